@@ -1,0 +1,29 @@
+PYTHON ?= python3
+PORT ?= 8000
+# This checkout's own history, where it has one, and an invented log.
+SOURCE ?= $(if $(wildcard .git),.) examples/invented-log.txt
+
+BIN := .venv/bin
+
+.PHONY: run test setup
+
+run: .venv/.installed
+	$(BIN)/commitdex serve --index index_data --port $(PORT) -- $(SOURCE)
+
+test: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+setup: .venv/.installed-dev
+
+.venv/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/.installed-dev: .venv/.installed
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@

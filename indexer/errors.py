@@ -1,0 +1,25 @@
+"""The errors that callers are meant to show. Each message names the cause and what to do next."""
+
+
+class CommitdexError(Exception):
+    """The base of every expected failure."""
+
+
+class QueryError(CommitdexError):
+    """A query, reference or option cannot be answered. The message is safe to show to anyone."""
+
+
+class SourceError(CommitdexError):
+    """A source cannot be read."""
+
+
+class IndexUnavailableError(CommitdexError):
+    """The index cannot be used.
+
+    `state` is missing, older, newer, locked, damaged, untrusted, foreign, unwritable or unreachable.
+    The message may name local paths, so servers show only the state.
+    """
+
+    def __init__(self, state: str, message: str) -> None:
+        super().__init__(message)
+        self.state = state

@@ -1,0 +1,41 @@
+"""The qualifiers, facets and sort orders, each declared once. Help, completion and the docs' test read these."""
+
+from typing import NamedTuple
+
+
+class Qualifier(NamedTuple):
+    name: str
+    help: str
+    example: str
+    values: tuple[str, ...] = ()  # every valid value, where they are fixed
+
+
+FLAGS = ("merge", "revert", "reverted", "backport", "backported", "action-required")
+
+QUALIFIERS = {
+    qualifier.name: qualifier
+    for qualifier in (
+        Qualifier("title", "Text in the title.", 'title:"leader election"'),
+        Qualifier("body", "Text in the body.", "body:timeout"),
+        Qualifier("note", "Text in the release note.", "note:deprecated"),
+        Qualifier("hash", "A prefix, 4 digits or more, of the own or the upstream hash.", "hash:53d14e9"),
+        Qualifier("sig", "A SIG that is declared, published or inferred from OWNERS files.", "sig:node,storage"),
+        Qualifier("kind", "A kind label.", "kind:bug"),
+        Qualifier("area", "An area label.", "area:kubelet"),
+        Qualifier("repo", "The name of a source.", "repo:client-go"),
+        Qualifier("author", "A name, an e-mail address, or the handle that a pull request came from.", "author:zoe"),
+        Qualifier("pr", "The number of the pull request that merged the commit.", "pr:43609"),
+        Qualifier("fixes", "The number of an issue that the commit closes.", "fixes:43541"),
+        Qualifier("path", "A changed file, or a folder above it.", "path:pkg/kubelet"),
+        Qualifier("after", "Committed on or after a date (UTC).", "after:2017-03-01"),
+        Qualifier("before", "Committed before a date (UTC).", "before:2018"),
+        Qualifier("release", "First shipped in a tag; a stable tag includes its pre-releases.", "release:v1.6.0"),
+        Qualifier("range", "The commits of git rev-list A..B, for indexed tags.", "range:v1.6.1..v1.6.2"),
+        Qualifier("is", "What the record is, or what became of it.", "is:reverted", FLAGS),
+        Qualifier("has", "What the record has.", "has:note", ("note", "sig")),
+    )
+}
+
+# Each but `month` is named after the qualifier that narrows to one of its values.
+FACETS = ("sig", "kind", "repo", "release", "author", "month")
+SORTS = ("relevance", "newest", "oldest")

@@ -1,0 +1,81 @@
+"""What an engine is asked: a tree of index terms and filters, never the user's text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Records with any of these terms in the field."""
+
+    field: str
+    terms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """Records with a term that starts so, in a keyword field."""
+
+    field: str
+    prefix: str
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Records with these terms next to each other, in order, in a field with positions."""
+
+    field: str
+    terms: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Between:
+    """Dated records with low <= seconds since 1970 < high."""
+
+    low: int = -(1 << 40)
+    high: int = 1 << 40
+
+
+@dataclass(frozen=True)
+class And:
+    children: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Or:
+    children: tuple["Node", ...]
+
+
+@dataclass(frozen=True)
+class Not:
+    child: "Node"
+
+
+Node = Terms | Prefix | Phrase | Between | And | Or | Not
+
+EVERYTHING = And(())
+NOTHING = Or(())
+
+
+class Ranking(NamedTuple):
+    """A match scores weight * impact for each term that it has in an impact field, plus each bonus it meets."""
+
+    weights: Mapping[str, float] = {}
+    bonuses: Sequence[tuple[Node, float]] = ()
+
+
+def term(field: str, *terms: str) -> Terms:
+    return Terms(field, terms)
+
+
+def all_of(*nodes: Node) -> Node:
+    flat = [child for node in nodes for child in (node.children if isinstance(node, And) else (node,))]
+    children = tuple(dict.fromkeys(flat))
+    return children[0] if len(children) == 1 else And(children)
+
+
+def any_of(*nodes: Node) -> Node:
+    flat = [child for node in nodes for child in (node.children if isinstance(node, Or) else (node,))]
+    children = tuple(dict.fromkeys(flat))
+    return children[0] if len(children) == 1 else Or(children)
