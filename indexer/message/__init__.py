@@ -1,0 +1,84 @@
+"""Reads the fields out of one commit message. Pure functions; a change here is a format change."""
+
+import re
+from typing import NamedTuple
+
+from ..forge import MIRROR_TRAILER
+from ..record import number_for
+from .boilerplate import is_banner
+from .labels import Labels, read_labels
+from .references import References, read_references
+from .sections import split_sections
+from .subject import Pull, read_pull
+
+_ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+TRAILER = re.compile(rf"{MIRROR_TRAILER} *([0-9a-fA-F]{{7,64}})\s*")
+
+
+class Message(NamedTuple):
+    title: str
+    untitled: bool  # a merge that says nothing of its own, so `title` is only its subject
+    banner: str | None
+    body: str
+    note: str | None
+    action_required: bool
+    upstream: str | None
+    pull: Pull | None
+    labels: Labels
+    references: References
+
+    def text_print(self, occurrence: int = 0) -> int:
+        """Equal for copies of a bot's merge, whatever a log kept of its subject and blank lines; else 0."""
+        if not self.banner or self.untitled:
+            return 0
+        # A log of bodies may run another commit's text into the end, so use no more of it than it takes.
+        _, _, batch = self.banner.partition("(")
+        text = batch.partition(")")[0] or self.note or self.body
+        return number_for(f"{occurrence} {''.join(f'{self.title}{text}'.split())}")
+
+
+def parse(message: str) -> Message:
+    lines = _plain_lines(message)
+    upstream = _pop_upstream(lines) if MIRROR_TRAILER in message else None
+    filled = (number for number, line in enumerate(lines) if line and not line.isspace())
+    at = next(filled, None)
+    subject = "" if at is None else lines[at].strip()
+    pull = read_pull(subject, message)
+    if pull and pull.merge and not pull.title:
+        at = next(filled, None)
+    banner = None
+    while at is not None and is_banner(lines[at]):
+        banner, at = lines[at].strip(), next(filled, None)
+    if at is None:
+        title, rest = (subject if pull or not banner else ""), []
+    else:
+        title, rest = (pull and pull.title) or lines[at].strip(), lines[at + 1 :]
+    sections = split_sections(rest)
+    return Message(
+        title=title,
+        untitled=at is None,
+        banner=banner,
+        body=sections.body,
+        note=sections.note,
+        action_required=sections.action_required,
+        upstream=upstream,
+        pull=pull,
+        labels=read_labels(sections.prose),
+        references=read_references(title, sections.prose, pull),
+    )
+
+
+def _plain_lines(message: str) -> list[str]:
+    if _CONTROLS.search(message):
+        message = message.replace("\r\n", "\n").replace("\r", "\n")
+        message = _CONTROLS.sub(" ", _ESCAPES.sub("", message))
+    return message.split("\n")
+
+
+def _pop_upstream(lines: list[str]) -> str | None:
+    for number in reversed(range(len(lines))):
+        if found := TRAILER.fullmatch(lines[number]):
+            del lines[number]
+            return found[1].lower()
+    return None

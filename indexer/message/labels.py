@@ -1,0 +1,42 @@
+"""SIGs, kinds and areas, from bot commands (`/sig node`) and team mentions."""
+
+import re
+from typing import NamedTuple
+
+_COMMAND = re.compile(r"^[ \t]{0,3}/(remove-)?(sig|kind|area)[ \t]++(.+)", re.MULTILINE | re.IGNORECASE)
+_MENTION = re.compile(r"@kubernetes/sig-([a-z][a-z0-9-]{0,63})", re.IGNORECASE)
+_TEAM_SUFFIX = re.compile(
+    r"-(?:pr-reviews?|api-reviews?|misc|bugs|feature-requests|proposals|test-failures|maintainers|members|leads"
+    r"|approvers|reviewers|admins)$"
+)
+_NAME = re.compile(r"[a-z0-9][a-z0-9./_-]{0,63}")
+_MOST_NAMES_A_LINE = 4  # more is a sentence
+
+
+class Labels(NamedTuple):
+    sigs: tuple[str, ...] = ()
+    kinds: tuple[str, ...] = ()
+    areas: tuple[str, ...] = ()
+
+
+def label_name(label: str, text: str) -> str:
+    """`SIG-Node`, `sig/node` and `node` are one name."""
+    return text.strip().lower().removeprefix(f"{label}/").removeprefix(f"{label}-").replace(" ", "-")
+
+
+def read_labels(prose: str) -> Labels:
+    if "/" not in prose:
+        return Labels()
+    mentioned = (_TEAM_SUFFIX.sub("", team.lower().rstrip("-")) for team in _MENTION.findall(prose))
+    labels: dict[str, dict[str, None]] = {"sig": dict.fromkeys(mentioned), "kind": {}, "area": {}}
+    for removes, label, text in _COMMAND.findall(prose):
+        label = label.lower()
+        names = [label_name(label, name).rstrip(".") for name in text.replace(",", " ").split()]
+        for name in names if len(names) <= _MOST_NAMES_A_LINE else names[:1]:
+            if not _NAME.fullmatch(name):
+                break
+            if removes:
+                labels[label].pop(name, None)
+            else:
+                labels[label][name] = None
+    return Labels(*map(tuple, labels.values()))

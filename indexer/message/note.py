@@ -1,0 +1,29 @@
+"""The release note's own conventions: its fence, the ways of saying none, and "action required"."""
+
+import re
+
+from .boilerplate import is_hint
+
+FENCE = re.compile(
+    r"(?:`{3,9}|~{3,9}) {0,3}/?(?:dev-|devel-)?(?:relea[st]e[ _-]?notes?|relnotes?|release$)"
+    r"(?P<label>-action-required|-experimental|-needed|-label-needed)?[-:\\]?(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_NONE = re.compile(
+    r"(?:releasenotes?)?(?:(?:none)+|na|no|nope|nil|null|nothing|empty|notapplicable|(?:not|none)(?:needed|required)"
+    r"|no(?:releasenotes?|userfacingchanges?)(?:is|are)?(?:needed|required|necessary)?|)"
+)
+_ACTION = re.compile(r"(?<!\bno )(?<!\bno user )\bactions?[ _-](?:is )?required", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
+_NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+def clean_note(text: str) -> str | None:
+    """The note without template text; None for every way of saying that there is none."""
+    lines = _COMMENT.sub("", text).split("\n")
+    note = "\n".join(line.rstrip() for line in lines if not is_hint(line.strip())).strip()
+    return None if _NONE.fullmatch(_NOT_LETTERS.sub("", note).lower()) else note
+
+
+def requires_action(note: str | None) -> bool:
+    return note is not None and _ACTION.search(note) is not None

@@ -1,0 +1,1 @@
+"""The only tokeniser, and snippets."""

@@ -1,0 +1,103 @@
+"""Finds the query's words in a text and cuts the best passage. Marks are spans, never markup."""
+
+import re
+import string
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from .tokens import fold_accents, word
+
+WIDTH = 220
+_LEAD_IN = 40
+_SPACED_LOWER_CASE = str.maketrans(f"{string.ascii_uppercase}\n\t", f"{string.ascii_lowercase}  ")  # keeps offsets
+_BRIDGE = re.compile(r"[ ._/-]?")
+
+Span = tuple[int, int]
+
+
+class Snippet(NamedTuple):
+    text: str
+    marks: list[Span]
+    weight: float  # of the distinct terms in it
+
+
+class Highlighter:
+    def __init__(self, weights: Mapping[str, float]) -> None:
+        self._weights = weights
+        # Tokenising is slow, so only words that could hold a term are tokenised. Stemming may change its last letter.
+        starts = {term[: min(5, max(2, len(term) - 1))] for term in weights if term.isascii()}
+        spellings = ("[^a-z0-9 ]?".join(map(re.escape, start)) for start in sorted(starts))
+        self._candidate = re.compile("|".join([*spellings, "[^\0-\x7f]"]))
+
+    def marks(self, text: str) -> list[Span]:
+        return _merged(text, self._found(text))
+
+    def snippet(self, text: str) -> Snippet:
+        text = " ".join(text.split())
+        found = self._found(text)
+        first, weight = self._best_window(found)
+        start = 0
+        if found and found[first][1] > WIDTH // 2:
+            start = max(0, min(found[first][0] - _LEAD_IN, len(text) - WIDTH + _LEAD_IN))
+            start = text.find(" ", start, found[first][0]) + 1 or start if start else 0
+        end = start + WIDTH
+        if end < len(text):
+            end = max(text.rfind(" ", end - 30, end), 0) or end
+        opening, closing = "…" if start else "", "…" if end < len(text) else ""
+        shift = len(opening) - start
+        inside = [mark for mark in found if start <= mark[0] < end]
+        marks = [(low + shift, min(high, end) + shift) for low, high in _merged(text, inside)]
+        return Snippet(opening + text[start:end] + closing, marks, weight)
+
+    def _found(self, text: str) -> list[tuple[int, int, str]]:
+        """Where each wanted term stands."""
+        found: list[tuple[int, int, str]] = []
+        lowered, end = text.translate(_SPACED_LOWER_CASE), 0
+        while self._weights and (candidate := self._candidate.search(lowered, end)):
+            start = lowered.rfind(" ", end, candidate.start()) + 1
+            end = lowered.find(" ", candidate.end()) % (len(text) + 1)
+            found += [(start + low, start + high, term) for low, high, term in self._found_in_word(text[start:end])]
+        return found
+
+    def _found_in_word(self, chunk: str) -> list[tuple[int, int, str]]:
+        terms, wanted = word(chunk), self._weights.keys()
+        if wanted.isdisjoint(terms.parts) and wanted.isdisjoint(terms.runs) and wanted.isdisjoint(terms.joins):
+            return []
+        folded = fold_accents(chunk).casefold()
+        if len(folded) == len(chunk):
+            for stems, spellings in ((terms.parts, terms.spellings), (terms.runs, terms.run_spellings)):
+                found, position = [], 0
+                for term, spelling in zip(stems, spellings, strict=True):
+                    position = folded.find(spelling, position) + len(spelling)
+                    if term in wanted:
+                        found.append((position - len(spelling), position, term))
+                if found:
+                    return found
+        term = next(term for term in (*terms.parts, *terms.runs, *terms.joins) if term in wanted)
+        return [(0, len(chunk), term)]
+
+    def _best_window(self, found: list[tuple[int, int, str]]) -> tuple[int, float]:
+        """The mark that starts the window with the weightiest distinct terms, and their weight."""
+        best, best_weight, weight, last = 0, 0.0, 0.0, 0
+        counts = dict.fromkeys(self._weights, 0)
+        for first, (start, _, leaving) in enumerate(found):
+            while last < len(found) and (last == first or found[last][1] <= start + WIDTH - _LEAD_IN):
+                entering = found[last][2]
+                weight += 0 if counts[entering] else self._weights[entering]
+                counts[entering] += 1
+                last += 1
+            if weight > best_weight + 1e-9:
+                best, best_weight = first, weight
+            counts[leaving] -= 1
+            weight -= 0 if counts[leaving] else self._weights[leaving]
+        return best, best_weight
+
+
+def _merged(text: str, found: list[tuple[int, int, str]]) -> list[Span]:
+    spans: list[Span] = []
+    for start, end, _ in found:
+        if spans and _BRIDGE.fullmatch(text, spans[-1][1], start):
+            spans[-1] = (spans[-1][0], end)
+        else:
+            spans.append((start, end))
+    return spans

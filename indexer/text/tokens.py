@@ -1,0 +1,102 @@
+"""Turns text into terms, the same way for messages and queries. A change here is a format change.
+
+`kubelet.syncPods` has the *parts* kubelet, sync, pod; the *runs* (split at punctuation only) kubelet, syncpod;
+and the *join* kubeletsyncpod. Parts find it by its pieces, runs and joins find it when typed in one case.
+"""
+
+import re
+import threading
+import unicodedata
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+import Stemmer
+
+LONGEST_TERM = 64  # a SHA-256 hash fits
+LONGEST_JOIN = 48
+
+# Scripts written without spaces, and emoji: each character is a part, so any stretch of them is a phrase.
+_SINGLES = (
+    "\u0e00-\u0e7f\u2600-\u27bf\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+    "\U0001f300-\U0001faff\U00020000-\U0003ffff"
+)
+_ASCII_RUN = re.compile(r"[A-Za-z0-9]+")
+_RUN = rf"[{_SINGLES}]|[^\W_{_SINGLES}]+"  # compiled on first use: these classes take milliseconds
+_COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_'][A-Za-z0-9]++)++")
+# The look-ahead keeps the plural of CRDs and the version of IPv6 with their capitals.
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])(?![A-Z]s(?![a-z])|[A-Z]v[0-9])")
+_SPLIT_NUMBER = re.compile(r"[0-9][^A-Za-z0-9]+[0-9]")
+_PLAIN_LETTERS = dict.fromkeys(range(0x300, 0x370)) | {
+    ord(letter): plain for letter, plain in zip("øØłŁđĐ\u0131\u2019", "oOlLdDi'", strict=True)
+}
+_NOT_PLURALS = frozenset(
+    ("has", "was", "this", "yes", "plus", "thus", "bus", "gas", "news", "https", "dns", "tls", "gcs", "nfs", "qos")
+)
+_thread = threading.local()
+
+
+class Word(NamedTuple):
+    """The terms of a stretch of text with no space in it."""
+
+    parts: tuple[str, ...]
+    runs: tuple[str, ...]
+    joins: tuple[str, ...]
+    whole: str | None  # the join of all its parts, where it has several
+    spellings: tuple[str, ...]  # its parts, not stemmed
+    run_spellings: tuple[str, ...]
+
+
+def fold_accents(text: str) -> str:
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_PLAIN_LETTERS))
+
+
+@lru_cache(maxsize=1 << 16)
+def stem(spelling: str) -> str:
+    if not hasattr(_thread, "stemmer"):
+        _thread.stemmer = Stemmer.Stemmer("english", 0)  # not thread-safe, so one a thread
+    stemmed: str = _thread.stemmer.stemWord(spelling)
+    if stemmed != spelling or not spelling.endswith("s") or spelling.endswith("ss") or spelling in _NOT_PLURALS:
+        return stemmed
+    # Snowball leaves the plural of an acronym (crds, gpus) alone.
+    return spelling[:-1] if 3 <= len(spelling) <= (4 if spelling.endswith("us") else 5) else spelling
+
+
+def _analyse(text: str) -> Word:
+    text = fold_accents(text)
+    cased_runs = _ASCII_RUN.findall(text) if text.isascii() else re.findall(_RUN, text)
+    run_spellings = tuple(run.casefold()[:LONGEST_TERM] for run in cased_runs)
+    runs = tuple(map(stem, run_spellings))
+    spellings, joined = run_spellings, []
+    if not text.islower():
+        humps = [[part.casefold()[:LONGEST_TERM] for part in _HUMP.split(run)] for run in cased_runs]
+        spellings = tuple(chain.from_iterable(humps))
+        for hump in humps:
+            for size in range(2, min(len(hump), 4)):
+                joined += ["".join(hump[start : start + size]) for start in range(len(hump) - size + 1)]
+    parts = runs if spellings == run_spellings else tuple(map(stem, spellings))
+    whole = None
+    if len(runs) > 1:
+        # v1.2.9 and v1.29 are different versions, so numbers are never joined.
+        compounds = [compound for compound in _COMPOUND.findall(text) if not _SPLIT_NUMBER.search(compound)]
+        joined += ["".join(_ASCII_RUN.findall(compound)).lower() for compound in compounds]
+        if len(text) <= LONGEST_JOIN and text.isascii() and not _SPLIT_NUMBER.search(text):
+            joined.append("".join(run_spellings))
+            whole = stem(joined[-1])
+    elif len(parts) > 1:
+        whole = runs[0]
+    joins = tuple(dict.fromkeys(stem(join) for join in joined if len(join) <= LONGEST_JOIN))
+    return Word(parts, runs, joins, whole, spellings, run_spellings)
+
+
+_analyse_cached = lru_cache(maxsize=1 << 17)(_analyse)
+
+
+def word(text: str) -> Word:
+    return _analyse_cached(text) if len(text) <= 200 else _analyse(text)
+
+
+def words(text: str) -> list[Word]:
+    return [_analyse_cached(chunk) if len(chunk) <= 200 else _analyse(chunk) for chunk in text.split()]
