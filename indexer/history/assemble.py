@@ -1,0 +1,76 @@
+"""Makes a record out of an entry, its parsed message and its lineage."""
+
+from ..forge import MIRRORED_PROJECT
+from ..message import Message, parse
+from ..message.labels import Labels
+from ..message.note import clean_note, requires_action
+from ..message.references import References
+from ..record import Entry, Json, Record
+from .lineage import History
+from .owners import Owners
+
+_LONGEST_NOTE_TITLE = 120
+
+
+def read_message(entry: Entry) -> Message:
+    """A published note is no commit message: its fields come ready-made."""
+    if entry.published is None:
+        return parse(entry.message)
+    note = clean_note(entry.message.replace("\r\n", "\n"))
+    title = (note or f"Pull request #{entry.published['pr']}, published with no note").partition("\n")[0]
+    if len(title) > _LONGEST_NOTE_TITLE:
+        title = title[:_LONGEST_NOTE_TITLE].rsplit(" ", 1)[0] + "…"
+    return Message(title, False, None, "", None, False, None, None, Labels(), References())
+
+
+def assemble(history: History, owners: Owners, entry: Entry, message: Message) -> Record:
+    lineage = history.lineage(history.ledger.rows[entry.key])
+    pull, labels = message.pull, message.labels
+    own = entry.published and {**entry.published, "text": entry.message, "source": history.name}
+    published: Json = own or lineage.published or {}
+    # The release team edits published notes, so they win over the message's.
+    published_note = clean_note(published["text"].replace("\r\n", "\n")) if published else None
+    action_required = message.action_required or published.get("action_required") or requires_action(published_note)
+    is_merge = len(entry.parents) > 1 or bool(message.banner or (pull and pull.merge))
+    flags = {
+        "merge": is_merge,
+        "revert": message.references.is_revert or lineage.undoes,
+        "reverted": lineage.reverted,
+        "backport": lineage.backport,
+        "backported": lineage.backported,
+        "action-required": action_required,
+    }
+    return Record(
+        entry=entry,
+        source=history.name,
+        upstream=published["commit"] if own else message.upstream,
+        title=lineage.title,
+        body=message.body,
+        branch=pull and pull.branch,
+        handle=(pull and pull.handle) or published.get("author"),
+        release_note=published_note or message.note,
+        note_from=published["source"] if published_note else message.note and "message",
+        action_required=bool(action_required),
+        sigs=tuple(dict.fromkeys([*labels.sigs, *published.get("sigs", ())])),
+        published_sigs=tuple(sig for sig in published.get("sigs", ()) if sig not in labels.sigs),
+        inferred_sigs=owners.sigs(entry.paths),
+        kinds=tuple(dict.fromkeys([*labels.kinds, *published.get("kinds", ())])),
+        areas=tuple(dict.fromkeys([*labels.areas, *published.get("areas", ())])),
+        fixes=message.references.fixes,
+        pr=lineage.pr or published.get("pr"),
+        cherry_pick_of=lineage.cherry_pick_of,
+        first_release=lineage.releases.first_release,
+        first_stable=lineage.releases.first_stable,
+        flags=tuple(flag for flag, holds in flags.items() if holds),
+        forge=history.project,
+        project=published["project"] if own else MIRRORED_PROJECT if lineage.mirrored else history.project,
+        text_print=message.text_print(entry.occurrence),
+        change=lineage.change,
+        precedence=64 * bool(own) + 16 * lineage.backport + 2 * lineage.provenance + bool(lineage.merged_by),
+        depth=lineage.depth,
+        merged_by=lineage.merged_by,
+        picks=lineage.picks,
+        undoes=lineage.undoes,
+        marks=lineage.releases.marks,
+        commit_titles=lineage.commit_titles,
+    )

@@ -1,0 +1,78 @@
+"""Links each backport to the change that it copies."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from .ledger import PULL_MESSAGE, Ledger
+from .pulls import Graph, pull_key, resolve_pulls
+
+
+class Backports(NamedTuple):
+    origins: dict[int, list[int]]  # by row; empty where the message names an origin that is not indexed
+    numbers: dict[int, list[int]]  # the origins' pull requests
+    folds_into: dict[int, int]
+
+
+def find_backports(ledger: Ledger, graph: Graph, project: str | None) -> Backports:
+    origins, numbers = _declared(ledger, graph, project)
+    declared = set(numbers)
+    for row, original in _silent_copies(ledger, graph).items():
+        if not origins.get(row):
+            origins[row] = [original]
+    folds_into = {row: rows[0] for row, rows in origins.items() if rows}
+    for lead in sorted({graph.leads[row] for row in origins}):
+        members = graph.members.get(lead, [])
+        if lead not in declared and not origins.get(lead):
+            rows = list(dict.fromkeys(graph.leads[row] for member in members for row in origins.get(member, ())))
+            origins[lead] = rows
+            # A batch of picks is a change of its own; each of its commits folds into its origin.
+            if len(rows) == 1 and 2 * sum(member in origins for member in members) >= len(members):
+                folds_into[lead] = rows[0]
+        for member in members if lead in declared else ():
+            origins.setdefault(member, origins[lead])
+            numbers.setdefault(member, numbers[lead])
+    for row, rows in origins.items():
+        if row not in numbers:
+            numbers[row] = list(dict.fromkeys(filter(None, (ledger.prs[graph.leads[origin]] for origin in rows))))
+    return Backports(origins, numbers, folds_into)
+
+
+def _declared(ledger: Ledger, graph: Graph, project: str | None) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
+    origins: dict[int, list[int]] = {}
+    numbers: dict[int, list[int]] = {}
+    for key, clue in ledger.clues.items():
+        row = ledger.rows[key]
+        found = []
+        if "picked_pulls" in clue and (pulls := resolve_pulls(ledger, row, clue["picked_pulls"], project)):
+            numbers[row] = pulls
+            found = [graph.by_number.get(pull_key(ledger, row, number), -1) for number in pulls]
+        elif "picked_hashes" in clue:
+            found = [ledger.find(commit) for commit in clue["picked_hashes"]]
+        if found:
+            origins[row] = [origin for origin in found if origin >= 0 and graph.leads[origin] != graph.leads[row]]
+            # Authors also pick from their own drafts; on the main line, an unknown hash is most likely that.
+            if not origins[row] and row not in numbers and not graph.lines[row] and ledger.first_parents[row] >= 0:
+                del origins[row]
+    return origins, numbers
+
+
+def _silent_copies(ledger: Ledger, graph: Graph) -> dict[int, int]:
+    """Commits that repeat one on another line: the same authorship, or the same distinctive title and files."""
+    lines, stamps, scopes = graph.lines, ledger.stamps, ledger.scopes
+    off_main = [row for row in graph.order if lines[row]]
+    wanted_stamps, wanted_scopes = {stamps[row] for row in off_main}, {scopes[row] for row in off_main} - {0}
+    first_stamped = {stamps[row]: row for row in reversed(graph.order) if stamps[row] in wanted_stamps}
+    scoped = [row for row in graph.order if scopes[row] in wanted_scopes]
+    first_scoped = {scopes[row]: row for row in reversed(scoped)}
+    repeated = {scope for (scope, _), count in Counter((scopes[r], lines[r]) for r in scoped).items() if count > 1}
+    on_main = {stamps[row]: row for row in reversed(graph.order) if not lines[row] and stamps[row] in wanted_stamps}
+    copies = {}
+    for row in off_main:
+        if ledger.second_parents[row] >= 0 and not ledger.shapes[row] & PULL_MESSAGE:
+            continue
+        original = on_main.get(stamps[row], first_stamped[stamps[row]])
+        if original == row and scopes[row] and scopes[row] not in repeated:
+            original = first_scoped[scopes[row]]
+        if lines[original] != lines[row]:
+            copies[row] = original
+    return copies

@@ -1,0 +1,97 @@
+"""Links sources to each other: mirrors, clones, saved logs and published notes of the same change."""
+
+from collections.abc import Iterator, Sequence
+
+from ..record import is_hash, record_id
+from .ledger import PULL_MESSAGE
+from .lineage import History, Provenance
+
+_Place = tuple[int, int]  # a history's number, and a row in it
+
+
+def join(histories: Sequence[History]) -> None:
+    """Fills each history's `foreign_changes` and `published`."""
+    if len(histories) == 1 and histories[0].is_repository:
+        return
+    histories = sorted(histories, key=lambda history: history.name)
+    leaders: dict[_Place, _Place] = {}
+
+    def leader(place: _Place) -> _Place:
+        while place in leaders:
+            place = leaders[place]
+        return place
+
+    def seniority(place: _Place) -> tuple[bool, int, int, str]:
+        history, row = histories[place[0]], place[1]
+        return row in history.backports.origins, history.provenance(row), place[0], history.ledger.keys[row]
+
+    for group in [*_same_hash(histories), *_same_text(histories)]:
+        roots = {leader((number, histories[number].roots[row])) for number, row in group}
+        first = min(roots, key=seniority)
+        leaders.update((root, first) for root in roots if root != first)
+        _share_published(histories, group)
+    for number, row in leaders:
+        first_number, first_row = leader((number, row))
+        first_history = histories[first_number]
+        histories[number].foreign_changes[row] = record_id(first_history.name, first_history.ledger.keys[first_row])
+
+
+def _same_hash(histories: Sequence[History]) -> Iterator[list[_Place]]:
+    groups: dict[str, dict[_Place, None]] = {}
+    for number, history in enumerate(histories):
+        for key in history.ledger.clues:
+            if commit := history.ledger.named_hash(key):
+                groups.setdefault(commit, {})[number, history.ledger.rows[key]] = None
+    for commit, group in groups.items():
+        rows = (history.ledger.find(commit) for history in histories)
+        group.update({(number, row): None for number, row in enumerate(rows) if row >= 0})
+    # Each source looks its hashes up in the larger ones, so that one large source costs nothing.
+    by_size = sorted(enumerate(histories), key=lambda pair: len(pair[1].ledger.keys))
+    for position, (number, history) in enumerate(by_size[:-1]):
+        for row, key in enumerate(history.ledger.keys):
+            for other_number, other in by_size[position + 1 :] if is_hash(key) else ():
+                found = other.ledger.find(key)
+                if found >= 0 and (other.ledger.keys[found] == key or _alike(history, row, other, found)):
+                    groups.setdefault(key, {}).update({(number, row): None, (other_number, found): None})
+    return (list(group) for group in groups.values() if len(group) > 1)
+
+
+def _alike(history: History, row: int, other: History, other_row: int) -> bool:
+    """Seven digits of a hash can agree by chance."""
+    one, two = history.ledger, other.ledger
+    if one.shapes[row] & PULL_MESSAGE:
+        return one.prs[row] == two.prs[other_row]
+    return one.titles[row].startswith(two.titles[other_row]) or two.titles[other_row].startswith(one.titles[row])
+
+
+def _same_text(histories: Sequence[History]) -> Iterator[list[_Place]]:
+    """A record from a log of bodies has no hash, so it finds its copies by its text."""
+    groups: dict[int, list[_Place]] = {
+        text_print: []
+        for history in histories
+        if not history.is_repository
+        for key, text_print in zip(history.ledger.keys, history.ledger.prints, strict=True)
+        if text_print and not is_hash(key)
+    }
+    for number, history in enumerate(histories if groups else ()):
+        for row, text_print in enumerate(history.ledger.prints):
+            if text_print in groups:
+                groups[text_print].append((number, row))
+    for group in groups.values():
+        places = [(histories[number], histories[number].ledger.keys[row]) for number, row in group]
+        identities = {history.ledger.named_hash(key) or (key if is_hash(key) else None) for history, key in places} - {
+            None
+        }
+        if len(identities) > 1:  # different commits read the same, so nothing says which one the log meant
+            group = [(number, row) for number, row in group if histories[number].provenance(row) is Provenance.BODY]
+        if len(group) > 1:
+            yield group
+
+
+def _share_published(histories: Sequence[History], group: list[_Place]) -> None:
+    clues = {(number, row): histories[number].ledger.clue(row) for number, row in group}
+    notes = sorted((place for place, clue in clues.items() if "published" in clue), key=lambda place: place[0])
+    for number, row in group if notes else ():
+        if "published" not in clues[number, row]:
+            note = {**clues[notes[0]]["published"], "source": histories[notes[0][0]].name}
+            histories[number].published[row] = note

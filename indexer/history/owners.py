@@ -1,0 +1,52 @@
+"""Infers SIGs from the `labels:` of the OWNERS files above a commit's changed paths."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from ..message.labels import label_name
+from ..record import Json
+
+_LARGEST_FILE = 256 * 1024
+
+
+def read_owners(content: bytes) -> Json | None:
+    """What one OWNERS file says of SIGs; None if nothing, or if it is not the YAML that Kubernetes uses."""
+    if len(content) > _LARGEST_FILE or (b"labels" not in content and b"no_parent_owners" not in content):
+        return None
+    import yaml
+
+    try:
+        parsed = yaml.safe_load(content)
+        # A filter applies to some files only, unless it is the catch-all.
+        sections = [parsed, (parsed.get("filters") or {}).get(".*") or {}]
+        labels = [label for section in sections for label in section.get("labels") or () if isinstance(label, str)]
+        final = bool((parsed.get("options") or {}).get("no_parent_owners"))
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError):
+        return None
+    sigs = sorted({label_name("sig", label) for label in labels if label.startswith("sig/")})
+    return {"sigs": sigs, "final": final} if sigs or final else None
+
+
+class Owners:
+    def __init__(self, by_folder: Mapping[str, Json]) -> None:
+        self._files = by_folder
+        self._inherited: dict[str, tuple[str, ...]] = {}
+
+    def sigs(self, paths: Sequence[str]) -> tuple[str, ...]:
+        """The SIG with the most changed folders comes first."""
+        if not self._files:
+            return ()
+        counts = Counter(sig for folder in {path.rpartition("/")[0] for path in paths} for sig in self._of(folder))
+        return tuple(sorted(counts, key=lambda sig: (-counts[sig], sig)))
+
+    def _of(self, folder: str) -> tuple[str, ...]:
+        if folder not in self._inherited:
+            sigs, above = [], folder
+            while True:
+                own = self._files.get(above, {})
+                sigs += own.get("sigs", ())
+                if own.get("final") or not above:
+                    break
+                above = above.rpartition("/")[0]
+            self._inherited[folder] = tuple(dict.fromkeys(sigs))
+        return self._inherited[folder]
