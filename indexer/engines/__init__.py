@@ -1,0 +1,16 @@
+"""Where records are kept. Nothing outside this package knows which engine it talks to."""
+
+from pathlib import Path
+
+from .protocol import Engine
+
+
+def open_engine(location: str, *, named: bool) -> Engine:
+    """`named` is false for a folder that nobody chose, which must then prove that this user built it."""
+    if location.lower().startswith(("http://", "https://")):
+        from .opensearch import open_cluster
+
+        return open_cluster(location)
+    from .whoosh import WhooshEngine
+
+    return WhooshEngine(Path(location), named=named)

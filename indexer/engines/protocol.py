@@ -1,0 +1,164 @@
+"""What an engine must do. Tokenising, query plans, ranking weights and folding are shared, and stay above this."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from ..errors import IndexUnavailableError
+from ..record import Entry, Record
+from ..tree import Node, Ranking
+
+# Raise it when tokenising, extraction, linking or the layout changes, and give the reason here.
+#   1: the first format.
+FORMAT = 1
+
+
+class SourceInfo(NamedTuple):
+    """Stored in every format, so a field is never renamed or removed, and a new one has a default."""
+
+    name: str
+    kind: str  # repository, clone, file or stdin
+    location: str  # a path, or a URL without credentials
+    project: str | None = None
+    records: int = 0
+    newest_tag: str | None = None
+    fingerprint: str = ""  # of the source's state: while it stays the same, a refresh has nothing to do
+    revision: str = ""  # new with every write
+    indexed_at: str | None = None
+    error: str | None = None  # why the last refresh failed
+    related: Sequence[str] = ()  # the sources that it shares a change with
+    short_hashes: bool = False
+    incomplete: bool = False  # a write began and did not end; only where writes are not atomic
+
+    @property
+    def is_repository(self) -> bool:
+        return self.kind in ("repository", "clone")
+
+
+class Row(NamedTuple):
+    """A match, without its stored fields."""
+
+    score: float
+    change: int
+    precedence: int
+    oldest: int
+    serial: int
+    address: Any  # whatever lets its engine load it
+
+
+class StaleSnapshotError(IndexUnavailableError):
+    """A writer replaced what this snapshot was about to read. A new snapshot will work."""
+
+    def __init__(self) -> None:
+        super().__init__("locked", "The index changed while it was read. Try again.")
+
+
+class Matches(Protocol):
+    @property
+    def total(self) -> int: ...
+
+    def rows(self, sort: str) -> Iterator[Row]:
+        """Every match, lazily, in ascending order of the column `sort`, then of `serial`.
+
+        For "relevance": by descending score, then by `newest` and `serial`.
+        """
+
+    def within(self, changes: Collection[int]) -> list[Row]:
+        """The matches that belong to these changes, in any order."""
+
+    def facets(self, names: Sequence[str]) -> dict[str, dict[str, int]]:
+        """For each facet, the exact count of matches for each of its values."""
+
+
+class Snapshot(Protocol):
+    """The index at one moment. Safe to share between threads."""
+
+    @property
+    def format(self) -> int: ...
+
+    @property
+    def sources(self) -> Mapping[str, SourceInfo]: ...
+
+    def find(self, match: Node, ranking: Ranking | None = None) -> Matches: ...
+
+    def load(self, rows: Sequence[Row]) -> list[Record]: ...
+
+    def frequencies(self, field: str, terms: Collection[str]) -> dict[str, int]:
+        """How many records have each term, leaving out terms that none has. May overcount a common one."""
+
+    def vocabulary(self, field: str, prefix: str, limit: int) -> dict[str, int]:
+        """As `frequencies`, for the first `limit` terms of a keyword field that start so."""
+
+    def blob(self, source: str, name: str) -> bytes: ...
+
+    def entries(self, source: str) -> Iterator[Entry]:
+        """What a rebuild starts from. With `sources` and the blob "refs", it must work for every older format."""
+
+    def size(self) -> int:
+        """In bytes."""
+
+
+class Writer(Protocol):
+    """One update. Leaving its context without `commit` abandons it."""
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The index before this update; empty where there was none."""
+
+    def claim(self, sources: Collection[str]) -> None:
+        """Makes this the only writer of exactly these sources, and brings `snapshot` up to date."""
+
+    def begin(self, sources: Sequence[SourceInfo]) -> None:
+        """Comes before the first change to these sources' records. An engine that is not atomic marks them."""
+
+    def delete(self, ids: Collection[str]) -> None: ...
+
+    def put(self, records: Iterable[Record], count: int, replacing: Collection[str]) -> None:
+        """Writes `count` records. `replacing` are the ids among them that the index may hold already."""
+
+    def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes]) -> None:
+        """Blobs that are not given stay as they are."""
+
+    def drop_source(self, name: str) -> None:
+        """Removes the source with its records and blobs."""
+
+    def commit(self) -> None:
+        """Where claims are per source, another `claim` and update may follow."""
+
+
+class Engine(Protocol):
+    @property
+    def label(self) -> str:
+        """Where the index is, for messages. Never holds credentials."""
+
+    @property
+    def workspace(self) -> Path:
+        """A local folder for clones and scratch files. It exists while a writer is open."""
+
+    def snapshot(self, *, any_format: bool = False) -> Snapshot:
+        """Raises IndexUnavailableError. `any_format` lets an older index through, for a rebuild."""
+
+    def writer(self, *, replace: bool = False) -> AbstractContextManager[Writer]:
+        """With `replace`, the update starts from nothing and is swapped in; `snapshot` may be of an older format."""
+
+    def check(self) -> list[str]:
+        """Each fault in what is stored, with its remedy."""
+
+
+def require_format(found: int, label: str, *, older_will_do: bool) -> None:
+    if found > FORMAT:
+        message = (
+            f"The index at {label} has format {found}, and this commitdex reads up to {FORMAT}. Upgrade commitdex."
+        )
+        raise IndexUnavailableError("newer", message)
+    if found < FORMAT and not older_will_do:
+        message = f"The index at {label} has the older format {found}. Run `commitdex rebuild` to upgrade it."
+        raise IndexUnavailableError("older", message)
+
+
+def missing_index(label: str) -> IndexUnavailableError:
+    return IndexUnavailableError(
+        "missing",
+        f"There is no index at {label}. Make one with `commitdex index SOURCE`, or name another with --index.",
+    )

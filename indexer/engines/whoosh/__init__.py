@@ -1,0 +1,59 @@
+"""The default engine: a Whoosh index in a folder.
+
+Whoosh supplies the file formats: term dictionary, postings with positions, columns and stored fields. Stock Whoosh
+opens the result. Its matchers and collectors return wrong results (docs/architecture.md), so we evaluate ourselves.
+"""
+
+import warnings
+from contextlib import AbstractContextManager
+from pathlib import Path
+
+from ..protocol import Writer, missing_index, require_format
+from . import manifest
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # Whoosh 2.7.4 predates Python's stricter compiler
+    from .snapshot import WhooshSnapshot
+
+
+class WhooshEngine:
+    def __init__(self, folder: Path, *, named: bool) -> None:
+        self.workspace = folder.expanduser().absolute()
+        self.label = str(folder)
+        self._named = named
+        self._latest: tuple[bytes, WhooshSnapshot] | None = None
+
+    def snapshot(self, *, any_format: bool = False) -> WhooshSnapshot:
+        snapshot = self.open()
+        if snapshot is None or not snapshot.manifest.generation:
+            raise missing_index(self.label)
+        require_format(snapshot.format, self.label, older_will_do=any_format)
+        return snapshot
+
+    def open(self) -> WhooshSnapshot | None:
+        """What is published now; None where no index was ever begun."""
+        latest = self._latest
+        while (data := manifest.read(self.workspace, self.label)) is not None:
+            if latest and latest[0] == data:
+                return latest[1]
+            parsed = manifest.parse(data, self.label, signed=not self._named)
+            try:
+                snapshot = WhooshSnapshot(self.workspace, self.label, parsed, latest and latest[1])
+            except FileNotFoundError as error:
+                if manifest.read(self.workspace, self.label) == data:
+                    raise manifest.damaged(self.label, f"{Path(error.filename).name} is missing") from error
+                continue  # a writer published meanwhile, and cleared what it replaced
+            self._latest = (data, snapshot)
+            return snapshot
+        return None
+
+    def writer(self, *, replace: bool = False) -> AbstractContextManager[Writer]:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            from .writer import writing
+        return writing(self.workspace, self.label, self.open, replace=replace)
+
+    def check(self) -> list[str]:
+        from .check import find_faults
+
+        return find_faults(self.workspace, self.label, signed=not self._named)

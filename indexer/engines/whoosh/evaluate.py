@@ -1,0 +1,111 @@
+"""Matches and scores within one segment, with whole posting lists and set operations."""
+
+from collections.abc import Collection, Iterator, Set
+from itertools import compress, repeat
+from operator import add, mul
+
+from ...document import IMPACT_FIELDS, PHRASE_FIELDS
+from ...tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
+from .segment import Postings, Segment, positions
+
+
+class Evaluator:
+    """Lives for one search, and reads each posting list once."""
+
+    def __init__(self, segment: Segment) -> None:
+        self.segment = segment
+        self._postings: dict[tuple[str, str], Postings] = {}
+
+    def matches(self, node: Node, among: Set[int] | None = None) -> Set[int]:
+        """The records that meet the node, of `among` or else of all, deleted ones included."""
+        if among is not None and not among:
+            return among
+        match node:
+            case Terms(field, terms):
+                return self._union(field, terms, among)
+            case Prefix(field, prefix):
+                return self._union(field, [term for term, _ in self.segment.terms(field, prefix)], among)
+            case Phrase(field, terms):
+                return self._phrase(field, terms, among)
+            case Between(low, high):
+                dates = self.segment.column("date")
+                return {doc for doc in self._all(among) if low <= dates[doc] < high}
+            case Not(child):
+                return self._all(among) - self.matches(child, among)
+            case And(children):
+                for child in sorted(children, key=_cost):
+                    among = self.matches(child, among)
+                return self._all(among)
+            case Or(children):
+                found: set[int] = set()
+                for child in children:
+                    found |= self.matches(child, among)
+                return found
+
+    def scores(self, docs: Set[int], ranking: Ranking) -> dict[int, float]:
+        scores = dict.fromkeys(docs, 0.0)
+        for term, weight in ranking.weights.items() if docs else ():
+            for field in IMPACT_FIELDS:
+                postings = self.postings(field, term)
+                wanted = list(map(scores.__contains__, postings.docs))
+                found = list(compress(postings.docs, wanted))
+                gains = map(mul, compress(postings.weights, wanted), repeat(weight))
+                scores.update(zip(found, map(add, map(scores.__getitem__, found), gains), strict=True))
+        for node, bonus in ranking.bonuses:
+            for doc in self.matches(node, docs):
+                scores[doc] += bonus
+        return scores
+
+    def postings(self, field: str, term: str) -> Postings:
+        if (field, term) not in self._postings:
+            self._postings[field, term] = self.segment.postings(field, term)
+        return self._postings[field, term]
+
+    def _all(self, among: Set[int] | None) -> Set[int]:
+        return set(range(self.segment.count)) if among is None else among
+
+    def _union(self, field: str, terms: Collection[str], among: Set[int] | None) -> Set[int]:
+        read = self.postings if field in IMPACT_FIELDS + PHRASE_FIELDS else self.segment.postings
+        found: set[int] = set()
+        for term in terms:
+            docs = read(field, term).docs
+            found.update(docs if among is None else filter(among.__contains__, docs))
+        return found
+
+    def _phrase(self, field: str, terms: tuple[str, ...], among: Set[int] | None) -> Set[int]:
+        distinct = sorted(set(terms), key=lambda term: self.segment.frequency(field, term))
+        for term in distinct:
+            among = self._union(field, (term,), among)
+            if not among:
+                return among
+        # Where each phrase could start, narrowed term by term.
+        starts: dict[int, set[int]] | None = None
+        for term in distinct:
+            offsets = [offset for offset, other in enumerate(terms) if other == term]
+            narrowed = {}
+            for doc, value in self._values(field, term, self._all(among) if starts is None else starts.keys()):
+                places = set(positions(value))
+                possible = {place - offsets[0] for place in places} if starts is None else starts[doc]
+                for offset in offsets:
+                    possible = {start for start in possible if start + offset in places}
+                if possible:
+                    narrowed[doc] = possible
+            starts = narrowed
+        return set(starts or ())
+
+    def _values(self, field: str, term: str, docs: Set[int]) -> Iterator[tuple[int, bytes]]:
+        postings = self.postings(field, term)
+        return compress(zip(postings.docs, postings.values, strict=True), map(docs.__contains__, postings.docs))
+
+
+def _cost(node: Node) -> int:
+    """Cheap and selective clauses go first, so that the others look at few records, or at none."""
+    match node:
+        case Terms() | Prefix():
+            return 0
+        case And(children) | Or(children):
+            return max(map(_cost, children), default=0)
+        case Phrase():
+            return 1
+        case _:
+            return 2

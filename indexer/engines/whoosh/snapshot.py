@@ -1,0 +1,175 @@
+"""Searches across the segments that one manifest names."""
+
+import heapq
+import zlib
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Sequence, Set
+from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
+from itertools import groupby, islice
+from pathlib import Path
+
+from ...record import Entry, Record
+from ...tree import Node, Ranking
+from ..protocol import Row, SourceInfo, StaleSnapshotError
+from . import manifest
+from .evaluate import Evaluator
+from .segment import Segment
+
+_COUNT_EXACTLY_BELOW = 64
+
+
+class WhooshSnapshot:
+    def __init__(self, folder: Path, label: str, parsed: manifest.Manifest, earlier: "WhooshSnapshot | None") -> None:
+        self.manifest, self.format = parsed, parsed.format
+        self.sources = {name: SourceInfo(**info) for name, info in parsed.sources.items()}
+        self._folder, self._label = folder, label
+        known = {segment.name: segment for segment, _ in earlier.segments} if earlier else {}
+        self.segments: list[tuple[Segment, frozenset[int]]] = []
+        for entry in parsed.segments:
+            name = entry["name"]
+            if (
+                not manifest.DATA_FILE.fullmatch(f"{name}.seg")
+                or (folder / f"{name}.seg").stat().st_size != entry["size"]
+            ):
+                raise manifest.damaged(label, f"{name}.seg has the wrong size")
+            self.segments.append(
+                (known.get(name) or Segment(folder, name, entry["count"]), frozenset(entry["deleted"]))
+            )
+
+    def find(self, match: Node, ranking: Ranking | None = None) -> "WhooshMatches":
+        with self._reading():
+            parts = [_Part(Evaluator(segment), deleted, match, ranking) for segment, deleted in self.segments]
+        return WhooshMatches([part for part in parts if part.docs], self._reading)
+
+    def load(self, rows: Sequence[Row]) -> list[Record]:
+        with self._reading():
+            return [Record.from_stored(segment.stored(doc)) for segment, doc in (row.address for row in rows)]
+
+    def frequencies(self, field: str, terms: Collection[str]) -> dict[str, int]:
+        counts = dict.fromkeys(terms, 0)
+        with self._reading():
+            for segment, deleted in self.segments:
+                for term in counts:
+                    counts[term] += _live(segment, deleted, field, term, segment.frequency(field, term))
+        return {term: count for term, count in counts.items() if count}
+
+    def vocabulary(self, field: str, prefix: str, limit: int) -> dict[str, int]:
+        counts: Counter[str] = Counter()
+        with self._reading():
+            for segment, deleted in self.segments:
+                found = ((term, _live(segment, deleted, field, term, n)) for term, n in segment.terms(field, prefix))
+                counts.update(dict(islice((pair for pair in found if pair[1]), limit)))
+        return dict(sorted(counts.items())[:limit])
+
+    def blob(self, source: str, name: str) -> bytes:
+        entry = self.manifest.blobs[source][name]
+        try:
+            data: bytes = (self._folder / entry["file"]).read_bytes()
+        except FileNotFoundError as error:
+            if entry["file"].encode() not in (manifest.read(self._folder, self._label) or b""):
+                raise StaleSnapshotError from error
+            raise manifest.damaged(self._label, f"{entry['file']} is missing") from error
+        if zlib.crc32(data) != entry["checksum"]:
+            raise manifest.damaged(self._label, f"{entry['file']} has the wrong checksum")
+        return data
+
+    def entries(self, source: str) -> Iterator[Entry]:
+        # Reads no postings, so that a rebuild also mends an index whose postings are damaged.
+        with self._reading():
+            for segment, deleted in self.segments:
+                for doc in range(segment.count):
+                    if doc not in deleted and (stored := segment.stored(doc))["source"] == source:
+                        yield Entry.from_stored(stored)
+
+    def size(self) -> int:
+        blobs = (blob for blobs in self.manifest.blobs.values() for blob in blobs.values())
+        return sum(entry["size"] for entry in (*self.manifest.segments, *blobs))
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Garbage makes a reader raise almost anything. The checksums tell that from a fault of ours."""
+        try:
+            yield
+        except Exception as error:
+            for (segment, _), entry in zip(self.segments, self.manifest.segments, strict=True):
+                if zlib.crc32(segment.data) != entry["checksum"]:
+                    raise manifest.damaged(self._label, f"{segment.name}.seg has the wrong checksum") from error
+            raise
+
+
+def _live(segment: Segment, deleted: Set[int], field: str, term: str, count: int) -> int:
+    if deleted and 0 < count < _COUNT_EXACTLY_BELOW:
+        return sum(doc not in deleted for doc in segment.postings(field, term).docs)
+    return count
+
+
+class _Part:
+    """The matches within one segment."""
+
+    def __init__(self, evaluator: Evaluator, deleted: Set[int], match: Node, ranking: Ranking | None) -> None:
+        self.segment, self._evaluator, self._ranking = evaluator.segment, evaluator, ranking
+        docs = evaluator.matches(match)
+        self.docs = docs - deleted if deleted else docs
+
+    @cached_property
+    def scores(self) -> dict[int, float]:
+        return self._evaluator.scores(self.docs, self._ranking) if self._ranking else {}
+
+    def row(self, doc: int) -> Row:
+        change, precedence, oldest, serial = self._row_columns
+        return Row(
+            self.scores.get(doc, 0.0), change[doc], precedence[doc], oldest[doc], serial[doc], (self.segment, doc)
+        )
+
+    def ordered(self, sort: str) -> Iterator[tuple[float, int, int, "_Part", int]]:
+        by_score = sort == "relevance" and bool(self.scores)
+        column = self.segment.column("newest" if sort == "relevance" else sort)
+        serials = self.segment.column("serial")
+        key = self.scores.__getitem__ if by_score else column.__getitem__
+        # Sorting on one number runs in C; only the ties that are reached pay for the full key.
+        for value, ties in groupby(sorted(self.docs, key=key, reverse=by_score), key):
+            for *tie_key, doc in sorted((column[doc], serials[doc], doc) for doc in ties):
+                yield -value if by_score else 0, tie_key[0], tie_key[1], self, doc
+
+    @cached_property
+    def _row_columns(self) -> list[Sequence[int]]:
+        return [self.segment.column(name) for name in ("change", "precedence", "oldest", "serial")]
+
+
+class WhooshMatches:
+    def __init__(self, parts: list[_Part], reading: Callable[[], AbstractContextManager[None]]) -> None:
+        self._parts, self._reading = parts, reading
+        self.total = sum(len(part.docs) for part in parts)
+
+    def rows(self, sort: str) -> Iterator[Row]:
+        with self._reading():
+            for *_, part, doc in heapq.merge(*(part.ordered(sort) for part in self._parts)):
+                yield part.row(doc)
+
+    def within(self, changes: Collection[int]) -> list[Row]:
+        rows: list[Row] = []
+        with self._reading():
+            for part in self._parts:
+                # A look-up in the dictionary costs about as much as reading a hundred cells of the column.
+                if len(part.docs) < 100 * len(changes):
+                    column, wanted = part.segment.column("change"), set(changes)
+                    docs = [doc for doc in part.docs if column[doc] in wanted]
+                else:
+                    members = (part.segment.postings("change", str(change)).docs for change in changes)
+                    docs = [doc for found in members for doc in found if doc in part.docs]
+                rows += map(part.row, docs)
+        return rows
+
+    def facets(self, names: Sequence[str]) -> dict[str, dict[str, int]]:
+        facets: dict[str, dict[str, int]] = {name: {} for name in names}
+        with self._reading():
+            for part in self._parts:
+                docs = list(part.docs)
+                for name, counts in facets.items():
+                    values, column = part.segment.facet_values[name], part.segment.column(f"{name}_facet")
+                    codes = Counter(map(column.__getitem__, docs)) if len(values) > 1 else {0: len(docs)}
+                    for code, count in codes.items():
+                        for value in values[code]:
+                            counts[value] = counts.get(value, 0) + count
+        return facets

@@ -1,0 +1,106 @@
+"""Writes segments on every core, each in a process of its own."""
+
+import math
+import os
+import pickle
+import subprocess
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from ...errors import IndexUnavailableError
+from ...record import Json, Record
+from .segment_writer import write_segment
+
+SEGMENT_RECORDS = 20_000  # bounds a worker's memory
+_SEGMENT_CHARACTERS = 48_000_000  # and so does this, where messages are huge
+_WORTH_A_PROCESS = 1500
+_MOST_WORKERS = 4
+
+
+def write_segments(folder: Path, records: Iterable[Record], count: int) -> list[Json]:
+    if count < _WORTH_A_PROCESS:
+        written = [write_segment(folder, batch) for batch in _batches(records, count)]
+    else:
+        written = _in_workers(folder, records, count)
+    if (found := sum(segment["count"] for segment in written)) != count:
+        raise IndexUnavailableError(
+            "unwritable", f"Only {found:,} of {count:,} records were written. Nothing is changed."
+        )
+    return written
+
+
+def _in_workers(folder: Path, records: Iterable[Record], count: int) -> list[Json]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(cores, _MOST_WORKERS)
+    rounds = math.ceil(count / SEGMENT_RECORDS / workers)
+    running: deque[subprocess.Popen[bytes]] = deque()
+    written = []
+    try:
+        for batch in _batches(records, math.ceil(count / rounds / workers)):
+            if len(running) == workers:
+                written.append(_result(running[0]))
+                _stop(running.popleft())
+            running.append(_start())
+            _send(running[-1], (folder, batch))
+        written += map(_result, running)
+    finally:
+        for worker in running:
+            _stop(worker)
+    return written
+
+
+def _batches(records: Iterable[Record], size: int) -> Iterator[list[Record]]:
+    remaining = iter(records)
+    while True:
+        batch, characters = [], 0
+        for record in islice(remaining, max(size, 1)):
+            batch.append(record)
+            characters += len(record.entry.message)
+            if characters > _SEGMENT_CHARACTERS:
+                break
+        if not batch:
+            return
+        yield batch
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    # Not multiprocessing: forking is unsafe beside threads, and spawning runs the caller's script again.
+    # Its own session keeps Ctrl-C from it; it ends when its input closes, even after a kill -9 of this process.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-W", "ignore", "-m", write_segment.__module__],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        start_new_session=True,
+    )
+
+
+def _send(worker: "subprocess.Popen[bytes]", job: object) -> None:
+    assert worker.stdin
+    with suppress(BrokenPipeError):  # `_result` says why it died
+        pickle.dump(job, worker.stdin, 5)
+        worker.stdin.flush()
+
+
+def _result(worker: "subprocess.Popen[bytes]") -> Json:
+    assert worker.stdout
+    output = worker.stdout.read()
+    if status := worker.wait():
+        said = output.decode(errors="replace").strip().rpartition("\n")[2][:200]
+        cause = f"was killed by signal {-status}" if status < 0 else f"failed ({said})"
+        raise IndexUnavailableError("unwritable", f"An indexing worker {cause}. The index is unchanged; try again.")
+    result: Json | OSError = pickle.loads(output)
+    if isinstance(result, OSError):
+        raise result
+    return result
+
+
+def _stop(worker: "subprocess.Popen[bytes]") -> None:
+    worker.kill()
+    with suppress(BrokenPipeError), worker:
+        pass
