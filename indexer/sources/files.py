@@ -1,0 +1,176 @@
+"""Saved files as a source: one file, a folder of them, or a pipe. Opens them and picks the reader."""
+
+import gzip
+import hashlib
+import io
+import json
+import os
+import re
+import sys
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, cast
+
+from .. import limits
+from ..errors import SourceError
+from ..history.ledger import Refs
+from ..message import parse
+from ..record import Entry
+from .logs import USE_GIT_LOG, read_log
+from .protocol import Reading, State, Warn
+from .published import read_published
+
+_NOT_A_LOG = re.compile(r"\..*|(?:README|LICEN[CS]E)\b.*|.*\.md|Thumbs\.db|desktop\.ini", re.IGNORECASE)
+_MOST_FILES = 10_000
+
+
+class Files:
+    kind = "file"
+
+    def __init__(self, path: Path) -> None:
+        self._path = path.resolve()
+        self.location = str(self._path)
+        name = Path(os.path.abspath(path)).name
+        self.default_name = name if path.is_dir() else Path(name.removesuffix(".gz")).stem
+
+    def inspect(self, workspace: Path) -> State:
+        with _naming(self._path.name):
+            self._files = _files_in(self._path) if self._path.is_dir() else [self._path]
+            stats = [(str(path), path.stat()) for path in self._files]
+        marks = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
+        return State(hashlib.sha256(ascii(marks).encode()).hexdigest())
+
+    def read(self, earlier: Refs | None, warn: Warn) -> Reading:
+        entries: list[Entry] = []
+        for path in self._files:
+            with _naming(path.name), path.open("rb") as file:
+                entries += _read_file(file, path.name, warn)
+        return Reading(Refs(), _numbered(entries), whole=True)
+
+
+class Piped:
+    kind = "stdin"
+    location = "-"
+    default_name = "stdin"
+
+    def __init__(self, given: str) -> None:
+        if given == "-" and (sys.stdin is None or sys.stdin.isatty()):
+            raise SourceError("Nothing is piped to standard input. Try: git log | commitdex index -")
+        self._warnings: list[str] = []
+        pipe = nullcontext(sys.stdin.buffer) if given == "-" else None
+        with _naming("standard input"), pipe or open(given, "rb") as file, tempfile.TemporaryFile() as copy:
+            for chunk in _limited(file):
+                copy.write(chunk)
+            copy.seek(0)
+            self.entries = list(_numbered(_read_file(copy, "standard input", self._warnings.append)))
+
+    def inspect(self, workspace: Path) -> State:
+        digest = hashlib.sha256()
+        for entry in self.entries:
+            digest.update(ascii(entry).encode())
+        return State(digest.hexdigest())
+
+    def read(self, earlier: Refs | None, warn: Warn) -> Reading:
+        for warning in self._warnings:
+            warn(warning)
+        return Reading(Refs(), iter(self.entries), whole=True)
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SourceError as error:
+        raise SourceError(f"{name} {error}") from error
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise SourceError(f"{name} is a damaged gzip file ({error}). Save it again.") from error
+    except OSError as error:
+        raise SourceError(f"{name} cannot be read: {error.strerror}.") from error
+
+
+def _files_in(folder: Path) -> list[Path]:
+    files = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        files += [path for name in names if not _NOT_A_LOG.fullmatch(name) and (path := Path(parent, name)).is_file()]
+        if len(files) > _MOST_FILES:
+            raise SourceError(
+                f"holds over {_MOST_FILES:,} files. Give a folder of saved logs, or a repository's top folder."
+            )
+    if not files:
+        raise SourceError("holds no saved logs, and is not the top folder of a git repository.")
+    return sorted(files)
+
+
+def _limited(file: IO[bytes]) -> Iterator[bytes]:
+    size = 0
+    while chunk := file.read(limits.MIB):
+        size += len(chunk)
+        if size > limits.LOG_BYTES:
+            raise SourceError(
+                f"is over the limit of {limits.LOG_BYTES // limits.MIB:,} MiB. Index its repository instead."
+            )
+        yield chunk
+
+
+def _read_file(file: IO[bytes], name: str, warn: Warn) -> list[Entry]:
+    is_gzip = file.read(2) == b"\x1f\x8b"
+    file.seek(0)
+    if is_gzip:
+        file = cast(IO[bytes], gzip.GzipFile(fileobj=file))
+    # Measured first, since a small file can unpack to more lines than could be read in an hour.
+    chunks = _limited(file)
+    head = next(chunks, b"")
+    size = len(head) + sum(map(len, chunks))
+    file.seek(0)
+    # A lone CR is part of a message, unless it is the file's only line end.
+    text = io.TextIOWrapper(file, json.detect_encoding(head), "replace", "\n" if b"\n" in head else None)
+    start = text.read(4096)
+    text.seek(0)
+    if "\0" in start:
+        raise SourceError(f"is binary, or a log with NUL separators. {USE_GIT_LOG}")
+    if not start:
+        raise SourceError(f"is empty. {USE_GIT_LOG}")
+    if re.match(r'\s*(?:\{\s*["}]|\[\s*[{\]])', start):
+        if size > limits.NOTES_FILE_BYTES:
+            raise SourceError(f"is over the limit of {limits.NOTES_FILE_BYTES // limits.MIB} MiB for release notes.")
+        entries = read_published(text.read())
+    else:
+        entries = list(read_log(_lines(text)))
+    if any("\ufffd" in entry.message for entry in entries):
+        warn(f"Some bytes of {name} are not valid UTF-8, and show as \ufffd. Save the file as UTF-8 to keep them.")
+    return _told_apart(entries)
+
+
+def _lines(text: IO[str]) -> Iterator[str]:
+    while line := text.readline(limits.MESSAGE_BYTES + 16):
+        rest = line
+        while len(rest) == limits.MESSAGE_BYTES + 16 and not rest.endswith("\n"):  # harmless in a patch
+            rest = text.readline(limits.MESSAGE_BYTES + 16)
+        yield line.rstrip("\r\n").removeprefix("\ufeff")  # joined files have a mark at each start
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """Records with no hash can have the same text. Counting from the oldest keeps their ids when the log grows."""
+    keys: Counter[str] = Counter()
+    prints: Counter[int] = Counter()
+    for number, entry in reversed(list(enumerate(entries))):
+        if entry.key.startswith("m"):
+            text_print = parse(entry.message).text_print()
+            key = f"{entry.key}-{keys[entry.key] + 1}" if keys[entry.key] else entry.key
+            entries[number] = entry._replace(key=key, occurrence=prints[text_print] if text_print else 0)
+            keys[entry.key] += 1
+            prints[text_print] += 1
+    return entries
+
+
+def _numbered(entries: list[Entry]) -> Iterator[Entry]:
+    """Files that overlap give each record once."""
+    distinct: dict[str, Entry] = {}
+    for entry in entries:
+        distinct.setdefault(entry.key, entry)
+    return (entry._replace(position=len(distinct) - number) for number, entry in enumerate(distinct.values()))

@@ -1,0 +1,33 @@
+"""What ingesting needs of a source."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ..history.ledger import Refs
+from ..record import Entry
+
+Warn = Callable[[str], None]
+
+
+class State(NamedTuple):
+    fingerprint: str
+    project: str | None = None
+
+
+class Reading(NamedTuple):
+    refs: Refs
+    entries: Iterator[Entry]
+    whole: bool  # false when it holds only what the earlier refs did not reach
+
+
+class Source(Protocol):
+    kind: str
+    location: str
+    default_name: str
+
+    def inspect(self, workspace: Path) -> State:
+        """Quick, unless it has to fetch."""
+
+    def read(self, earlier: Refs | None, warn: Warn) -> Reading:
+        """Comes after `inspect`, and reads the state that it saw."""
