@@ -1,0 +1,5 @@
+"""`python -m indexer` is the `commitdex` command."""
+
+from .cli import main
+
+main()

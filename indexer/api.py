@@ -1,0 +1,142 @@
+"""The Python API. Results are the plain JSON values that the command line and the HTTP API give."""
+
+import os
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from .engines import open_engine
+from .engines.protocol import FORMAT, Snapshot, StaleSnapshotError
+from .errors import IndexUnavailableError
+from .record import Json
+
+_Result = TypeVar("_Result")
+_Progress = Callable[[str, str, int, int | None], None]
+_DEFAULT_FOLDER = "index_data"
+
+
+def _silent(name: str, stage: str, done: int, total: int | None) -> None:
+    pass
+
+
+# Each use case is imported where it is used, so that a search does not pay for loading the indexer.
+class Index:
+    """An index in a folder or on a cluster. One instance serves many threads, and follows updates by itself."""
+
+    def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
+        """With no location: $COMMITDEX_INDEX, else ./index_data if this user built it."""
+        named = os.fspath(location or "") or os.environ.get("COMMITDEX_INDEX")
+        self._engine = open_engine(named or _DEFAULT_FOLDER, named=bool(named))
+
+    @property
+    def location(self) -> str:
+        return self._engine.label
+
+    def search(
+        self,
+        query: str = "",
+        *,
+        limit: int = 10,
+        page: int = 1,
+        sort: str = "relevance",
+        fold: bool = True,
+        facets: bool = True,
+        expand: bool = False,
+    ) -> Json:
+        """As `search --json`. With `expand`, each hit describes the records in its `also` under `folded`."""
+        from .search import Request, search
+
+        request = Request(query, limit, page, sort, fold)
+        return self._read(lambda snapshot: search(snapshot, request, facets=facets, expand=expand))
+
+    def records(
+        self, query: str = "", *, limit: int = 0, page: int = 1, sort: str = "relevance", fold: bool = True
+    ) -> Iterator[Json]:
+        """As `search --jsonl`: the matching records, one at a time."""
+        from .search import Request, records
+
+        found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold)))
+        return (record.to_json() for record in found)
+
+    def show(self, reference: str) -> list[Json]:
+        from .story import show
+
+        return self._read(lambda snapshot: show(snapshot, reference))
+
+    def notes(self, span: str, query: str = "") -> Json:
+        from .notes import notes
+
+        return self._read(lambda snapshot: notes(snapshot, span, query))
+
+    def status(self) -> Json:
+        from .status import status
+
+        return self._read(status)
+
+    def sources(self) -> dict[str, str]:
+        """The kind of each source, by name. Cheap enough for a health check."""
+        return {name: info.kind for name, info in sorted(self._engine.snapshot().sources.items())}
+
+    def tags(self) -> dict[str, list[str]]:
+        """By source, in version order."""
+        from .query.filters import Filters
+
+        return self._read(lambda snapshot: {name: list(graph.marks) for name, graph in Filters(snapshot).tags.items()})
+
+    def complete(self, query: str) -> list[Json]:
+        """What could replace the last word of a query: objects with `text` and `help`."""
+        from .query.complete import complete
+
+        return self._read(lambda snapshot: complete(snapshot, query))
+
+    def add(self, source: str | os.PathLike[str], *, name: str | None = None, progress: _Progress = _silent) -> Json:
+        """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total."""
+        from .ingest import add
+
+        self.upgrade(progress=progress)
+        return add(self._engine, os.fspath(source), name, progress)
+
+    def refresh(self, name: str, *, progress: _Progress = _silent) -> Json:
+        from .ingest import refresh
+
+        self.upgrade(progress=progress)
+        return refresh(self._engine, name, progress)
+
+    def remove(self, name: str, *, progress: _Progress = _silent) -> Json:
+        from .ingest import remove
+
+        self.upgrade(progress=progress)
+        return remove(self._engine, name, progress)
+
+    def rebuild(self, *, progress: _Progress = _silent) -> Json:
+        from .rebuild import rebuild
+
+        return rebuild(self._engine, progress)
+
+    def upgrade(self, *, progress: _Progress = _silent) -> bool:
+        """Rebuilds an index of an older format, and says whether it was one."""
+        try:
+            is_older = self._engine.snapshot(any_format=True).format < FORMAT
+        except IndexUnavailableError as error:
+            if error.state != "missing":
+                raise
+            return False
+        if is_older:
+            self.rebuild(progress=progress)
+        return is_older
+
+    def copy_to(self, destination: str | os.PathLike[str], *, progress: _Progress = _silent) -> Json:
+        from .rebuild import copy
+
+        return copy(self._engine, open_engine(os.fspath(destination), named=True), progress)
+
+    def check(self) -> list[str]:
+        """Each fault in the stored files, with its remedy."""
+        return self._engine.check()
+
+    def _read(self, answer: Callable[[Snapshot], _Result]) -> _Result:
+        for _ in range(4):
+            try:
+                return answer(self._engine.snapshot())
+            except StaleSnapshotError:
+                continue
+        return answer(self._engine.snapshot())

@@ -1,0 +1,85 @@
+"""The `commitdex` command. Each subcommand is imported only when it is run, which keeps a search quick."""
+
+import importlib
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from ..errors import CommitdexError
+from .options import ERROR, index_option
+from .terminal import complain
+
+COMMANDS = {
+    "index": "indexer.cli.maintain",
+    "search": "indexer.cli.search",
+    "show": "indexer.cli.show",
+    "notes": "indexer.cli.show",
+    "serve": "webui.serve",
+    "status": "indexer.cli.maintain",
+    "remove": "indexer.cli.maintain",
+    "rebuild": "indexer.cli.maintain",
+    "check": "indexer.cli.maintain",
+    "copy": "indexer.cli.maintain",
+    "completion": "indexer.cli.completion",
+}
+_INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(importlib.import_module(COMMANDS[cmd_name]), cmd_name) if cmd_name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in COMMANDS and not ctx.resilient_parsing:
+            ctx.fail(f"No such command {args[0]!r}. To search for it: {ctx.command_path} search {args[0]!r}")
+        return super().resolve_command(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except BrokenPipeError:  # the reader has seen enough
+            status = 0
+        except KeyboardInterrupt:
+            complain("Interrupted.")
+            status = _INTERRUPTED
+        except CommitdexError as error:
+            complain(str(error))
+            ctx.exit(ERROR)
+        except OSError as error:
+            complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+            status = ERROR
+        with suppress(OSError):  # Python would try once more to flush, and print the failure
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        ctx.exit(status)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="commitdex", prog_name="commitdex")
+@index_option
+def commitdex() -> None:
+    """Search git history: which PR, which release, was it backported, was it reverted.
+
+    \b
+    Examples:
+      commitdex index https://github.com/kubernetes/client-go
+      commitdex search leader election timeout
+      commitdex show '#43609'
+      commitdex serve
+
+    Exit status: 0 found or done, 1 nothing matched, 2 error.
+    """
+
+
+def main() -> None:
+    commitdex(prog_name="git dex" if os.path.basename(sys.argv[0]) == "git-dex" else "commitdex")

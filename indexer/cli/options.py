@@ -1,0 +1,85 @@
+"""What the commands share: the index option, exit statuses, and arguments that hold a query."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from ..api import Index
+from ..errors import CommitdexError
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+NOTHING_MATCHED = 1
+ERROR = 2
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def _remember(ctx: click.Context, param: click.Parameter, value: str | None) -> None:
+    if value:
+        ctx.meta["index"] = value  # shared by the group and its command, so the option works before and after it
+
+
+def index_option(function: _Function) -> _Function:
+    text = "The index: a folder, or a cluster's URL. Else $COMMITDEX_INDEX, else ./index_data."
+    return click.option("--index", metavar="DIR|URL", expose_value=False, callback=_remember, help=text)(function)
+
+
+def json_option(function: _Function) -> _Function:
+    return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(function)
+
+
+def named_index() -> str | None:
+    location: str | None = click.get_current_context().meta.get("index")
+    return location
+
+
+def chosen_index() -> Index:
+    return Index(named_index())
+
+
+class QueryCommand(click.Command):
+    """Lets `-word` through as an exclusion, but not a mistyped `--option`."""
+
+    ignore_unknown_options = True
+
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        return ["--help"]  # -h would swallow the start of -hold
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {name: param for param in self.get_params(ctx) for name in param.opts}
+        remaining = iter(args)
+        for argument in remaining:
+            name, equals, _ = argument.partition("=")
+            if argument == "--" or ctx.resilient_parsing:
+                break
+            if argument == "-h":
+                return super().parse_args(ctx, ["--help"])
+            if name in options and name.startswith("--"):
+                if not equals and not getattr(options[name], "is_flag", False):
+                    next(remaining, None)
+            elif argument.startswith("--") and " " not in argument:
+                ctx.fail(f"No such option {name!r}. To search for it, put -- before the query.")
+        return super().parse_args(ctx, args)
+
+
+def complete_query(ctx: click.Context, param: click.Parameter, incomplete: str) -> list["CompletionItem"]:
+    from click.shell_completion import CompletionItem
+
+    from ..query.complete import complete
+    from .terminal import one_line
+
+    try:
+        found = Index(ctx.meta.get("index")).complete(incomplete)
+    except CommitdexError:
+        found = complete(None, incomplete)
+    return [CompletionItem(one_line(each["text"]), help=each["help"] or None) for each in found]
+
+
+def complete_source_name(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    try:
+        return [name for name in Index(ctx.meta.get("index")).sources() if name.startswith(incomplete)]
+    except CommitdexError:
+        return []

@@ -1,0 +1,122 @@
+"""Writing to a terminal: colour, links, the pager and progress. Text from commits is never a control sequence."""
+
+import json
+import os
+import re
+import shutil
+import sys
+import time
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+# C0 and C1 controls but tab and newline, and the marks that reorder text.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "magenta": "35", "cyan": "36"}
+_WIDEST = 120
+
+
+def plain(text: str) -> str:
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return plain(" ".join(text.split()))
+
+
+def to_json(value: Any, indent: int | None = None) -> str:
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return _CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def write(text: str) -> None:
+    sys.stdout.buffer.write(text.encode())
+
+
+def say(message: str) -> None:
+    click.echo(plain(message), err=True)
+
+
+def complain(message: str) -> None:
+    say(f"commitdex: {message}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
+def cells(text: str) -> int:
+    return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(char) in "WF" for char in text))
+
+
+def fitted(text: str, width: int) -> str:
+    if cells(text) <= width:
+        return text
+    end = width - 1
+    while cells(text[:end]) >= width:
+        end -= 1
+    return text[:end] + "…"
+
+
+class Screen:
+    """Standard output, as a person sees it."""
+
+    def __init__(self) -> None:
+        self._is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self._coloured = self._is_terminal and not os.environ.get("NO_COLOR")
+        columns, self._height = shutil.get_terminal_size()
+        self.width = max(40, min(columns, _WIDEST))
+
+    def paint(self, text: str, *styles: str) -> str:
+        return (
+            f"\x1b[{';'.join(_CODES[style] for style in styles)}m{text}\x1b[0m" if self._coloured and styles else text
+        )
+
+    def link(self, text: str, url: str | None) -> str:
+        return f"\x1b]8;;{plain(url)}\x1b\\{text}\x1b]8;;\x1b\\" if self._coloured and url else text
+
+    def marked(self, text: str, spans: Sequence[Sequence[int]], *styles: str) -> str:
+        pieces, done = [], 0
+        for start, end in (*spans, (len(text), len(text))):
+            start, end = min(max(start, done), len(text)), min(max(end, done), len(text))
+            pieces += [self.paint(plain(text[done:start]), *styles)] if start > done else []
+            pieces += [self.paint(plain(text[start:end]), "bold", "red")] if end > start else []
+            done = end
+        return "".join(pieces)
+
+    def show(self, lines: Sequence[str]) -> None:
+        text = "".join(f"{line}\n" for line in lines)
+        if self._is_terminal and text.count("\n") >= self._height - 1:
+            os.environ.setdefault("LESS", "FRX")
+            click.echo_via_pager(text.rstrip("\n"), color=True)
+        else:
+            write(text)
+            sys.stdout.flush()
+
+
+class ProgressLine:
+    """One line that is redrawn on a terminal; elsewhere, a line now and then."""
+
+    def __init__(self) -> None:
+        self._redraws = sys.stderr.isatty()
+        self._interval = 0.1 if self._redraws else 5.0
+        self._shown_at = time.monotonic() - (self._interval if self._redraws else 0)
+        self._stage = ""
+
+    def __call__(self, name: str, stage: str, done: int, total: int | None) -> None:
+        if time.monotonic() - self._shown_at < self._interval and not (self._redraws and stage != self._stage):
+            return
+        self._shown_at, self._stage = time.monotonic(), stage
+        amount = f" {done:,} of {total:,} records" if total else f" {done:,} records" if done else "…"
+        line = one_line(f"{name}: {stage}{amount}")
+        sys.stderr.write(f"\r{line}\x1b[K" if self._redraws else f"{line}\n")
+        sys.stderr.flush()
+
+    def __enter__(self) -> "ProgressLine":
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._redraws and self._stage:
+            sys.stderr.write("\r\x1b[K")

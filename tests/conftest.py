@@ -1,0 +1,67 @@
+"""Fixtures that every test may use. Nothing here reads the developer's git configuration or key."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from indexer import Index
+
+from .support import Command, Repo, build_story
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def isolated_environment(tmp_path_factory):
+    home = tmp_path_factory.mktemp("state")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("COMMITDEX_INDEX", "NO_COLOR", "COLUMNS", "LINES", "PYTHONDONTWRITEBYTECODE"):
+            patch.delenv(name, raising=False)
+        patch.setenv("XDG_STATE_HOME", str(home))
+        patch.setenv("XDG_CACHE_HOME", str(home))
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_SYSTEM", os.devnull)
+        yield
+
+
+@pytest.fixture(scope="session", params=["whoosh"])
+def new_location(request, tmp_path_factory):
+    """Makes the location of an empty index. A test that uses it runs against each engine."""
+    return lambda: str(tmp_path_factory.mktemp("index"))
+
+
+@pytest.fixture
+def index(new_location):
+    return Index(new_location())
+
+
+@pytest.fixture
+def local_index(tmp_path):
+    return Index(tmp_path / "index")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "harbour")
+
+
+@pytest.fixture
+def command(tmp_path):
+    return Command(tmp_path / "index", cwd=tmp_path)
+
+
+@pytest.fixture(scope="session")
+def story(tmp_path_factory):
+    """A repository with releases, backports and reverts. Read it, never change it."""
+    return build_story(tmp_path_factory.mktemp("story") / "harbour")
+
+
+@pytest.fixture(scope="session")
+def story_index(story, new_location):
+    index = Index(new_location())
+    index.add(story.path)
+    return index
