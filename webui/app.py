@@ -1,11 +1,15 @@
 """The app factory."""
 
+from collections.abc import Collection
+
 from flask import Flask, Response, jsonify, request
 
 from indexer import Index
 
 
-def create_app(index: str | None = None) -> Flask:
+def create_app(
+    index: str | None = None, *, allowed_hosts: Collection[str] | None = None, url_prefix: str = ""
+) -> Flask:
     app, opened = Flask(__name__), Index(index)
 
     @app.get("/healthz")
