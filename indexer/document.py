@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .forge import project_key
+from .impacts import impacts
 from .record import Record, number_for, record_id
 from .text.tokens import Word, words
 
@@ -48,7 +49,7 @@ def to_document(record: Record) -> Document:
     date = datetime.fromisoformat(record.entry.date) if record.entry.date else None
     seconds = int(date.timestamp()) if date else NO_DATE
     moment = min(max(seconds, 0), _LAST_SECOND)
-    depth = record.depth % (1 << _DEPTH_BITS)
+    oldest = (moment if date else _LAST_SECOND + 1) << _DEPTH_BITS | record.depth % (1 << _DEPTH_BITS)
     sigs = tuple(dict.fromkeys([*record.sigs, *record.inferred_sigs]))
     spellings = {
         spelling for found in texts.values() for word in found for spelling in word.spellings + word.run_spellings
@@ -59,8 +60,8 @@ def to_document(record: Record) -> Document:
         keywords=_keywords(record, sigs) | {"word": spellings},
         numbers={
             "date": seconds,
-            "newest": -(moment << _DEPTH_BITS | depth),
-            "oldest": (moment if date else _LAST_SECOND + 1) << _DEPTH_BITS | depth,
+            "newest": newest_key(oldest),
+            "oldest": oldest,
             "serial": number_for(record.id),
             "change": number_for(record.change),
             "precedence": record.precedence,
@@ -74,6 +75,11 @@ def to_document(record: Record) -> Document:
             "month": (datetime.fromtimestamp(moment, UTC).isoformat()[:7],) if date else (),
         },
     )
+
+
+def newest_key(oldest: int) -> int:
+    """Records with no date come last in both orders."""
+    return -(oldest % ((_LAST_SECOND + 1) << _DEPTH_BITS))
 
 
 def person_terms(text: str) -> list[str]:
@@ -123,36 +129,3 @@ def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
 def _with_parents(folder: str) -> tuple[str, ...]:
     steps = folder.split("/") if folder else []
     return tuple("/".join(steps[: count + 1]) for count in range(len(steps)))
-
-
-# BM25F, worked out when a record is written: (weight, length normalisation, typical length in terms).
-# Typical lengths are constants, so that a score never depends on which segment or engine holds the record.
-FIELDS = {
-    "title": (3.0, 0.5, 8),
-    "note": (2.0, 0.5, 20),
-    "body": (1.0, 0.75, 40),
-    "branch": (1.0, 0.3, 3),
-    "commits": (1.0, 0.5, 12),
-    "paths": (0.5, 0.5, 12),
-}
-SATURATION = 1.2
-
-
-def impacts(record: Record, texts: dict[str, list[Word]]) -> dict[str, dict[str, int]]:
-    frequency: dict[str, float] = {}
-
-    def add(field: str, found: list[Word]) -> None:
-        weight, normalisation, typical = FIELDS[field]
-        terms = [part for word in found for part in word.parts]
-        share = weight / (1 - normalisation + normalisation * len(terms) / typical)
-        terms += [join for word in found for join in word.joins]
-        terms += [run for word in found if word.runs is not word.parts for run in word.runs if run not in word.parts]
-        for term in terms:
-            frequency[term] = frequency.get(term, 0.0) + share
-
-    for field, found in texts.items():
-        add(field, found)
-    own = len(frequency)
-    add("commits", words(" ".join(record.commit_titles)))
-    scaled = [(term, int(255 * value / (value + SATURATION)) + 1) for term, value in frequency.items()]
-    return {"text": dict(scaled[:own]), "context": dict(scaled[own:])}

@@ -8,6 +8,9 @@ from . import forge
 
 Json = dict[str, Any]
 
+# The top bit of a record's precedence. The lower ones are its provenance, and whether a merge stands for it.
+BACKPORT_PRECEDENCE = 16
+
 
 class Entry(NamedTuple):
     """A message as it was read, with the facts that only its source knows.

@@ -1,6 +1,6 @@
 """Answers a query: matches, folds each change into one hit, pages, and fills a short page with near results."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from . import limits
 from .engines.protocol import Matches, Row, Snapshot
 from .errors import QueryError
 from .fields import FACETS, SORTS
+from .folding import Folder, Group, unfolded
 from .query.parser import readable
 from .query.plan import Plan, make_plan
 from .query.ranking import Weighing, weigh
@@ -18,12 +19,6 @@ from .tree import Node, Ranking, Terms, all_of, any_of
 _FACET_VALUES = 30
 _NEAR_WITHOUT_LIMIT = 10
 _LOAD_BATCH = 500
-
-
-class Group(NamedTuple):
-    lead: Row
-    others: Sequence[Row]
-    score: float
 
 
 class Request(NamedTuple):
@@ -49,7 +44,7 @@ def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) 
         if correction := correct(snapshot, readable(request.query), plan):
             suggestion, weighing = correction.query, weigh(snapshot, plan, correction.words)
         near = _near(snapshot, plan, weighing, page, room, request.fold)
-    hits = _hits(snapshot, page + near, Highlighter(weighing.shown), expand)
+    hits = _hits(snapshot, page + near, Highlighter(weighing.weights), expand)
     return {
         "query": readable(request.query),
         "total": matches.total,
@@ -96,42 +91,34 @@ def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches,
             f"Pages reach {limits.PAGE_DEPTH:,} results deep. Narrow the query, or ask for all with limit 0."
         )
     plan = make_plan(snapshot, query)
-    weighing = weigh(snapshot, plan, [])
+    weighing = weigh(snapshot, plan)
     ranked = weighing.weights or plan.named
     matches = snapshot.find(plan.match, Ranking(weighing.weights, plan.named) if ranked else None)
-    groups = _groups(
-        matches, sort if ranked or sort != "relevance" else "newest", fold, limit * page + 1 if limit else 0
-    )
+    order = "newest" if sort == "relevance" and not ranked else sort
+    groups = _groups(snapshot, plan, matches, order, fold, limit * page + 1 if limit else 0)
     return plan, weighing, matches, islice(groups, limit * (page - 1), None)
 
 
-def _groups(matches: Matches, sort: str, fold: bool, expected: int) -> Iterator[Group]:
-    """A change ranks by its best match, and stands in a date order where its lead does."""
-    rows = matches.rows(sort)
+def _groups(snapshot: Snapshot, plan: Plan, matches: Matches, sort: str, fold: bool, expected: int) -> Iterator[Group]:
     if not fold:
-        yield from (Group(row, (), row.score) for row in rows)
-        return
-    members: dict[int, list[Row]] = {}
-    size = min(expected + expected // 2, _LOAD_BATCH) or _LOAD_BATCH
-    while batch := list(islice(rows, size)):
-        unseen = {row.change for row in batch} - members.keys()
-        for row in sorted(matches.within(unseen), key=lambda row: (row.precedence, row.oldest, row.serial)):
-            members.setdefault(row.change, []).append(row)
-        for row in batch:
-            group = members[row.change]
-            if group and (sort == "relevance" or row.serial == group[0].serial):
-                members[row.change] = []
-                yield Group(group[0], group[1:], max(member.score for member in group))
+        return unfolded(matches, sort)
+    folder = Folder(snapshot, plan, matches)
+    return folder.by_relevance(expected) if sort == "relevance" else folder.by_date(sort, expected)
 
 
 def _near(snapshot: Snapshot, plan: Plan, weighing: Weighing, hits: list[Group], room: int, fold: bool) -> list[Group]:
-    shares_a_term = any_of(
-        Terms("text", weighing.telling), Terms("context", weighing.telling), *(n for n, _ in plan.named)
-    )
-    matches = snapshot.find(all_of(plan.filters, shares_a_term), Ranking(weighing.weights, plan.named))
-    shown = {group.lead.change if fold else group.lead.serial for group in hits}
-    groups = _groups(matches, "relevance", fold, room + len(hits))
-    return list(islice((g for g in groups if (g.lead.change if fold else g.lead.serial) not in shown), room))
+    def identity(group: Group) -> int:
+        return group.lead.change if fold else group.lead.serial
+
+    shown, near = set(map(identity, hits)), list[Group]()
+    for terms in dict.fromkeys([weighing.telling(), tuple(weighing.weights)]):
+        shares_a_term = any_of(Terms("text", terms), Terms("context", terms), *(node for node, _ in plan.named))
+        matches = snapshot.find(all_of(plan.filters, shares_a_term), Ranking(weighing.weights, plan.named))
+        groups = _groups(snapshot, plan, matches, "relevance", fold, room + len(hits))
+        near = list(islice((group for group in groups if identity(group) not in shown), room))
+        if len(near) == room:
+            break
+    return near
 
 
 def _hits(snapshot: Snapshot, groups: list[Group], highlighter: Highlighter, expand: bool) -> list[Json]:
@@ -139,26 +126,36 @@ def _hits(snapshot: Snapshot, groups: list[Group], highlighter: Highlighter, exp
     hits = []
     for group in groups:
         record, *others = islice(loaded, 1 + len(group.others))
-        hit = record.to_json() | {"score": round(group.score, 4), "also": [other.id for other in others]}
+        hit = record.to_json() | {"score": round(group.best.score, 4), "also": [other.id for other in others]}
         if expand:
             hit["folded"] = [brief(other) for other in others]
-        hits.append(hit | _snippet(record, highlighter))
+        best = [other for row, other in zip(group.others, others, strict=True) if row.serial == group.best.serial]
+        hits.append(hit | _snippet(record, best, highlighter))
     return hits
 
 
-def _snippet(record: Record, highlighter: Highlighter) -> Json:
-    texts = {"body": record.body, "release_note": record.release_note or "", "title": record.title}
-    snippets = {field: highlighter.snippet(text) for field, text in texts.items() if text or field == "title"}
-    marked = [field for field, snippet in snippets.items() if snippet.marks]
-    # The title shows anyway, so it is the snippet only when the match is nowhere else.
-    field = max(marked, key=lambda name: (name != "title", snippets[name].weight)) if marked else next(iter(snippets))
+def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Json:
+    """The passage that matched best: the lead's own, unless a record folded into it has more of the query."""
+    options = []
+    for record in (lead, *better):
+        texts = {"body": record.body, "release_note": record.release_note, "title": record.title}
+        options += [(record, field, highlighter.snippet(text)) for field, text in texts.items() if text]
+    title_marks = highlighter.marks(lead.title)
+    # The lead's title shows anyway, so it is the snippet only when the match is nowhere else.
+    passages = [
+        option for option in options if option[2].marks and (option[1], option[0].title) != ("title", lead.title)
+    ]
+    fallback = [option for option in options if option[1] == "title" and title_marks] or options
+    nothing = (lead, "title", highlighter.snippet(""))
+    record, field, snippet = max(passages, key=lambda option: option[2].weight, default=next(iter(fallback), nothing))
     return {
-        "snippet": snippets[field].text,
-        "snippet_field": field,
+        "snippet": snippet.text,
+        "snippet_field": field if record is lead else "folded",
+        "snippet_from": record.id,
         "highlights": {
-            "snippet": [list(span) for span in snippets[field].marks],
-            "title": [list(span) for span in highlighter.marks(record.title)],
-            "release_note": [list(span) for span in highlighter.marks(record.release_note or "")],
+            "snippet": [list(span) for span in snippet.marks],
+            "title": [list(span) for span in title_marks],
+            "release_note": [list(span) for span in highlighter.marks(lead.release_note or "")],
         },
     }
 

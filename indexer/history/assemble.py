@@ -5,7 +5,7 @@ from ..message import Message, parse
 from ..message.labels import Labels
 from ..message.note import clean_note, requires_action
 from ..message.references import References
-from ..record import Entry, Json, Record
+from ..record import BACKPORT_PRECEDENCE, Entry, Json, Record
 from .lineage import History
 from .owners import Owners
 
@@ -66,7 +66,7 @@ def assemble(history: History, owners: Owners, entry: Entry, message: Message) -
         project=published["project"] if own else MIRRORED_PROJECT if lineage.mirrored else history.project,
         text_print=message.text_print(entry.occurrence),
         change=lineage.change,
-        precedence=64 * bool(own) + 16 * lineage.backport + 2 * lineage.provenance + bool(lineage.merged_by),
+        precedence=BACKPORT_PRECEDENCE * lineage.backport + 2 * lineage.provenance + bool(lineage.merged_by),
         depth=lineage.depth,
         merged_by=lineage.merged_by,
         picks=lineage.picks,

@@ -15,7 +15,7 @@ _TEXT_FIELDS = (*_TEXT_QUALIFIERS, "branch")
 _HASH = re.compile("[0-9a-fA-F]{7,64}")
 _PULL = re.compile(r"(?:[\w.-]+/[\w.-]+)?(#?)([0-9]{1,9})")
 _SURROUNDINGS = "\"'`.,;:!?()[]<>"
-_NAMED = 1e6  # outweighs any text
+NAMED = 1e6  # the bonus for being named, which outweighs any text
 _MOST_RANKED_EXPANSIONS = 8
 
 
@@ -107,8 +107,8 @@ class _Planner:
                 first += [term("pr", number), term("fixes", number)]
             else:
                 matches.append(term("pr", number))
-        bonuses = [(node, _NAMED / place) for place, node in enumerate(first, 1)]
-        bonuses += [(all_of(node, term("is", "merge")), _NAMED / 10) for node in first]
+        bonuses = [(node, NAMED * (1 + 1 / place)) for place, node in enumerate(first, 1)]
+        bonuses += [(all_of(node, term("is", "merge")), NAMED / 10) for node in first]
         return ([*first, *matches], bonuses) if first or matches else None
 
     def _prefix(self, typed: Word, fields: tuple[str, ...], wanted: bool) -> Node:

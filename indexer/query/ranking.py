@@ -1,30 +1,53 @@
-"""Weighs a query's terms. With the impacts that `document` stores, this makes the score BM25F."""
+"""Weighs a query's terms. With the stored impacts, this makes the score BM25F."""
 
 import math
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..engines.protocol import Snapshot
-from ..text.tokens import Word
+from ..impacts import HIGHEST_IMPACT
+from ..text.tokens import Word, stem
 from .plan import Plan
 
+_REPEATED = 0.5  # what each repetition of a term adds
+_JOINED = 0.5  # the whole of an identifier, besides its parts
+_GLUED = 0.2  # "daemon set" as daemonset
 _MOST_TERMS = 48
+# In a sentence, a term that a tenth of a large history has is noise, and the dearest to read.
+_SENTENCE_TERMS, _COMMON_SHARE, _COMMON_FROM = 6, 0.1, 1000
+_TELLING_SHARE = 0.6
 
 
 class Weighing(NamedTuple):
-    weights: dict[str, float]
-    shown: dict[str, float]  # the terms worth highlighting
-    telling: tuple[str, ...]  # a near result has at least one of these
+    weights: dict[str, float]  # the weightiest first
+
+    def telling(self) -> tuple[str, ...]:
+        """The weightiest terms. A record with none of them cannot come close, so it need not be scored."""
+        enough = _TELLING_SHARE * sum(self.weights.values())
+        count = sum(total < enough for total in accumulate(self.weights.values())) + 1
+        return tuple(self.weights)[:count]
 
 
-def weigh(snapshot: Snapshot, plan: Plan, corrections: list[Word]) -> Weighing:
+def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = ()) -> Weighing:
+    typed = [wanted.word for wanted in plan.wanted]
     shares: dict[str, float] = {}
-    for word in [*(wanted.word for wanted in plan.wanted), *corrections]:
-        for term in (*word.parts, *word.runs, *filter(None, [word.whole])):
-            shares[term] = 1.0
-    shares |= dict.fromkeys(plan.expansions, 1.0)
+    for part in (part for word in typed for part in word.parts):
+        shares[part] = shares[part] + _REPEATED if part in shares else 1.0
+    is_sentence = len(shares) > _SENTENCE_TERMS
+    spellings = [spelling for word in typed for spelling in word.spellings]
+    for terms, share in (
+        ([*plan.expansions, *(part for word in corrections for part in word.parts)], 1.0),
+        ([term for word in (*typed, *corrections) for term in (*word.runs, word.whole) if term], _JOINED),
+        ([stem(one + two) for one, two in pairwise(spellings) if not is_sentence and two.isalpha()], _GLUED),
+    ):
+        shares = dict.fromkeys(terms, share) | shares
     total = sum(info.records for info in snapshot.sources.values())
-    counts = snapshot.frequencies("text", shares)
+    counts = snapshot.frequencies("text", shares) if shares else {}
+    if is_sentence:
+        counts = {term: n for term, n in counts.items() if n <= max(total * _COMMON_SHARE, _COMMON_FROM)} or counts
     weights = {
-        term: shares[term] * math.log(1 + (max(total - n, 0) + 0.5) / (n + 0.5)) / 255 for term, n in counts.items()
+        term: shares[term] * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) / HIGHEST_IMPACT
+        for term, count in counts.items()
     }
-    return Weighing(weights, weights, tuple(weights))
+    return Weighing({term: weights[term] for term in sorted(weights, key=lambda t: (-weights[t], t))[:_MOST_TERMS]})

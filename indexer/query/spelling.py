@@ -5,7 +5,7 @@ import string
 from typing import NamedTuple
 
 from ..engines.protocol import Snapshot
-from ..text.tokens import Word, word
+from ..text.tokens import Word, words
 from .plan import Plan
 
 _SHORTEST = 4
@@ -30,7 +30,7 @@ def correct(snapshot: Snapshot, query: str, plan: Plan) -> Correction | None:
             suspect = counts.get(part, 0) <= _RARE and len(spelling) >= _SHORTEST and spelling.isalpha()
             if suspect and spelling not in replacements and len(replacements) < _MOST_CORRECTIONS:
                 replacements[spelling] = _likeliest(snapshot, spelling, counts.get(part, 0))
-    corrected, words = query, []
+    corrected, better_words = query, []
     for found, text in reversed(typed):
         value = text.value
         for spelling in found.spellings:
@@ -38,17 +38,26 @@ def correct(snapshot: Snapshot, query: str, plan: Plan) -> Correction | None:
                 value = value[:at] + _cased_like(value[at : at + len(spelling)], better) + value[at + len(spelling) :]
         if value != text.value:
             corrected = corrected[: text.start] + value + corrected[text.start + len(text.value) :]
-            words.append(word(value))
-    return Correction(corrected, words) if words else None
+            better_words += words(value)
+    return Correction(corrected, better_words) if better_words else None
 
 
 def _likeliest(snapshot: Snapshot, spelling: str, own_count: int) -> str | None:
     counts = snapshot.frequencies("word", _one_edit_away(spelling))
+    if not counts and not own_count:
+        counts = _two_words(snapshot, spelling)
     if not counts and not own_count and len(spelling) >= _TWO_EDITS_FROM:
         known = snapshot.vocabulary("word", spelling[:3], _MOST_COMPARED)
         counts = {close: known[close] for close in difflib.get_close_matches(spelling, known, 3, 0.8)}
     best = max(sorted(counts), key=counts.__getitem__, default=None)
     return best if best and counts[best] > own_count * _COMMONER else None
+
+
+def _two_words(snapshot: Snapshot, spelling: str) -> dict[str, int]:
+    """A lost space: "leaderelection"."""
+    splits = [(spelling[:at], spelling[at:]) for at in range(3, len(spelling) - 2)]
+    known = snapshot.frequencies("word", {half for split in splits for half in split}) if splits else {}
+    return {f"{one} {two}": min(known[one], known[two]) for one, two in splits if one in known and two in known}
 
 
 def _one_edit_away(spelling: str) -> set[str]:

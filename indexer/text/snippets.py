@@ -61,7 +61,7 @@ class Highlighter:
 
     def _found_in_word(self, chunk: str) -> list[tuple[int, int, str]]:
         terms, wanted = word(chunk), self._weights.keys()
-        if wanted.isdisjoint(terms.parts) and wanted.isdisjoint(terms.runs) and wanted.isdisjoint(terms.joins):
+        if wanted.isdisjoint(terms.terms):
             return []
         folded = fold_accents(chunk).casefold()
         if len(folded) == len(chunk):
@@ -73,7 +73,7 @@ class Highlighter:
                         found.append((position - len(spelling), position, term))
                 if found:
                     return found
-        term = next(term for term in (*terms.parts, *terms.runs, *terms.joins) if term in wanted)
+        term = next(term for term in terms.terms if term in wanted)
         return [(0, len(chunk), term)]
 
     def _best_window(self, found: list[tuple[int, int, str]]) -> tuple[int, float]:

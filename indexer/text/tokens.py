@@ -45,6 +45,7 @@ class Word(NamedTuple):
     whole: str | None  # the join of all its parts, where it has several
     spellings: tuple[str, ...]  # its parts, not stemmed
     run_spellings: tuple[str, ...]
+    terms: tuple[str, ...]  # its parts, then its other runs and joins
 
 
 def fold_accents(text: str) -> str:
@@ -88,7 +89,8 @@ def _analyse(text: str) -> Word:
     elif len(parts) > 1:
         whole = runs[0]
     joins = tuple(dict.fromkeys(stem(join) for join in joined if len(join) <= LONGEST_JOIN))
-    return Word(parts, runs, joins, whole, spellings, run_spellings)
+    others = dict.fromkeys((*runs, *joins)).keys() - parts if joins or parts is not runs else ()
+    return Word(parts, runs, joins, whole, spellings, run_spellings, (*parts, *sorted(others)))
 
 
 _analyse_cached = lru_cache(maxsize=1 << 17)(_analyse)
