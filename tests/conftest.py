@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from indexer import Index
 
+from .cluster.server import Server
 from .support import Command, Repo, build_story
 
 settings.register_profile(
@@ -28,10 +29,24 @@ def isolated_environment(tmp_path_factory):
         yield
 
 
-@pytest.fixture(scope="session", params=["whoosh"])
+@pytest.fixture(scope="session", params=["whoosh", "opensearch"])
 def new_location(request, tmp_path_factory):
     """Makes the location of an empty index. A test that uses it runs against each engine."""
+    if request.param == "opensearch":
+        return request.getfixturevalue("cluster").new_location
     return lambda: str(tmp_path_factory.mktemp("index"))
+
+
+@pytest.fixture(scope="session")
+def cluster():
+    """The real server that $COMMITDEX_TEST_CLUSTER names. The indexes that tests make on it are deleted at the end."""
+    url = os.environ.get("COMMITDEX_TEST_CLUSTER")
+    if not url:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("needs an OpenSearch server: export COMMITDEX_TEST_CLUSTER=$(.ci/opensearch start)")
+    server = Server(url)
+    yield server
+    server.delete_indexes()
 
 
 @pytest.fixture

@@ -1,0 +1,47 @@
+"""The engine protocol, on a cluster."""
+
+import hashlib
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...errors import IndexUnavailableError
+from ..protocol import Writer, missing_index, require_format
+from .client import Client
+from .settings import Settings
+from .snapshot import ClusterSnapshot, Reader
+
+
+class ClusterEngine:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self.label = settings, settings.label
+        self._reader = Reader(Client(settings, writing=False))
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        self.workspace = Path(cache, "commitdex", hashlib.sha256(self.label.encode()).hexdigest()[:16])
+
+    def snapshot(self, *, any_format: bool = False) -> ClusterSnapshot:
+        snapshot = self._reader.open()
+        if snapshot.generation is None:
+            raise missing_index(self.label)
+        require_format(snapshot.format, self.label, older_will_do=any_format)
+        return snapshot
+
+    @contextmanager
+    def writer(self, *, replace: bool = False) -> Iterator[Writer]:
+        from .writer import writing
+
+        snapshot = self._reader.open()  # refuses a foreign index, or a cluster that is down, before anything is made
+        require_format(snapshot.format, self.label, older_will_do=replace)
+        try:
+            self.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            message = f"Cannot make {self.workspace}: {error.strerror}. Set $XDG_CACHE_HOME to a writable folder."
+            raise IndexUnavailableError("unwritable", message) from error
+        with writing(Reader(Client(self._settings, writing=True)), snapshot, replace=replace) as writer:
+            yield writer
+
+    def check(self) -> list[str]:
+        from .check import find_faults
+
+        return find_faults(self._reader, self.snapshot())

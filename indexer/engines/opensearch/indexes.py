@@ -1,0 +1,126 @@
+"""The concrete indexes behind a name. Each carries our mark, and one without it is never touched."""
+
+import os
+from typing import NamedTuple
+
+from ...errors import IndexUnavailableError
+from ...record import Json
+from ..protocol import FORMAT
+from . import mapping
+from .client import Client, RefusedError
+
+NOT_FOUND = "index_not_found_exception"
+_EXISTS = "resource_already_exists_exception"
+_MARK = "commitdex"
+_COPIES = ("number_of_shards", "number_of_replicas", "auto_expand_replicas")
+
+
+class Generation(NamedTuple):
+    """An index of records. The alias names the current one, and the catalog files its sources under `id`."""
+
+    name: str
+    id: str
+    format: int
+
+
+class Indexes:
+    def __init__(self, client: Client) -> None:
+        self._client, self.alias = client, client.settings.name
+        self.catalog = f"{self.alias}.catalog"
+
+    def current(self) -> Generation | None:
+        marks = self._marks(self.alias)
+        if not marks:
+            return None
+        (index, mark), *others = marks.items()
+        if others or mark.get("records_of") != self.alias or index == self.alias:
+            raise self._foreign(self.alias)
+        return Generation(index, mark["generation"], mark["format"])
+
+    def ensure_catalog(self) -> None:
+        mark = {"catalog_of": self.alias}
+        if not (marks := self._marks(self.catalog)):
+            keys = {name: {"type": "keyword"} for name in ("kind", "generation", "source", "blob", "id")}
+            self._create(
+                self.catalog,
+                settings={"number_of_shards": 1, "auto_expand_replicas": "0-2"},
+                mappings={"_meta": {_MARK: mark}, "dynamic": False, "properties": keys},
+            )
+            marks = self._marks(self.catalog)
+        if marks != {self.catalog: mark}:
+            raise self._foreign(self.catalog)
+
+    def ensure_current(self) -> Generation:
+        """The first index has a fixed name, so that of two writers that start at once only one makes it."""
+        if not (current := self.current()):
+            self._create_records(f"{self.alias}.records", _new_id(), None, aliases={self.alias: {}})
+            if not (current := self.current()):
+                raise self._foreign(f"{self.alias}.records")
+        return current
+
+    def create_successor(self, current: Generation | None) -> Generation:
+        new_id = _new_id()
+        successor = Generation(f"{self.alias}.records-{new_id}", new_id, FORMAT)
+        self._create_records(successor.name, new_id, current, aliases={})
+        return successor
+
+    def swap(self, current: Generation | None, successor: Generation) -> None:
+        actions: list[Json] = [{"add": {"index": successor.name, "alias": self.alias}}]
+        actions += [{"remove_index": {"index": current.name}}] if current else []
+        try:
+            self._client.request("POST", "/_aliases", {"actions": actions})
+        except RefusedError:
+            if self.current() != successor:  # else an earlier try worked, and only its answer was lost
+                raise
+
+    def clear_all_but(self, current: Generation | None) -> None:
+        for index, mark in self._marks(f"{self.alias}.records-*").items():
+            if mark.get("records_of") == self.alias and not (current and current.name == index):
+                self._client.request("DELETE", f"/{index}", ignore_unavailable="true")
+
+    def _create_records(self, index: str, new_id: str, earlier: Generation | None, aliases: Json) -> None:
+        mark = {"records_of": self.alias, "generation": new_id, "format": FORMAT}
+        settings = mapping.SETTINGS | self._copies(earlier)
+        self._create(index, settings=settings, mappings=mapping.mappings() | {"_meta": {_MARK: mark}}, aliases=aliases)
+
+    def _copies(self, earlier: Generation | None) -> Json:
+        """What the environment asks for, else what the earlier index had, else a replica if there is a node for it."""
+        copies: Json = {"number_of_shards": 1, "auto_expand_replicas": "0-1"}
+        if earlier:
+            had = self._client.request("GET", f"/{earlier.name}/_settings")[earlier.name]["settings"]["index"]
+            copies = {name: had[name] for name in _COPIES if name in had}
+        wanted = self._client.settings
+        if wanted.shards is not None:
+            copies["number_of_shards"] = wanted.shards
+        if wanted.replicas is not None:
+            copies |= {"number_of_replicas": wanted.replicas, "auto_expand_replicas": "false"}
+        return copies
+
+    def _create(self, index: str, **body: Json) -> None:
+        try:
+            self._client.request("PUT", f"/{index}", body)
+        except RefusedError as error:
+            if error.kind != _EXISTS:
+                raise
+
+    def _marks(self, pattern: str) -> dict[str, Json]:
+        try:
+            # Answered by the node itself, so that searches neither load the cluster manager nor wait for an election.
+            found = self._client.request("GET", f"/{pattern}/_mapping", local="true")
+            return {index: body["mappings"].get("_meta", {}).get(_MARK, {}) for index, body in found.items()}
+        except RefusedError as error:
+            if error.kind != NOT_FOUND:
+                raise
+            return {}
+        except (KeyError, TypeError):
+            raise self._foreign(pattern) from None
+
+    def _foreign(self, name: str) -> IndexUnavailableError:
+        message = (
+            f"The cluster at {self._client.label} has a {name} that is not a commitdex index. Choose another name."
+        )
+        return IndexUnavailableError("foreign", message)
+
+
+def _new_id() -> str:
+    return os.urandom(6).hex()

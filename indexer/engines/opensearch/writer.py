@@ -1,0 +1,168 @@
+"""One update. A source is marked incomplete before its records change, and whole again only after they all have."""
+
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import cached_property
+
+from ...errors import IndexUnavailableError
+from ...record import Record
+from ...tree import term
+from ..protocol import SourceInfo, require_format
+from .catalog import Blob, Source
+from .claims import Claims
+from .client import deleting, indexing
+from .indexes import Generation
+from .mapping import to_fields
+from .snapshot import ClusterSnapshot, Reader
+
+_BULK_BYTES = 2 << 20
+_BULKS_IN_FLIGHT = 2
+
+
+@contextmanager
+def writing(reader: Reader, snapshot: ClusterSnapshot, *, replace: bool) -> Iterator["ClusterWriter"]:
+    reader.indexes.ensure_catalog()
+    claims = Claims(reader.client, reader.catalog.index)
+    writer = (ReplacingWriter if replace else ClusterWriter)(reader, claims, snapshot)
+    with claims.renewing():
+        try:
+            writer.open()
+            yield writer
+        except IndexUnavailableError as error:
+            if error.state == "unreachable":  # closing would only wait as long again; the lease ends by itself
+                claims.forget()
+            raise
+        finally:
+            with suppress(IndexUnavailableError):  # what is left over harms nothing, and a later run clears it
+                writer.close()
+
+
+class ClusterWriter:
+    def __init__(self, reader: Reader, claims: Claims, snapshot: ClusterSnapshot) -> None:
+        self._reader, self._claims, self.snapshot = reader, claims, snapshot
+        self._client, self._indexes, self._catalog = reader.client, reader.indexes, reader.catalog
+        self._saved: dict[str, Source | None] = {}
+
+    def open(self) -> None:
+        """Nothing is claimed before the sources are known."""
+
+    def close(self) -> None:
+        self._claims.release()
+
+    def claim(self, sources: Collection[str]) -> None:
+        self._claims.take(sources)
+        self.snapshot = self._reader.open()
+        require_format(self.snapshot.format, self._client.label, older_will_do=False)
+        self.__dict__.pop("_generation", None)  # a rebuild may have ended while we waited
+        if any(info.incomplete for name, info in self.snapshot.sources.items() if name in sources):
+            self._refresh()  # what the interrupted writer left must show, to be replaced or deleted
+
+    def begin(self, sources: Sequence[SourceInfo]) -> None:
+        self._claims.confirm()
+        stored = (self.snapshot.stored.get(info.name) or Source(info, {}) for info in sources)
+        marked = {info.name: Source(info._replace(incomplete=True), blobs) for info, blobs in stored}
+        self._catalog.save(self._generation.id, marked)
+
+    def delete(self, ids: Collection[str]) -> None:
+        self._send(map(deleting, ids))
+
+    def put(self, records: Iterable[Record], count: int, replacing: Collection[str]) -> None:
+        self._send(indexing(record.id, to_fields(record)) for record in records)
+
+    def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes]) -> None:
+        self._claims.confirm()
+        written = self._catalog.write(self._generation.id, info.name, blobs)
+        self._saved[info.name] = Source(info, {**self._kept_blobs(info.name), **written})
+
+    def drop_source(self, name: str) -> None:
+        self.begin([self.snapshot.sources[name]])
+        self._send(deleting(row.address) for row in self.snapshot.find(term("repo", name)).rows("newest"))
+        self._saved[name] = None
+
+    def commit(self) -> None:
+        saved = self._publish()
+        self._catalog.clear_blobs(
+            saved, [blob for source in saved.values() if source for blob in source.blobs.values()]
+        )
+
+    @cached_property
+    def _generation(self) -> Generation:
+        """Made at the first write, so that a first source that cannot be read leaves no index."""
+        return self.snapshot.generation or self._indexes.ensure_current()
+
+    def _kept_blobs(self, name: str) -> Mapping[str, Blob]:
+        earlier = self._saved.get(name) or self.snapshot.stored.get(name)
+        return earlier.blobs if earlier else {}
+
+    def _publish(self) -> dict[str, Source | None]:
+        saved, self._saved = self._saved, {}
+        self._refresh()
+        self._claims.renew()
+        self._catalog.save(self._generation.id, saved)
+        return saved
+
+    def _refresh(self) -> None:
+        self._client.request("POST", f"/{self._generation.name}/_refresh")
+
+    def _send(self, actions: Iterable[bytes]) -> None:
+        """The cluster indexes one batch while the next is put together."""
+        sent: deque[Future[None]] = deque()
+        with ThreadPoolExecutor(_BULKS_IN_FLIGHT) as senders:
+            for batch in _batches(actions):
+                if len(sent) == _BULKS_IN_FLIGHT:
+                    sent.popleft().result()
+                self._claims.confirm()
+                sent.append(senders.submit(self._client.bulk, self._generation.name, batch))
+            for bulk in sent:
+                bulk.result()
+
+
+class ReplacingWriter(ClusterWriter):
+    """Fills a new generation that nobody reads until the alias moves."""
+
+    def open(self) -> None:
+        self._claims.take(None)
+        self.snapshot = self._reader.open()
+        require_format(self.snapshot.format, self._client.label, older_will_do=True)
+        self._clear_leftovers()
+
+    def close(self) -> None:
+        if self._claims.are_held:
+            self._clear_leftovers()
+        super().close()
+
+    def claim(self, sources: Collection[str]) -> None:
+        """The claim on the whole index covers every source."""
+
+    def begin(self, sources: Sequence[SourceInfo]) -> None:
+        """Nothing shows before `commit`."""
+
+    def commit(self) -> None:
+        self._publish()
+        self._indexes.swap(self.snapshot.generation, self._generation)
+
+    @cached_property
+    def _generation(self) -> Generation:
+        return self._indexes.create_successor(self.snapshot.generation)
+
+    def _kept_blobs(self, name: str) -> Mapping[str, Blob]:
+        return {}
+
+    def _clear_leftovers(self) -> None:
+        self._claims.renew()
+        current = self._indexes.current()
+        self._indexes.clear_all_but(current)
+        self._catalog.clear_all_but(current.id if current else "")
+
+
+def _batches(actions: Iterable[bytes]) -> Iterator[list[bytes]]:
+    batch, size = list[bytes](), 0
+    for action in actions:
+        batch.append(action)
+        if (size := size + len(action)) >= _BULK_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
