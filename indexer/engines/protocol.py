@@ -90,7 +90,8 @@ class Snapshot(Protocol):
     def vocabulary(self, field: str, prefix: str, limit: int) -> dict[str, int]:
         """As `frequencies`, for the first `limit` terms of a keyword field that start so."""
 
-    def blob(self, source: str, name: str) -> bytes: ...
+    def blob(self, source: str, name: str) -> bytes:
+        """Empty while a source's first update has not ended."""
 
     def entries(self, source: str) -> Iterator[Entry]:
         """What a rebuild starts from. With `sources` and the blob "refs", it must work for every older format."""

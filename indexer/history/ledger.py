@@ -39,7 +39,7 @@ class Refs:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Refs":
-        return cls(**json.loads(data))
+        return cls(**json.loads(data or "{}"))
 
 
 @dataclass
@@ -150,7 +150,7 @@ class Ledger:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Ledger":
-        return cls(**json.loads(data))
+        return cls(**json.loads(data or "{}"))
 
     @cached_property
     def _uniform_length(self) -> int:

@@ -60,7 +60,7 @@ class TagGraph:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "TagGraph":
-        return cls(*json.loads(data))
+        return cls(*json.loads(data or "[{}, {}]"))
 
     def ancestry(self, tags: Iterable[str]) -> set[str]:
         """The marks that these tags contain."""
