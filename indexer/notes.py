@@ -21,8 +21,9 @@ class _Item(NamedTuple):
     """A change that the range brought."""
 
     carrier: Record  # the merge or commit in the range
-    origin: Record | None  # what it backports, if the text came from there
+    origin: Record | None  # what it backports; a batch of picks is an item for each
     writer: Record | None  # whose note it is
+    borrowed: bool = False  # the note is the origin's
 
     @property
     def records(self) -> list[Record]:
@@ -34,13 +35,13 @@ def notes(snapshot: Snapshot, span: str, query: str) -> Json:
     in_range, plan = Filters(snapshot).span(span), make_plan(snapshot, query)
     records = {record.id: record for record in matching(snapshot, in_range)}
     items = _filtered(snapshot, _items(snapshot, records), plan.match)
-    # Both sides of a revert cancel out within the range.
+    # Both sides of a revert cancel out within the range. A revert of that revert is news again.
     undone_by = _undone_within(records)
-    cancelling = {
-        record.id
-        for record in records.values()
-        if any(record_id(record.source, key) in records for key in record.undoes)
-    }
+    cancelling: set[str] = set()
+    for record in sorted(records.values(), key=lambda record: record.depth):
+        undone = {record_id(record.source, key) for key in record.undoes} & records.keys()
+        if undone and cancelling.isdisjoint(undone):
+            cancelling.add(record.id)
     left_out = [item for item in items if item.carrier.id in undone_by and item.carrier.id not in cancelling]
     kept = [item for item in items if item.carrier.id not in undone_by and item.carrier.id not in cancelling]
     entries = [_entry(item) for item in _once_each(kept) if item.writer]
@@ -59,31 +60,33 @@ def notes(snapshot: Snapshot, span: str, query: str) -> Json:
 
 
 def _items(snapshot: Snapshot, records: Mapping[str, Record]) -> list[_Item]:
-    commits: dict[str, list[Record]] = {}
-    for record in records.values():
-        if record.merged_by:
-            commits.setdefault(record_id(record.source, record.merged_by), []).append(record)
     picked: dict[str, Record] = {}
     for source in {record.source for record in records.values()}:
         origins = by_keys(snapshot, source, {key for r in records.values() if r.source == source for key in r.picks})
         merges = by_keys(snapshot, source, {origin.merged_by for origin in origins})
         picked |= {origin.id: origin for origin in origins + merges}
+    commits: dict[str, list[Record]] = {}
+    for record in [*records.values(), *matching(snapshot, Terms("merged_by", tuple(picked)))]:
+        if record.merged_by:
+            commits.setdefault(record_id(record.source, record.merged_by), []).append(record)
+
+    def writer(merge: Record) -> Record | None:
+        return next((record for record in (merge, *commits.get(merge.id, ())) if record.release_note), None)
+
     items = []
     for record in sorted(records.values(), key=lambda record: record.precedence):
         if record.merged_by and record_id(record.source, record.merged_by) in records:
             continue
         origins = [picked[found] for key in record.picks if (found := record_id(record.source, key)) in picked]
         origins = [picked.get(record_id(found.source, found.merged_by or ""), found) for found in origins]
-        own = _with_note([record, *commits.get(record.id, ())])
+        own = writer(record)
         if own or not origins:
             items.append(_Item(record, origins[0] if len(origins) == 1 else None, own))
         else:
-            items += [_Item(record, origin, _with_note([origin])) for origin in {o.id: o for o in origins}.values()]
+            items += [
+                _Item(record, origin, writer(origin), borrowed=True) for origin in {o.id: o for o in origins}.values()
+            ]
     return items
-
-
-def _with_note(records: list[Record]) -> Record | None:
-    return next((record for record in records if record.release_note), None)
 
 
 def _filtered(snapshot: Snapshot, items: list[_Item], match: Node) -> list[_Item]:
@@ -121,7 +124,7 @@ def _entry(item: _Item) -> Json:
     assert writer
     declared = list(dict.fromkeys(sig for record in item.records for sig in record.sigs))
     inferred = list(dict.fromkeys(sig for record in item.records for sig in record.inferred_sigs))
-    origins = [item.origin.pr] if item.origin and item.origin.pr and writer is item.origin else carrier.cherry_pick_of
+    origins = [item.origin.pr] if item.origin and item.origin.pr and item.borrowed else carrier.cherry_pick_of
     numbers = filter(None, [carrier.pr, *origins])
     return {
         "id": carrier.id,

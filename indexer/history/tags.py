@@ -4,13 +4,16 @@ A tagged commit is a *mark*. A record keeps only its earliest marks, and each ma
 That answers every question about releases exactly, and a new tag touches only the commits that it newly contains.
 """
 
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from .ledger import Ledger
+if TYPE_CHECKING:  # a search reads tags, and should not pay for loading the message parser
+    from .ledger import Ledger
 
 _MARK_DIGITS = 12
 _VERSION = re.compile(
@@ -40,8 +43,8 @@ def version(tag: str) -> Version:
     scheme, numbers, suffix = found.groups()[:3] if found["numbers"] else found.groups()[3:]
     pieces = tuple((text, int(digits or -1)) for text, digits in re.findall("([^0-9]*)([0-9]*)", suffix))
     padded = (*map(int, re.findall("[0-9]+", numbers)), 0, 0)[: max(3, numbers.count(".") + 1)]
-    # A project that adds or drops the "v" keeps its numbering.
-    return Version(False, scheme.lower().removesuffix("v"), padded, bool(_STABLE_SUFFIX.fullmatch(suffix)), pieces, tag)
+    scheme = scheme.lower().removesuffix("v") + "v"  # a project that adds or drops the "v" keeps its numbering
+    return Version(False, scheme, padded, bool(_STABLE_SUFFIX.fullmatch(suffix)), pieces, tag)
 
 
 class Releases(NamedTuple):
@@ -59,7 +62,7 @@ class TagGraph:
         return json.dumps([self.marks, self._following]).encode()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "TagGraph":
+    def from_bytes(cls, data: bytes) -> TagGraph:
         return cls(*json.loads(data or "[{}, {}]"))
 
     def ancestry(self, tags: Iterable[str]) -> set[str]:

@@ -44,6 +44,8 @@ def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = ()) -> W
         shares = dict.fromkeys(terms, share) | shares
     total = sum(info.records for info in snapshot.sources.values())
     counts = snapshot.frequencies("text", shares) if shares else {}
+    if unseen := [term for term, share in shares.items() if term not in counts and share >= 1]:
+        counts |= snapshot.frequencies("context", unseen)
     if is_sentence:
         counts = {term: n for term, n in counts.items() if n <= max(total * _COMMON_SHARE, _COMMON_FROM)} or counts
     weights = {

@@ -13,10 +13,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from whoosh.filedb.filetables import OrderedHashReader
-from whoosh.filedb.structfile import StructFile
-
 from ...record import Json
+from .library import OrderedHashReader, StructFile
 
 # Whoosh's W3TermInfo: flags, total weight, records, two lengths, top weight, first and last id, and the extent.
 TERM_INFO = struct.Struct("!BfIBBfIIqi")

@@ -1,0 +1,188 @@
+"""The real command, as a person or a script meets it."""
+
+import csv
+import io
+import json
+import os
+import pty
+import re
+import subprocess
+from contextlib import suppress
+
+import pytest
+
+from .support import BIN, EXAMPLE_LOG, Command, Repo
+
+ESCAPES = re.compile(r"\x1b\[[0-9;]*m|\x1b\]8;;[^\x1b\x07]*\x1b\\")
+
+
+@pytest.fixture(scope="module")
+def run(story, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cli")
+    command = Command(folder / "index", cwd=folder)
+    done = command("index", story.path, EXAMPLE_LOG)
+    assert done.stdout == "" and re.match(r"harbour: 17 records \(17 added\) in [0-9.]+ s\n", done.stderr)
+    return command
+
+
+def on_a_terminal(command, *arguments, **environment):
+    ours, theirs = pty.openpty()
+    environment = {**command.env, "TERM": "xterm", "COLUMNS": "80", "LINES": "200", **environment}
+    with command.start(*arguments, stdin=theirs, stdout=theirs, stderr=subprocess.DEVNULL, env=environment):
+        os.close(theirs)
+        output = b""
+        with suppress(OSError):  # how a terminal says that its program has ended
+            while chunk := os.read(ours, 4096):
+                output += chunk
+    os.close(ours)
+    return output.decode().replace("\r\n", "\n")
+
+
+def test_results_go_to_standard_output_and_messages_to_standard_error(story, run):
+    done = run("search", "ferry", "repo:harbour")
+    assert done.stdout.startswith(
+        f"Stop the ferry from docking twice\n  {story.named[11][:10]}  #11  2017-07-20  v1.1.0"
+    )
+    assert "\x1b" not in done.stdout and done.stderr == "5 matching records.\n"
+
+
+def test_nothing_matched_is_status_1_and_near_results_are_labelled(run):
+    done = run("search", "lantren", "glass", status=1)
+    assert done.stdout.startswith("Near results") and "Did you mean: lantern glass" in done.stderr
+    assert run("search", "--jsonl", "lantren", "glass", status=1).stdout == ""
+    assert run.json("show", "#999", status=1) == []
+    assert run.json("notes", "v1.0.0..v1.0.1", "sig:none", status=1)["notes"] == []
+
+
+def test_the_output_forms_agree(run):
+    hits = run.json("search", "--limit", "0", "lantern")["hits"]
+    lines = run("search", "--jsonl", "lantern").stdout.splitlines()
+    rows = csv.DictReader(io.StringIO(run("search", "--csv", "lantern").stdout))
+    formatted = run("search", "--format", "{id}", "lantern").stdout.split()
+    assert len(hits) == 3
+    assert (
+        [hit["id"] for hit in hits]
+        == [json.loads(line)["id"] for line in lines]
+        == [r["id"] for r in rows]
+        == formatted
+    )
+
+
+def test_format_shows_the_upstream_hash_where_there_is_no_other(run):
+    assert run("search", "LanternSet", "--format", r"{hash:.7}\t{sigs}|{pr}").stdout == "b83a6c1\tapps|\n"
+
+
+def test_exclusions_need_no_double_dash_but_flags_do(run):
+    assert run("search", "lantern", "-glass", "-hold", "repo:harbour", "--format", "{pr}").stdout == "10\n"
+    assert "put -- before the query" in run("search", "--legacy-anchor-store", status=2).stderr
+    assert run("search", "--format", "{title}", "--", "--legacy-anchor-store").stdout.startswith("Remove the --legacy")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (("search", "--limit", "-1"), "x>=0"),
+        (("search", "--sort", "best"), "newest"),
+        (("search", "--json", "--csv"), "only one of"),
+        (("search", "--format", "{title.__class__}"), "The fields are"),
+        (("search", "--format", "{pr:d}"), "The fields are"),
+        (("search", "--format", "{"), "The fields are"),
+        (("search", "after:soon"), "2017-03-24"),
+        (("search", "--index", "nowhere", "x"), "commitdex index SOURCE"),
+        (("--index", "nowhere", "status"), "commitdex index SOURCE"),
+        (("index", "nowhere"), "does not exist"),
+        (("index", "--name", "x"), "exactly one SOURCE"),
+        (("remove", "nobody"), "harbour, invented-log"),
+        (("show", "ferry"), "search for them"),
+        (("notes", "v1.0.0"), "two tags"),
+        (("ferry",), "search 'ferry'"),
+    ],
+)
+def test_an_error_is_status_2_and_says_what_to_do(run, arguments, advice):
+    done = run(*arguments, status=2)
+    assert advice in done.stderr and done.stdout == ""
+
+
+def test_show_tells_the_story_at_a_glance(run):
+    lines = [" ".join(line.split()) for line in run("show", "#11").stdout.splitlines()]
+    assert lines[:3] == ["Stop the ferry from docking twice", "Shipped in v1.0.1, v1.1.0", "PR #11 from Harbour-Master"]
+    assert "SIGs scheduling (inferred from OWNERS)" in lines and "pkg/ferry/dock.go" in lines
+    assert "no backport found" in run("show", "#15").stdout
+    assert re.search(r"Reverted +yes\n +Reverted by #14", run("show", "#13").stdout)
+    assert "backport" not in run("show", "7c1f09a").stdout  # a log cannot know
+
+
+def test_status_counts_each_source(run):
+    status = run.json("status")
+    facts = [(s["name"], s["records"], s["with_note"], s["newest_tag"]) for s in status["sources"]]
+    assert facts == [("harbour", 17, 4, "v1.1.0"), ("invented-log", 7, 3, None)]
+    assert re.search(r"harbour +17 +8 +4 +v1\.1\.0", run("status").stdout)
+
+
+def test_a_terminal_gets_colour_and_links_within_80_columns(run):
+    output = on_a_terminal(run, "search", "ferry")
+    assert "\x1b[1;31mferry\x1b[0m" in output
+    assert "\x1b]8;;https://forge.example.org/example/harbour/pull/11\x1b\\" in output and "hunter2" not in output
+    assert max(map(len, ESCAPES.sub("", output).splitlines())) <= 80
+    assert on_a_terminal(run, "search", "ferry", NO_COLOR="1") == ESCAPES.sub("", output)
+
+
+def test_long_output_on_a_terminal_goes_through_the_pager(run):
+    assert "STOP THE FERRY" in on_a_terminal(run, "search", LINES="10", PAGER="tr a-z A-Z")
+    assert "STOP THE FERRY" not in on_a_terminal(run, "search", PAGER="tr a-z A-Z")
+
+
+def test_text_stays_text(tmp_path, command):
+    repo = Repo(tmp_path / "odd")
+    hostile = "=1+1 pump \x1b]0;title\x07 \u009b31m \u202e <pod-name>"
+    commit = repo.commit(f"{hostile}\n\n{hostile}\n", {"a\x1b[2Jb": "x"}, author="@Eve\x1b[2J <e@example.org>")
+    command("index", repo.path)
+    forms = (["--json"], ["--jsonl"], ["--csv"], ["--format", "{message} {author}"], [])
+    outputs = [command("search", "pump", *form).stdout for form in forms]
+    outputs += [
+        ESCAPES.sub("", on_a_terminal(command, *arguments)) for arguments in (("show", commit), ("search", "pump"))
+    ]
+    for output in outputs:
+        assert "<pod-name>" in output and not re.search("[\x07\x1b\u009b\u202e]", output)
+    assert json.loads(outputs[1])["message"].startswith(hostile)
+    (row,) = csv.DictReader(io.StringIO(outputs[2]))
+    assert (row["title"][:5], row["author"][:5]) == ("'=1+1", "'@Eve")
+
+
+def test_a_closed_pipe_is_quiet(run):
+    reading, writing = os.pipe()
+    os.close(reading)
+    for form in (["--jsonl"], []):
+        process = run.start("search", "--limit", "0", *form, stdout=writing)
+        assert (process.communicate()[1], process.returncode) == (b"", 0)
+    os.close(writing)
+
+
+def test_git_dex(story, run):
+    done = subprocess.run(["git", "dex", "search", "#11", "--format", "{hash}"], env=run.env, capture_output=True)
+    assert done.stdout.decode().split() == [story.named[11]]
+
+
+@pytest.mark.parametrize(
+    ("line", "offered"),
+    [
+        ("commitdex se", ["search", "serve"]),
+        ("commitdex search ferry si", ["sig:"]),
+        ("commitdex search sig:s", ["scheduling", "storage"]),
+        ("git dex notes v1..v2 is:act", ["action-required"]),
+        ("commitdex search --so", ["--sort"]),
+        ("commitdex remove h", ["harbour"]),
+    ],
+)
+def test_completion_in_bash(run, line, offered):
+    script = 'eval "$(commitdex completion bash)"; COMP_LINE=$1; COMP_POINT=${#1}; _commitdex; echo "${COMPREPLY[@]}"'
+    done = subprocess.run(["bash", "-c", script, "bash", line], env=run.env, capture_output=True)
+    assert (done.stdout.decode().split(), done.stderr) == (offered, b"")
+
+
+def test_a_search_loads_no_heavy_module(run):
+    environment = {**run.env, "PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run([BIN / "commitdex", "search", "ferry"], env=environment, capture_output=True, text=True)
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "indexer.search" in loaded
+    assert not loaded & {"flask", "yaml", "filelock", "opensearchpy", "http.client", "whoosh.fields", "indexer.ingest"}

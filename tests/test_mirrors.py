@@ -1,0 +1,107 @@
+"""One change in several sources: mirrors, clones, saved logs and published notes."""
+
+import json
+from itertools import permutations
+
+import pytest
+
+from indexer import Index
+
+from .support import BANNER, Repo, everything, git, note
+
+
+@pytest.fixture(scope="module")
+def family(tmp_path_factory):
+    """An upstream, its mirror, and the published note of their shared change."""
+    folder = tmp_path_factory.mktemp("family")
+    upstream, mirror = Repo(folder / "upstream"), Repo(folder / "a-mirror")
+    upstream.commit("Start")
+    merge = upstream.pull(5, "Oil the winch", commits=["Oil it"])
+    mirror.commit("Start the mirror")
+    mirror.pull(5, "Write the readme")
+    mirror.tag("v0.1.0")
+    trailers = [f"\n\nKubernetes-commit: {upstream.git('rev-parse', name)}" for name in ("main", "main^2")]
+    copy = mirror.pull(5, "Oil the winch", trailers[0], commits=[f"Oil it{trailers[1]}"])
+    mirror.tag("v0.2.0")
+    published = {"commit": merge, "text": "The winch is silent.", "pr_number": 5, "sigs": ["node"], "kinds": ["bug"]}
+    (folder / "notes.json").write_text(json.dumps({"5": published | {"action_required": True}}))
+    return {"upstream": upstream.path, "mirror": mirror.path, "notes": folder / "notes.json", "hashes": (merge, copy)}
+
+
+def state(index):
+    return everything(index), sorted((hit["id"], hit["also"]) for hit in index.search(limit=0)["hits"])
+
+
+def test_sources_join_alike_in_any_order(family, new_location):
+    merge, copy = family["hashes"]
+    states = []
+    for order in permutations(("upstream", "mirror", "notes")):
+        index = Index(new_location())
+        for source in order:
+            index.add(family[source])
+        states.append(state(index))
+    assert all(other == states[0] for other in states)
+
+    (hit,) = index.search("winch")["hits"]
+    assert (hit["hash"], set(hit["also"])) == (merge, {f"a-mirror:{copy}", "notes:pr5"})
+    assert (hit["release_note"], hit["note_from"], hit["action_required"]) == ("The winch is silent.", "notes", True)
+    assert (hit["sigs"], hit["published_sigs"], hit["kinds"]) == (["node"], ["node"], ["bug"])
+    assert [record["hash"] for record in index.show(merge[:8])] == [merge, copy, None]
+    assert copy in [link["hash"] for link in index.show(merge)[0]["mirrors"]]
+    assert merge in [link["hash"] for link in index.show(copy)[0]["mirrors"]]
+    assert sorted(record["title"] for record in index.show("#5")) == ["Oil the winch", "Write the readme"]
+
+
+def test_published_notes_are_searchable_alone_and_join_a_mirror(family, index):
+    index.add(family["notes"])
+    (hit,) = index.search("note:silent sig:node")["hits"]
+    assert (hit["pr"], hit["hash"], hit["upstream"]) == (5, None, family["hashes"][0])
+    index.add(family["mirror"])
+    assert [hit["hash"] for hit in index.search("note:silent sig:node")["hits"]] == [family["hashes"][1]]
+    assert [entry["text"] for entry in index.notes("v0.1.0..v0.2.0")["notes"]] == ["The winch is silent."]
+
+
+@pytest.mark.parametrize("removed", ["upstream", "notes"])
+def test_removing_a_source_leaves_no_trace_of_it(family, new_location, removed):
+    index, without = Index(new_location()), Index(new_location())
+    for source in ("upstream", "mirror", "notes"):
+        index.add(family[source])
+        if source != removed:
+            without.add(family[source])
+    index.remove(removed)
+    assert state(index) == state(without)
+
+
+def test_numbers_of_unrelated_repositories_never_mix(tmp_path, index):
+    one, two = Repo(tmp_path / "one"), Repo(tmp_path / "two")
+    one.commit("Start one")
+    one.pull(1, "Oil the winch")
+    two.commit("Start two")
+    two.pull(2, "Undo", branch="revert-1-work")
+    two.pull(3, "Pick", branch="automated-cherry-pick-of-#1-old")
+    index.add(one.path)
+    index.add(two.path)
+    (record,) = index.show("#1")
+    assert (record["backports"], record["reverted_by"], record["reverted"]) == ([], [], False)
+
+
+def test_the_same_merge_in_two_logs_is_one_result(tmp_path, index):
+    winch = f"{BANNER} (batch tested with PRs 1, 2)\n\nOil the winch\n\n{note('NONE')}\n"
+    typo = f"{BANNER}\n\nfix typo\n"
+    (tmp_path / "one.txt").write_text(f"{winch}\nThe body of a plain commit.\n\n{typo}\n{typo}")
+    (tmp_path / "two.txt").write_text(f"{winch}Kubernetes-commit: {'a' * 40}\n{typo}{typo}".replace("\n\n", "\n"))
+    index.add(tmp_path / "one.txt")
+    index.add(tmp_path / "two.txt")
+    (hit,) = index.search("winch")["hits"]
+    assert (hit["upstream"], len(hit["also"])) == ("a" * 40, 1)
+    assert [len(hit["also"]) for hit in index.search("typo")["hits"]] == [1, 1]
+
+
+@pytest.mark.parametrize("options", [(), ("--oneline",), ("--merges", "--format=%b", "--grep=Automatic")])
+@pytest.mark.parametrize("log_first", [True, False])
+def test_a_log_folds_into_its_repository(story, story_index, tmp_path, index, options, log_first):
+    log = tmp_path / "saved.txt"
+    log.write_bytes(git(story.path, "log", "--all", *options))
+    for source in (log, story.path) if log_first else (story.path, log):
+        index.add(source)
+    assert [hit["id"] for hit in index.search(limit=0)["hits"]] == [r["id"] for r in story_index.records()]
