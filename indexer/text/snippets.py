@@ -10,6 +10,7 @@ from .tokens import fold_accents, word
 WIDTH = 220
 _LEAD_IN = 40
 _SPACED_LOWER_CASE = str.maketrans(f"{string.ascii_uppercase}\n\t", f"{string.ascii_lowercase}  ")  # keeps offsets
+_NOT_ASCII = re.compile("[^\0-\x7f]+")
 _BRIDGE = re.compile(r"[ ._/-]?")
 
 Span = tuple[int, int]
@@ -24,10 +25,10 @@ class Snippet(NamedTuple):
 class Highlighter:
     def __init__(self, weights: Mapping[str, float]) -> None:
         self._weights = weights
-        # Tokenising is slow, so only words that could hold a term are tokenised. Stemming may change its last letter.
-        starts = {term[: min(5, max(2, len(term) - 1))] for term in weights if term.isascii()}
-        spellings = ("[^a-z0-9 ]?".join(map(re.escape, start)) for start in sorted(starts))
-        self._candidate = re.compile("|".join([*spellings, "[^\0-\x7f]"]))
+        # Tokenising is slow, so only words with a piece of a term are tokenised. Stemming may change the last letter,
+        # and the punctuation of a joined word may break either piece.
+        stems = (term[:-1] if len(term) > 3 else term for term in weights)
+        self._pieces = {piece for stem in stems for piece in (stem[:4], stem[-4:])}
 
     def marks(self, text: str) -> list[Span]:
         return _merged(text, self._found(text))
@@ -35,7 +36,7 @@ class Highlighter:
     def snippet(self, text: str) -> Snippet:
         text = " ".join(text.split())
         found = self._found(text)
-        first, weight = self._best_window(found)
+        first, weight = self._best_window(found) if found else (0, 0.0)
         start = 0
         if found and found[first][1] > WIDTH // 2:
             start = max(0, min(found[first][0] - _LEAD_IN, len(text) - WIDTH + _LEAD_IN))
@@ -53,11 +54,20 @@ class Highlighter:
         """Where each wanted term stands."""
         found: list[tuple[int, int, str]] = []
         lowered, end = text.translate(_SPACED_LOWER_CASE), 0
-        while self._weights and (candidate := self._candidate.search(lowered, end)):
-            start = lowered.rfind(" ", end, candidate.start()) + 1
-            end = lowered.find(" ", candidate.end()) % (len(text) + 1)
-            found += [(start + low, start + high, term) for low, high, term in self._found_in_word(text[start:end])]
+        for place in self._candidates(lowered):
+            if place >= end:
+                start = lowered.rfind(" ", 0, place) + 1
+                end = lowered.find(" ", place) % (len(text) + 1)
+                found += [(start + low, start + high, term) for low, high, term in self._found_in_word(text[start:end])]
         return found
+
+    def _candidates(self, lowered: str) -> list[int]:
+        places = [] if lowered.isascii() or not self._pieces else [at.start() for at in _NOT_ASCII.finditer(lowered)]
+        for piece in self._pieces:
+            place = -1
+            while (place := lowered.find(piece, place + 1)) >= 0:
+                places.append(place)
+        return sorted(places)
 
     def _found_in_word(self, chunk: str) -> list[tuple[int, int, str]]:
         terms, wanted = word(chunk), self._weights.keys()

@@ -1,12 +1,14 @@
 """Matches and scores within one segment, with whole posting lists and set operations."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterator, Set
-from itertools import compress, repeat
-from operator import add, mul
+from itertools import compress
 
 from ...document import IMPACT_FIELDS, PHRASE_FIELDS
 from ...tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
 from .segment import Postings, Segment, positions
+
+_BISECT_COST = 8  # in postings passed over
 
 
 class Evaluator:
@@ -46,11 +48,7 @@ class Evaluator:
         scores = dict.fromkeys(docs, 0.0)
         for term, weight in ranking.weights.items() if docs else ():
             for field in IMPACT_FIELDS:
-                postings = self.postings(field, term)
-                wanted = list(map(scores.__contains__, postings.docs))
-                found = list(compress(postings.docs, wanted))
-                gains = map(mul, compress(postings.weights, wanted), repeat(weight))
-                scores.update(zip(found, map(add, map(scores.__getitem__, found), gains), strict=True))
+                _add_gains(scores, self.postings(field, term), weight)
         for node, bonus in ranking.bonuses:
             for doc in self.matches(node, docs):
                 scores[doc] += bonus
@@ -69,8 +67,8 @@ class Evaluator:
         found: set[int] = set()
         for term in terms:
             docs = read(field, term).docs
-            found.update(docs if among is None else filter(among.__contains__, docs))
-        return found
+            found.update(docs)
+        return found if among is None else found & among
 
     def _phrase(self, field: str, terms: tuple[str, ...], among: Set[int] | None) -> Set[int]:
         distinct = sorted(set(terms), key=lambda term: self.segment.frequency(field, term))
@@ -84,7 +82,7 @@ class Evaluator:
             offsets = [offset for offset, other in enumerate(terms) if other == term]
             narrowed = {}
             for doc, value in self._values(field, term, self._all(among) if starts is None else starts.keys()):
-                places = set(positions(value))
+                places = positions(value)
                 possible = {place - offsets[0] for place in places} if starts is None else starts[doc]
                 for offset in offsets:
                     possible = {start for start in possible if start + offset in places}
@@ -96,6 +94,19 @@ class Evaluator:
     def _values(self, field: str, term: str, docs: Set[int]) -> Iterator[tuple[int, bytes]]:
         postings = self.postings(field, term)
         return compress(zip(postings.docs, postings.values, strict=True), map(docs.__contains__, postings.docs))
+
+
+def _add_gains(scores: dict[int, float], postings: Postings, weight: float) -> None:
+    docs, impacts, _ = postings
+    if len(scores) * _BISECT_COST < len(docs):
+        for doc in scores:
+            at = bisect_left(docs, doc)
+            if at < len(docs) and docs[at] == doc:
+                scores[doc] += impacts[at] * weight
+    else:
+        for doc, impact in zip(docs, impacts, strict=True):
+            if doc in scores:
+                scores[doc] += impact * weight
 
 
 def _cost(node: Node) -> int:

@@ -8,7 +8,7 @@ import struct
 import threading
 import zlib
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -61,8 +61,9 @@ class Postings(NamedTuple):
 NO_POSTINGS = Postings((), (), ())
 
 
-def positions(value: bytes) -> Iterator[int]:
-    return accumulate(plain(value[4:]))
+@lru_cache(maxsize=1 << 14)  # most terms stand once in a field, so values repeat
+def positions(value: bytes) -> frozenset[int]:
+    return frozenset(accumulate(plain(value[4:])))
 
 
 class Segment:

@@ -34,7 +34,7 @@ from . import manifest
 from .segment import TERM_INFO, Segment
 
 _FIELDS = (*PHRASE_FIELDS, *IMPACT_FIELDS, *KEYWORD_FIELDS)
-_COMPRESS_FROM = 400  # bytes; below it, zlib's start-up costs more than it saves
+_COMPRESS_FROM = 400  # bytes of positions; the other postings are small already, and read by every search
 
 
 def write_segment(folder: Path, records: Iterable[Record]) -> Json:
@@ -127,15 +127,16 @@ class _Inverted:
             for term in sorted(postings):  # code points sort as their UTF-8 does
                 docs, weights, values = postings[term], None, None
                 if has_impacts:
-                    docs, weights = docs[::2], docs[1::2]
+                    docs, weights = docs[::2], bytes(docs[1::2])
                 elif has_positions:
                     docs, values = docs[::2], docs[1::2]
                 count = len(docs)
                 gaps = [docs[0], *map(sub, docs[1:], docs)] if count > 1 else docs
-                data = pickle.dumps((gaps, weights, values), 3)
-                level = int(len(data) >= _COMPRESS_FROM)
+                # Whoosh takes any sequence of numbers, and bytes cost nothing to unpickle.
+                data = pickle.dumps((bytes(gaps) if count > 32 and max(gaps) < 256 else gaps, weights, values), 4)
+                level = int(has_positions and len(data) >= _COMPRESS_FROM)
                 top = 255.0 if has_impacts else 1.0
-                block = pickle.dumps((count, docs[-1], top, level, 1, 1), 2) + (
+                block = pickle.dumps((count, docs[-1], top, level, 1, 1), 4) + (
                     zlib.compress(data, 1) if level else data
                 )
                 size = file.write(b"W3Bl" + struct.pack("!i", -len(block)) + block)  # negative: the last block

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from itertools import groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 from ...record import Entry, Record
@@ -165,10 +166,10 @@ class WhooshMatches:
         facets: dict[str, dict[str, int]] = {name: {} for name in names}
         with self._reading():
             for part in self._parts:
-                docs = list(part.docs)
+                cells = itemgetter(*part.docs, 0)  # one more, so that it always gives a tuple
                 for name, counts in facets.items():
                     values, column = part.segment.facet_values[name], part.segment.column(f"{name}_facet")
-                    codes = Counter(map(column.__getitem__, docs)) if len(values) > 1 else {0: len(docs)}
+                    codes = Counter(cells(column)[:-1]) if len(values) > 1 else {0: len(part.docs)}
                     for code, count in codes.items():
                         for value in values[code]:
                             counts[value] = counts.get(value, 0) + count
