@@ -39,9 +39,10 @@ class WhooshEngine:
             parsed = manifest.parse(data, self.label, signed=not self._named)
             try:
                 snapshot = WhooshSnapshot(self.workspace, self.label, parsed, latest and latest[1])
-            except FileNotFoundError as error:
+            except OSError as error:
                 if manifest.read(self.workspace, self.label) == data:
-                    raise manifest.damaged(self.label, f"{Path(error.filename).name} is missing") from error
+                    cause = f"{Path(error.filename or 'a segment').name} cannot be read ({error.strerror})"
+                    raise manifest.damaged(self.label, cause) from error
                 continue  # a writer published meanwhile, and cleared what it replaced
             self._latest = (data, snapshot)
             return snapshot

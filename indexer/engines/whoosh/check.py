@@ -21,18 +21,26 @@ def find_faults(folder: Path, label: str, *, signed: bool) -> list[str]:
 
 
 def _faults(folder: Path, parsed: manifest.Manifest) -> list[str]:
-    rebuild = "The stored messages are whole: run `commitdex rebuild`."
-    sources = ", ".join(info["location"] for info in parsed.sources.values())
-    start_again = f"Restore the folder from a backup, or move it away and index its sources again: {sources}"
-    faults = []
+    faults, can_rebuild = [], True
     for entry in parsed.segments:
         if fault := _fault(folder / f"{entry['name']}.seg", entry):
-            faults.append(f"{fault} {rebuild if _messages_are_whole(folder, entry) else start_again}")
+            faults.append(fault)
+            can_rebuild = can_rebuild and _messages_are_whole(folder, entry)
     for blobs in parsed.blobs.values():
         for name, entry in blobs.items():
             if fault := _fault(folder / entry["file"], entry):
-                faults.append(f"{fault} {start_again if name == 'refs' else rebuild}")
-    return faults
+                faults.append(fault)
+                can_rebuild = can_rebuild and name != "refs"
+    if parsed.toc and (fault := _fault(folder / parsed.toc["file"], parsed.toc)):
+        faults.append(fault)
+    # One remedy for all: a rebuild is no use for one fault while another keeps it from running.
+    sources = ", ".join(info["location"] for info in parsed.sources.values())
+    remedy = (
+        "The stored messages are whole: run `commitdex rebuild`."
+        if can_rebuild
+        else f"Restore the folder from a backup, or move it away and index its sources again: {sources}"
+    )
+    return [f"{fault} {remedy}" for fault in faults]
 
 
 def _fault(path: Path, entry: Json) -> str | None:

@@ -29,6 +29,7 @@ class Manifest(NamedTuple):
     sources: dict[str, Json]
     blobs: dict[str, dict[str, Json]]  # by source and name: file, size, checksum
     segments: list[Json]  # name, count, size, checksum, stored_checksum, deleted
+    toc: Json | None = None  # Whoosh's table of contents: file, size, checksum
 
 
 EMPTY = Manifest(FORMAT, 0, {}, {}, [])
@@ -93,6 +94,10 @@ def publish(folder: Path, manifest: Manifest) -> None:
     sync(folder)  # the files that it names must be in the folder before it is
     draft.replace(folder / NAME)
     sync(folder)
+
+
+def describe(name: str, data: bytes) -> Json:
+    return {"file": name, "size": len(data), "checksum": zlib.crc32(data)}
 
 
 def new_name() -> str:

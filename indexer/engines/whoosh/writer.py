@@ -37,15 +37,15 @@ def writing(
         folder.mkdir(parents=True, exist_ok=True)
         with _locked(folder, label):
             if open_index() is None:
+                with suppress(FileExistsError):
+                    manifest.write_synced(folder / ".gitignore", b"*\n")
                 manifest.publish(folder, manifest.EMPTY)
-                if not (folder / ".gitignore").exists():
-                    (folder / ".gitignore").write_text("*\n")
             snapshot = open_index()
             assert snapshot
             require_format(snapshot.format, label, older_will_do=replace)
             _clear_leftovers(folder, snapshot.manifest)
             try:
-                yield WhooshWriter(folder, snapshot, replace=replace)
+                yield WhooshWriter(folder, label, snapshot, replace=replace)
             finally:
                 # Read again: an interrupt can come between publishing and knowing of it.
                 _clear_leftovers(folder, manifest.parse((folder / manifest.NAME).read_bytes(), label, signed=False))
@@ -66,7 +66,10 @@ def _locked(folder: Path, label: str) -> Iterator[None]:
         message = f"The index at {label} is locked by {who}. Wait for it to finish, or stop it."
         raise IndexUnavailableError("locked", message) from error
     try:
-        holder.write_text(f"process {os.getpid()} on {socket.gethostname()}, writing since {datetime.now():%F %T}")
+        # Made anew, since a folder that came with a checkout could hold a link of this name.
+        holder.unlink(missing_ok=True)
+        with suppress(OSError), holder.open("x") as file:  # on a full disk, go on and clear the leftovers
+            file.write(f"process {os.getpid()} on {socket.gethostname()}, writing since {datetime.now():%F %T}")
         yield
     finally:
         holder.unlink(missing_ok=True)
@@ -82,8 +85,9 @@ def _clear_leftovers(folder: Path, current: manifest.Manifest) -> None:
 
 
 class WhooshWriter:
-    def __init__(self, folder: Path, snapshot: WhooshSnapshot, *, replace: bool) -> None:
-        self.snapshot, self._folder = snapshot, folder
+    def __init__(self, folder: Path, label: str, snapshot: WhooshSnapshot, *, replace: bool) -> None:
+        self.snapshot, self._folder, self._label = snapshot, folder, label
+        self._is_verified = False
         start = manifest.EMPTY if replace else snapshot.manifest
         self._sources, self._blobs = dict(start.sources), dict(start.blobs)
         self._kept = {entry["name"]: entry for entry in start.segments}
@@ -98,7 +102,8 @@ class WhooshWriter:
         """Nothing shows before `commit`."""
 
     def delete(self, ids: Collection[str]) -> None:
-        self._delete(Terms("id", tuple(ids)))
+        if ids:
+            self._delete(Terms("id", tuple(ids)))
 
     def put(self, records: Iterable[Record], count: int, replacing: Collection[str]) -> None:
         self.delete(replacing)
@@ -111,7 +116,7 @@ class WhooshWriter:
         self._sources[info.name] = info._asdict()
         saved = self._blobs[info.name] = dict(self._blobs.get(info.name, {}))
         for name, data in blobs.items():
-            saved[name] = {"file": f"{manifest.new_name()}.blob", "size": len(data), "checksum": zlib.crc32(data)}
+            saved[name] = manifest.describe(f"{manifest.new_name()}.blob", data)
             manifest.write_synced(self._folder / saved[name]["file"], data)
 
     def drop_source(self, name: str) -> None:
@@ -122,14 +127,25 @@ class WhooshWriter:
         self._write_pending()
         kept = [{**entry, "deleted": sorted(self._deleted[name])} for name, entry in self._kept.items()]
         generation = self.snapshot.manifest.generation + 1
-        published = manifest.Manifest(FORMAT, generation, self._sources, self._blobs, kept + self._written)
-        _write_toc(self._folder, published)
-        manifest.publish(self._folder, published)
+        segments = kept + self._written
+        toc = _write_toc(self._folder, generation, segments)
+        manifest.publish(self._folder, manifest.Manifest(FORMAT, generation, self._sources, self._blobs, segments, toc))
 
     def _delete(self, match: Node) -> None:
-        for row in self.snapshot.find(match).rows("newest") if self._kept else ():
+        if not self._kept:
+            return
+        if not self._is_verified:
+            self._verify()
+        for row in self.snapshot.find(match).rows("newest"):
             segment, doc = row.address
             self._deleted[segment.name].add(doc)
+
+    def _verify(self) -> None:
+        """A damaged posting would delete the wrong record, and no rebuild could bring that back."""
+        for segment, _ in self.snapshot.segments:
+            if zlib.crc32(segment.data) != self._kept[segment.name]["checksum"]:
+                raise manifest.damaged(self._label, f"{segment.name}.seg has the wrong checksum")
+        self._is_verified = True
 
     def _write_pending(self) -> None:
         """Writes the small updates together with the records of segments that are small or mostly deleted."""
@@ -152,7 +168,7 @@ class WhooshWriter:
         self._written += write_segments(self._folder, chain(self._pending, survivors), total)
 
 
-def _write_toc(folder: Path, published: manifest.Manifest) -> None:
+def _write_toc(folder: Path, generation: int, entries: list[Json]) -> Json:
     """Whoosh's own table of contents, so that stock Whoosh opens the index. We never read it: it is a pickle."""
     schema = fields.Schema()
     kinds = (
@@ -166,11 +182,13 @@ def _write_toc(folder: Path, published: manifest.Manifest) -> None:
     for name in NUMBER_COLUMNS:
         schema.add(f"{name}_value", fields.COLUMN(columns.FixedBytesColumn(8)))
     segments = []
-    for entry in published.segments:
+    for entry in entries:
         segment = W3Segment(
             W3Codec(), "MAIN", entry["count"], entry["name"].removeprefix("MAIN_"), set(entry["deleted"])
         )
         segment.compound, segment._fieldlengths = True, {}
         segments.append(segment)
-    TOC(schema, segments, published.generation).write(FileStorage(str(folder)), "MAIN")
-    manifest.sync(folder / f"_MAIN_{published.generation}.toc")
+    TOC(schema, segments, generation).write(FileStorage(str(folder)), "MAIN")
+    path = folder / f"_MAIN_{generation}.toc"
+    manifest.sync(path)
+    return manifest.describe(path.name, path.read_bytes())
