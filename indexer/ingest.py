@@ -1,7 +1,6 @@
 """Adds, refreshes and removes sources. Each source is one update of its own."""
 
 import re
-import shutil
 import time
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -14,7 +13,7 @@ from .history.ledger import Ledger, Refs
 from .publish import Changes, Draft, Progress, has_short_hashes, publish, related_group, without_collector
 from .record import Json, is_hash
 from .sources import open_source
-from .sources.clone import clone_folder
+from .sources.clone import discard_clone
 from .sources.files import Piped
 from .sources.protocol import Source
 from .tree import Prefix, Terms, any_of
@@ -41,8 +40,10 @@ def refresh(engine: Engine, name: str, progress: Progress) -> Json:
     with engine.writer() as writer:
         writer.claim([name])
         info = _known(writer.snapshot, name)
+        if info.kind == Piped.kind:
+            raise QueryError(f"{name} came from a pipe. To update it, pipe it again with --name {name}.")
         try:
-            source = open_source(info.location)
+            source = _reopened(info)
         except SourceError as error:
             _note_failure(writer, info, error)
             raise
@@ -57,10 +58,22 @@ def remove(engine: Engine, name: str, progress: Progress) -> Json:
         others = [Draft.stored(writer.snapshot, other) for other in sorted(group - {name})]
         writer.drop_source(name)
         publish(writer, others, progress)
+        _discard_unshared_clone(engine, writer.snapshot, info)
         writer.commit()
-        if sum(other.location == info.location for other in writer.snapshot.sources.values()) <= 1:
-            shutil.rmtree(clone_folder(engine.workspace, info.location), ignore_errors=True)
     return {"name": name, "removed": info.records}
+
+
+def _reopened(info: SourceInfo) -> Source:
+    source = open_source(info.location)
+    if source.kind != info.kind:  # such as a work tree that has lost its .git
+        raise SourceError(f"{info.location} is no longer a {info.kind}. Restore it, or index it again by its path.")
+    return source
+
+
+def _discard_unshared_clone(engine: Engine, snapshot: Snapshot, info: SourceInfo) -> None:
+    """Comes before the commit: a clone can be made again, but after the commit nothing would know of this one."""
+    if info.kind == "clone" and sum(other.location == info.location for other in snapshot.sources.values()) == 1:
+        discard_clone(engine.workspace, info.location)
 
 
 def _known(snapshot: Snapshot, name: str) -> SourceInfo:
@@ -158,6 +171,8 @@ def _read_and_publish(
             raise IndexUnavailableError("locked", f"Another writer updated {name} meanwhile. Run the command again.")
         others = [Draft.stored(writer.snapshot, other) for other in sorted(group - {name})]
         changes = publish(writer, [draft, *others], progress)[name]
+        if earlier and earlier.location != source.location:
+            _discard_unshared_clone(engine, writer.snapshot, earlier)
         writer.commit()
     _link_latecomers(engine, writer, draft, group, seen, progress)
     return len(draft.ledger.keys), changes

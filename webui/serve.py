@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from indexer import CommitdexError
-from indexer.cli.maintain import SOURCE, update
+from indexer.cli.maintain import SOURCE, update, upgrade
 from indexer.cli.options import ERROR, chosen_index, index_option, named_index
-from indexer.cli.terminal import ProgressLine, complain, say
+from indexer.cli.terminal import complain, say
 
 if TYPE_CHECKING:
     from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -118,10 +118,7 @@ def _prepare(sources: tuple[str, ...]) -> None:
     """A source that fails does not keep the others from being served. With nothing to serve, this raises."""
     index = chosen_index()
     if not sources:
-        with ProgressLine() as progress:
-            upgraded = index.upgrade(progress=progress)
-        if upgraded:
-            say("Upgraded the index to the current format.")
+        upgrade(index)
     elif not update(index, sources):
         with suppress(CommitdexError):
             if index.sources():

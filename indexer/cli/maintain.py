@@ -38,12 +38,16 @@ def index(ctx: click.Context, sources: tuple[str, ...], name: str | None) -> Non
         ctx.exit(ERROR)
 
 
-def update(target: Index, sources: Sequence[str], name: str | None = None) -> bool:
-    """Indexes the sources, or with none refreshes the known ones. One that fails does not stop the others."""
+def upgrade(target: Index) -> None:
     with ProgressLine() as progress:
         upgraded = target.upgrade(progress=progress)
     if upgraded:
         say("Upgraded the index to the current format.")
+
+
+def update(target: Index, sources: Sequence[str], name: str | None = None) -> bool:
+    """Indexes the sources, or with none refreshes the known ones. One that fails does not stop the others."""
+    upgrade(target)
     known = [] if sources else [known for known, kind in target.sources().items() if kind != "stdin"]
     if not sources and not known:
         say("No source can be refreshed. Add one with `commitdex index SOURCE`.")
@@ -58,6 +62,9 @@ def update(target: Index, sources: Sequence[str], name: str | None = None) -> bo
         except SourceError as error:
             shown = without_credentials(source)
             complain(str(error) if shown in str(error) or source == "-" else f"{shown}: {error}")
+            all_well = False
+        except MemoryError:
+            complain(f"{without_credentials(source)}: Out of memory. The index is unchanged.")
             all_well = False
         else:
             for warning in result["warnings"]:

@@ -35,6 +35,7 @@ class _Splitter:
         self.prose: list[str] = []
         self.notes: list[str] = []
         self.action_label = False
+        self.has_lost_blank_lines = bool(lines[0].strip())
         # Knowing where the last closer stands keeps an unclosed opener from swallowing, or rescanning, the rest.
         self.last_comment_end = self.last_fence = -1
         self.has_note_fence = False
@@ -160,7 +161,7 @@ class _Splitter:
         """A note that nothing closes ends with its paragraph: in a log of bodies, another commit may follow."""
         note = [first] if first.strip() else []
         # Where blank lines were lost, paragraphs cannot be seen, and only one line is safe.
-        single_line = bool(self.lines[0].strip())
+        single_line = self.has_lost_blank_lines
         while self.at < len(self.lines) and not (note and (single_line or clean_note(note[0][:99]) is None)):
             line = self.lines[self.at].strip()
             if (note and not line) or _NOT_A_NOTE.match(line) or split_heading(line):

@@ -5,9 +5,11 @@ import re
 from pathlib import Path
 
 from ..errors import SourceError
+from ..forge import without_credentials
 from .protocol import Source
 
 _URL = re.compile(r"(?:https?|ssh|git|git\+ssh|file)://.+|[\w.][\w.-]*@[\w.-]+:.+", re.IGNORECASE)
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 def open_source(given: str) -> Source:
@@ -18,13 +20,14 @@ def open_source(given: str) -> Source:
 
     if given == "-":
         return Piped(given)
-    if _URL.fullmatch(given) and not os.path.exists(given):
+    shown, exists = without_credentials(given), os.path.exists(given)
+    if _UNDECODED.search(os.path.realpath(given) if exists else given):
+        raise SourceError(f"{shown!a} is not valid UTF-8. Rename it.")
+    if not exists and _URL.fullmatch(given):
         return Clone(given)
-    if not os.path.exists(given):
-        raise SourceError(f"{given} does not exist. Give a repository, a git URL, a saved log or a folder of logs.")
+    if not exists:
+        raise SourceError(f"{shown} does not exist. Give a repository, a git URL, a saved log or a folder of logs.")
     path = Path(given)
     if not path.is_dir() and not path.is_file():
         return Piped(given)
-    if str(path.resolve()).encode(errors="replace").decode() != str(path.resolve()):
-        raise SourceError(f"The path {given!a} is not valid UTF-8. Rename it.")
     return Repository(path) if is_repository(path) else Files(path)

@@ -1,7 +1,9 @@
 """A git URL as a source: a clone without blobs, kept beside the index and fetched on every refresh."""
 
 import hashlib
+import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from ..errors import SourceError
@@ -12,9 +14,19 @@ from .repository import Repository
 
 _FETCH = ("-c", "gc.autoDetach=false", "fetch", "--quiet", "--no-write-fetch-head", "--filter=blob:none")
 
+_PASSWORD = re.compile(r"(?<=://)([^/:@]*):[^/]*@")
 
-def clone_folder(workspace: Path, location: str) -> Path:
+
+def _clone_folder(workspace: Path, location: str) -> Path:
     return workspace / "clones" / f"{hashlib.sha256(location.encode()).hexdigest()[:16]}.git"
+
+
+def discard_clone(workspace: Path, location: str) -> None:
+    folder = _clone_folder(workspace, location)
+    draft = folder.with_suffix(".draft")
+    shutil.rmtree(draft, ignore_errors=True)
+    with suppress(FileNotFoundError):
+        shutil.rmtree(folder.rename(draft))  # half a clone must not pass for a whole one
 
 
 class Clone(Repository):
@@ -23,11 +35,12 @@ class Clone(Repository):
     def __init__(self, url: str) -> None:
         self._url = url
         # Credentials stay in the clone's own configuration, as with any clone. An ssh user name is no secret.
-        self.location = (without_credentials(url) if url.lower().startswith("http") else url).rstrip("/")
+        public = without_credentials(url) if url.lower().startswith("http") else _PASSWORD.sub(r"\1@", url)
+        self.location = public.rstrip("/")
         self.default_name = self.location.replace(":", "/").rpartition("/")[2].removesuffix(".git")
 
     def inspect(self, workspace: Path) -> State:
-        self.folder = clone_folder(workspace, self.location)
+        self.folder = _clone_folder(workspace, self.location)
         try:
             if self.folder.exists():
                 self._fetch()

@@ -12,6 +12,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
@@ -20,12 +21,12 @@ from ..errors import SourceError
 from ..history.ledger import Refs
 from ..message import parse
 from ..record import Entry
-from .logs import USE_GIT_LOG, read_log
+from .log_lines import USE_GIT_LOG
+from .logs import read_log
 from .protocol import Reading, State, Warn
 from .published import read_published
 
 _NOT_A_LOG = re.compile(r"\..*|(?:README|LICEN[CS]E)\b.*|.*\.md|Thumbs\.db|desktop\.ini", re.IGNORECASE)
-_MOST_FILES = 10_000
 
 
 class Files:
@@ -39,7 +40,7 @@ class Files:
 
     def inspect(self, workspace: Path) -> State:
         with _naming(self._path.name):
-            self._files = _files_in(self._path) if self._path.is_dir() else [self._path]
+            self._files = _files_in(self._path, workspace.resolve()) if self._path.is_dir() else [self._path]
             stats = [(str(path), path.stat()) for path in self._files]
         marks = [(name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns) for name, stat in stats]
         return State(hashlib.sha256(ascii(marks).encode()).hexdigest())
@@ -48,7 +49,7 @@ class Files:
         entries: list[Entry] = []
         for path in self._files:
             with _naming(path.name), path.open("rb") as file:
-                entries += _read_file(file, path.name, warn)
+                entries += _read_file(file, path.name, warn, limits.LOG_RECORDS - len(entries))
         return Reading(Refs(), _numbered(entries), whole=True)
 
 
@@ -66,7 +67,8 @@ class Piped:
             for chunk in _limited(file):
                 copy.write(chunk)
             copy.seek(0)
-            self.entries = list(_numbered(_read_file(copy, "standard input", self._warnings.append)))
+            entries = _read_file(copy, "standard input", self._warnings.append, limits.LOG_RECORDS)
+        self.entries = list(_numbered(entries))
 
     def inspect(self, workspace: Path) -> State:
         digest = hashlib.sha256()
@@ -92,14 +94,17 @@ def _naming(name: str) -> Iterator[None]:
         raise SourceError(f"{name} cannot be read: {error.strerror}.") from error
 
 
-def _files_in(folder: Path) -> list[Path]:
+def _files_in(folder: Path, workspace: Path) -> list[Path]:
+    def refuse(error: OSError) -> None:
+        raise error  # to skip a folder would be to drop its records
+
     files = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".")]
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = [name for name in folders if not name.startswith(".") and Path(parent, name) != workspace]
         files += [path for name in names if not _NOT_A_LOG.fullmatch(name) and (path := Path(parent, name)).is_file()]
-        if len(files) > _MOST_FILES:
+        if len(files) > limits.LOG_FILES:
             raise SourceError(
-                f"holds over {_MOST_FILES:,} files. Give a folder of saved logs, or a repository's top folder."
+                f"holds over {limits.LOG_FILES:,} files. Give a folder of saved logs, or a repository's top folder."
             )
     if not files:
         raise SourceError("holds no saved logs, and is not the top folder of a git repository.")
@@ -117,7 +122,7 @@ def _limited(file: IO[bytes]) -> Iterator[bytes]:
         yield chunk
 
 
-def _read_file(file: IO[bytes], name: str, warn: Warn) -> list[Entry]:
+def _read_file(file: IO[bytes], name: str, warn: Warn, room: int) -> list[Entry]:
     is_gzip = file.read(2) == b"\x1f\x8b"
     file.seek(0)
     if is_gzip:
@@ -140,7 +145,9 @@ def _read_file(file: IO[bytes], name: str, warn: Warn) -> list[Entry]:
             raise SourceError(f"is over the limit of {limits.NOTES_FILE_BYTES // limits.MIB} MiB for release notes.")
         entries = read_published(text.read())
     else:
-        entries = list(read_log(_lines(text)))
+        entries = list(islice(read_log(_lines(text)), room + 1))
+    if len(entries) > room:
+        raise SourceError(f"goes over the limit of {limits.LOG_RECORDS:,} records. Index its repository instead.")
     if any("\ufffd" in entry.message for entry in entries):
         warn(f"Some bytes of {name} are not valid UTF-8, and show as \ufffd. Save the file as UTF-8 to keep them.")
     return _told_apart(entries)

@@ -36,7 +36,7 @@ def stream(
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
         given.write(stdin.encode())
         given.seek(0)
-        command = ["git", "-C", str(folder), *arguments]
+        command = ["git", "-C", str(folder), "-c", "safe.bareRepository=all", *arguments]  # the user named it
         try:
             process = subprocess.Popen(command, stdin=given, stdout=subprocess.PIPE, stderr=complaints, env=environment)
         except FileNotFoundError as error:

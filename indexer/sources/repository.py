@@ -33,7 +33,7 @@ _PATHS = (
 
 
 def is_repository(path: Path) -> bool:
-    return (path / ".git").exists() or all((path / name).exists() for name in ("HEAD", "objects", "refs"))
+    return os.path.exists(path / ".git") or all(os.path.exists(path / name) for name in ("HEAD", "objects", "refs"))
 
 
 class Repository:
@@ -99,7 +99,8 @@ class Repository:
         next(fields, None)
         for commit in fields:
             parents, author, email, date, authored, message = (next(fields, b"") for _ in range(6))
-            paths = b"\0".join(iter(lambda: next(fields, b""), b"")).removeprefix(b"\n").decode(errors="replace")
+            listed = b"\0".join(iter(lambda: next(fields, b""), b"")).removeprefix(b"\n").decode(errors="replace")
+            paths = [path for path in listed.split("\0") if 0 < len(path) <= limits.PATH_CHARACTERS]
             key = commit.decode()
             if len(message) > limits.MESSAGE_BYTES:
                 warn(f"Only the first {limits.MESSAGE_BYTES:,} bytes of the message of {key[:12]} are indexed.")
@@ -112,7 +113,7 @@ class Repository:
                 date=_checked(date.decode(errors="replace")),
                 authored=authored.decode() or None,
                 # Where a shallow clone ends, git lists the whole tree as added.
-                paths=paths.split("\0") if paths and key not in cut_off else [],
+                paths=[] if key in cut_off else paths,
             )
 
     def _owners(self, head: str, earlier: Refs | None, warn: Warn) -> tuple[str, dict[str, Json]]:
