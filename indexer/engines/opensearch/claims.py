@@ -102,10 +102,6 @@ class Claims:
             while self._held and not self._write(*self._read(), None):
                 pass
 
-    def forget(self) -> None:
-        """Leaves the lease to run out."""
-        self._held = None
-
     @property
     def are_held(self) -> bool:
         return self._held is not None

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import logging
 import os
 import random
 import ssl
@@ -21,6 +22,10 @@ _LONGEST_PAUSE_SECONDS = 4
 _CONNECTIONS = 16
 _LARGEST_PAGE = 5000
 _CLAUSE_ERRORS = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount")
+
+# It warns of every failed try and every expected 404. What matters becomes an error of ours.
+_LOG = logging.getLogger("opensearch")
+_LOG.setLevel(_LOG.level or logging.ERROR)
 
 
 class RefusedError(IndexUnavailableError):
@@ -57,6 +62,9 @@ class Client:
             pool_maxsize=_CONNECTIONS,
             max_retries=len(settings.nodes) - 1,
         )
+
+    def hurry(self) -> None:
+        self._patience = min(self._patience, _READER_PATIENCE_SECONDS)
 
     def request(self, method: str, path: str, body: Json | None = None, **params: str | int) -> Json:
         data = None if body is None else encode(body)

@@ -1,5 +1,6 @@
 """The matches of one query, fetched only as far as they are read."""
 
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 
 from ...record import Json
@@ -20,6 +21,7 @@ class ClusterMatches:
         self._scoring, self._base_score = scoring(match, ranking or Ranking())
         self._total: int | None = None
         self._every_row: list[Row] | None = None  # where the first page held them all
+        self._recent_changes: deque[set[int]] = deque(maxlen=2)  # a reader's batch can span two pages
 
     @property
     def total(self) -> int:
@@ -34,6 +36,7 @@ class ClusterMatches:
             rows = list(map(self._row, hits))
             if number == 0:
                 self._total, self._every_row = total, rows if total == len(rows) else None
+            self._recent_changes.append({row.change for row in rows})
             yield from rows
 
     def within(self, changes: Collection[int]) -> list[Row]:
@@ -42,7 +45,8 @@ class ClusterMatches:
         members = matching(Terms("change", tuple(map(str, changes))))
         body = self._body([self._match, members], [number_field("serial"), number_field("oldest")])
         rows = list(map(self._row, self._records.hits(body)))
-        if {row.change for row in rows} != set(changes):  # each came from a row, so a writer has moved that since
+        unmatched = set(changes) - {row.change for row in rows}
+        if any(unmatched & recent for recent in self._recent_changes):  # a writer took what was just listed
             raise StaleSnapshotError
         return rows
 

@@ -30,9 +30,8 @@ def writing(reader: Reader, snapshot: ClusterSnapshot, *, replace: bool) -> Iter
         try:
             writer.open()
             yield writer
-        except IndexUnavailableError as error:
-            if error.state == "unreachable":  # closing would only wait as long again; the lease ends by itself
-                claims.forget()
+        except BaseException:
+            reader.client.hurry()  # else a cluster that is down would be waited for a second time
             raise
         finally:
             with suppress(IndexUnavailableError):  # what is left over harms nothing, and a later run clears it
@@ -129,9 +128,11 @@ class ReplacingWriter(ClusterWriter):
         self._clear_leftovers()
 
     def close(self) -> None:
-        if self._claims.are_held:
-            self._clear_leftovers()
-        super().close()
+        try:
+            if self._claims.are_held:
+                self._clear_leftovers()
+        finally:
+            super().close()
 
     def claim(self, sources: Collection[str]) -> None:
         """The claim on the whole index covers every source."""
