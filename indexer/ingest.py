@@ -181,10 +181,9 @@ def _read_and_publish(
 def _claim_group(writer: Writer, name: str, found: set[str]) -> set[str]:
     """Claims the source with all that are related to it, which may grow while we wait for them."""
     group = {name}
+    writer.claim(group)  # the snapshot may be too old to know the related sources
     while (needed := group | related_group(writer.snapshot.sources, {name, *found})) != group:
         group = needed
-        writer.claim(group)
-    if group == {name}:
         writer.claim(group)
     return {name} | (group & writer.snapshot.sources.keys())
 
