@@ -134,6 +134,20 @@ def test_related_sources_written_at_once_are_linked(action, proxy, proxied, dire
     assert_same(direct, fresh(tmp_path, story.path, fork))
 
 
+def test_the_writer_of_a_related_source_is_waited_for(
+    proxy, proxied, direct, story, fork, tmp_path, background, monkeypatch
+):
+    monkeypatch.setattr(claims, "_WAIT_SECONDS", 0)
+    direct.add(story.path)
+    turned_away = threading.Semaphore(0)
+    with held_at(proxy, lambda: background(proxied.add, fork), ".records", "_bulk") as first:
+        proxy.spoil(".catalog", "claims", lambda request: turned_away.release() or proxy.forward(request))
+        second = background(proxied.refresh, "harbour")
+        assert all(turned_away.acquire(timeout=60) for _ in range(3))
+    assert first.result()["records"] == second.result()["records"]
+    assert_same(direct, fresh(tmp_path, story.path, fork))
+
+
 def test_many_indexers_start_a_new_index_together(direct, story, fork, tmp_path, background):
     other = Repo(tmp_path / "other")
     other.commit("Chart the reef")

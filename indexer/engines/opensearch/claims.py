@@ -21,12 +21,13 @@ from .client import Client, RefusedError
 LEASE_SECONDS = 120
 _RENEW_SECONDS = 15
 _WAIT_SECONDS = 5
-_GROUP_WAIT_SECONDS = 30 * 60  # the writer of a related source is no mistake, and may have a long history to write
+_RELATIVE_WAIT_SECONDS = 30 * 60  # the writer of a related source is no mistake, and may have a long history to write
 _CONFLICT = "version_conflict_engine_exception"
 
 
 class Lease(NamedTuple):
     sources: list[str] | None  # None is the whole index
+    subject: str | None  # the one that the writer came for; the others are related to it
     host: str
     process_space: str
     pid: int
@@ -51,6 +52,7 @@ class Claims:
     def __init__(self, client: Client, catalog: str) -> None:
         self._client, self._path = client, f"/{catalog}/_doc/claims"
         self._token, self._since = os.urandom(8).hex(), f"{datetime.now(UTC):%F %T} UTC"
+        self._subject: str | None = None
         self._held: Lease | None = None
         self._turn = threading.RLock()
 
@@ -72,9 +74,12 @@ class Claims:
     def take(self, sources: Collection[str] | None) -> None:
         """Exactly these sources; None for the whole index."""
         wanted = None if sources is None else sorted(sources)
+        if wanted and len(wanted) == 1:
+            [self._subject] = wanted
         started, pause = time.monotonic(), 0.05
         while rival := self._try(wanted):
-            if time.monotonic() - started > (_GROUP_WAIT_SECONDS if len(wanted or ()) > 1 else _WAIT_SECONDS):
+            is_relative = wanted and rival.sources and rival.subject != self._subject
+            if time.monotonic() - started > (_RELATIVE_WAIT_SECONDS if is_relative else _WAIT_SECONDS):
                 what = "all of it" if rival.sources is None else ", ".join(rival.sources[:5])
                 holder = f"process {rival.pid} on {rival.host}, writing {what} since {rival.since}"
                 message = f"The index at {self._client.label} is locked by {holder}. Wait for it to finish, or stop it."
@@ -123,7 +128,7 @@ class Claims:
 
     def _lease(self, sources: list[str] | None) -> Lease:
         expires = time.time() + LEASE_SECONDS
-        return Lease(sources, socket.gethostname(), _process_space(), os.getpid(), self._since, expires)
+        return Lease(sources, self._subject, socket.gethostname(), _process_space(), os.getpid(), self._since, expires)
 
     def _read(self) -> tuple[dict[str, Lease], Json]:
         """The leases by token, and the condition for replacing just these."""
