@@ -2,22 +2,37 @@
 
 from collections.abc import Collection
 
-from flask import Flask, Response, jsonify, request
+from flask import Flask
+from flask.json.provider import DefaultJSONProvider
 
 from indexer import Index
+
+from . import api, errors, feeds, hosting, links, markdown, pages, text
+
+
+class _OrderedJSON(DefaultJSONProvider):
+    sort_keys = False  # facets come commonest first
 
 
 def create_app(
     index: str | None = None, *, allowed_hosts: Collection[str] | None = None, url_prefix: str = ""
 ) -> Flask:
-    app, opened = Flask(__name__), Index(index)
+    """The pages and the API of one index, which need not exist yet.
 
-    @app.get("/healthz")
-    def health() -> Response:
-        return jsonify(status="ok", sources=len(opened.sources()))
-
-    @app.get("/api/v1/search")
-    def search() -> Response:
-        return jsonify(opened.search(request.args.get("q", ""), limit=request.args.get("limit", 10, int)))
-
+    With `allowed_hosts` (names with no port), any other Host header is refused. `url_prefix` mounts the app below
+    a path, whether or not a proxy strips that path.
+    """
+    app = Flask(__name__)
+    app.extensions["index"] = Index(index)
+    app.json = _OrderedJSON(app)
+    app.url_map.merge_slashes = False  # a reference can be a URL
+    app.jinja_options = {"finalize": text.printable, "trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(url=links.url, record_url=links.record_url, filter_url=links.filter_url)
+    app.jinja_env.filters.update(
+        marked=text.marked, counted=text.counted, number=text.number, day=text.day, markdown=markdown.render
+    )
+    for blueprint in (pages.blueprint, feeds.blueprint, api.blueprint):
+        app.register_blueprint(blueprint)
+    app.register_error_handler(Exception, errors.respond)
+    hosting.install(app, allowed_hosts, url_prefix)
     return app

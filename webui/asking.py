@@ -1,0 +1,76 @@
+"""Puts a request's question to the index, for pages, feeds and the API alike."""
+
+import re
+from typing import Any, NamedTuple
+
+from flask import abort, current_app, request
+
+from indexer import Index, QueryError, limits
+
+Json = dict[str, Any]
+
+SORTS = ("relevance", "newest", "oldest")
+SWITCHES = {"true": True, "1": True, "false": False, "0": False}
+_WHOLE_NUMBER = re.compile("[0-9]{1,9}")
+_MERGED_SLASHES = re.compile(r"\A(https?):/(?!/)")
+
+
+class Search(NamedTuple):
+    q: str
+    limit: int
+    page: int
+    sort: str
+    fold: bool
+
+    @classmethod
+    def from_request(cls, default_limit: int) -> "Search":
+        arguments = request.args
+        limit = _number("limit", arguments.get("limit"), default_limit, 0, limits.PAGE_SIZE)
+        page = _number("page", arguments.get("page"), 1, 1, limits.PAGE_DEPTH)
+        fold = SWITCHES.get(arguments.get("fold", "true").lower())
+        if fold is None:
+            raise QueryError("fold is true or false.")
+        return cls(arguments.get("q", ""), limit, page, arguments.get("sort", SORTS[0]), fold)
+
+    def run(self, *, expand: bool = False) -> Json:
+        index = current_index()
+        if self.limit == 0 and (total := count(self.q)) > limits.PAGE_SIZE:
+            raise QueryError(
+                f"limit=0 asks for all {total:,} matches, and one answer holds at most {limits.PAGE_SIZE:,}. "
+                "Narrow the query, or use limit and page."
+            )
+        return index.search(self.q, limit=self.limit, page=self.page, sort=self.sort, fold=self.fold, expand=expand)
+
+
+def current_index() -> Index:
+    index: Index = current_app.extensions["index"]
+    return index
+
+
+def count(query: str) -> int:
+    return int(current_index().search(query, limit=1, fold=False, facets=False)["total"])
+
+
+def look_up(reference: str) -> list[Json]:
+    # Proxies merge the two slashes of a URL that stands in a path.
+    records = current_index().show(_MERGED_SLASHES.sub(r"\1://", reference))
+    if not records:
+        abort(404, f"Nothing in the index is named {reference[:200]}. If it is new, the index may not have it yet.")
+    return records
+
+
+def public_status() -> Json:
+    """A source's location and the text of its error can hold local paths and credentials."""
+    status = current_index().status()
+    for source in status["sources"]:
+        del source["location"]
+        source["error"] = source["error"] and "Its last update failed or has not finished."
+    return status
+
+
+def _number(name: str, given: str | None, default: int, low: int, high: int) -> int:
+    if given is None:
+        return default
+    if not (_WHOLE_NUMBER.fullmatch(given) and low <= int(given) <= high):
+        raise QueryError(f"{name} is a whole number from {low} to {high:,}.")
+    return int(given)

@@ -1,0 +1,21 @@
+// "/" goes to the search box; "j" and "k" move through the results.
+
+function step(by) {
+  const links = [...document.querySelectorAll("[data-step]")];
+  const current = links.findIndex((link) => link.closest("li").contains(document.activeElement));
+  const next = links[Math.max(0, Math.min(links.length - 1, current + by))];
+  next?.focus({ preventScroll: true });
+  next?.closest("li").scrollIntoView({ block: "nearest" });
+}
+
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+  if (event.key === "/") {
+    event.preventDefault();
+    const box = document.getElementById("q");
+    box.focus();
+    box.setSelectionRange(box.value.length, box.value.length);
+  } else if (event.key === "j" || event.key === "k") {
+    step(event.key === "j" ? 1 : -1);
+  }
+});
