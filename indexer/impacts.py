@@ -26,6 +26,7 @@ _FIELDS = {
     "paths": _Field(0.5, 0.5, 12),
 }
 _SATURATION = 1.5
+_FLOOR = 32  # what a term is worth just for being there, so that a long body is not lost (as in BM25+)
 _MOST_PATHS = 40  # a change to more files is about none of them
 
 
@@ -38,7 +39,8 @@ def impacts(record: Record, texts: Mapping[str, list[Word]]) -> dict[str, dict[s
     _add(frequencies, _FIELDS["commits"], words(" ".join(record.commit_titles)))
     if len(record.entry.paths) <= _MOST_PATHS:
         _add(frequencies, _FIELDS["paths"], _path_words(tuple(record.entry.paths)))
-    scaled = [(term, int(HIGHEST_IMPACT * value / (value + _SATURATION)) + 1) for term, value in frequencies.items()]
+    rise = HIGHEST_IMPACT - _FLOOR
+    scaled = [(term, _FLOOR + int(rise * value / (value + _SATURATION))) for term, value in frequencies.items()]
     return {"text": dict(scaled[:own]), "context": dict(scaled[own:])}
 
 

@@ -93,7 +93,7 @@ def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches,
     plan = make_plan(snapshot, query)
     weighing = weigh(snapshot, plan)
     ranked = weighing.weights or plan.named
-    matches = snapshot.find(plan.match, Ranking(weighing.weights, plan.named) if ranked else None)
+    matches = snapshot.find(plan.match, Ranking(weighing.weights, [*plan.named, *weighing.runs]) if ranked else None)
     order = "newest" if sort == "relevance" and not ranked else sort
     groups = _groups(snapshot, plan, matches, order, fold, limit * page + 1 if limit else 0)
     return plan, weighing, matches, islice(groups, limit * (page - 1), None)
@@ -111,9 +111,10 @@ def _near(snapshot: Snapshot, plan: Plan, weighing: Weighing, hits: list[Group],
         return group.lead.change if fold else group.lead.serial
 
     shown, near = set(map(identity, hits)), list[Group]()
+    bonuses = [*plan.named, *weighing.runs]
     for terms in dict.fromkeys([weighing.telling(), tuple(weighing.weights)]):
-        shares_a_term = any_of(Terms("text", terms), Terms("context", terms), *(node for node, _ in plan.named))
-        matches = snapshot.find(all_of(plan.filters, shares_a_term), Ranking(weighing.weights, plan.named))
+        shares_a_term = any_of(Terms("text", terms), Terms("context", terms), *(node for node, _ in bonuses))
+        matches = snapshot.find(all_of(plan.filters, shares_a_term), Ranking(weighing.weights, bonuses))
         groups = _groups(snapshot, plan, matches, "relevance", fold, room + len(hits))
         near = list(islice((group for group in groups if identity(group) not in shown), room))
         if len(near) == room:

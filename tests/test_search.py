@@ -23,9 +23,7 @@ def test_an_empty_query_lists_everything_newest_first(story, story_index):
 
 def test_the_title_outweighs_the_note_and_the_note_the_body(repo, index):
     filler = "with other words around it"
-    hashes = repo.commits(
-        [f"Oil the winch {filler}", f"One\n\n{note(f'A winch {filler}')}", f"Two\n\nA winch {filler}"]
-    )
+    hashes = repo.commits(["Oil the winch well", f"One\n\n{note(f'A winch {filler}')}", f"Two\n\nA winch {filler}"])
     index.add(repo.path)
     assert [hit["hash"] for hit in index.search("winch")["hits"]] == hashes
 
@@ -110,6 +108,19 @@ def test_a_pasted_log_line_from_another_day_finds_its_fix(story_index):
     line = "E1101 23:02:55.000917 77 berth.go:91] failed to reserve berth: ferry is already docked at pier-9"
     results = story_index.search(line)
     assert (results["total"], results["hits"], results["near"][0]["pr"]) == (0, [], 11)
+
+
+def test_the_body_that_quotes_a_line_beats_a_title_with_the_same_words(repo, index):
+    line = "failed to update the node: server does not allow access"
+    repo.commits(
+        [
+            f"Grant a role\n\n{'It is a long story. ' * 50}\nE0101 10:00 {line}",
+            "Allow server access to update a failed node",
+        ]
+    )
+    repo.commits([f"Step {number}" for number in range(20)])
+    index.add(repo.path)
+    assert index.search(f"E0202 11:11 {line}")["near"][0]["title"] == "Grant a role"
 
 
 def test_near_results_meet_the_filters_and_never_repeat_a_hit(story_index):

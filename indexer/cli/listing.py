@@ -106,7 +106,8 @@ def _facts(screen: Screen, record: Json) -> Iterator[tuple[str, list[str]]]:
                 "source": f"in {link['source']}",
                 "title": link["title"],
             }
-            said_of_it = one_line(said[detail]) + (", itself reverted" if "reverted" in link["flags"] else "")
+            undone = "reverted" in link["flags"] and key in ("backports", "reverted_by")
+            said_of_it = one_line(said[detail]) if not undone else f"(itself reverted) {one_line(said[detail])}"
             names = [_pull(screen, link)] if key != "commits" and link["pr"] else []
             lines.append("  ".join([*names, _hash(screen, link), fitted(said_of_it, screen.width - 35)]))
         return lines + ([f"and {len(record[key]) - _MOST_LISTED:,} more"] if len(record[key]) > _MOST_LISTED else [])

@@ -1,6 +1,7 @@
 """Weighs a query's terms. With the stored impacts, this makes the score BM25F."""
 
 import math
+import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from ..engines.protocol import Snapshot
 from ..impacts import HIGHEST_IMPACT
 from ..text.tokens import Word, stem
+from ..tree import Node, Phrase
 from .plan import Plan
 
 _REPEATED = 0.5  # what each repetition of a term adds
@@ -17,10 +19,14 @@ _MOST_TERMS = 48
 # In a sentence, a term that a tenth of a large history has is noise, and the dearest to read.
 _SENTENCE_TERMS, _COMMON_SHARE, _COMMON_FROM = 6, 0.1, 1000
 _TELLING_SHARE = 0.6
+# A body that has several of the query's words in a row most likely quotes the same line. Shorter runs rank worse.
+_RUN_LENGTH, _RUN_SHARE, _MOST_RUNS = 4, 0.8, 40
+_MACHINE_OUTPUT = re.compile(r'[0-9]{2}|[:="[]')  # prose gains nothing from runs, and they are slow to find
 
 
 class Weighing(NamedTuple):
     weights: dict[str, float]  # the weightiest first
+    runs: list[tuple[Node, float]]
 
     def telling(self) -> tuple[str, ...]:
         """The weightiest terms. A record with none of them cannot come close, so it need not be scored."""
@@ -32,7 +38,8 @@ class Weighing(NamedTuple):
 def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = ()) -> Weighing:
     typed = [wanted.word for wanted in plan.wanted]
     shares: dict[str, float] = {}
-    for part in (part for word in typed for part in word.parts):
+    parts = [part for word in typed for part in word.parts]
+    for part in parts:
         shares[part] = shares[part] + _REPEATED if part in shares else 1.0
     is_sentence = len(shares) > _SENTENCE_TERMS
     spellings = [spelling for word in typed for spelling in word.spellings]
@@ -46,10 +53,19 @@ def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = ()) -> W
     counts = snapshot.frequencies("text", shares) if shares else {}
     if unseen := [term for term, share in shares.items() if term not in counts and share >= 1]:
         counts |= snapshot.frequencies("context", unseen)
-    if is_sentence:
-        counts = {term: n for term, n in counts.items() if n <= max(total * _COMMON_SHARE, _COMMON_FROM)} or counts
-    weights = {
-        term: shares[term] * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) / HIGHEST_IMPACT
-        for term, count in counts.items()
+    rarity = {term: math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) for term, count in counts.items()}
+    common = {
+        term for term, count in counts.items() if is_sentence and count > max(total * _COMMON_SHARE, _COMMON_FROM)
     }
-    return Weighing({term: weights[term] for term in sorted(weights, key=lambda t: (-weights[t], t))[:_MOST_TERMS]})
+    weights = {term: shares[term] * rarity[term] / HIGHEST_IMPACT for term in counts.keys() - common or counts}
+    is_pasted = any(_MACHINE_OUTPUT.search(wanted.typed) for wanted in plan.wanted)
+    windows = dict.fromkeys(
+        tuple(parts[at : at + _RUN_LENGTH]) for at in range(len(parts) - _RUN_LENGTH + 1) if is_pasted
+    )
+    runs = {
+        run: _RUN_SHARE * sum(map(rarity.__getitem__, run)) / len(run) for run in windows if rarity.keys() >= set(run)
+    }
+    return Weighing(
+        {term: weights[term] for term in sorted(weights, key=lambda term: (-weights[term], term))[:_MOST_TERMS]},
+        [(Phrase("body", run), runs[run]) for run in sorted(runs, key=lambda run: -runs[run])[:_MOST_RUNS]],
+    )

@@ -1,8 +1,7 @@
 """Matches and scores within one segment, with whole posting lists and set operations."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Set
-from itertools import compress
+from collections.abc import Collection, Set
 
 from ...document import IMPACT_FIELDS, PHRASE_FIELDS
 from ...tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
@@ -17,6 +16,8 @@ class Evaluator:
     def __init__(self, segment: Segment) -> None:
         self.segment = segment
         self._postings: dict[tuple[str, str], Postings] = {}
+        self._positions: dict[tuple[str, str], dict[int, bytes]] = {}
+        self._phrases: dict[tuple[str, tuple[str, ...]], set[int]] = {}
 
     def matches(self, node: Node, among: Set[int] | None = None) -> Set[int]:
         """The records that meet the node, of `among` or else of all, deleted ones included."""
@@ -71,29 +72,32 @@ class Evaluator:
         return found if among is None else found & among
 
     def _phrase(self, field: str, terms: tuple[str, ...], among: Set[int] | None) -> Set[int]:
-        distinct = sorted(set(terms), key=lambda term: self.segment.frequency(field, term))
-        for term in distinct:
-            among = self._union(field, (term,), among)
-            if not among:
-                return among
-        # Where each phrase could start, narrowed term by term.
-        starts: dict[int, set[int]] | None = None
-        for term in distinct:
-            offsets = [offset for offset, other in enumerate(terms) if other == term]
-            narrowed = {}
-            for doc, value in self._values(field, term, self._all(among) if starts is None else starts.keys()):
-                places = positions(value)
-                possible = {place - offsets[0] for place in places} if starts is None else starts[doc]
-                for offset in offsets:
-                    possible = {start for start in possible if start + offset in places}
-                if possible:
-                    narrowed[doc] = possible
-            starts = narrowed
-        return set(starts or ())
+        if (known := self._phrases.get((field, terms))) is not None:
+            return known if among is None else known & among
+        candidates = among
+        for term in sorted(set(terms), key=lambda term: self.segment.frequency(field, term)):
+            docs = self._values(field, term).keys()
+            candidates = set(docs) if candidates is None else docs & candidates
+            if not candidates:
+                break
+        found = set()
+        for doc in candidates or ():
+            starts: Collection[int] = positions(self._values(field, terms[0])[doc])
+            for offset, term in enumerate(terms[1:], 1):
+                places = positions(self._values(field, term)[doc])
+                if not (starts := [start for start in starts if start + offset in places]):
+                    break
+            else:
+                found.add(doc)
+        if among is None:
+            self._phrases[field, terms] = found
+        return found
 
-    def _values(self, field: str, term: str, docs: Set[int]) -> Iterator[tuple[int, bytes]]:
-        postings = self.postings(field, term)
-        return compress(zip(postings.docs, postings.values, strict=True), map(docs.__contains__, postings.docs))
+    def _values(self, field: str, term: str) -> dict[int, bytes]:
+        if (field, term) not in self._positions:
+            postings = self.postings(field, term)
+            self._positions[field, term] = dict(zip(postings.docs, postings.values, strict=True))
+        return self._positions[field, term]
 
 
 def _add_gains(scores: dict[int, float], postings: Postings, weight: float) -> None:
