@@ -1,5 +1,6 @@
 """Answers a query: matches, folds each change into one hit, pages, and fills a short page with near results."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from .tree import Node, Ranking, Terms, all_of, any_of
 _FACET_VALUES = 30
 _NEAR_WITHOUT_LIMIT = 10
 _LOAD_BATCH = 500
+_MACHINE_OUTPUT = re.compile(r'[0-9]{2}|: |[="[]|fail|error|cannot|unable', re.IGNORECASE)
 
 
 class Request(NamedTuple):
@@ -43,6 +45,8 @@ def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) 
 
         if correction := correct(snapshot, readable(request.query), plan):
             suggestion, weighing = correction.query, weigh(snapshot, plan, correction.words)
+        if not _MACHINE_OUTPUT.search(request.query):
+            weighing = weighing._replace(runs=[])  # in all of a history they are slow to find, and prose gains nothing
         near = _near(snapshot, plan, weighing, page, room, request.fold)
     hits = _hits(snapshot, page + near, Highlighter(weighing.weights), expand)
     return {

@@ -84,7 +84,7 @@ def _list(results: Json, *, with_source: bool) -> None:
         lines += [line for hit in results["near"] for line in (*hit_lines(screen, hit, with_source=with_source), "")]
     screen.show(lines)
     if not total:
-        say("Nothing matched." + ("" if results["near"] else " Try fewer words or qualifiers."))
+        say("No record has every word." if results["near"] else "Nothing matched. Try fewer words or qualifiers.")
     elif not results["hits"]:
         say(f"{counted(total, 'matching record')}, but none on page {results['page']:,}.")
     else:

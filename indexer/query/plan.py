@@ -23,7 +23,6 @@ class Wanted(NamedTuple):
     """A word that the query asks for."""
 
     word: Word
-    typed: str
     text: Text | None  # where it was typed, if it stands alone there and so can be corrected
 
 
@@ -85,7 +84,7 @@ class _Planner:
         named = None if text.qualifier or len(found) > 1 else self._names(text.value.strip(_SURROUNDINGS))
         if wanted:
             correctable = text if len(found) == 1 and not named and text.start >= 0 else None
-            self.wanted += [Wanted(each, text.value, correctable) for each in found]
+            self.wanted += [Wanted(each, correctable) for each in found]
             self.named += named[1] if named else ()
         return any_of(node, *named[0]) if named else node
 

@@ -1,7 +1,6 @@
 """Weighs a query's terms. With the stored impacts, this makes the score BM25F."""
 
 import math
-import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -21,7 +20,6 @@ _SENTENCE_TERMS, _COMMON_SHARE, _COMMON_FROM = 6, 0.1, 1000
 _TELLING_SHARE = 0.6
 # A body that has several of the query's words in a row most likely quotes the same line. Shorter runs rank worse.
 _RUN_LENGTH, _RUN_SHARE, _MOST_RUNS = 4, 0.8, 40
-_MACHINE_OUTPUT = re.compile(r'[0-9]{2}|[:="[]')  # prose gains nothing from runs, and they are slow to find
 
 
 class Weighing(NamedTuple):
@@ -29,7 +27,7 @@ class Weighing(NamedTuple):
     runs: list[tuple[Node, float]]
 
     def telling(self) -> tuple[str, ...]:
-        """The weightiest terms. A record with none of them cannot come close, so it need not be scored."""
+        """The weightiest terms. A record with none of them rarely comes close, so it is scored last, if at all."""
         enough = _TELLING_SHARE * sum(self.weights.values())
         count = sum(total < enough for total in accumulate(self.weights.values())) + 1
         return tuple(self.weights)[:count]
@@ -58,10 +56,7 @@ def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = ()) -> W
         term for term, count in counts.items() if is_sentence and count > max(total * _COMMON_SHARE, _COMMON_FROM)
     }
     weights = {term: shares[term] * rarity[term] / HIGHEST_IMPACT for term in counts.keys() - common or counts}
-    is_pasted = any(_MACHINE_OUTPUT.search(wanted.typed) for wanted in plan.wanted)
-    windows = dict.fromkeys(
-        tuple(parts[at : at + _RUN_LENGTH]) for at in range(len(parts) - _RUN_LENGTH + 1) if is_pasted
-    )
+    windows = dict.fromkeys(tuple(parts[at : at + _RUN_LENGTH]) for at in range(len(parts) - _RUN_LENGTH + 1))
     runs = {
         run: _RUN_SHARE * sum(map(rarity.__getitem__, run)) / len(run) for run in windows if rarity.keys() >= set(run)
     }

@@ -88,7 +88,7 @@ class Highlighter:
 
     def _best_window(self, found: list[tuple[int, int, str]]) -> tuple[int, float]:
         """The mark that starts the window with the weightiest distinct terms, and their weight."""
-        best, best_weight, weight, last = 0, 0.0, 0.0, 0
+        best, best_weight, best_end, weight, last = 0, 0.0, 1, 0.0, 0
         counts = dict.fromkeys(self._weights, 0)
         for first, (start, _, leaving) in enumerate(found):
             while last < len(found) and (last == first or found[last][1] <= start + WIDTH - _LEAD_IN):
@@ -97,10 +97,12 @@ class Highlighter:
                 counts[entering] += 1
                 last += 1
             if weight > best_weight + 1e-9:
-                best, best_weight = first, weight
+                best, best_weight, best_end = first, weight, last
             counts[leaving] -= 1
             weight -= 0 if counts[leaving] else self._weights[leaving]
-        return best, best_weight
+        # A term that comes again within the window is no reason to start so early.
+        window = [term for _, _, term in found[best:best_end]]
+        return best + next(place for place, term in enumerate(window) if term not in window[place + 1 :]), best_weight
 
 
 def _merged(text: str, found: list[tuple[int, int, str]]) -> list[Span]:
