@@ -1,0 +1,103 @@
+"""Build, refresh and search times on one repository, beside its peers. The repository is not changed."""
+
+import argparse
+import statistics
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+
+from measure import (
+    QUERIES,
+    add_commits,
+    commitdex,
+    folder_mebibytes,
+    git,
+    median_seconds,
+    print_table,
+    seconds,
+    seconds_and_mebibytes,
+    serving,
+)
+from peers import PEERS, commits
+
+from indexer import Index
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("queries", nargs="*", default=QUERIES, help="the default ones suit Kubernetes")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        clone = Path(scratch, "clone.git")
+        git(Path(scratch), "clone", "--quiet", "--mirror", "--shared", str(arguments.repository.resolve()), str(clone))
+        run(clone, Path(scratch), arguments.queries)
+
+
+def run(repository: Path, scratch: Path, queries: list[str]) -> None:
+    index = scratch / "commitdex"
+    build, build_memory = seconds_and_mebibytes(index, "index", repository)
+    rows, builds, searches = [], {"commitdex": build}, {}
+    opened = Index(index)
+    searches["commitdex"] = [median_seconds(5, opened.search, query) for query in queries]
+    for name, peer in PEERS.items():
+        (scratch / name).mkdir()
+        start = time.perf_counter()
+        built = peer(repository, scratch / name)
+        builds[name] = time.perf_counter() - start
+        searches[name] = [median_seconds(5, built.search, query) for query in queries]
+    for name, times in searches.items():
+        size = f"{folder_mebibytes(scratch / name):.0f}"
+        rows.append(
+            [name, f"{builds[name]:.1f}", size, *(f"{1000 * pick(times):.1f}" for pick in (statistics.median, max))]
+        )
+    print_table(["", "build (s)", "size (MiB)", "search, median (ms)", "search, worst (ms)"], rows)
+
+    grep = statistics.median(searches["git log --grep"])
+    # Whole paragraphs of real messages, with one word that is not in them.
+    paragraphs = (body.strip().rpartition("\n\n")[2] for _, _, body in islice(commits(repository), 0, None, 97))
+    sentences = [f"{text} yesterday" for text in paragraphs if 12 <= len(text.split()) <= 30 and ":" not in text][:20]
+    commands = [median_seconds(5, commitdex, index, "search", query) for query in queries]
+    with serving(index) as search:
+        served = [seconds(search, query) for query in queries]
+        pasted = [seconds(search, sentence) for sentence in sentences]
+    idle = median_seconds(5, commitdex, index, "index")
+    search_memory = max(seconds_and_mebibytes(index, "search", query, interval=0.002)[1] for query in queries)
+    against_git = {
+        "refresh with nothing new": idle,
+        "`search` command, median": statistics.median(commands),
+        "`search` command, worst": max(commands),
+        "served search, median": statistics.median(served),
+        "served search, worst": max(served),
+        "served sentence, median": statistics.median(pasted or [float("nan")]),
+    }
+    rows = [["first build", f"{build:.1f} s", f"{build / builds['stock Whoosh']:.2f} of stock Whoosh"]]
+    rows += [[name, f"{1000 * took:.0f} ms", f"{took / grep:.3f} of git"] for name, took in against_git.items()]
+    rows += _after_refreshes(repository, opened, index, queries, build)
+    rows += [["memory of a build, all processes", f"{build_memory:.0f} MiB", ""]]
+    rows += [["memory of a `search` command", f"{search_memory:.0f} MiB", ""]]
+    print_table(["", "measured", "ratio"], rows)
+
+
+def _after_refreshes(repository: Path, opened: Index, index: Path, queries: list[str], build: float) -> list[list[str]]:
+    def search_time() -> float:
+        return sum(median_seconds(21, opened.search, query) for query in queries) / len(queries)
+
+    messages = (f"{title}\n{body}".encode() for _, title, body in commits(repository) if not title.startswith("Merge"))
+    recycled = list(islice(messages, 1100))
+    before = search_time()
+    add_commits(repository, recycled[:100])
+    hundred = seconds(commitdex, index, "index")
+    for step in range(200):
+        add_commits(repository, [recycled[(100 + 5 * step + place) % len(recycled)] for place in range(5)])
+        opened.add(repository)
+    after = search_time()
+    return [
+        ["adding 100 commits", f"{hundred:.2f} s", f"{hundred / build:.1%} of a build"],
+        ["mean search after 200 refreshes of 5 commits", f"{1000 * after:.1f} ms", f"{after / before:.2f} of before"],
+    ]
+
+
+if __name__ == "__main__":
+    main()
