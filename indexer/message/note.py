@@ -13,7 +13,8 @@ _NONE = re.compile(
     r"(?:releasenotes?)?(?:(?:none)+|na|no|nope|nil|null|nothing|empty|notapplicable|(?:not|none)(?:needed|required)"
     r"|no(?:releasenotes?|userfacingchanges?)(?:is|are)?(?:needed|required|necessary)?|)"
 )
-_ACTION = re.compile(r"(?<!\bno )(?<!\bno user )\bactions?[ _-](?:is )?required", re.IGNORECASE)
+_NONE_WITH_REASON = re.compile(r"(?:none|n/a)(?: ?\([^()\n]*\)\.?| [-\u2013\u2014] .*)|n/a, .*", re.IGNORECASE)
+_ACTION = re.compile(r"(?<!\bno )(?<!\bno user )(?<!\bno further )\bactions?[ _-](?:is )?required", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 _NOT_LETTERS = re.compile(r"[\W_]+")
 
@@ -22,7 +23,8 @@ def clean_note(text: str) -> str | None:
     """The note without template text; None for every way of saying that there is none."""
     lines = _COMMENT.sub("", text).split("\n")
     note = "\n".join(line.rstrip() for line in lines if not is_hint(line.strip())).strip()
-    return None if _NONE.fullmatch(_NOT_LETTERS.sub("", note).lower()) else note
+    says_none = _NONE.fullmatch(_NOT_LETTERS.sub("", note).lower()) or _NONE_WITH_REASON.fullmatch(note)
+    return None if says_none else note
 
 
 def requires_action(note: str | None) -> bool:

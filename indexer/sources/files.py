@@ -140,7 +140,7 @@ def _read_file(file: IO[bytes], name: str, warn: Warn, room: int) -> list[Entry]
         raise SourceError(f"is binary, or a log with NUL separators. {USE_GIT_LOG}")
     if not start:
         raise SourceError(f"is empty. {USE_GIT_LOG}")
-    if re.match(r'\s*(?:\{\s*["}]|\[\s*[{\]])', start):
+    if name.lower().endswith((".json", ".json.gz")) or re.match(r'\s*(?:\{\s*["}]|\[\s*[{\]])', start):
         if size > limits.NOTES_FILE_BYTES:
             raise SourceError(f"is over the limit of {limits.NOTES_FILE_BYTES // limits.MIB} MiB for release notes.")
         entries = read_published(text.read())

@@ -94,7 +94,7 @@ class _Commit:
 
     def _take_message(self, line: str, whole_line: str) -> None:
         if line.startswith("    ") or not line.strip():
-            self._message.add(line[4:])
+            self._message.add(line[4:] if line.strip() else "")  # a graph pads its blank lines
             self.is_indented = self.is_indented or bool(line.strip()) or None
         elif tells_of_changes(line) or _NOTES.fullmatch(line) or ONLY_GRAPH.fullmatch(line) or is_shell_prompt(line):
             self._part = "rest"

@@ -20,15 +20,19 @@ def read_published(text: str) -> list[Entry]:
     except (ValueError, RecursionError) as error:
         raise SourceError(f"is not valid JSON: {error}.") from error
     notes = list(document.values()) if isinstance(document, dict) else document
-    if not notes:
+    if not notes or not isinstance(notes, list):
         raise SourceError(f"holds no notes. {_SHAPE}")
     return sorted(map(_entry, notes, range(1, len(notes) + 1)), key=lambda entry: -int(entry.key[2:]))
 
 
 def _entry(note: Any, place: int) -> Entry:
-    number = str(note.get("pr_number")) if isinstance(note, dict) else ""
-    if not re.fullmatch("[0-9]{1,9}", number) or not isinstance(note.get("text"), str):
+    if not isinstance(note, dict):
         raise SourceError(f"has an entry, number {place}, that is no release note. {_SHAPE}")
+    number = str(note.get("pr_number")).removesuffix(".0")
+    if not re.fullmatch("[0-9]{1,9}", number):
+        raise SourceError(f'has no whole number as the "pr_number" of entry {place}. {_SHAPE}')
+    if not isinstance(note.get("text"), str):
+        raise SourceError(f'has no string as the "text" of #{number}. {_SHAPE}')
     if len(note["text"]) > limits.MESSAGE_BYTES:
         raise SourceError(f"has a note, for #{number}, over the limit of {limits.MESSAGE_BYTES:,} bytes.")
     commit, author = _text(note.get("commit")).lower(), _text(note.get("author")) or None

@@ -22,8 +22,9 @@ _MAIN_LINES = (
     "HEAD",
 )
 # An empty field starts each commit, since no path is empty. The options undo whatever the user has configured.
+# --ignore-missing is for the old tips that a force push and gc removed, and counts only before --stdin.
 _LOG = (
-    *("log", "--stdin", "--ignore-missing", "-z", "--format=%x00%H%x00%P%x00%an%x00%ae%x00%cI%x00%at%x00%B"),
+    *("log", "--ignore-missing", "--stdin", "-z", "--format=%x00%H%x00%P%x00%an%x00%ae%x00%cI%x00%at%x00%B"),
     *("--encoding=UTF-8", "--no-color", "--no-show-signature", "--no-notes", "--no-use-mailmap", "--no-decorate"),
 )
 _PATHS = (
