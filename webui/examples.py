@@ -24,15 +24,16 @@ def _candidates() -> Iterator[tuple[str, str]]:
     commonest = {name: next(iter(counts), None) for name, counts in sample["facets"].items()}
     if phrase := next(filter(None, (_TWO_WORDS.search(hit["title"]) for hit in sample["hits"])), None):
         yield f'"{phrase[0]}"', "An exact phrase"
-    backported = next(index.records("is:backported is:merge", limit=1), None)
+    release = qualifier("release", commonest["release"]) if commonest["release"] else ""
+    backported = next(index.records(f"is:backported is:merge {release}", limit=1), None)
     if backported and backported["pr"]:
         yield f"#{backported['pr']}", "Where a pull request shipped"
     elif commit := next(filter(None, (hit["hash"] or hit["upstream"] for hit in sample["hits"])), None):
         yield commit[:10], "One commit, by its hash"
     if sig := commonest["sig"]:
         yield f"{qualifier('sig', sig)} has:note", "One SIG's release notes"
-    if release := commonest["release"]:
-        yield qualifier("release", release), "What a release brought"
+    if release:
+        yield release, "What a release brought"
     yield "is:reverted", "Changes that were taken back"
     yield "is:action-required", "What to do before upgrading"
     if author := commonest["author"]:

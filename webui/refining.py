@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from indexer import QUALIFIERS
 
@@ -12,6 +13,8 @@ _TOKEN = re.compile(rf"(?P<open>{_LEAD}\()|(?P<phrase>{_LEAD}[{_QUOTES}][^{_QUOT
 _UNCLOSED_QUOTE = re.compile(rf"\A({_LEAD})[{_QUOTES}]")
 _FILTER = re.compile(rf"-?(?!(?i:title|body|note):)(?:{_NAMES}):\S")
 _OPERATORS = ("OR", "AND", "NOT")
+
+_Token = tuple[str, int]  # its text, and the step that it takes into or out of brackets
 
 
 def qualifier(name: str, value: str) -> str:
@@ -27,7 +30,7 @@ def clauses(query: str) -> list[str]:
     """Parts that must all match. Any can be dropped, and more can be added, without changing what the rest mean."""
     found: list[str] = []
     depth, continues, has_alternatives = 0, False, False
-    for token, step in _settled(list(_tokens(query))):
+    for token, step in _settled(_paired(list(_tokens(query)))):
         if depth or continues:
             found[-1] += token if step < 0 or (continues and depth) else f" {token}"
         elif token != "AND":
@@ -38,8 +41,7 @@ def clauses(query: str) -> list[str]:
     return [f"({' '.join(found)})"] if has_alternatives else found
 
 
-def _tokens(query: str) -> Iterator[tuple[str, int]]:
-    """Each with the step that it takes into or out of brackets."""
+def _tokens(query: str) -> Iterator[_Token]:
     for found in _TOKEN.finditer(query):
         if found["open"] or found["phrase"]:
             yield found[0], 1 if found["open"] else 0
@@ -52,8 +54,8 @@ def _tokens(query: str) -> Iterator[tuple[str, int]]:
         yield from [(")", -1)] * closers
 
 
-def _settled(tokens: list[tuple[str, int]]) -> list[tuple[str, int]]:
-    """The search drops unpaired brackets, and reads an operator with no operand as a word. This spells that out."""
+def _paired(tokens: list[_Token]) -> list[_Token]:
+    """Without the brackets that have no partner, which the search ignores. The minus before one still counts."""
     opened: list[int] = []
     stray = set()
     for place, (_, step) in enumerate(tokens):
@@ -64,9 +66,18 @@ def _settled(tokens: list[tuple[str, int]]) -> list[tuple[str, int]]:
         elif step < 0:
             stray.add(place)
     stray.update(opened)
-    kept = [token for place, token in enumerate(tokens) if place not in stray]
-    if kept and kept[-1][0] in _OPERATORS:
-        kept[-1] = (kept[-1][0].lower(), 0)
-    if kept and kept[0][0] in ("OR", "AND"):
-        kept[0] = (kept[0][0].lower(), 0)
-    return kept
+    return [
+        ("NOT", 0) if place in stray else token
+        for place, token in enumerate(tokens)
+        if place not in stray or token[0].startswith("-")
+    ]
+
+
+def _settled(tokens: list[_Token]) -> Iterator[_Token]:
+    """An operator with no operand is a word. In lower case it stays one, whatever is added beside it."""
+    after_operand = False
+    for (text, step), (following, _) in pairwise([*tokens, (")", -1)]):
+        if text in _OPERATORS and (following == ")" or not (after_operand or text == "NOT")):
+            text = text.lower()
+        after_operand = step <= 0 and text not in _OPERATORS
+        yield text, step
