@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from flask import abort, current_app, request
 
-from indexer import Index, QueryError, limits
+import indexer
+from indexer import Index, QueryError
 
 Json = dict[str, Any]
 
@@ -25,8 +26,8 @@ class Search(NamedTuple):
     @classmethod
     def from_request(cls, default_limit: int) -> "Search":
         arguments = request.args
-        limit = _number("limit", arguments.get("limit"), default_limit, 0, limits.PAGE_SIZE)
-        page = _number("page", arguments.get("page"), 1, 1, limits.PAGE_DEPTH)
+        limit = _number("limit", arguments.get("limit"), default_limit, 0, indexer.limits.PAGE_SIZE)
+        page = _number("page", arguments.get("page"), 1, 1, indexer.limits.PAGE_DEPTH)
         fold = SWITCHES.get(arguments.get("fold", "true").lower())
         if fold is None:
             raise QueryError("fold is true or false.")
@@ -34,9 +35,9 @@ class Search(NamedTuple):
 
     def run(self, *, expand: bool = False) -> Json:
         index = current_index()
-        if self.limit == 0 and (total := count(self.q)) > limits.PAGE_SIZE:
+        if self.limit == 0 and (total := count(self.q)) > indexer.limits.PAGE_SIZE:
             raise QueryError(
-                f"limit=0 asks for all {total:,} matches, and one answer holds at most {limits.PAGE_SIZE:,}. "
+                f"limit=0 asks for all {total:,} matches, and one answer holds at most {indexer.limits.PAGE_SIZE:,}. "
                 "Narrow the query, or use limit and page."
             )
         return index.search(self.q, limit=self.limit, page=self.page, sort=self.sort, fold=self.fold, expand=expand)

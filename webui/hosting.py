@@ -31,7 +31,7 @@ def install(app: Flask, allowed_hosts: Collection[str] | None, url_prefix: str) 
                 abort(400, "This server does not answer to that host name.")
 
     if prefix := url_prefix.strip("/"):
-        app.wsgi_app = _mounted(app.wsgi_app, f"/{prefix}")  # type: ignore[method-assign]
+        app.wsgi_app = _mounted(app.wsgi_app, f"/{prefix}")  # type: ignore[assignment]
 
 
 def _add_headers(response: Response) -> Response:

@@ -11,10 +11,11 @@ from markupsafe import Markup
 from .text import visible
 
 # The parser takes tens of microseconds a character on hostile text. Longer messages are mostly pasted logs.
-LONGEST = 16_000
+_LONGEST = 16_000
+_MOST_CELLS = 5000  # short rows are padded, so a small table can stand for a huge one
 
 # One link definition, used thousands of times, would multiply the size of a page.
-_PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True, "maxNesting": 12})
+_PARSER = MarkdownIt("commonmark", {"html": False, "breaks": True})
 _PARSER.enable(["table", "strikethrough"]).disable("reference")
 _TAGS = {"a", "blockquote", "br", "code", "em", "h3", "hr", "li", "ol", "p", "pre", "s", "strong", "ul"}
 _TABLE_TAGS = {"table", "tbody", "td", "th", "thead", "tr"}
@@ -23,7 +24,7 @@ _REFERENCE = re.compile(r"(?P<url>https?://[^\s<>\"]*[^\s<>\"'.,;:!?)\]])|(?<![\
 
 def render(text: str, project: str | None = None) -> Markup:
     """`project` is the address of the forge project whose issue numbers the text uses."""
-    if len(text) > LONGEST:
+    if len(text) > _LONGEST or _possible_cells(text) > _MOST_CELLS:
         return Markup("<pre>%s</pre>") % text
     tokens = _PARSER.parse(visible(text))
     for token in tokens:
@@ -42,6 +43,11 @@ def render(text: str, project: str | None = None) -> Markup:
             link_rel="nofollow noopener noreferrer",
         )
     )
+
+
+def _possible_cells(text: str) -> int:
+    lines = text.splitlines()
+    return len(lines) * max((line.count("|") for line in lines), default=0)
 
 
 def _without_relative_links(tag: str, attribute: str, value: str) -> str | None:

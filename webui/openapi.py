@@ -1,6 +1,6 @@
 """The OpenAPI description of the JSON routes."""
 
-from indexer import limits
+import indexer
 
 from .asking import SORTS, Json
 
@@ -170,7 +170,9 @@ def _route(
     return {"get": {"operationId": name, "summary": summary, "parameters": list(parameters), "responses": responses}}
 
 
-_QUERY = _parameter("q", "A query. An empty one matches everything.", _TEXT | {"maxLength": limits.QUERY_CHARACTERS})
+_QUERY = _parameter(
+    "q", "A query. An empty one matches everything.", _TEXT | {"maxLength": indexer.limits.QUERY_CHARACTERS}
+)
 _PATHS = {
     "/api/v1/search": _route(
         "search",
@@ -179,13 +181,13 @@ _PATHS = {
         _QUERY,
         _parameter(
             "limit",
-            f"Hits a page. 0 is all, and is refused when over {limits.PAGE_SIZE:,} records match.",
-            _INTEGER | {"minimum": 0, "maximum": limits.PAGE_SIZE, "default": DEFAULT_LIMIT},
+            f"Hits a page. 0 is all, and is refused when over {indexer.limits.PAGE_SIZE:,} records match.",
+            _INTEGER | {"minimum": 0, "maximum": indexer.limits.PAGE_SIZE, "default": DEFAULT_LIMIT},
         ),
         _parameter(
             "page",
-            f"page times limit is at most {limits.PAGE_DEPTH:,}.",
-            _INTEGER | {"minimum": 1, "maximum": limits.PAGE_DEPTH, "default": 1},
+            f"page times limit is at most {indexer.limits.PAGE_DEPTH:,}.",
+            _INTEGER | {"minimum": 1, "maximum": indexer.limits.PAGE_DEPTH, "default": 1},
         ),
         _parameter("sort", "The order of the hits.", _TEXT | {"enum": list(SORTS), "default": SORTS[0]}),
         _parameter("fold", "Whether the records of one change make one hit.", _BOOLEAN | {"default": True}),

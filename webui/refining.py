@@ -66,11 +66,13 @@ def _paired(tokens: list[_Token]) -> list[_Token]:
         elif step < 0:
             stray.add(place)
     stray.update(opened)
-    return [
-        ("NOT", 0) if place in stray else token
-        for place, token in enumerate(tokens)
-        if place not in stray or token[0].startswith("-")
-    ]
+    kept: list[_Token] = []
+    for place, token in reversed(list(enumerate(tokens))):
+        if place not in stray:
+            kept.append(token)
+        elif token[0].startswith("-"):
+            kept.append(("NOT" if kept and kept[-1][1] >= 0 else "-", 0))
+    return kept[::-1]
 
 
 def _settled(tokens: list[_Token]) -> Iterator[_Token]:

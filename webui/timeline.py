@@ -17,7 +17,7 @@ def events(story: Json) -> list[Event]:
     found = [
         *(Event("merge", "Original change", link) for link in story["backport_of"]),
         *(Event("undone", "The change that this reverts", link) for link in story["reverts"]),
-        Event("own", own if story["hash"] or story["upstream"] else "Recorded", story),
+        Event("own", own, story),
         *(Event("merge", "Merged", link) for link in filter(None, [story["merge"]])),
         *(Event("backport", "Backported", link) for link in story["backports"]),
         *(Event("revert", "Reverted", link) for link in story["reverted_by"]),

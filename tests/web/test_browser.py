@@ -13,7 +13,17 @@ with_and_without_scripts = pytest.mark.parametrize("scripts", [True, False], ids
 @pytest.fixture
 def paths(story):
     hostile = f"/commit/{story.named['hostile']}"
-    return ["/", "/?q=-sig:apps+is:merge", "/?q=lantren", "/?q=%2311", "/commit/%2315", hostile, NOTES, "/help", "/nowhere"]
+    return [
+        "/",
+        "/?q=-sig:apps+is:merge",
+        "/?q=lantren",
+        "/?q=%2311",
+        "/commit/%2315",
+        hostile,
+        NOTES,
+        "/help",
+        "/nowhere",
+    ]
 
 
 def clipboard(tab):

@@ -20,6 +20,7 @@ PIECES = ["ferry", "tide", "the", "OR", "NOT", "AND", "(", ")", "-(", "title:(",
         ("NOT sig:node sync()", ["NOT sig:node", "sync()"]),
         ("a) OR (b", ["(a OR b)"]),
         ("a OR", ["a", "or"]),
+        ("a -(b", ["a", "NOT b"]),
     ],
 )
 def test_clauses(query, expected):

@@ -61,10 +61,12 @@ def test_links_in_markdown(text, links):
     assert Page(render(text, "https://forge.example/p")).links == links
 
 
-def test_a_huge_message_is_not_parsed():
-    text = "<b>[*" * (limits.MESSAGE_BYTES // 5)
+@pytest.mark.parametrize(
+    "text", ["<b>[*" * (limits.MESSAGE_BYTES // 5), f"{'|a' * 100}\n{'|-' * 100}" + "\na" * 600], ids=["long", "table"]
+)
+def test_a_costly_message_is_shown_without_being_parsed(text):
     page = Page(render(text))
-    assert page.tags == [("pre", {})] and page.text == text
+    assert page.tags == [("pre", {})] and page.text.split() == text.split()
 
 
 @pytest.mark.parametrize(
