@@ -136,7 +136,9 @@ def test_any_query_is_answered_or_refused(searched, query):
         assert any(f"{name}:" in query.lower() for name in QUALIFIERS), error  # plain text is never an error
         str(error).encode()
     else:
-        assert result["total"] == sum(1 + len(hit["also"]) for hit in result["hits"])
+        matches = {record["id"] for record in searched.records(query, fold=False)}
+        assert result["total"] == len(matches)
+        assert matches <= {listed for hit in result["hits"] for listed in (hit["id"], *hit["also"])}
         json.dumps(result, ensure_ascii=False, allow_nan=False).encode()
 
 
