@@ -72,6 +72,18 @@ def test_removing_a_source_leaves_no_trace_of_it(family, new_location, removed):
     assert state(index) == state(without)
 
 
+def test_a_mirrors_sync_of_several_changes_does_not_fold_them_together(tmp_path, index):
+    upstream, mirror = Repo(tmp_path / "upstream"), Repo(tmp_path / "mirror")
+    upstream.commit("Start")
+    merges = [upstream.pull(number, f"Oil winch {number}") for number in (1, 2)]
+    copies = [f"Oil winch\n\nKubernetes-commit: {upstream.git('rev-parse', f'{merge}^2')}" for merge in merges]
+    mirror.commit("Start the mirror")
+    mirror.pull(9, "Sync", commits=copies)
+    index.add(upstream.path)
+    index.add(mirror.path)
+    assert sorted((hit["pr"], len(hit["also"])) for hit in index.search("winch")["hits"]) == [(1, 2), (2, 2)]
+
+
 def test_numbers_of_unrelated_repositories_never_mix(tmp_path, index):
     one, two = Repo(tmp_path / "one"), Repo(tmp_path / "two")
     one.commit("Start one")

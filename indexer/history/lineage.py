@@ -78,7 +78,7 @@ class History:
             depth=self.graph.depths[row],
             releases=self._releases[row],
             commit_titles=[self.titles[member] for member in members],
-            change=self.foreign_changes.get(root) or record_id(self.name, keys[root]),
+            change=self.foreign_changes.get(row) or self.foreign_changes.get(root) or record_id(self.name, keys[root]),
             backport=row in self.backports.origins,
             backported=row in self._backported,
             picks=[keys[origin] for origin in self.backports.origins.get(row, ())],
@@ -92,7 +92,8 @@ class History:
         """A number for each row that changes whenever its entry or its `lineage` does."""
         graph, contents = self.graph, self.ledger.contents
         unusual = {*self.backports.origins, *self._backported, *self._reverts.undoes, *self._reverts.reverted}
-        unusual |= {*self.published, *(row for row, root in enumerate(self.roots) if root in self.foreign_changes)}
+        unusual |= {*self.published, *self.foreign_changes}
+        unusual |= {row for row, root in enumerate(self.roots) if root in self.foreign_changes}
         # Building a Lineage for every row would take most of a refresh, so the usual rows use what it is made of.
         rest: list[Any] = [None] * len(contents)
         for row, members in graph.members.items():

@@ -25,10 +25,18 @@ def join(histories: Sequence[History]) -> None:
         history, row = histories[place[0]], place[1]
         return row in history.backports.origins, history.provenance(row), place[0], history.ledger.keys[row]
 
+    def root(place: _Place) -> _Place:
+        return leader((place[0], histories[place[0]].roots[place[1]]))
+
     for group in [*_same_hash(histories), *_same_text(histories)]:
-        roots = {leader((number, histories[number].roots[row])) for number, row in group}
+        senior = min(group, key=lambda place: seniority(place)[1:])
+        # A mirror's own pull request may hold commits of many upstream ones, so a commit follows its original alone.
+        commits = [
+            place for place in group if place != senior and histories[place[0]].graph.leads[place[1]] != place[1]
+        ]
+        roots = {root(place) for place in group if place not in commits}
         first = min(roots, key=seniority)
-        leaders.update((root, first) for root in roots if root != first)
+        leaders.update((place, first) for place in (*roots, *commits) if place != first)
         _share_published(histories, group)
     for number, row in leaders:
         first_number, first_row = leader((number, row))
