@@ -163,7 +163,11 @@ def _write_dictionary(file: Any, infos: list[tuple[bytes, bytes]]) -> None:
 
 def _work() -> None:
     gc.disable()  # nothing here makes cycles, and collecting would cost a third of the time
-    folder, records = pickle.load(sys.stdin.buffer)
+
+    def records() -> Iterator[Record]:
+        with open(int(sys.argv[2]), "rb") as job:
+            while job.peek(1):
+                yield from pickle.load(job)
 
     def leave_with_parent() -> None:
         os.read(0, 1)
@@ -171,7 +175,7 @@ def _work() -> None:
 
     threading.Thread(target=leave_with_parent, daemon=True).start()
     try:
-        result: Json | OSError = write_segment(folder, records)
+        result: Json | OSError = write_segment(Path(sys.argv[1]), records())
     except OSError as error:
         result = error
     pickle.dump(result, sys.stdout.buffer)

@@ -5,10 +5,10 @@ import os
 import pickle
 import subprocess
 import sys
+import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from ...errors import IndexUnavailableError
@@ -19,6 +19,7 @@ SEGMENT_RECORDS = 20_000  # bounds a worker's memory
 _SEGMENT_CHARACTERS = 48_000_000  # and so does this, where messages are huge
 _WORTH_A_PROCESS = 1500
 _MOST_WORKERS = 4
+_CHUNK = 200
 
 
 def write_segments(folder: Path, records: Iterable[Record], count: int) -> list[Json]:
@@ -41,11 +42,15 @@ def _in_workers(folder: Path, records: Iterable[Record], count: int) -> list[Jso
     written = []
     try:
         for batch in _batches(records, math.ceil(count / rounds / workers)):
-            if len(running) == workers:
-                written.append(_result(running[0]))
-                _stop(running.popleft())
-            running.append(_start())
-            _send(running[-1], (folder, batch))
+            # Through a file, so that neither side holds a whole batch in memory.
+            with tempfile.TemporaryFile(dir=folder) as job:
+                while chunk := list(islice(batch, _CHUNK)):
+                    pickle.dump(chunk, job, 5)
+                job.seek(0)
+                if len(running) == workers:
+                    written.append(_result(running[0]))
+                    _stop(running.popleft())
+                running.append(_start(folder, job.fileno()))
         written += map(_result, running)
     finally:
         for worker in running:
@@ -53,38 +58,32 @@ def _in_workers(folder: Path, records: Iterable[Record], count: int) -> list[Jso
     return written
 
 
-def _batches(records: Iterable[Record], size: int) -> Iterator[list[Record]]:
+def _batches(records: Iterable[Record], size: int) -> Iterator[Iterator[Record]]:
+    """Each must be used up before the next is taken."""
     remaining = iter(records)
-    while True:
-        batch, characters = [], 0
-        for record in islice(remaining, max(size, 1)):
-            batch.append(record)
-            characters += len(record.entry.message)
-            if characters > _SEGMENT_CHARACTERS:
-                break
-        if not batch:
-            return
-        yield batch
+
+    def batch(first: Record) -> Iterator[Record]:
+        characters = 0
+        for record in chain([first], islice(remaining, max(size - 1, 0))):
+            yield record
+            if (characters := characters + len(record.entry.message)) > _SEGMENT_CHARACTERS:
+                return
+
+    return map(batch, remaining)
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start(folder: Path, job: int) -> "subprocess.Popen[bytes]":
     # Not multiprocessing: forking is unsafe beside threads, and spawning runs the caller's script again.
     # Its own session keeps Ctrl-C from it; it ends when its input closes, even after a kill -9 of this process.
     return subprocess.Popen(
-        [sys.executable, "-P", "-W", "ignore", "-m", write_segment.__module__],
+        [sys.executable, "-P", "-W", "ignore", "-m", write_segment.__module__, folder, str(job)],
+        pass_fds=[job],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         start_new_session=True,
     )
-
-
-def _send(worker: "subprocess.Popen[bytes]", job: object) -> None:
-    assert worker.stdin
-    with suppress(BrokenPipeError):  # `_result` says why it died
-        pickle.dump(job, worker.stdin, 5)
-        worker.stdin.flush()
 
 
 def _result(worker: "subprocess.Popen[bytes]") -> Json:
@@ -102,5 +101,4 @@ def _result(worker: "subprocess.Popen[bytes]") -> Json:
 
 def _stop(worker: "subprocess.Popen[bytes]") -> None:
     worker.kill()
-    with suppress(BrokenPipeError), worker:
-        pass
+    worker.communicate()
