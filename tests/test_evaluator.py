@@ -142,7 +142,7 @@ queries = st.recursive(
     tuples(a_word, 1, 3).map(holds) | st.sampled_from(SIGS).map(lambda sig: (f"sig:{sig}", lambda r: sig in r["sigs"])),
     lambda inner: st.one_of(
         st.tuples(st.sampled_from(["-", "NOT "]), inner).map(
-            lambda p: (f"({p[0]}{p[1][0]})", lambda r: not p[1][1](r))
+            lambda p: (f"({p[0]}({p[1][0]}))", lambda r: not p[1][1](r))
         ),
         tuples(inner, 2, 3).map(joined(" ", all)),
         tuples(inner, 2, 3).map(joined(" OR ", any)),

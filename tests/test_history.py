@@ -103,6 +103,7 @@ TITLE = "Close the idle sluice gates"
         lambda repo, fix: repo.pull(2, "[1.0] Backport of https://forge.example.org/a/b/pull/1", on="old"),
         lambda repo, fix: repo.pull(2, "Pick it", commits=[f"Gates\n\n(cherry picked from commit {fix})"], on="old"),
         lambda repo, fix: repo.commit(f"Gates\n\n(cherry picked from commit {fix[:10]})", on="old"),
+        lambda repo, fix: repo.pull(2, "Backport the gate fixes from #1 to 1.0", commits=["Gates"], on="old"),
         lambda repo, fix: repo.commit("Gates (backport #1) (#2)", on="old"),
         lambda repo, fix: repo.commit(TITLE, on="old", authored=repo.git("log", "-1", "--format=%at", fix)),
         lambda repo, fix: repo.commit(TITLE, {"changes/1.txt": "x"}, on="old", author="Other <o@example.org>"),
@@ -148,6 +149,14 @@ def test_every_spelling_of_a_revert(repo, index, revert):
     assert [link["hash"] for link in shown(index, merge)["reverted_by"]] == [undoing]
     assert [link["hash"] for link in shown(index, undoing)["reverts"]] == [merge]
     assert titles(index, "is:reverted") == [TITLE, TITLE]
+
+
+def test_talk_of_picking_on_the_main_line_is_no_backport(repo, index):
+    repo.commit("Start")
+    repo.pull(1, TITLE)
+    repo.pull(2, "Mend the backport script after #1")
+    index.add(repo.path)
+    assert titles(index, "is:backport") == []
 
 
 def test_what_only_looks_like_a_revert(repo, index):

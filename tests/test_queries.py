@@ -46,6 +46,7 @@ CASES = [(case["message"], case["query"], case["finds"]) for case in LISTED] + [
     ("fix: crash on start", "fix: crash", True),
     ("Pass --tide=low to the pump", "--tide=low", True),
     ("The pump ends with status -1", "status -1", True),
+    ("Mend `ping -c 1`", "ping -c 1", True),
     ("Log Kind:Pod when it is odd", "Kind:Pod", True),
     ("Say note: nothing more", "note: nothing", True),
     ("Mend the net", '"mend the', True),
@@ -97,14 +98,14 @@ def shape(clause):
     [
         ("a b OR c", "[[a & b] | c]"),
         ("a AND (b OR c)", "[a & [b | c]]"),
-        ("NOT a -b -(c d)", "[!a & !b & ![c & d]]"),
+        ("NOT a -bb -(c d)", "[!a & !bb & ![c & d]]"),
         ('title:"a b" -sig:x,y', "[title=<a b> & !sig=x,y]"),
         ("title:(a OR body:b)", "[title=a | body=b]"),
         ("(sync() now)", "[sync() & now]"),
         ("OR a NOT", "[OR & a & NOT]"),
         ("a or b", "[a & or & b]"),
         ("https://x.example/a?b=c", "https://x.example/a?b=c"),
-        ("- --x -0700", "[- & --x & -0700]"),
+        ("- --x -v -0700", "[- & --x & -v & -0700]"),
     ],
 )
 def test_parser(query, tree):

@@ -43,7 +43,8 @@ def _declared(ledger: Ledger, graph: Graph, project: str | None) -> tuple[dict[i
     for key, clue in ledger.clues.items():
         row = ledger.rows[key]
         found = []
-        if "picked_pulls" in clue and (pulls := resolve_pulls(ledger, row, clue["picked_pulls"], project)):
+        picked = clue.get("picked_pulls") or (graph.lines[row] and clue.get("mentioned_picks"))
+        if picked and (pulls := resolve_pulls(ledger, row, picked, project)):
             numbers[row] = pulls
             found = [graph.by_number.get(pull_key(ledger, row, number), -1) for number in pulls]
         elif "picked_hashes" in clue:

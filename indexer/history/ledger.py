@@ -7,7 +7,7 @@ sequence of refreshes equals a fresh build. The ledger is kept in columns so tha
 import json
 import marshal
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress
@@ -57,7 +57,7 @@ class Ledger:
     clues: dict[str, Json] = field(default_factory=dict)  # by key: what only a few rows have
 
     def __post_init__(self) -> None:
-        self._unlinked: list[tuple[int, Sequence[str]]] = []
+        self._unlinked: list[str] = []  # the parents of the last rows, each as one string to save memory
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -67,7 +67,7 @@ class Ledger:
         """Appends a row. Call `settle` after the last one, since a parent may come after its child."""
         pull, title = message.pull, message.title
         merged = bool(pull and pull.merge)
-        self._unlinked.append((len(self.keys), entry.parents))
+        self._unlinked.append(" ".join(entry.parents))
         self.rows[entry.key] = len(self.keys)
         self.keys.append(entry.key)
         self.first_parents.append(-1)
@@ -85,6 +85,7 @@ class Ledger:
             "upstream": message.upstream,
             "published": entry.published and {**entry.published, "text": entry.message},
             "picked_pulls": references.picked_pulls,
+            "mentioned_picks": references.mentioned_picks,
             "picked_hashes": references.picked_hashes,
             "reverted_pulls": references.reverted_pulls,
             "reverted_hashes": references.reverted_hashes,
@@ -95,8 +96,8 @@ class Ledger:
 
     def settle(self) -> None:
         self._forget_prefixes()
-        for row, parents in self._unlinked:
-            found = [self.find(parent) for parent in parents]
+        for row, parents in enumerate(self._unlinked, len(self.keys) - len(self._unlinked)):
+            found = [self.find(parent) for parent in parents.split()]
             self.first_parents[row], self.second_parents[row] = (*found, -1, -1)[:2]
             if len(found) > 2:
                 octopus = [self.keys[parent] for parent in found[2:] if parent >= 0]
@@ -145,12 +146,12 @@ class Ledger:
         self.clues = {key: clue for key, clue in self.clues.items() if key in self.rows}
 
     def to_bytes(self) -> bytes:
-        columns = {name: getattr(self, name) for name in (*_COLUMNS, "clues")}
-        return json.dumps(columns, separators=(",", ":")).encode()
+        """A line a column, so that only one at a time is held as text."""
+        return b"\n".join(json.dumps(getattr(self, name), separators=(",", ":")).encode() for name in _FIELDS)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Ledger":
-        return cls(**json.loads(data or "{}"))
+        return cls(*map(json.loads, data.splitlines()))
 
     @cached_property
     def _uniform_length(self) -> int:
@@ -169,7 +170,8 @@ class Ledger:
         vars(self).pop("_uniform_length", None)
 
 
-_COLUMNS = tuple(name for name in Ledger.__dataclass_fields__ if name != "clues")
+_FIELDS = tuple(Ledger.__dataclass_fields__)
+_COLUMNS = tuple(name for name in _FIELDS if name != "clues")
 
 
 def checksum(values: tuple[Any, ...]) -> int:

@@ -42,6 +42,7 @@ class References(NamedTuple):
     fixes: tuple[str, ...] = ()
     picked_pulls: tuple[str, ...] = ()
     picked_hashes: tuple[str, ...] = ()
+    mentioned_picks: tuple[str, ...] = ()  # in a title that speaks of picking: a clue only off the main line
     is_revert: bool = False
     reverted_pulls: tuple[str, ...] = ()
     reverted_hashes: tuple[str, ...] = ()
@@ -62,6 +63,7 @@ def read_references(title: str, prose: str, pull: Pull | None) -> References:
         pulls = () if quotes_another or branch.startswith("revert-") else _picked_pulls(title, text, branch)
         found = found._replace(
             picked_pulls=tuple(picked for picked in pulls if not pull or picked != f"#{pull.number}"),
+            mentioned_picks=() if pulls or quotes_another else _mentioned_picks(title),
             picked_hashes=tuple(dict.fromkeys("".join(groups).lower() for groups in _PICKED_HASH.findall(text))),
         )
     return found
@@ -84,6 +86,11 @@ def _picked_pulls(title: str, text: str, branch: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys([*pulls, *(f"#{int(number)}" for number in listed)]))
     found = _LOOSE_PICK_BRANCH.search(branch)
     return (f"#{int(found[1])}",) if found else ()
+
+
+def _mentioned_picks(title: str) -> tuple[str, ...]:
+    speaks_of_picking = re.search(_PICK, title, re.IGNORECASE)
+    return _spelled(_ONE_PULL.findall(SQUASH_SUFFIX.sub("", title))) if speaks_of_picking else ()
 
 
 def _with_reverts(found: References, title: str, text: str, branch: str) -> References:

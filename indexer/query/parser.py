@@ -43,9 +43,11 @@ class _Open:
 
 _Token = Text | _Open | str  # the strings are ")", "-", "OR", "AND" and "NOT"
 
-# "Kind:Pod" in a pasted Go struct is text. So are "--flag" and the "-1" of an exit status.
+# "Kind:Pod" in a pasted Go struct is text. So are "--flag", the "-v" of a command and the "-1" of an exit status.
 _NAMES = "|".join(spelling for name in QUALIFIERS for spelling in (name, name.upper()))
-_START = re.compile(rf"(?P<minus>-(?![-\s)]|[0-9.]+(?:\W|$)|$))?(?:(?P<qualifier>{_NAMES}):(?=[^\s)]))?")
+_START = re.compile(
+    rf"(?P<minus>-(?![-\s)]|[0-9.]+(?:\W|$)|[A-Za-z](?:\s|$)|$))?(?:(?P<qualifier>{_NAMES}):(?=[^\s)]))?"
+)
 _QUOTED = re.compile('["\u201c\u201d]([^"\u201c\u201d]*)["\u201c\u201d]')
 _WORD = re.compile(r"\S+")
 _SPACE = re.compile(r"\s*")
