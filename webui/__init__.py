@@ -1,5 +1,1 @@
-"""The pages and the JSON API."""
-
-from .app import create_app
-
-__all__ = ["create_app"]
+"""The pages and the JSON API. The factory is `webui.app.create_app`; importing it here would slow `--help`."""

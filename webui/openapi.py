@@ -72,7 +72,8 @@ _SCHEMAS = {
         score={"type": "number"},
         also=_said(_TEXTS, "The ids of the matching records that are folded into this one."),
         snippet=_TEXT,
-        snippet_field={"enum": ["title", "body", "release_note"]},
+        snippet_field={"enum": ["title", "body", "release_note", "folded"]},
+        snippet_from=_said(_TEXT, "The id of the record that the snippet is from."),
         highlights=_object(snippet=_SPANS, title=_SPANS, release_note=_SPANS),
     ),
     "Results": _object(

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from werkzeug.serving import make_server
 
 from indexer import Index
-from webui import create_app
+from webui.app import create_app
 
 from ..support import BANNER, note
 

@@ -3,7 +3,7 @@
 import pytest
 
 from indexer import Index, limits
-from webui import create_app
+from webui.app import create_app
 
 FORGE = "forge.example.org/example/harbour"
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from indexer import Index, SourceError
-from webui import create_app
+from webui.app import create_app
 
 from .conftest import Page
 

@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 
 from indexer import QUALIFIERS, Index
-from webui import create_app
+from webui.app import create_app
 
 from .conftest import visit
 
@@ -37,6 +37,12 @@ def test_a_hit_shows_its_facts(client, story):
     assert page.links["#11"] == "https://forge.example.org/example/harbour/pull/11"
     assert "Merge Bot" not in page.text
     assert "<mark>docking twice</mark>" in client.get("/?q=docking+twice").text
+
+
+def test_a_hit_shows_the_passage_of_the_backport_that_matched(client, story):
+    page = visit(client, "/", q="automated cherry")
+    assert "In a folded record: Automated cherry pick of #11" in page.text
+    assert page.links["In a folded record:"].endswith(story.named[12])
 
 
 def test_a_facet_narrows_alternatives_and_can_be_removed(client):
