@@ -60,6 +60,9 @@ def resident_mebibytes(pid: int) -> float:
         children = (
             int(child) for path in Path(f"/proc/{pid}/task").glob("*/children") for child in path.read_text().split()
         )
+        # Between fork and exec, a child shows its parent's memory as its own.
+        command = Path(f"/proc/{pid}/cmdline").read_bytes()
+        children = (child for child in children if Path(f"/proc/{child}/cmdline").read_bytes() != command)
         return pages * os.sysconf("SC_PAGE_SIZE") / 2**20 + sum(map(resident_mebibytes, children))
     return 0.0
 

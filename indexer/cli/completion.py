@@ -32,7 +32,7 @@ complete -F _commitdex commitdex
 @click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
 @click.pass_context
 def completion(ctx: click.Context, shell: str) -> None:
-    """Print the script that completes commands, qualifiers and their values.
+    """Print a shell's completion script.
 
     \b
     Examples:

@@ -131,7 +131,7 @@ def remove(name: str) -> None:
 @click.command()
 @index_option
 def rebuild() -> None:
-    """Build the index again from its stored messages, and swap it in.
+    """Build the index again from its stored messages.
 
     It needs no source. It upgrades an older format, and mends the damage that `check` says it can.
 

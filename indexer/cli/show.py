@@ -15,7 +15,7 @@ _MOST_STORIES = 3
 @index_option
 @click.pass_context
 def show(ctx: click.Context, ref: str, as_json: bool) -> None:
-    """Show where a change shipped, and if it was backported or reverted.
+    """Show a change: its releases, backports and reverts.
 
     REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL or a record's id. Quote the #, which
     starts a comment in the shell.
