@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cached_property
 
 from ...errors import IndexUnavailableError
 from ...record import Record
@@ -43,6 +42,7 @@ class ClusterWriter:
         self._reader, self._claims, self.snapshot = reader, claims, snapshot
         self._client, self._indexes, self._catalog = reader.client, reader.indexes, reader.catalog
         self._saved: dict[str, Source | None] = {}
+        self._target: Generation | None = None
 
     def open(self) -> None:
         """Nothing is claimed before the sources are known."""
@@ -54,7 +54,7 @@ class ClusterWriter:
         self._claims.take(sources)
         self.snapshot = self._reader.open()
         require_format(self.snapshot.format, self._client.label, older_will_do=False)
-        self.__dict__.pop("_generation", None)  # a rebuild may have ended while we waited
+        self._target = self.snapshot.generation  # a rebuild may have ended while we waited
         if any(info.incomplete for name, info in self.snapshot.sources.items() if name in sources):
             self._refresh()  # what the interrupted writer left must show, to be replaced or deleted
 
@@ -86,10 +86,14 @@ class ClusterWriter:
             saved, [blob for source in saved.values() if source for blob in source.blobs.values()]
         )
 
-    @cached_property
+    @property
     def _generation(self) -> Generation:
         """Made at the first write, so that a first source that cannot be read leaves no index."""
-        return self.snapshot.generation or self._indexes.ensure_current()
+        self._target = self._target or self._make_generation()
+        return self._target
+
+    def _make_generation(self) -> Generation:
+        return self._indexes.ensure_current()
 
     def _kept_blobs(self, name: str) -> Mapping[str, Blob]:
         earlier = self._saved.get(name) or self.snapshot.stored.get(name)
@@ -144,8 +148,7 @@ class ReplacingWriter(ClusterWriter):
         self._publish()
         self._indexes.swap(self.snapshot.generation, self._generation)
 
-    @cached_property
-    def _generation(self) -> Generation:
+    def _make_generation(self) -> Generation:
         return self._indexes.create_successor(self.snapshot.generation)
 
     def _kept_blobs(self, name: str) -> Mapping[str, Blob]:
