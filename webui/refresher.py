@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from indexer import limits
+import indexer
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 2
@@ -45,11 +45,11 @@ def _refresh(index: str | None, stopping: threading.Event, report: Callable[[str
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, env=environment, start_new_session=True) as child:
         with suppress(OSError):
             os.setpriority(os.PRIO_PGRP, child.pid, _NICENESS)
-        for _ in range(int(limits.REFRESH_SECONDS / _POLL_SECONDS)):
+        for _ in range(int(indexer.limits.REFRESH_SECONDS / _POLL_SECONDS)):
             if stopping.wait(_POLL_SECONDS) or child.poll() is not None:
                 break
         else:
-            report(f"The refresh was stopped at the limit of {limits.REFRESH_SECONDS:,} seconds.")
+            report(f"The refresh was stopped at the limit of {indexer.limits.REFRESH_SECONDS:,} seconds.")
         if child.poll() is None:
             _end(child)
         elif child.returncode < 0:
