@@ -82,6 +82,7 @@ def newest_key(oldest: int) -> int:
     return -(oldest % ((_LAST_SECOND + 1) << _DEPTH_BITS))
 
 
+@lru_cache(maxsize=1 << 12)
 def person_terms(text: str) -> list[str]:
     """Names are not stemmed, and not split at capitals."""
     return [spelling for word in words(text) for spelling in word.run_spellings]

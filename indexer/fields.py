@@ -39,3 +39,8 @@ QUALIFIERS = {
 # Each but `month` is named after the qualifier that narrows to one of its values.
 FACETS = ("sig", "kind", "repo", "release", "author", "month")
 SORTS = ("relevance", "newest", "oldest")
+
+
+def label_name(label: str, text: str) -> str:
+    """`SIG-Node`, `sig/node` and `node` are one name."""
+    return text.strip().lower().removeprefix(f"{label}/").removeprefix(f"{label}-").replace(" ", "-")

@@ -14,7 +14,6 @@ from .publish import Changes, Draft, Progress, has_short_hashes, publish, relate
 from .record import Json, is_hash
 from .sources import open_source
 from .sources.clone import discard_clone
-from .sources.files import Piped
 from .sources.protocol import Source
 from .tree import Prefix, Terms, any_of
 
@@ -40,7 +39,7 @@ def refresh(engine: Engine, name: str, progress: Progress) -> Json:
     with engine.writer() as writer:
         writer.claim([name])
         info = _known(writer.snapshot, name)
-        if info.kind == Piped.kind:
+        if info.kind == "stdin":
             raise QueryError(f"{name} came from a pipe. To update it, pipe it again with --name {name}.")
         try:
             source = _reopened(info)
@@ -86,7 +85,7 @@ def _known(snapshot: Snapshot, name: str) -> SourceInfo:
 
 def _name_for(snapshot: Snapshot, source: Source) -> str:
     for info in snapshot.sources.values():
-        if info.location == source.location and (not isinstance(source, Piped) or _extends(snapshot, info, source)):
+        if info.location == source.location and (source.kind != "stdin" or _extends(snapshot, info, source)):
             return info.name
     name = "".join(_NAME.findall(source.default_name))[:90].strip() or "source"
     parent = "".join(_NAME.findall(PurePath(source.location).parent.name))[:40].strip()
@@ -95,9 +94,9 @@ def _name_for(snapshot: Snapshot, source: Source) -> str:
     return next(option for found in (options, numbered) for option in found if option not in snapshot.sources)
 
 
-def _extends(snapshot: Snapshot, info: SourceInfo, source: Piped) -> bool:
+def _extends(snapshot: Snapshot, info: SourceInfo, source: Source) -> bool:
     """A pipe has no path to know it by. It is the same source again if it still holds all that it held."""
-    keys = {entry.key for entry in source.entries}
+    keys = {entry.key for entry in source.read(None, lambda _: None).entries}
     return info.name.startswith(source.default_name) and all(entry.key in keys for entry in snapshot.entries(info.name))
 
 

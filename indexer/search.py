@@ -48,14 +48,14 @@ def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) 
         if not _MACHINE_OUTPUT.search(request.query):
             weighing = weighing._replace(runs=[])  # in all of a history they are slow to find, and prose gains nothing
         near = _near(snapshot, plan, weighing, page, room, request.fold)
-    hits = _hits(snapshot, page + near, Highlighter(weighing.weights), expand)
+    highlighter = Highlighter(weighing.weights)
     return {
         "query": readable(request.query),
         "total": matches.total,
         "page": request.page,
         "more": more,
-        "hits": hits[: len(page)],
-        "near": hits[len(page) :],
+        "hits": _hits(snapshot, page, highlighter, expand, is_near=False),
+        "near": _hits(snapshot, near, highlighter, expand, is_near=True),
         "facets": _facets(matches) if facets else {},
         "suggestion": suggestion,
     }
@@ -126,7 +126,9 @@ def _near(snapshot: Snapshot, plan: Plan, weighing: Weighing, hits: list[Group],
     return near
 
 
-def _hits(snapshot: Snapshot, groups: list[Group], highlighter: Highlighter, expand: bool) -> list[Json]:
+def _hits(
+    snapshot: Snapshot, groups: list[Group], highlighter: Highlighter, expand: bool, *, is_near: bool
+) -> list[Json]:
     loaded = load_all(snapshot, (row for group in groups for row in (group.lead, *group.others)))
     hits = []
     for group in groups:
@@ -135,7 +137,8 @@ def _hits(snapshot: Snapshot, groups: list[Group], highlighter: Highlighter, exp
         if expand:
             hit["folded"] = [brief(other) for other in others]
         best = [other for row, other in zip(group.others, others, strict=True) if row.serial == group.best.serial]
-        hits.append(hit | _snippet(record, best, highlighter))
+        # A lead with every word has a passage of its own to show.
+        hits.append(hit | _snippet(record, best if is_near or not group.lead_matches else [], highlighter))
     return hits
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ..message.labels import label_name
+from ..fields import label_name
 from ..record import Json
 
 _LARGEST_FILE = 256 * 1024

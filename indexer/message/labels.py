@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from ..fields import label_name
+
 _COMMAND = re.compile(r"^[ \t]{0,3}/(remove-)?(sig|kind|area)[ \t]++(.+)", re.MULTILINE | re.IGNORECASE)
 _MENTION = re.compile(r"@kubernetes/sig-([a-z][a-z0-9-]{0,63})", re.IGNORECASE)
 _TEAM_SUFFIX = re.compile(
@@ -17,11 +19,6 @@ class Labels(NamedTuple):
     sigs: tuple[str, ...] = ()
     kinds: tuple[str, ...] = ()
     areas: tuple[str, ...] = ()
-
-
-def label_name(label: str, text: str) -> str:
-    """`SIG-Node`, `sig/node` and `node` are one name."""
-    return text.strip().lower().removeprefix(f"{label}/").removeprefix(f"{label}-").replace(" ", "-")
 
 
 def read_labels(prose: str) -> Labels:

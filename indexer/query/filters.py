@@ -11,10 +11,9 @@ from .. import limits
 from ..document import NO_PROJECT, person_terms
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
-from ..fields import QUALIFIERS
+from ..fields import QUALIFIERS, label_name
 from ..forge import Page
 from ..history.tags import TagGraph
-from ..message.labels import label_name
 from ..tree import EVERYTHING, NOTHING, Between, Node, Not, Phrase, Prefix, Terms, all_of, any_of, term
 
 HASH_PREFIX = re.compile("[0-9a-fA-F]{4,64}")

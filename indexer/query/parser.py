@@ -1,15 +1,14 @@
 """Reads query text. Whatever is not clearly syntax is text, so nothing that is pasted is a syntax error."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from .. import limits
 from ..errors import QueryError
 from ..fields import QUALIFIERS
 
 
-@dataclass(frozen=True)
-class Text:
+class Text(NamedTuple):
     """A word or a quoted phrase, with the qualifier before it if any."""
 
     value: str
@@ -18,26 +17,22 @@ class Text:
     start: int = 0  # of the value, in the query
 
 
-@dataclass(frozen=True)
-class AllOf:
+class AllOf(NamedTuple):
     children: tuple["Clause", ...]
 
 
-@dataclass(frozen=True)
-class AnyOf:
+class AnyOf(NamedTuple):
     children: tuple["Clause", ...]
 
 
-@dataclass(frozen=True)
-class Without:
+class Without(NamedTuple):
     child: "Clause"
 
 
 Clause = Text | AllOf | AnyOf | Without
 
 
-@dataclass(frozen=True)
-class _Open:
+class _Open(NamedTuple):
     qualifier: str | None
 
 

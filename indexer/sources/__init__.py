@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ..errors import SourceError
 from ..forge import without_credentials
+from .clone import Clone
 from .protocol import Source
+from .repository import Repository, is_repository
 
 _URL = re.compile(r"(?:https?|ssh|git|git\+ssh|file)://.+|[\w.][\w.-]*@[\w.-]+:.+", re.IGNORECASE)
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -14,12 +16,8 @@ _UNDECODED = re.compile("[\ud800-\udfff]")
 
 def open_source(given: str) -> Source:
     """Tells what kind of source this is. Only a pipe is read at once, since it cannot be read twice."""
-    from .clone import Clone
-    from .files import Files, Piped
-    from .repository import Repository, is_repository
-
     if given == "-":
-        return Piped(given)
+        return _from_files(given)
     shown, exists = without_credentials(given), os.path.exists(given)
     if _UNDECODED.search(os.path.realpath(given) if exists else given):
         raise SourceError(f"{shown!a} is not valid UTF-8. Rename it.")
@@ -27,7 +25,11 @@ def open_source(given: str) -> Source:
         return Clone(given)
     if not exists:
         raise SourceError(f"{shown} does not exist. Give a repository, a git URL, a saved log or a folder of logs.")
-    path = Path(given)
-    if not path.is_dir() and not path.is_file():
-        return Piped(given)
-    return Repository(path) if is_repository(path) else Files(path)
+    return Repository(Path(given)) if is_repository(Path(given)) else _from_files(given)
+
+
+def _from_files(given: str) -> Source:
+    from .files import Files, Piped  # slow to load, and refreshing a repository has no need of it
+
+    is_saved = given != "-" and (os.path.isdir(given) or os.path.isfile(given))
+    return Files(Path(given)) if is_saved else Piped(given)

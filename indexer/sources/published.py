@@ -6,8 +6,8 @@ from typing import Any
 
 from .. import limits
 from ..errors import SourceError
+from ..fields import label_name
 from ..forge import project_url
-from ..message.labels import label_name
 from ..record import Entry, Json
 
 _SHAPE = 'Published release notes map each PR to an object with "text" and "pr_number".'

@@ -3,6 +3,7 @@
 import re
 import string
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from .tokens import fold_accents, word
@@ -29,6 +30,9 @@ class Highlighter:
         # and the punctuation of a joined word may break either piece.
         stems = (term[:-1] if len(term) > 3 else term for term in weights)
         self._pieces = {piece for stem in stems for piece in (stem[:4], stem[-4:])}
+        # A page's texts repeat, and so do their words.
+        self._found = lru_cache(maxsize=None)(self._find)
+        self._found_in_word = lru_cache(maxsize=None)(self._find_in_word)
 
     def marks(self, text: str) -> list[Span]:
         return _merged(text, self._found(text))
@@ -50,7 +54,7 @@ class Highlighter:
         marks = [(low + shift, min(high, end) + shift) for low, high in _merged(text, inside)]
         return Snippet(opening + text[start:end] + closing, marks, weight)
 
-    def _found(self, text: str) -> list[tuple[int, int, str]]:
+    def _find(self, text: str) -> list[tuple[int, int, str]]:
         """Where each wanted term stands."""
         found: list[tuple[int, int, str]] = []
         lowered, end = text.translate(_SPACED_LOWER_CASE), 0
@@ -69,7 +73,7 @@ class Highlighter:
                 places.append(place)
         return sorted(places)
 
-    def _found_in_word(self, chunk: str) -> list[tuple[int, int, str]]:
+    def _find_in_word(self, chunk: str) -> list[tuple[int, int, str]]:
         terms, wanted = word(chunk), self._weights.keys()
         if wanted.isdisjoint(terms.terms):
             return []

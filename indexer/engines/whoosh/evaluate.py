@@ -5,7 +5,7 @@ from collections.abc import Collection, Set
 
 from ...document import IMPACT_FIELDS, PHRASE_FIELDS
 from ...tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
-from .segment import Postings, Segment, positions
+from .segment import NO_POSTINGS, Postings, Segment, positions
 
 _BISECT_COST = 8  # in postings passed over
 
@@ -46,10 +46,18 @@ class Evaluator:
                 return found
 
     def scores(self, docs: Set[int], ranking: Ranking) -> dict[int, float]:
+        """May also hold records that were not asked for."""
         scores = dict.fromkeys(docs, 0.0)
-        for term, weight in ranking.weights.items() if docs else ():
-            for field in IMPACT_FIELDS:
-                _add_gains(scores, self.postings(field, term), weight)
+        for place, (term, weight) in enumerate(ranking.weights.items() if docs else ()):
+            missing = len(scores)
+            for field in IMPACT_FIELDS:  # a record has a term in one of them at most
+                postings = self.postings(field, term) if missing else NO_POSTINGS
+                if not place and field == IMPACT_FIELDS[0] and missing <= len(postings.docs) <= 2 * missing:
+                    # Nothing to add to yet, so this can run in C. It is all that a one-word query needs.
+                    scores.update(zip(postings.docs, map(weight.__mul__, postings.weights), strict=True))
+                    missing = len(scores) - len(postings.docs)
+                else:
+                    missing -= _add_gains(scores, postings, weight)
         for node, bonus in ranking.bonuses:
             for doc in self.matches(node, docs):
                 scores[doc] += bonus
@@ -100,17 +108,22 @@ class Evaluator:
         return self._positions[field, term]
 
 
-def _add_gains(scores: dict[int, float], postings: Postings, weight: float) -> None:
+def _add_gains(scores: dict[int, float], postings: Postings, weight: float) -> int:
+    """Returns how many records gained."""
     docs, impacts, _ = postings
+    gained = 0
     if len(scores) * _BISECT_COST < len(docs):
         for doc in scores:
             at = bisect_left(docs, doc)
             if at < len(docs) and docs[at] == doc:
                 scores[doc] += impacts[at] * weight
+                gained += 1
     else:
         for doc, impact in zip(docs, impacts, strict=True):
             if doc in scores:
                 scores[doc] += impact * weight
+                gained += 1
+    return gained
 
 
 def _cost(node: Node) -> int:

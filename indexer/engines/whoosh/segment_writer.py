@@ -18,13 +18,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import accumulate
 from operator import sub
 from pathlib import Path
 from typing import Any
 
 from whoosh.columns import VarBytesColumn
 from whoosh.filedb.compound import CompoundStorage
-from whoosh.filedb.filetables import OrderedHashWriter
+from whoosh.filedb.filetables import HashWriter
 from whoosh.filedb.structfile import StructFile
 
 from ...document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, to_document
@@ -34,6 +35,8 @@ from . import manifest
 from .segment import TERM_INFO, Segment
 
 _FIELDS = (*PHRASE_FIELDS, *IMPACT_FIELDS, *KEYWORD_FIELDS)
+_CRC32 = 1  # of the hashes that Whoosh offers, the quickest
+_LENGTHS = struct.Struct("!ii")
 _COMPRESS_FROM = 400  # bytes of positions; the other postings are small already, and read by every search
 
 
@@ -56,7 +59,7 @@ def write_segment(folder: Path, records: Iterable[Record]) -> Json:
             stored, ends = VarBytesColumn().writer(file), array("q")
             for doc, record in enumerate(records):
                 inverted.add(doc, record)
-                data = zlib.compress(pickle.dumps(record.to_stored(), 4), 1)
+                data = _compressed(pickle.dumps(record.to_stored(), 4))
                 stored.add(doc, data)
                 ends.append(len(data) + (ends[-1] if doc else 0))
             stored.finish(len(ends))
@@ -136,14 +139,17 @@ class _Inverted:
                 data = pickle.dumps((bytes(gaps) if count > 32 and max(gaps) < 256 else gaps, weights, values), 4)
                 level = int(has_positions and len(data) >= _COMPRESS_FROM)
                 top = 255.0 if has_impacts else 1.0
-                block = pickle.dumps((count, docs[-1], top, level, 1, 1), 4) + (
-                    zlib.compress(data, 1) if level else data
-                )
+                block = pickle.dumps((count, docs[-1], top, level, 1, 1), 4) + (_compressed(data) if level else data)
                 size = file.write(b"W3Bl" + struct.pack("!i", -len(block)) + block)  # negative: the last block
                 info = TERM_INFO.pack(0, count, count, 1, 1, top, docs[0], docs[-1], offset, size)
                 infos.append((field_id + term.encode(), info))
                 offset += size
         return infos
+
+
+def _compressed(data: bytes) -> bytes:
+    compressor = zlib.compressobj(1, wbits=13, memLevel=5)  # clearing the default tables outlasts a small input
+    return compressor.compress(data) + compressor.flush()
 
 
 @lru_cache(maxsize=1 << 16)
@@ -155,10 +161,20 @@ def _encode_positions(*places: int) -> bytes:
 def _write_dictionary(file: Any, infos: list[tuple[bytes, bytes]]) -> None:
     # Through a buffer, since its pointers count from the start of the file that it is given.
     buffer = io.BytesIO()
-    dictionary = OrderedHashWriter(StructFile(buffer, onclose=lambda _: file.write(buffer.getvalue())))
-    dictionary.extras["fieldmap"] = {field: number for number, field in enumerate(_FIELDS)}
-    dictionary.add_all(infos)
-    dictionary.close()
+    dictionary = HashWriter(StructFile(buffer), hashtype=_CRC32)
+    # What OrderedHashWriter does, without its six method calls a term.
+    starts = array("q", accumulate((8 + len(key) + len(info) for key, info in infos), initial=buffer.tell()))[:-1]
+    buffer.writelines(_LENGTHS.pack(len(key), len(info)) + key + info for key, info in infos)
+    for (key, _), start in zip(infos, starts, strict=True):
+        hashed = zlib.crc32(key)
+        dictionary.buckets[hashed & 255].append((hashed, start))
+    fields = {field: number for number, field in enumerate(_FIELDS)}
+    extras = pickle.dumps({"fieldmap": fields, "indextype": "q", "indexlen": len(starts)}, 2)
+    extras += struct.pack(f"!{len(starts)}q", *starts)
+    dictionary.dbfile.write = buffer.write  # saves a call for each slot
+    dictionary._write_hashes()
+    dictionary._write_directory()
+    file.writelines((buffer.getbuffer(), extras, struct.pack("!i", len(extras))))
 
 
 def _work() -> None:

@@ -10,12 +10,7 @@ from itertools import chain
 from pathlib import Path
 
 import filelock
-from whoosh import columns, fields, formats
-from whoosh.codec.whoosh3 import W3Codec, W3Segment
-from whoosh.filedb.filestore import FileStorage
-from whoosh.index import TOC
 
-from ...document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS
 from ...errors import IndexUnavailableError
 from ...record import Json, Record
 from ...tree import Node, Terms, term
@@ -124,11 +119,13 @@ class WhooshWriter:
         del self._sources[name], self._blobs[name]
 
     def commit(self) -> None:
+        from .toc import write_toc  # slow to load, and a refresh with nothing new never comes here
+
         self._write_pending()
         kept = [{**entry, "deleted": sorted(self._deleted[name])} for name, entry in self._kept.items()]
         generation = self.snapshot.manifest.generation + 1
         segments = kept + self._written
-        toc = _write_toc(self._folder, generation, segments)
+        toc = write_toc(self._folder, generation, segments)
         manifest.publish(self._folder, manifest.Manifest(FORMAT, generation, self._sources, self._blobs, segments, toc))
 
     def _delete(self, match: Node) -> None:
@@ -166,29 +163,3 @@ class WhooshWriter:
             if doc not in self._deleted[segment.name]
         )
         self._written += write_segments(self._folder, chain(self._pending, survivors), total)
-
-
-def _write_toc(folder: Path, generation: int, entries: list[Json]) -> Json:
-    """Whoosh's own table of contents, so that stock Whoosh opens the index. We never read it: it is a pickle."""
-    schema = fields.Schema()
-    kinds = (
-        (PHRASE_FIELDS, formats.Positions),
-        (IMPACT_FIELDS, formats.Existence),
-        (KEYWORD_FIELDS, formats.Existence),
-    )
-    for names, kind in kinds:
-        for name in names:
-            schema.add(name, fields.FieldType(kind(), fields.analysis.SpaceSeparatedTokenizer()))
-    for name in NUMBER_COLUMNS:
-        schema.add(f"{name}_value", fields.COLUMN(columns.FixedBytesColumn(8)))
-    segments = []
-    for entry in entries:
-        segment = W3Segment(
-            W3Codec(), "MAIN", entry["count"], entry["name"].removeprefix("MAIN_"), set(entry["deleted"])
-        )
-        segment.compound, segment._fieldlengths = True, {}
-        segments.append(segment)
-    TOC(schema, segments, generation).write(FileStorage(str(folder)), "MAIN")
-    path = folder / f"_MAIN_{generation}.toc"
-    manifest.sync(path)
-    return manifest.describe(path.name, path.read_bytes())
