@@ -91,15 +91,25 @@ class History:
     def digests(self) -> "array[int]":
         """A number for each row that changes whenever its entry or its `lineage` does."""
         graph, contents = self.graph, self.ledger.contents
-        unusual = {*self.backports.origins, *self._backported, *self._reverts.undoes, *self._reverts.reverted}
-        unusual |= {*self.published, *self.foreign_changes}
-        unusual |= {row for row, root in enumerate(self.roots) if root in self.foreign_changes}
-        # Building a Lineage for every row would take most of a refresh, so the usual rows use what it is made of.
+        # Building a Lineage for every row would take most of a refresh, so this uses what one is made of.
         rest: list[Any] = [None] * len(contents)
         for row, members in graph.members.items():
-            rest[row] = [contents[member] for member in members]
-        for row in unusual:
-            rest[row] = repr(self.lineage(row))
+            rest[row] = [(contents[member], self.titles[member]) for member in members]
+        foreign = {
+            row: self.foreign_changes[root] for row, root in enumerate(self.roots) if root in self.foreign_changes
+        }
+        sparse_facts: dict[str, Mapping[int, object]] = {
+            "picks": {row: [contents[origin] for origin in rows] for row, rows in self.backports.origins.items()},
+            "numbers": self.backports.numbers,
+            "backported": dict.fromkeys(self._backported),
+            "undoes": {row: sorted(contents[target] for target in rows) for row, rows in self._reverts.undoes.items()},
+            "reverted": dict.fromkeys(self._reverts.reverted),
+            "change": foreign | self.foreign_changes,
+            "published": {row: repr(note) for row, note in self.published.items()},
+        }
+        for name, facts in sparse_facts.items():
+            for row, fact in facts.items():
+                rest[row] = (rest[row], name, fact)
         releases = {found: repr((found, self.project)) for found in set(self._releases)}
         columns: Iterator[tuple[Any, ...]] = zip(
             contents,
