@@ -146,6 +146,13 @@ def test_a_misspelt_word_gets_a_suggestion_that_counts_in_near(story_index, type
     assert (results["suggestion"], results["near"][0]["pr"]) == (meant, pr)
 
 
+def test_a_typo_that_the_history_has_too_still_gets_a_suggestion(repo, index):
+    repo.commits(["Oil the lantren", *(f"Light lantern {number}" for number in range(30))])
+    index.add(repo.path)
+    results = index.search("lantren")
+    assert (results["total"], results["suggestion"]) == (1, "lantern")
+
+
 def test_known_and_hopeless_words_get_no_suggestion(story_index):
     assert story_index.search("lantern anchor")["suggestion"] is None
     assert story_index.search("zzzzqqqq")["suggestion"] is None

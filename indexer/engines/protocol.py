@@ -84,8 +84,11 @@ class Snapshot(Protocol):
 
     def load(self, rows: Sequence[Row]) -> list[Record]: ...
 
-    def frequencies(self, field: str, terms: Collection[str]) -> dict[str, int]:
-        """How many records have each term, leaving out terms that none has. May overcount a common one."""
+    def frequencies(self, field: str, terms: Collection[str], *, rough: bool = False) -> dict[str, int]:
+        """How many records have each term, leaving out terms that none has. May overcount a common one.
+
+        With `rough`, an engine may estimate from a sample, and so miss a rare term.
+        """
 
     def vocabulary(self, field: str, prefix: str, limit: int) -> dict[str, int]:
         """As `frequencies`, for the first `limit` terms of a keyword field that start so."""

@@ -43,7 +43,8 @@ def correct(snapshot: Snapshot, query: str, plan: Plan) -> Correction | None:
 
 
 def _likeliest(snapshot: Snapshot, spelling: str, own_count: int) -> str | None:
-    counts = snapshot.frequencies("word", _one_edit_away(spelling))
+    # Only a common word can replace one that exists, so a search for a rare word need not ask all of a large index.
+    counts = snapshot.frequencies("word", _one_edit_away(spelling), rough=own_count > 0)
     if not counts and not own_count:
         counts = _two_words(snapshot, spelling)
     if not counts and not own_count and len(spelling) >= _TWO_EDITS_FROM:

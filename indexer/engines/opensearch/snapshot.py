@@ -68,7 +68,7 @@ class ClusterSnapshot:
             raise StaleSnapshotError
         return [Record.from_stored(found[each]) for each in ids]
 
-    def frequencies(self, field: str, terms: Collection[str]) -> dict[str, int]:
+    def frequencies(self, field: str, terms: Collection[str], *, rough: bool = False) -> dict[str, int]:
         wanted = tuple(terms)
         if field in LISTED_FIELDS and wanted:
             return self._listing(Terms(field, wanted), wanted, len(wanted))

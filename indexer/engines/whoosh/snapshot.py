@@ -18,6 +18,7 @@ from .evaluate import Evaluator
 from .segment import Segment
 
 _COUNT_EXACTLY_BELOW = 64
+_SAMPLED_SEGMENTS = 4
 
 
 class WhooshSnapshot:
@@ -47,13 +48,16 @@ class WhooshSnapshot:
         with self._reading():
             return [Record.from_stored(segment.stored(doc)) for segment, doc in (row.address for row in rows)]
 
-    def frequencies(self, field: str, terms: Collection[str]) -> dict[str, int]:
-        counts = dict.fromkeys(terms, 0)
+    def frequencies(self, field: str, terms: Collection[str], *, rough: bool = False) -> dict[str, int]:
+        counts, segments, scale = dict.fromkeys(terms, 0), self.segments, 1.0
+        if rough and len(segments) > _SAMPLED_SEGMENTS:
+            segments = sorted(segments, key=lambda pair: -pair[0].count)[:_SAMPLED_SEGMENTS]
+            scale = sum(segment.count for segment, _ in self.segments) / sum(segment.count for segment, _ in segments)
         with self._reading():
-            for segment, deleted in self.segments:
+            for segment, deleted in segments:
                 for term in counts:
                     counts[term] += _live(segment, deleted, field, term, segment.frequency(field, term))
-        return {term: count for term, count in counts.items() if count}
+        return {term: round(count * scale) for term, count in counts.items() if count}
 
     def vocabulary(self, field: str, prefix: str, limit: int) -> dict[str, int]:
         counts: Counter[str] = Counter()
