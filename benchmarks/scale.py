@@ -2,12 +2,15 @@
 
 import argparse
 import re
+import statistics
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from measure import commitdex, folder_mebibytes, git, median_seconds, print_table, seconds_and_mebibytes, serving
+from measure import commitdex, folder_mebibytes, git, print_table, seconds, seconds_and_mebibytes, serving
 
 _RARE_WORD = "zanzibarite"
 
@@ -50,7 +53,13 @@ def copies(repository: Path, count: int) -> Iterator[bytes]:
     yield b"reset refs/heads/main\nfrom :%d\n" % ((count - 1) * len(commits) + head)
 
 
-def measure(repository: Path, count: int, scratch: Path) -> list[float]:
+class Built(NamedTuple):
+    index: Path
+    queries: tuple[str, str]
+    figures: list[float]
+
+
+def build(repository: Path, count: int, scratch: Path) -> Built:
     generated, index = scratch / f"{count}.git", scratch / f"index-{count}"
     git(scratch, "init", "--quiet", "--bare", "--initial-branch=main", str(generated))
     objects = git(repository, "rev-parse", "--path-format=absolute", "--git-path", "objects")
@@ -60,14 +69,21 @@ def measure(repository: Path, count: int, scratch: Path) -> list[float]:
     ) as importer:
         assert importer.stdin
         importer.stdin.writelines(copies(repository, count))
-    build, memory = seconds_and_mebibytes(index, "index", generated)
+    took, memory = seconds_and_mebibytes(index, "index", generated)
     queries = (_RARE_WORD, git(generated, "rev-parse", "main~20").decode()[:10])
-    commands = [1000 * median_seconds(9, commitdex, index, "search", query) for query in queries]
-    with serving(index) as search:
-        assert all(search(query)["total"] == 1 for query in queries)
-        served = [1000 * median_seconds(21, search, query) for query in queries]
     commits = int(git(generated, "rev-list", "--all", "--count"))
-    return [commits, build, memory, folder_mebibytes(index), *commands, *served]
+    return Built(index, queries, [commits, took, memory, folder_mebibytes(index)])
+
+
+def time_in_turns(pair: list[Built], searches: list[Callable[[str], object]]) -> None:
+    """In turns, so that a slow minute of the machine falls on both alike."""
+    for place in range(2):
+        turns = [
+            [seconds(search, built.queries[place]) for built, search in zip(pair, searches, strict=True)]
+            for _ in range(21)
+        ]
+        for built, times in zip(pair, zip(*turns, strict=True), strict=True):
+            built.figures.append(1000 * statistics.median(times))
 
 
 def main() -> None:
@@ -75,7 +91,12 @@ def main() -> None:
     parser.add_argument("repository", type=Path)
     repository = parser.parse_args().repository.resolve()
     with tempfile.TemporaryDirectory() as scratch:
-        small, large = (measure(repository, count, Path(scratch)) for count in (1, 10))
+        pair = [build(repository, count, Path(scratch)) for count in (1, 10)]
+        time_in_turns(pair, [partial(commitdex, built.index, "search") for built in pair])
+        with serving(pair[0].index) as search_small, serving(pair[1].index) as search_large:
+            assert all(search_large(query)["total"] == 1 for query in pair[1].queries)
+            time_in_turns(pair, [search_small, search_large])
+    small, large = (built.figures for built in pair)
     names = ["commits", "build (s)", "memory of the build, all processes (MiB)", "size (MiB)"]
     names += [f"{what}, {how} (ms)" for how in ("command", "served") for what in ("a rare word", "a hash")]
     shown = (

@@ -61,7 +61,8 @@ def update(target: Index, sources: Sequence[str], name: str | None = None) -> bo
                     result = target.refresh(source, progress=progress)
         except SourceError as error:
             shown = without_credentials(source)
-            complain(str(error) if shown in str(error) or source == "-" else f"{shown}: {error}")
+            is_named = source == "-" or shown in str(error) or str(error).startswith(f"{shown.rpartition('/')[2]} ")
+            complain(str(error) if is_named else f"{shown}: {error}")
             all_well = False
         except MemoryError:
             complain(f"{without_credentials(source)}: Out of memory. The index is unchanged.")
