@@ -24,7 +24,7 @@ class SourceInfo(NamedTuple):
     records: int = 0
     newest_tag: str | None = None
     fingerprint: str = ""  # of the source's state: while it stays the same, a refresh has nothing to do
-    revision: str = ""  # new with every write
+    revision: str = ""  # new with every write, so that comparing two infos shows one
     indexed_at: str | None = None
     error: str | None = None  # why the last refresh failed
     related: Sequence[str] = ()  # the sources that it shares a change with
