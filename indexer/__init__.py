@@ -3,6 +3,6 @@
 from . import limits
 from .api import Index
 from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError
-from .fields import QUALIFIERS
+from .model.qualifiers import QUALIFIERS
 
 __all__ = ["QUALIFIERS", "CommitdexError", "Index", "IndexUnavailableError", "QueryError", "SourceError", "limits"]

@@ -7,7 +7,7 @@ from typing import TypeVar
 from .engines import open_engine
 from .engines.protocol import FORMAT, Snapshot, StaleSnapshotError
 from .errors import IndexUnavailableError
-from .record import Json
+from .model.record import Json
 
 _Result = TypeVar("_Result")
 _Progress = Callable[[str, str, int, int | None], None]
@@ -43,7 +43,7 @@ class Index:
         expand: bool = False,
     ) -> Json:
         """As `search --json`. With `expand`, each hit describes the records in its `also` under `folded`."""
-        from .search import Request, search
+        from .answers.search import Request, search
 
         request = Request(query, limit, page, sort, fold)
         return self._read(lambda snapshot: search(snapshot, request, facets=facets, expand=expand))
@@ -52,23 +52,23 @@ class Index:
         self, query: str = "", *, limit: int = 0, page: int = 1, sort: str = "relevance", fold: bool = True
     ) -> Iterator[Json]:
         """As `search --jsonl`: the matching records, one at a time."""
-        from .search import Request, records
+        from .answers.search import Request, records
 
         found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold)))
         return (record.to_json() for record in found)
 
     def show(self, reference: str) -> list[Json]:
-        from .story import show
+        from .answers.story import show
 
         return self._read(lambda snapshot: show(snapshot, reference))
 
     def notes(self, span: str, query: str = "") -> Json:
-        from .notes import notes
+        from .answers.notes import notes
 
         return self._read(lambda snapshot: notes(snapshot, span, query))
 
     def status(self) -> Json:
-        from .status import status
+        from .answers.status import status
 
         return self._read(status)
 
@@ -90,25 +90,25 @@ class Index:
 
     def add(self, source: str | os.PathLike[str], *, name: str | None = None, progress: _Progress = _silent) -> Json:
         """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total."""
-        from .ingest import add
+        from .indexing.update import add
 
         self.upgrade(progress=progress)
         return add(self._engine, os.fspath(source), name, progress)
 
     def refresh(self, name: str, *, progress: _Progress = _silent) -> Json:
-        from .ingest import refresh
+        from .indexing.update import refresh
 
         self.upgrade(progress=progress)
         return refresh(self._engine, name, progress)
 
     def remove(self, name: str, *, progress: _Progress = _silent) -> Json:
-        from .ingest import remove
+        from .indexing.update import remove
 
         self.upgrade(progress=progress)
         return remove(self._engine, name, progress)
 
     def rebuild(self, *, progress: _Progress = _silent) -> Json:
-        from .rebuild import rebuild
+        from .indexing.rebuild import rebuild
 
         return rebuild(self._engine, progress)
 
@@ -125,7 +125,7 @@ class Index:
         return is_older
 
     def copy_to(self, destination: str | os.PathLike[str], *, progress: _Progress = _silent) -> Json:
-        from .rebuild import copy
+        from .indexing.rebuild import copy
 
         return copy(self._engine, open_engine(os.fspath(destination), named=True), progress)
 

@@ -184,5 +184,6 @@ def test_a_search_loads_no_heavy_module(run):
     environment = {**run.env, "PYTHONPROFILEIMPORTTIME": "1"}
     done = subprocess.run([BIN / "commitdex", "search", "ferry"], env=environment, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "indexer.search" in loaded
-    assert not loaded & {"flask", "yaml", "filelock", "opensearchpy", "http.client", "whoosh.fields", "indexer.ingest"}
+    assert "indexer.answers.search" in loaded
+    heavy = {"flask", "yaml", "filelock", "opensearchpy", "http.client", "whoosh.fields", "indexer.indexing.update"}
+    assert not loaded & heavy

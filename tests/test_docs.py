@@ -7,7 +7,7 @@ import pytest
 
 import indexer
 from indexer.cli import COMMANDS, commitdex
-from indexer.record import JSON_KEYS
+from indexer.model.record import JSON_KEYS
 
 from .support import ROOT
 

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer import Index
-from indexer.document import IMPACT_FIELDS, NO_DATE, to_document
-from indexer.fields import FACETS
-from indexer.record import number_for
-from indexer.search import matching
-from indexer.tree import EVERYTHING, And, Between, Not, Or, Phrase, Prefix, Ranking, Terms
+from indexer.answers.search import matching
+from indexer.model.qualifiers import FACETS
+from indexer.model.record import number_for
+from indexer.model.tree import EVERYTHING, And, Between, Not, Or, Phrase, Prefix, Ranking, Terms
+from indexer.schema.document import IMPACT_FIELDS, NO_DATE, to_document
 
 from .support import DAY, EXAMPLE_LOG, START, Repo, everything, note
 

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer import QUALIFIERS, Index, QueryError, SourceError
-from indexer.document import to_document
 from indexer.history.assemble import assemble, read_message
-from indexer.history.ledger import Ledger, Refs
 from indexer.history.lineage import History
 from indexer.history.owners import Owners
+from indexer.history.table import Ledger, Refs
 from indexer.message import parse
+from indexer.schema.document import to_document
 from indexer.sources.files import Files
 from indexer.sources.logs import read_log
 

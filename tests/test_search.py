@@ -3,7 +3,7 @@
 import pytest
 
 from indexer import QueryError
-from indexer.record import JSON_KEYS
+from indexer.model.record import JSON_KEYS
 
 from .support import everything, note
 

@@ -7,7 +7,9 @@ from flask.json.provider import DefaultJSONProvider
 
 from indexer import Index
 
-from . import api, errors, feeds, hosting, links, markdown, pages, text
+from .routes import api, errors, feeds, pages
+from .server import hosting
+from .views import links, markdown, text
 
 
 class _OrderedJSON(DefaultJSONProvider):

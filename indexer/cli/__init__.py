@@ -10,20 +10,21 @@ import click
 
 from ..errors import CommitdexError
 from .options import ERROR, index_option
-from .terminal import complain
+from .output.terminal import complain
 
+# Each with the module that holds it.
 COMMANDS = {
-    "index": "indexer.cli.maintain",
-    "search": "indexer.cli.search",
-    "show": "indexer.cli.show",
-    "notes": "indexer.cli.show",
-    "serve": "webui.serve",
-    "status": "indexer.cli.maintain",
-    "remove": "indexer.cli.maintain",
-    "rebuild": "indexer.cli.maintain",
-    "check": "indexer.cli.maintain",
-    "copy": "indexer.cli.maintain",
-    "completion": "indexer.cli.completion",
+    "index": "maintain",
+    "search": "search",
+    "show": "show",
+    "notes": "show",
+    "serve": "serve",
+    "status": "maintain",
+    "remove": "maintain",
+    "rebuild": "maintain",
+    "check": "maintain",
+    "copy": "maintain",
+    "completion": "completion",
 }
 _INTERRUPTED = 130
 
@@ -33,7 +34,10 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(importlib.import_module(COMMANDS[cmd_name]), cmd_name) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.commands.{COMMANDS[cmd_name]}"), cmd_name)
+        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

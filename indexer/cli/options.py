@@ -69,7 +69,7 @@ def complete_query(ctx: click.Context, param: click.Parameter, incomplete: str) 
     from click.shell_completion import CompletionItem
 
     from ..query.complete import complete
-    from .terminal import one_line
+    from .output.terminal import one_line
 
     try:
         found = Index(ctx.meta.get("index")).complete(incomplete)

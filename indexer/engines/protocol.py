@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from ..errors import IndexUnavailableError
-from ..record import Entry, Record
-from ..tree import Node, Ranking
+from ..model.record import Entry, Record
+from ..model.tree import Node, Ranking
 
 # Raise it when tokenising, extraction, linking or the layout changes, and give the reason here.
 #   1: the first format.

@@ -1,11 +1,11 @@
 """Makes a record out of an entry, its parsed message and its lineage."""
 
-from ..forge import MIRRORED_PROJECT
+from ..conventions.forges import MIRRORED_PROJECT
 from ..message import Message, parse
 from ..message.labels import Labels
 from ..message.note import clean_note, requires_action
 from ..message.references import References
-from ..record import BACKPORT_PRECEDENCE, Entry, Json, Record
+from ..model.record import BACKPORT_PRECEDENCE, Entry, Json, Record
 from .lineage import History
 from .owners import Owners
 

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import NamedTuple
 
-from .ledger import PULL_MESSAGE, Ledger
 from .pulls import Graph, pull_key, resolve_pulls
+from .table import PULL_MESSAGE, Ledger
 
 
 class Backports(NamedTuple):

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from ..record import Json, is_hash, record_id
+from ..model.record import Json, is_hash, record_id
 from .backports import find_backports
-from .ledger import MIRRORED, PULL_MESSAGE, UNTITLED, Ledger, Refs, checksum
 from .pulls import Graph, pull_key, walk
 from .reverts import find_reverts
+from .table import MIRRORED, PULL_MESSAGE, UNTITLED, Ledger, Refs, checksum
 from .tags import Releases, place, version
 
 _MOST_COMMIT_TITLES = 30

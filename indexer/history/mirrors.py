@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..record import is_hash, record_id
-from .ledger import PULL_MESSAGE
+from ..model.record import is_hash, record_id
 from .lineage import History, Provenance
+from .table import PULL_MESSAGE
 
 _Place = tuple[int, int]  # a history's number, and a row in it
 

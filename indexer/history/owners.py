@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from ..fields import label_name
-from ..record import Json
+from ..model.qualifiers import label_name
+from ..model.record import Json
 
 _LARGEST_FILE = 256 * 1024
 

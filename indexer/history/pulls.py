@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .ledger import MIRRORED, PULL_MESSAGE, Ledger
+from .table import MIRRORED, PULL_MESSAGE, Ledger
 
 
 class Graph(NamedTuple):

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ..message.subject import SQUASH_SUFFIX, read_pull
 from .backports import Backports
-from .ledger import Ledger
 from .pulls import Graph, pull_key, resolve_pulls
+from .table import Ledger
 
 
 class Reverts(NamedTuple):

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:  # a search reads tags, and should not pay for loading the message parser
-    from .ledger import Ledger
+    from .table import Ledger
 
 _MARK_DIGITS = 12
 _VERSION = re.compile(

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from ..forge import MIRROR_TRAILER
-from ..record import number_for
-from .boilerplate import is_banner
+from ..conventions.forges import MIRROR_TRAILER
+from ..conventions.kubernetes import is_banner
+from ..model.record import number_for
 from .labels import Labels, read_labels
 from .references import References, read_references
 from .sections import split_sections

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..fields import label_name
+from ..model.qualifiers import label_name
 
 _COMMAND = re.compile(r"^[ \t]{0,3}/(remove-)?(sig|kind|area)[ \t]++(.+)", re.MULTILINE | re.IGNORECASE)
 _MENTION = re.compile(r"@kubernetes/sig-([a-z][a-z0-9-]{0,63})", re.IGNORECASE)

@@ -2,7 +2,7 @@
 
 import re
 
-from .boilerplate import is_hint
+from ..conventions.kubernetes import is_hint
 
 FENCE = re.compile(
     r"(?:`{3,9}|~{3,9}) {0,3}/?(?:dev-|devel-)?(?:relea[st]e[ _-]?notes?|relnotes?|release$)"

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from .boilerplate import is_banner, is_hint, split_heading
+from ..conventions.kubernetes import is_banner, is_hint, split_heading
 from .note import FENCE, clean_note, requires_action
 
 _FENCES = ("```", "~~~")

@@ -4,8 +4,8 @@ import re
 
 from .. import limits
 from ..engines.protocol import Snapshot
-from ..fields import QUALIFIERS
-from ..record import Json
+from ..model.qualifiers import QUALIFIERS
+from ..model.record import Json
 from .filters import Filters
 from .parser import readable
 

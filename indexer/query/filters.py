@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import NoReturn
 
 from .. import limits
-from ..document import NO_PROJECT, person_terms
+from ..conventions.forges import Page
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
-from ..fields import QUALIFIERS, label_name
-from ..forge import Page
 from ..history.tags import TagGraph
-from ..tree import EVERYTHING, NOTHING, Between, Node, Not, Phrase, Prefix, Terms, all_of, any_of, term
+from ..model.qualifiers import QUALIFIERS, label_name
+from ..model.tree import EVERYTHING, NOTHING, Between, Node, Not, Phrase, Prefix, Terms, all_of, any_of, term
+from ..schema.document import NO_PROJECT, person_terms
 
 HASH_PREFIX = re.compile("[0-9a-fA-F]{4,64}")
 _NUMBER = re.compile(r"#?([0-9]{1,18})")

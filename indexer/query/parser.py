@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..errors import QueryError
-from ..fields import QUALIFIERS
+from ..model.qualifiers import QUALIFIERS
 
 
 class Text(NamedTuple):

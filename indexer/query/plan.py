@@ -3,10 +3,10 @@
 import re
 from typing import NamedTuple
 
+from ..conventions.forges import parse_page
 from ..engines.protocol import Snapshot
-from ..forge import parse_page
+from ..model.tree import EVERYTHING, NOTHING, Node, Not, Phrase, Prefix, Terms, all_of, any_of, term
 from ..text.tokens import Word, stem, words
-from ..tree import EVERYTHING, NOTHING, Node, Not, Phrase, Prefix, Terms, all_of, any_of, term
 from .filters import Filters, expand, hash_filter, page_filter
 from .parser import AllOf, AnyOf, Clause, Text, Without, parse
 

@@ -6,9 +6,9 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from ..engines.protocol import Snapshot
-from ..impacts import HIGHEST_IMPACT
+from ..model.tree import Node, Phrase
+from ..schema.term_weights import HIGHEST_IMPACT
 from ..text.tokens import Word, stem
-from ..tree import Node, Phrase
 from .plan import Plan
 
 _REPEATED = 0.5  # what each repetition of a term adds

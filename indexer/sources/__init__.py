@@ -4,8 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from ..conventions.forges import without_credentials
 from ..errors import SourceError
-from ..forge import without_credentials
 from .clone import Clone
 from .protocol import Source
 from .repository import Repository, is_repository

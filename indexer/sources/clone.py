@@ -6,8 +6,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from ..conventions.forges import without_credentials
 from ..errors import SourceError
-from ..forge import without_credentials
 from . import git
 from .protocol import State
 from .repository import Repository

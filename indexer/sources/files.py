@@ -18,11 +18,11 @@ from typing import IO, cast
 
 from .. import limits
 from ..errors import SourceError
-from ..history.ledger import Refs
+from ..history.table import Refs
 from ..message import parse
-from ..record import Entry
-from .log_lines import USE_GIT_LOG
+from ..model.record import Entry
 from .logs import read_log
+from .logs.lines import USE_GIT_LOG
 from .protocol import Reading, State, Warn
 from .published import read_published
 

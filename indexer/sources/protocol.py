@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ..history.ledger import Refs
-from ..record import Entry
+from ..history.table import Refs
+from ..model.record import Entry
 
 Warn = Callable[[str], None]
 

@@ -5,10 +5,10 @@ import re
 from typing import Any
 
 from .. import limits
+from ..conventions.forges import project_url
 from ..errors import SourceError
-from ..fields import label_name
-from ..forge import project_url
-from ..record import Entry, Json
+from ..model.qualifiers import label_name
+from ..model.record import Entry, Json
 
 _SHAPE = 'Published release notes map each PR to an object with "text" and "pr_number".'
 _SURROGATE = re.compile("[\ud800-\udfff]")

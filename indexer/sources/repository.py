@@ -7,10 +7,10 @@ from datetime import datetime
 from pathlib import Path
 
 from .. import limits
-from ..forge import project_url
-from ..history.ledger import Refs
+from ..conventions.forges import project_url
 from ..history.owners import read_owners
-from ..record import Entry, Json
+from ..history.table import Refs
+from ..model.record import Entry, Json
 from . import git
 from .protocol import Reading, State, Warn
 

@@ -8,7 +8,7 @@ import pytest
 from indexer import Index, QueryError
 from indexer.engines import open_engine
 from indexer.engines.opensearch import matches
-from indexer.tree import EVERYTHING, Phrase, Ranking, Terms, term
+from indexer.model.tree import EVERYTHING, Phrase, Ranking, Terms, term
 
 from ..support import Repo, everything
 

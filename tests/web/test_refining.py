@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer import Index
-from webui.histogram import bars
-from webui.refining import clauses, qualifier
+from webui.views.histogram import bars
+from webui.views.refining import clauses, qualifier
 
 PIECES = ["ferry", "tide", "the", "OR", "NOT", "AND", "(", ")", "-(", "title:(", '"', '"a ferry"', "-cache", "is:merge"]
 

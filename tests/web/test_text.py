@@ -5,8 +5,8 @@ from xml.etree import ElementTree
 import pytest
 
 from indexer import limits
-from webui.markdown import render
-from webui.text import marked
+from webui.views.markdown import render
+from webui.views.text import marked
 
 from .conftest import Page, visit
 

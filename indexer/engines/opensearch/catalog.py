@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...record import Json
+from ...model.record import Json
 from ..protocol import SourceInfo
 from .client import Client, deleting, indexing
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...errors import IndexUnavailableError
-from ...tree import EVERYTHING
+from ...model.tree import EVERYTHING
 from ..protocol import StaleSnapshotError
 from .claims import Claims
 from .snapshot import ClusterSnapshot, Reader

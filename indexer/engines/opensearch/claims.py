@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
-from ...record import Json
+from ...model.record import Json
 from .client import Client, RefusedError
 
 LEASE_SECONDS = 120

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import opensearchpy
 
 from ...errors import IndexUnavailableError, QueryError
-from ...record import Json
+from ...model.record import Json
 from .settings import CA_FILE, PASSWORD, USER, Settings
 
 _Result = TypeVar("_Result")

@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
-from ...record import Json
+from ...model.record import Json
 from ..protocol import FORMAT
 from . import mapping
 from .client import Client, RefusedError

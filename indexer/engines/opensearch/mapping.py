@@ -2,9 +2,9 @@
 
 import json
 
-from ...document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, to_document
-from ...fields import FACETS
-from ...record import Json, Record
+from ...model.qualifiers import FACETS
+from ...model.record import Json, Record
+from ...schema.document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, to_document
 
 STORED = "stored"
 # By the field's name in a query tree. Facets and numbers reuse some of these names, hence the prefixes.

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 
-from ...record import Json
-from ...tree import Node, Ranking, Terms
+from ...model.record import Json
+from ...model.tree import Node, Ranking, Terms
 from ..protocol import Row, StaleSnapshotError
 from .mapping import TERM_FIELDS, facet_field, number_field
 from .queries import matching, scoring

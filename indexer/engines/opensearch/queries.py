@@ -1,8 +1,8 @@
 """Translates a query tree and its ranking into OpenSearch's query language."""
 
-from ...document import IMPACT_FIELDS
-from ...record import Json
-from ...tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
+from ...model.record import Json
+from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
+from ...schema.document import IMPACT_FIELDS
 from .mapping import TERM_FIELDS, number_field
 
 # The defaults of index.max_terms_count and indices.query.bool.max_clause_count.

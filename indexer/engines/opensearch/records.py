@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ...record import Json
+from ...model.record import Json
 from ..protocol import StaleSnapshotError
 from .client import Client, RefusedError
 from .indexes import NOT_FOUND

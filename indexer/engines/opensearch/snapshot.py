@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...errors import IndexUnavailableError
-from ...record import Entry, Json, Record
-from ...tree import Node, Prefix, Ranking, Terms, term
+from ...model.record import Entry, Json, Record
+from ...model.tree import Node, Prefix, Ranking, Terms, term
 from ..protocol import FORMAT, Row, StaleSnapshotError
 from .catalog import BrokenBlobError, Catalog, Source
 from .client import Client, RefusedError

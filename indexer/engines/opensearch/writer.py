@@ -6,8 +6,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 from ...errors import IndexUnavailableError
-from ...record import Record
-from ...tree import term
+from ...model.record import Record
+from ...model.tree import term
 from ..protocol import SourceInfo, require_format
 from .catalog import Blob, Source
 from .claims import Claims

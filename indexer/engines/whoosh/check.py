@@ -3,7 +3,7 @@
 import zlib
 from pathlib import Path
 
-from ...record import Json
+from ...model.record import Json
 from ..protocol import missing_index
 from . import manifest
 from .segment import Segment

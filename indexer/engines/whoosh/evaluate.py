@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Collection, Set
 
-from ...document import IMPACT_FIELDS, PHRASE_FIELDS
-from ...tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
+from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
+from ...schema.document import IMPACT_FIELDS, PHRASE_FIELDS
 from .segment import NO_POSTINGS, Postings, Segment, positions
 
 _BISECT_COST = 8  # in postings passed over

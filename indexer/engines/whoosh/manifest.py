@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
-from ...record import Json
+from ...model.record import Json
 from ..protocol import FORMAT, require_format
 
 NAME = "commitdex.json"

@@ -13,7 +13,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...record import Json
+from ...model.record import Json
 from .library import OrderedHashReader, StructFile
 
 # Whoosh's W3TermInfo: flags, total weight, records, two lengths, top weight, first and last id, and the extent.

@@ -28,9 +28,9 @@ from whoosh.filedb.compound import CompoundStorage
 from whoosh.filedb.filetables import HashWriter
 from whoosh.filedb.structfile import StructFile
 
-from ...document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, to_document
-from ...fields import FACETS
-from ...record import Json, Record
+from ...model.qualifiers import FACETS
+from ...model.record import Json, Record
+from ...schema.document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, to_document
 from . import manifest
 from .segment import TERM_INFO, Segment
 

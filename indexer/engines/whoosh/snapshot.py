@@ -10,8 +10,8 @@ from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 
-from ...record import Entry, Record
-from ...tree import Node, Ranking
+from ...model.record import Entry, Record
+from ...model.tree import Node, Ranking
 from ..protocol import Row, SourceInfo, StaleSnapshotError
 from . import manifest
 from .evaluate import Evaluator

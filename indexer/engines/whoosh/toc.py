@@ -3,8 +3,8 @@
 import warnings
 from pathlib import Path
 
-from ...document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS
-from ...record import Json
+from ...model.record import Json
+from ...schema.document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS
 from . import manifest
 
 with warnings.catch_warnings():

@@ -12,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...errors import IndexUnavailableError
-from ...record import Json, Record
+from ...model.record import Json, Record
 from .segment_writer import write_segment
 
 SEGMENT_RECORDS = 20_000  # bounds a worker's memory

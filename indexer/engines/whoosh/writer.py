@@ -12,8 +12,8 @@ from pathlib import Path
 import filelock
 
 from ...errors import IndexUnavailableError
-from ...record import Json, Record
-from ...tree import Node, Terms, term
+from ...model.record import Json, Record
+from ...model.tree import Node, Terms, term
 from ..protocol import FORMAT, SourceInfo, require_format
 from . import manifest
 from .snapshot import WhooshSnapshot

@@ -1,0 +1,1 @@
+"""Answers a question from one snapshot of an index."""

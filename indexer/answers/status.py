@@ -1,0 +1,32 @@
+"""What an index holds."""
+
+from ..engines.protocol import Snapshot
+from ..model.record import Json
+from ..model.tree import term
+
+
+def status(snapshot: Snapshot) -> Json:
+    having = {name: snapshot.find(term("has", name)).facets(["repo"])["repo"] for name in ("sig", "note")}
+    sources = [
+        {
+            "name": name,
+            "kind": info.kind,
+            "location": info.location,
+            "project": info.project,
+            "records": info.records,
+            "with_sig": having["sig"].get(name, 0),
+            "with_note": having["note"].get(name, 0),
+            "newest_tag": info.newest_tag,
+            "indexed_at": info.indexed_at,
+            "error": info.error or ("Its last update has not finished." if info.incomplete else None),
+        }
+        for name, info in sorted(snapshot.sources.items())
+    ]
+    return {
+        "format": snapshot.format,
+        "size": snapshot.size(),
+        "records": sum(info.records for info in snapshot.sources.values()),
+        "with_sig": sum(having["sig"].values()),
+        "with_note": sum(having["note"].values()),
+        "sources": sources,
+    }

@@ -1,0 +1,180 @@
+"""The commands that build an index and look after it."""
+
+from collections.abc import Sequence
+
+import click
+
+from ...api import Index
+from ...conventions.forges import without_credentials
+from ...errors import SourceError
+from ...model.record import Json
+from ..options import ERROR, chosen_index, complete_source_name, index_option, json_option
+from ..output.terminal import ProgressLine, Screen, cells, complain, counted, one_line, say, to_json, write
+
+SOURCE = click.Path(readable=False)  # a path for completion's sake; it may also be a URL or -
+
+
+@click.command()
+@click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=SOURCE)
+@click.option("--name", help="What to call the source. A source of that name is replaced.")
+@index_option
+@click.pass_context
+def index(ctx: click.Context, sources: tuple[str, ...], name: str | None) -> None:
+    """Add or update sources. With none, refresh the known ones.
+
+    A SOURCE is a git repository, a git URL, a saved log (also .gz), published release notes in JSON, a folder of
+    such files, or - for standard input.
+
+    \b
+    Examples:
+      commitdex index .
+      commitdex index https://github.com/kubernetes/client-go release-notes-1.27.0.json
+      git log | commitdex index - --name mine
+      commitdex index
+    """
+    if name is not None and len(sources) != 1:
+        ctx.fail("--name goes with exactly one SOURCE.")
+    if not update(chosen_index(), sources, name):
+        ctx.exit(ERROR)
+
+
+def upgrade(target: Index) -> None:
+    with ProgressLine() as progress:
+        upgraded = target.upgrade(progress=progress)
+    if upgraded:
+        say("Upgraded the index to the current format.")
+
+
+def update(target: Index, sources: Sequence[str], name: str | None = None) -> bool:
+    """Indexes the sources, or with none refreshes the known ones. One that fails does not stop the others."""
+    upgrade(target)
+    known = [] if sources else [known for known, kind in target.sources().items() if kind != "stdin"]
+    if not sources and not known:
+        say("No source can be refreshed. Add one with `commitdex index SOURCE`.")
+    all_well = True
+    for source in sources or known:
+        try:
+            with ProgressLine() as progress:
+                if sources:
+                    result = target.add(source, name=name, progress=progress)
+                else:
+                    result = target.refresh(source, progress=progress)
+        except SourceError as error:
+            shown = without_credentials(source)
+            is_named = source == "-" or shown in str(error) or str(error).startswith(f"{shown.rpartition('/')[2]} ")
+            complain(str(error) if is_named else f"{shown}: {error}")
+            all_well = False
+        except MemoryError:
+            complain(f"{without_credentials(source)}: Out of memory. The index is unchanged.")
+            all_well = False
+        else:
+            for warning in result["warnings"]:
+                complain(f"{result['name']}: {warning}")
+            say(_summary(result))
+    return all_well
+
+
+def _summary(result: Json) -> str:
+    changes = ", ".join(f"{result[what]:,} {what}" for what in ("added", "updated", "removed") if result[what])
+    records = counted(result["records"], "record")
+    return f"{result['name']}: {records} ({changes or 'nothing new'}) in {result['seconds']:.1f} s"
+
+
+@click.command()
+@json_option
+@index_option
+def status(as_json: bool) -> None:
+    """List the sources, and what is known of their records.
+
+    \b
+    Example:
+      commitdex status --json
+    """
+    target = chosen_index()
+    result = target.status()
+    if as_json:
+        write(to_json(result, 2) + "\n")
+        return
+    screen, sources = Screen(), result["sources"]
+    table = [["SOURCE", "RECORDS", "WITH SIG", "WITH NOTE", "NEWEST TAG"]]
+    for source in sources:
+        counts = (f"{source[key]:,}" for key in ("records", "with_sig", "with_note"))
+        table.append([one_line(source["name"]), *counts, one_line(source["newest_tag"] or "-")])
+    widths = [max(map(cells, column)) for column in zip(*table, strict=True)]
+    rows = [
+        "  ".join([name + " " * (widths[0] - cells(name)), *map(str.rjust, counts, widths[1:]), tag])
+        for name, *counts, tag in table
+    ]
+    totals = f"{counted(result['records'], 'record')}, {result['size'] / 2**20:,.1f} MiB, format {result['format']}"
+    lines = [one_line(f"{target.location}: {totals}"), "", screen.paint(rows[0], "bold")]
+    for source, row in zip(sources, rows[1:], strict=True):
+        origin = "standard input" if source["kind"] == "stdin" else source["location"]
+        lines += [row, screen.paint("  " + one_line(f"{origin}, read {source['indexed_at']}"), "dim")]
+        lines += [screen.paint(f"  Not up to date: {one_line(source['error'])}", "red")] if source["error"] else []
+    screen.show(lines)
+
+
+@click.command()
+@click.argument("name", shell_complete=complete_source_name)
+@index_option
+def remove(name: str) -> None:
+    """Drop one source from the index.
+
+    \b
+    Example:
+      commitdex remove client-go
+    """
+    with ProgressLine() as progress:
+        result = chosen_index().remove(name, progress=progress)
+    say(f"{name}: removed, with {counted(result['removed'], 'record')}")
+
+
+@click.command()
+@index_option
+def rebuild() -> None:
+    """Build the index again from its stored messages.
+
+    It needs no source. It upgrades an older format, and mends the damage that `check` says it can.
+
+    \b
+    Example:
+      commitdex rebuild
+    """
+    with ProgressLine() as progress:
+        result = chosen_index().rebuild(progress=progress)
+    say(f"Rebuilt {counted(result['records'], 'record')} of {counted(result['sources'], 'source')}")
+
+
+@click.command()
+@click.argument("destination", metavar="DIR|URL")
+@index_option
+def copy(destination: str) -> None:
+    """Copy the index to a cluster or a folder. It needs no source.
+
+    \b
+    Examples:
+      commitdex copy https://search.example.org:9200/history
+      commitdex copy --index https://search.example.org:9200/history ./index_data
+    """
+    with ProgressLine() as progress:
+        result = chosen_index().copy_to(destination, progress=progress)
+    say(f"Copied {counted(result['records'], 'record')} of {counted(result['sources'], 'source')}")
+
+
+@click.command()
+@index_option
+@click.pass_context
+def check(ctx: click.Context) -> None:
+    """Verify the stored files, and name the remedy for any fault.
+
+    \b
+    Example:
+      commitdex check
+    """
+    target = chosen_index()
+    faults = target.check()
+    for fault in faults:
+        complain(f"The index is damaged: {fault}")
+    if faults:
+        ctx.exit(ERROR)
+    say(f"{target.location}: {counted(target.status()['records'], 'record')}, no fault found")

@@ -1,0 +1,93 @@
+"""The search command."""
+
+from collections.abc import Callable, Iterable
+
+import click
+
+from ...model.qualifiers import QUALIFIERS, SORTS
+from ...model.record import Json
+from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, index_option, json_option
+from ..output.terminal import Screen, counted, one_line, say, to_json, write
+
+
+@click.command(cls=QueryCommand, epilog=f"Qualifiers: {' '.join(f'{name}:' for name in QUALIFIERS)}")
+@click.argument("query", nargs=-1, shell_complete=complete_query)
+@click.option("--limit", type=click.IntRange(min=0), default=10, show_default=True, help="Results a page; 0 is all.")
+@click.option("--page", type=click.IntRange(min=1), default=1, help="Which page.")
+@click.option("--sort", type=click.Choice(SORTS), default=SORTS[0], show_default=True, help="The order of results.")
+@click.option("--no-fold", is_flag=True, help="List each record, not each change once.")
+@json_option
+@click.option("--jsonl", is_flag=True, help="Print one record a line, as JSON.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@click.option("--format", "template", metavar="TEXT", help="Print each record as, say, '{hash:.10} {title}'.")
+@index_option
+@click.pass_context
+def search(
+    ctx: click.Context,
+    query: tuple[str, ...],
+    limit: int,
+    page: int,
+    sort: str,
+    no_fold: bool,
+    as_json: bool,
+    jsonl: bool,
+    as_csv: bool,
+    template: str | None,
+) -> None:
+    """Search the history, best match first.
+
+    Words are ANDed. "A phrase", OR, NOT, -word, ( ) and prefix* work; anything else is text.
+
+    \b
+    Examples:
+      commitdex search leader election timeout
+      commitdex search '"not ready"' sig:node -flaky after:2017-03
+      commitdex search is:reverted release:v1.6.0 --format '{pr} {title}'
+      commitdex search -- --validate=false
+    """
+    if as_json + jsonl + as_csv + (template is not None) > 1:
+        ctx.fail("Give only one of --json, --jsonl, --csv and --format.")
+    index, text = chosen_index(), " ".join(query)
+    if jsonl or as_csv or template is not None:
+        from ..output import exports
+
+        printer = exports.json_line if jsonl else exports.csv_row if as_csv else exports.formatter(template or "")
+        records = index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold)
+        found = _export(exports.CSV_HEADER if as_csv else "", records, printer)
+    else:
+        results = index.search(text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=as_json)
+        found = bool(results["hits"])
+        if as_json:
+            write(to_json(results, 2) + "\n")
+        else:
+            _list(results, with_source=len(index.sources()) > 1)
+    if not found:
+        ctx.exit(NOTHING_MATCHED)
+
+
+def _export(header: str, records: Iterable[Json], printer: Callable[[Json], str]) -> bool:
+    write(header)
+    found = False
+    for record in records:
+        write(printer(record))
+        found = True
+    return found
+
+
+def _list(results: Json, *, with_source: bool) -> None:
+    from ..output.listing import hit_lines
+
+    screen, total = Screen(), results["total"]
+    lines = [line for hit in results["hits"] for line in (*hit_lines(screen, hit, with_source=with_source), "")]
+    if results["near"]:
+        lines += [screen.paint("Near results, which do not match every word:", "magenta"), ""]
+        lines += [line for hit in results["near"] for line in (*hit_lines(screen, hit, with_source=with_source), "")]
+    screen.show(lines)
+    if not total:
+        say("No record has every word." if results["near"] else "Nothing matched. Try fewer words or qualifiers.")
+    elif not results["hits"]:
+        say(f"{counted(total, 'matching record')}, but none on page {results['page']:,}.")
+    else:
+        say(f"{counted(total, 'matching record')}." + (f" For more: --page {results['page'] + 1}" * results["more"]))
+    if results["suggestion"]:
+        say(f"Did you mean: {one_line(results['suggestion'])}")

@@ -1,0 +1,1 @@
+"""Prints answers, for people and for programs."""

@@ -1,0 +1,62 @@
+"""Records for other programs: JSON lines, CSV, and the user's own format."""
+
+import csv
+import io
+import string
+from collections.abc import Callable
+
+from ...errors import QueryError
+from ...model.record import JSON_KEYS, Json
+from .terminal import plain, to_json
+
+Printer = Callable[[Json], str]
+
+_CSV_COLUMNS = (
+    *("id", "source", "hash", "upstream", "pr", "title", "author", "date", "first_release", "first_stable", "sigs"),
+    *("inferred_sigs", "kinds", "areas", "fixes", "cherry_pick_of", "action_required", "release_note"),
+)
+CSV_HEADER = ",".join(_CSV_COLUMNS) + "\r\n"
+_WIDEST_FIELD = 1000
+
+
+def json_line(record: Json) -> str:
+    return to_json(record) + "\n"
+
+
+def csv_row(record: Json) -> str:
+    texts = (_text(record[column]) for column in _CSV_COLUMNS)
+    # A spreadsheet runs a cell that starts with one of these, unless a quote comes first.
+    cells = (f"'{text}" if text.lstrip()[:1] in tuple("=+-@\uff1d\uff0b\uff0d\uff20") else text for text in texts)
+    row = io.StringIO()
+    csv.writer(row).writerow(cells)
+    return row.getvalue()
+
+
+def formatter(template: str) -> Printer:
+    template = plain(template).replace("\\t", "\t").replace("\\n", "\n")
+    try:
+        for _, name, spec, _ in string.Formatter().parse(template):
+            if name is not None and name not in JSON_KEYS:
+                raise ValueError(f"there is no field {{{name}}}")
+            width = "".join(filter(str.isdigit, (spec or "").partition(".")[0]))
+            if "{" in (spec or "") or int(width or 0) > _WIDEST_FIELD:
+                raise ValueError(f"a width is a number up to {_WIDEST_FIELD}")
+        template.format_map(dict.fromkeys(JSON_KEYS, ""))
+    except ValueError as error:
+        raise QueryError(
+            f"--format: {error}. Try '{{hash:.10}} {{title}}'. The fields are: {', '.join(JSON_KEYS)}."
+        ) from error
+
+    def line(record: Json) -> str:
+        shown = record | {"hash": record["hash"] or record["upstream"]}
+        return template.format_map({name: _text(shown[name]) for name in JSON_KEYS}) + "\n"
+
+    return line
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return ",".join(map(_text, value))
+    if isinstance(value, bool | dict):
+        return to_json(value)
+    return "" if value is None else plain(str(value))

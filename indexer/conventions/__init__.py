@@ -1,0 +1,1 @@
+"""What differs between projects, as data."""

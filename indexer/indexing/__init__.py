@@ -1,0 +1,1 @@
+"""Changes an index: update, rebuild and upgrade."""

@@ -1,0 +1,146 @@
+"""The two shapes of a commit: the entry that a source gives, and the record that the index keeps."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..conventions import forges as forge
+
+Json = dict[str, Any]
+
+# The top bit of a record's precedence. The lower ones are its provenance, and whether a merge stands for it.
+BACKPORT_PRECEDENCE = 16
+
+
+class Entry(NamedTuple):
+    """A message as it was read, with the facts that only its source knows.
+
+    A rebuild starts from these alone, so a field here is never renamed or removed, and a new one has a default.
+    """
+
+    key: str  # the hash where there is one; else a key that starts with a letter past "f"
+    message: str
+    parents: Sequence[str] = ()
+    author: str | None = None
+    email: str | None = None
+    date: str | None = None
+    authored: str | None = None
+    paths: Sequence[str] = ()
+    position: int = 0  # in a file, counted from its end, so that newer commits on top move nothing
+    occurrence: int = 0  # how many older messages of the same file read the same
+    published: Json | None = None  # the other fields of a published release note
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Entry":
+        return cls(**{name: stored[name] for name in cls._fields if name in stored})
+
+
+def is_hash(key: str) -> bool:
+    return key[0] <= "f"
+
+
+def number_for(text: str) -> int:
+    """A stable 53-bit stand-in for a text: small enough for a column, and exact in any JSON reader."""
+    return int.from_bytes(hashlib.blake2s(text.encode(errors="replace"), digest_size=7).digest()) >> 3
+
+
+def record_id(source: str, key: str) -> str:
+    return f"{source}:{key}"
+
+
+class Record(NamedTuple):
+    """An entry with all that was read out of its message and its history."""
+
+    entry: Entry
+    source: str
+    upstream: str | None
+    title: str
+    body: str
+    branch: str | None
+    handle: str | None
+    release_note: str | None
+    note_from: str | None  # "message", or the source that published the note
+    action_required: bool
+    sigs: Sequence[str]
+    published_sigs: Sequence[str]  # those of `sigs` that only published notes declare
+    inferred_sigs: Sequence[str]
+    kinds: Sequence[str]
+    areas: Sequence[str]
+    fixes: Sequence[str]
+    pr: int | None
+    cherry_pick_of: Sequence[int]
+    first_release: str | None
+    first_stable: str | None
+    flags: Sequence[str]  # the values of `is:`
+    forge: str | None  # where its own hash has a page
+    project: str | None  # whose PR and issue numbers it uses: for a mirror's commit, the upstream project
+    text_print: int  # equal for copies of a merge that have no hash to compare
+    change: str  # the id of the record that it folds under
+    precedence: int  # within a change, the lowest leads
+    depth: int  # in the commit graph: orders commits of the same second
+    merged_by: str | None  # these three hold keys within the source
+    picks: Sequence[str]
+    undoes: Sequence[str]
+    marks: Sequence[str]  # the earliest tagged commits that contain it
+    commit_titles: Sequence[str]
+
+    @property
+    def id(self) -> str:
+        return record_id(self.source, self.entry.key)
+
+    @property
+    def hash(self) -> str | None:
+        return self.entry.key if is_hash(self.entry.key) else None
+
+    def to_json(self) -> Json:
+        project, own_hash = self.project, self.hash
+        upstream_project = project or forge.MIRRORED_PROJECT
+        return {
+            "id": self.id,
+            "source": self.source,
+            "hash": own_hash,
+            "upstream": self.upstream,
+            "title": self.title,
+            "body": self.body,
+            "message": self.entry.message,
+            "release_note": self.release_note,
+            "note_from": self.note_from,
+            "action_required": self.action_required,
+            "sigs": list(self.sigs),
+            "published_sigs": list(self.published_sigs),
+            "inferred_sigs": list(self.inferred_sigs),
+            "kinds": list(self.kinds),
+            "areas": list(self.areas),
+            "pr": self.pr,
+            "cherry_pick_of": list(self.cherry_pick_of),
+            "fixes": list(self.fixes),
+            "author": self.entry.author,
+            "handle": self.handle,
+            "date": self.entry.date,
+            "first_release": self.first_release,
+            "first_stable": self.first_stable,
+            "flags": list(self.flags),
+            "urls": {
+                "commit": self.forge and own_hash and forge.commit_url(self.forge, own_hash),
+                "upstream": self.upstream and forge.commit_url(upstream_project, self.upstream),
+                "pr": forge.pull_url(project, self.pr) if project and self.pr else None,
+                "project": project,
+                "fixes": {issue: forge.issue_url(project, issue) for issue in self.fixes} if project else {},
+            },
+        }
+
+    def to_stored(self) -> Json:
+        """Plain values only, so that no class of ours is named in an index."""
+        return dict(zip(_STORED_NAMES, self.entry + self[1:], strict=True))
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> "Record":
+        return cls(Entry.from_stored(stored), *map(stored.__getitem__, cls._fields[1:]))
+
+
+JSON_KEYS = (
+    *("id", "source", "hash", "upstream", "title", "body", "message", "release_note", "note_from", "action_required"),
+    *("sigs", "published_sigs", "inferred_sigs", "kinds", "areas", "pr", "cherry_pick_of", "fixes", "author"),
+    *("handle", "date", "first_release", "first_stable", "flags", "urls"),
+)
+_STORED_NAMES = Entry._fields + Record._fields[1:]

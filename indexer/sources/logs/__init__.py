@@ -1,0 +1,57 @@
+"""Tells the form of a saved log, and splits one of message bodies alone into entries."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, pairwise, starmap
+
+from ...conventions.kubernetes import is_banner
+from ...errors import SourceError
+from ...message import TRAILER
+from ...model.record import Entry
+from .commits import read_commits, starts_commit
+from .lines import USE_GIT_LOG, MessageLines, uncoloured
+from .onelines import is_oneline, read_onelines
+
+_LOOK_AHEAD = 5000  # lines in which a log must show its form
+
+
+def read_log(lines: Iterator[str]) -> Iterator[Entry]:
+    head = list(islice(lines, _LOOK_AHEAD))
+    plain = [line for line in map(uncoloured, head) if line.strip()]
+    everything = chain(head, lines)
+    first_body = next((number for number, line in enumerate(plain) if _is_boundary(line)), len(plain))
+    if any(starmap(starts_commit, pairwise(plain[: first_body + 1]))):
+        return read_commits(map(uncoloured, everything))
+    if first_body < len(plain):
+        return _read_bodies(everything)
+    if is_oneline(plain):
+        return read_onelines(plain, map(uncoloured, everything))
+    raise SourceError(
+        f"has nothing that tells its commits apart: no `commit HASH` lines, and no merge banners. {USE_GIT_LOG}"
+    )
+
+
+def _is_boundary(line: str) -> bool:
+    return (is_banner(line) and not line[0].isspace()) or TRAILER.fullmatch(line) is not None
+
+
+def _read_bodies(lines: Iterable[str]) -> Iterator[Entry]:
+    """A merge's subject or banner starts a record, and the mirror's trailer ends one.
+
+    Nothing marks where the body of a plain commit starts, so it stays with the merge above it.
+    """
+    message, filled, last = MessageLines(), 0, ""
+    for line in chain(lines, [None]):
+        if line is not None and (not line or line.isspace()):
+            message.add(line)
+            continue
+        is_subject = line is not None and line.startswith("Merge pull request #")
+        follows_subject = filled == 1 and last.startswith("Merge pull request #")
+        starts = line is None or is_subject or (is_banner(line) and not follows_subject)
+        if filled and (starts or TRAILER.fullmatch(last)):
+            text = message.text()
+            yield Entry(f"m{hashlib.sha256(''.join(text.split()).encode()).hexdigest()[:12]}", text)
+            message, filled = MessageLines(), 0
+        if line is not None:
+            message.add(line)
+            filled, last = filled + 1, line

@@ -1,0 +1,134 @@
+"""Reads the forms of `git log` that start each commit with a `commit HASH` line and headers."""
+
+import email.utils
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from ...errors import SourceError
+from ...model.record import Entry
+from .lines import (
+    GRAPH,
+    ONLY_GRAPH,
+    USE_GIT_LOG,
+    ChangedFiles,
+    MessageLines,
+    is_next_commit,
+    is_shell_prompt,
+    tells_of_changes,
+)
+
+# After the hash come --parents, --source, "(from HASH)" and --decorate.
+_COMMIT = re.compile(
+    rf"{GRAPH}commit (?P<hash>[0-9a-f]{{4,64}})(?: [0-9a-f]{{4,64}}\b)*+(?:\s[^\s(]++)?(?: \(.*\))?\s*"
+)
+_HEADER = re.compile(
+    r"(Merge|Author|AuthorDate|Date|Commit|CommitDate|Reflog)[:] +(.*)|(tree|parent|author|committer) (.*)"
+)
+_PERSON = re.compile(r"([^<]*)<([^<>]*)>(?: ([0-9]+ [-+][0-9]{4}))?")
+_RAW_DATE = re.compile(r"([0-9]{1,11})(?: ([-+][0-9]{4}))?")
+_NOTES = re.compile(r"Notes(?: \(.*\))?:")
+
+
+def starts_commit(line: str, following: str) -> bool:
+    found = _COMMIT.fullmatch(line)
+    header = following[len(found["graph"]) :].lstrip("|\\/ ") if found else ""
+    return _HEADER.match(header) is not None or header.startswith("gpg")
+
+
+def read_commits(lines: Iterable[str]) -> Iterator[Entry]:
+    indented: Counter[bool | None] = Counter()
+    for commit in _commits(lines):
+        indented[commit.is_indented] += 1
+        yield commit.entry()
+    # One such commit proves nothing: it looks the same as an empty message above the paths of --name-only.
+    if indented[False] > indented[True]:
+        raise SourceError(f"has lost the indentation that marks its messages. {USE_GIT_LOG}")
+
+
+def _commits(lines: Iterable[str]) -> Iterator["_Commit"]:
+    commit: _Commit | None = None
+    for line in lines:
+        found = _COMMIT.fullmatch(line) if "commit " in line else None
+        if found and (not commit or is_next_commit(found["graph"], commit.graph_width)):
+            if commit:
+                yield commit
+            commit = _Commit(found["hash"], len(found["graph"]))
+        elif commit:
+            commit.take(line)
+    if commit:
+        yield commit
+
+
+class _Commit:
+    """Headers, a blank line, the message indented by four, and then whatever else was asked for."""
+
+    def __init__(self, commit: str, graph_width: int) -> None:
+        self._hash, self.graph_width = commit, graph_width
+        self.is_indented: bool | None = None  # the first line below the headers; None if there is none
+        self._headers: dict[str, str] = {}
+        self._parents: list[str] = []
+        self._message, self._changed = MessageLines(), ChangedFiles()
+        self._part, self._is_signed, self._follows_text = "headers", False, False
+
+    def take(self, whole_line: str) -> None:
+        line = whole_line[self.graph_width :]
+        if self._part == "headers":
+            self._take_header(line)
+        if self._part == "message":
+            self._take_message(line, whole_line)
+        if self._part == "rest":
+            self._changed.take(line)
+
+    def _take_header(self, line: str) -> None:
+        # A raw log continues a signature with one space, and has lines of just that.
+        if not line or (line.startswith("    ") and not self._is_signed):
+            self._part = "message"
+        elif found := _HEADER.fullmatch(line):
+            name, value = found[1] or found[3], found[2] or found[4] or ""
+            self._headers[name] = value.strip()
+            self._parents += value.split() if name in ("Merge", "parent") else ()
+        elif line.startswith(("gpgsig", "mergetag")):
+            self._is_signed = True
+
+    def _take_message(self, line: str, whole_line: str) -> None:
+        if line.startswith("    ") or not line.strip():
+            self._message.add(line[4:] if line.strip() else "")  # a graph pads its blank lines
+            self.is_indented = self.is_indented or bool(line.strip()) or None
+        elif tells_of_changes(line) or _NOTES.fullmatch(line) or ONLY_GRAPH.fullmatch(line) or is_shell_prompt(line):
+            self._part = "rest"
+        elif self._follows_text:  # an editor or a shell broke the line, as PowerShell does at a lone CR
+            self._message.add(whole_line.lstrip("| ") if self.graph_width else line)
+        elif self.is_indented or not self._is_signed:  # else more of a signature whose blank line was trimmed
+            self.is_indented, self._part = bool(self.is_indented), "rest"
+        self._follows_text = bool(line and self.is_indented)
+
+    def entry(self) -> Entry:
+        headers = self._headers
+        author = _PERSON.match(headers.get("Author") or headers.get("author", ""))
+        committer = _PERSON.match(headers.get("committer", ""))
+        date = headers.get("CommitDate") or (committer and committer[3]) or headers.get("Date")
+        return Entry(
+            key=self._hash,
+            message=self._message.text(),
+            parents=[parent for parent in self._parents if re.fullmatch("[0-9a-f]{4,64}", parent)],
+            author=(author[1].strip() if author else headers.get("Author")) or None,
+            email=(author and author[2]) or None,
+            date=_iso_date(date) if date else None,
+            paths=list(self._changed.paths),
+        )
+
+
+def _iso_date(text: str) -> str | None:
+    """Reads git's default, iso, rfc, short, raw and unix dates. "2 weeks ago" is no date."""
+    try:
+        if found := _RAW_DATE.fullmatch(text):
+            date = datetime.fromtimestamp(int(found[1]), datetime.strptime(found[2] or "+0000", "%z").tzinfo)
+        elif text[:4].isdigit():
+            date = datetime.fromisoformat(text.replace(" ", "T", 1).replace(" ", ""))
+        else:
+            date = email.utils.parsedate_to_datetime(text)
+    except (ValueError, OverflowError, IndexError):
+        return None
+    return date.isoformat() + ("" if date.tzinfo else "+00:00")

@@ -1,0 +1,44 @@
+"""The JSON routes."""
+
+from flask import Blueprint, Response, jsonify, request
+
+from ..asking import Search, current_index, look_up, public_status
+from ..views.links import url
+from . import openapi
+
+blueprint = Blueprint("api", __name__)
+
+
+@blueprint.get("/api/v1/search")
+def search() -> Response:
+    return jsonify(Search.from_request(openapi.DEFAULT_LIMIT).run())
+
+
+@blueprint.get("/api/v1/commits/<path:ref>")
+def commits(ref: str) -> Response:
+    return jsonify(look_up(ref))
+
+
+@blueprint.get("/api/v1/notes")
+def notes() -> Response:
+    return jsonify(current_index().notes(request.args.get("range", ""), request.args.get("q", "")))
+
+
+@blueprint.get("/api/v1/status")
+def status() -> Response:
+    return jsonify(public_status())
+
+
+@blueprint.get("/api/v1/suggest")
+def suggest() -> Response:
+    return jsonify(current_index().complete(request.args.get("q", "")))
+
+
+@blueprint.get("/api/v1/openapi.json")
+def description() -> Response:
+    return jsonify(openapi.document(url("") or "/"))
+
+
+@blueprint.get("/healthz")
+def health() -> Response:
+    return jsonify(status="ok", sources=len(current_index().sources()))

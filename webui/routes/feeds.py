@@ -1,0 +1,34 @@
+"""The XML routes: an Atom feed of a query, and the description that lets a browser add this search."""
+
+from datetime import UTC, datetime
+
+from flask import Blueprint, Response, render_template, request
+
+from ..asking import current_index, public_status
+
+blueprint = Blueprint("feeds", __name__)
+
+_ENTRIES = 50
+
+
+@blueprint.get("/feed.atom")
+def feed() -> Response:
+    query = request.args.get("q", "")
+    records = list(current_index().records(query, limit=_ENTRIES, sort="newest"))
+    # Atom wants a date on every entry, and a log of bodies has none.
+    indexed_at = {source["name"]: source["indexed_at"] for source in public_status()["sources"]}
+    updated = max(filter(None, indexed_at.values()), default=datetime.now(UTC).isoformat(timespec="seconds"))
+    xml = render_template(
+        "feed.xml", origin=_origin(), query=query, records=records, indexed_at=indexed_at, updated=updated
+    )
+    return Response(xml, mimetype="application/atom+xml")
+
+
+@blueprint.get("/opensearch.xml")
+def search_description() -> Response:
+    xml = render_template("opensearch.xml", origin=_origin())
+    return Response(xml, mimetype="application/opensearchdescription+xml")
+
+
+def _origin() -> str:
+    return request.host_url.rstrip("/")

@@ -1,0 +1,1 @@
+"""Hosts the app: listening, logging, guarding and refreshing."""

@@ -1,0 +1,1 @@
+"""Prepares answers for the templates."""

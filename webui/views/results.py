@@ -1,0 +1,72 @@
+"""The links of a results page. Each is the current search with one thing changed."""
+
+from typing import NamedTuple
+
+from ..asking import SORTS, Json, Search
+from . import histogram
+from .links import url
+from .refining import clauses, is_filter, qualifier
+
+PAGE_LENGTH = 20
+_FACET_TITLES = {"sig": "SIG", "kind": "Kind", "repo": "Source", "release": "Release", "author": "Author"}
+
+
+class Choice(NamedTuple):
+    value: str
+    matches: int
+    active: bool
+    url: str
+
+
+class Controls:
+    def __init__(self, search: Search, result: Json) -> None:
+        self.search, self._facets = search, result["facets"]
+        self._clauses = clauses(search.q)
+
+    @property
+    def options(self) -> dict[str, object]:
+        """What differs from the defaults, and so has to be kept when the query changes."""
+        search = self.search
+        return {
+            "sort": None if search.sort == SORTS[0] else search.sort,
+            "fold": None if search.fold else "false",
+            "limit": None if search.limit == PAGE_LENGTH else search.limit,
+        }
+
+    def url(self, **changes: object) -> str:
+        arguments = {"q": self.search.q} | self.options | changes
+        # A lone word may name a commit, and these links stay on the list.
+        stays = len(str(arguments["q"]).split()) == 1 and not is_filter(str(arguments["q"]))
+        return url("/", **arguments, list=1 if stays else None)
+
+    def adding(self, name: str, value: str) -> str:
+        clause = qualifier(name, value)
+        return self.url(q=" ".join([*self._without(clause), clause]))
+
+    def filters(self) -> list[tuple[str, str]]:
+        """Each filter in the query, with the address that removes it."""
+        return [(clause, self._removing(clause)) for clause in dict.fromkeys(self._clauses) if is_filter(clause)]
+
+    def facets(self) -> dict[str, list[Choice]]:
+        found = {}
+        for name, title in _FACET_TITLES.items():
+            choices = [self._choice(name, value, count) for value, count in self._facets.get(name, {}).items()]
+            if len(choices) > 1 or (choices and (name != "repo" or choices[0].active)):
+                found[title] = sorted(choices, key=lambda choice: not choice.active)
+        return found
+
+    def bars(self) -> list[tuple[histogram.Bar, str]]:
+        undated = [clause for clause in self._clauses if not clause.lower().startswith(("after:", "before:"))]
+        bars = histogram.bars(self._facets.get("month", {}))
+        return [(bar, self.url(q=" ".join(undated + bar.dates))) for bar in bars]
+
+    def _choice(self, name: str, value: str, count: int) -> Choice:
+        clause = qualifier(name, value)
+        active = self._without(clause) != self._clauses
+        return Choice(value, count, active, self._removing(clause) if active else self.adding(name, value))
+
+    def _removing(self, clause: str) -> str:
+        return self.url(q=" ".join(self._without(clause)))
+
+    def _without(self, unwanted: str) -> list[str]:
+        return [clause for clause in self._clauses if clause.lower() != unwanted.lower()]

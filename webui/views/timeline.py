@@ -1,0 +1,34 @@
+"""Puts what happened to a change in order."""
+
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from ..asking import Json
+
+
+class Event(NamedTuple):
+    kind: str
+    label: str
+    record: Json
+
+
+def events(story: Json) -> list[Event]:
+    own = "Backported" if "backport" in story["flags"] else "Merged" if "merge" in story["flags"] else "Committed"
+    found = [
+        *(Event("merge", "Original change", link) for link in story["backport_of"]),
+        *(Event("undone", "The change that this reverts", link) for link in story["reverts"]),
+        Event("own", own, story),
+        *(Event("merge", "Merged", link) for link in filter(None, [story["merge"]])),
+        *(Event("backport", "Backported", link) for link in story["backports"]),
+        *(Event("revert", "Reverted", link) for link in story["reverted_by"]),
+        *(Event("mirror", f"Also in {link['source']}", link) for link in story["mirrors"]),
+    ]
+    return sorted(found, key=lambda event: _moment(event.record["date"] or story["date"]))
+
+
+def _moment(timestamp: str | None) -> datetime:
+    try:
+        moment = datetime.fromisoformat(timestamp or "")
+    except ValueError:
+        moment = datetime.max
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
