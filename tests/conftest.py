@@ -1,6 +1,7 @@
 """Fixtures that every test may use. Nothing here reads the developer's git configuration or key."""
 
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -8,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from indexer import Index
 
 from .cluster.server import Server
-from .support import Command, Repo, build_story
+from .support import EXAMPLE_LOG, Command, Repo, build_story
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -80,3 +81,31 @@ def story_index(story, new_location):
     index = Index(new_location())
     index.add(story.path)
     return index
+
+
+@pytest.fixture
+def folder(command, story):
+    """The index that `command` works on, holding the story and the example log."""
+    index = Index(command.index)
+    index.add(story.path)
+    index.add(EXAMPLE_LOG)
+    return Path(command.index)
+
+
+@pytest.fixture
+def start(command):
+    """Starts the command, and kills it after the test if it still runs."""
+    started = []
+
+    def start(*arguments, **options):
+        started.append(command.start(*arguments, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        with process:
+            process.terminate()
+            try:
+                process.wait(30)
+            finally:
+                process.kill()

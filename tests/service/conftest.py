@@ -1,39 +1,6 @@
-from pathlib import Path
-
 import pytest
 
-from indexer import Index
-
-from ..support import EXAMPLE_LOG
-from .support import Served
-
-
-@pytest.fixture
-def folder(command, story):
-    """The index that `command` works on, holding the story and the example log."""
-    index = Index(command.index)
-    index.add(story.path)
-    index.add(EXAMPLE_LOG)
-    return Path(command.index)
-
-
-@pytest.fixture
-def start(command):
-    """Starts the command, and kills it after the test if it still runs."""
-    started = []
-
-    def start(*arguments, **options):
-        started.append(command.start(*arguments, **options))
-        return started[-1]
-
-    yield start
-    for process in started:
-        with process:
-            process.terminate()
-            try:
-                process.wait(30)
-            finally:
-                process.kill()
+from ..processes import Served
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ import pytest
 
 from indexer import Index, limits
 
+from ..processes import capped
 from ..support import BANNER, ROOT
-from .support import capped
 
 CAPS = capped(AS=1024 * limits.MIB, CPU=40)
 HEADERS = "commit abcdef012345\nAuthor: A <a@example.org>\n\n"

@@ -14,8 +14,8 @@ import pytest
 from indexer import Index
 from indexer.engines.protocol import FORMAT
 
+from ..processes import eventually, set_format
 from ..support import BIN, EXAMPLE_LOG
-from .support import eventually, set_format
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import pytest
 
-from .support import BIN, EXAMPLE_LOG, Command, Repo
+from ..support import BIN, EXAMPLE_LOG, Command, Repo
 
 ESCAPES = re.compile(r"\x1b\[[0-9;]*m|\x1b\]8;;[^\x1b\x07]*\x1b\\")
 

@@ -12,8 +12,8 @@ import pytest
 
 from indexer import Index, QueryError, SourceError
 
-from .service.support import contents
-from .support import Repo, everything, git, titles
+from ..processes import contents
+from ..support import Repo, everything, git, titles
 
 OWNERS = {"pkg/OWNERS": "labels:\n- sig/node\n"}
 

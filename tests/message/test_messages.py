@@ -1,4 +1,4 @@
-"""The fields of a message. The cases here and in fixtures/messages.jsonl are invented, and model-labelled."""
+"""The fields of a message. The cases here and in cases/messages.jsonl are invented, and model-labelled."""
 
 import json
 
@@ -7,9 +7,9 @@ import pytest
 from indexer import Index
 from indexer.message import parse
 
-from .support import BANNER, ROOT, Repo, everything, note, titles
+from ..support import BANNER, ROOT, Repo, everything, note, titles
 
-CASES = [json.loads(line) for line in (ROOT / "tests" / "fixtures" / "messages.jsonl").read_text().splitlines()]
+CASES = [json.loads(line) for line in (ROOT / "tests" / "cases" / "messages.jsonl").read_text().splitlines()]
 HASH = "0123456789abcdef" * 2 + "01234567"
 
 

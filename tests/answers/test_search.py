@@ -5,7 +5,7 @@ import pytest
 from indexer import QueryError
 from indexer.model.record import JSON_KEYS
 
-from .support import everything, note
+from ..support import everything, note
 
 
 def marked(hit, field="snippet"):

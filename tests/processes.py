@@ -10,7 +10,7 @@ from urllib.parse import urlencode, urlsplit
 
 from indexer import Index, IndexUnavailableError
 
-from ..support import everything
+from .support import everything
 
 
 def answers(folder):

@@ -6,7 +6,7 @@ import pytest
 
 from indexer import Index
 
-from .support import everything, note
+from ..support import everything, note
 
 
 class Project:

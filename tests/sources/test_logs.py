@@ -8,7 +8,7 @@ import pytest
 
 from indexer import SourceError
 
-from .support import BANNER, EXAMPLE_LOG, Repo, everything, git, note, titles
+from ..support import BANNER, EXAMPLE_LOG, Repo, everything, git, note, titles
 
 AWKWARD = (
     "Quote a log\n\ncommit abcdef0123456\nAuthor: Nobody <n@example.org>\n* commit abcdef0123456\n| Author: Nobody\n",

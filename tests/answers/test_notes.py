@@ -4,7 +4,7 @@ import pytest
 
 from indexer import QueryError
 
-from .support import note
+from ..support import note
 
 PULL = "https://forge.example.org/example/harbour/pull"
 

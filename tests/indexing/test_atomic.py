@@ -9,9 +9,9 @@ import pytest
 
 from indexer import Index
 
+from ..processes import answers, capped, eventually, leftovers, published_files
 from ..support import EXAMPLE_LOG, build_story
 from .faults import STATUSES, strike
-from .support import answers, capped, eventually, leftovers, published_files
 
 needs_proc = pytest.mark.skipif(not os.path.exists(f"/proc/self/task/{os.getpid()}/children"), reason="needs /proc")
 

@@ -7,7 +7,7 @@ import pytest
 
 from indexer import Index
 
-from .support import BANNER, Repo, everything, git, note
+from ..support import BANNER, Repo, everything, git, note
 
 
 @pytest.fixture(scope="module")

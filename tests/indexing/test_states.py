@@ -13,8 +13,8 @@ from indexer.engines.protocol import FORMAT
 from indexer.engines.whoosh.segment import plain
 
 from ..fixtures.make_format import observe
+from ..processes import answers, contents, leftovers, published_files, read_manifest, set_format
 from ..support import EXAMPLE_LOG, ROOT, everything
-from .support import answers, contents, leftovers, published_files, read_manifest, set_format
 
 WRITERS = [("index", EXAMPLE_LOG), ("remove", "harbour"), ("rebuild",)]
 

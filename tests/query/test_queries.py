@@ -1,16 +1,15 @@
 """Text as people type it. cases/queries.jsonl is invented and model-labelled."""
 
 import json
-from pathlib import Path
 
 import pytest
 
 from indexer import Index, QueryError
 from indexer.query.parser import AllOf, AnyOf, Text, Without, parse
 
-from .support import Repo, everything, titles
+from ..support import ROOT, Repo, everything, titles
 
-LISTED = map(json.loads, (Path(__file__).parent / "cases" / "queries.jsonl").read_text().splitlines())
+LISTED = map(json.loads, (ROOT / "tests" / "cases" / "queries.jsonl").read_text().splitlines())
 CASES = [(case["message"], case["query"], case["finds"]) for case in LISTED] + [
     ("Return early from syncLanternStatus", "synclanternstatus", True),
     ("Return early from syncLanternStatus", "SYNCLANTERNSTATUS", True),

@@ -15,7 +15,7 @@ from indexer.model.record import number_for
 from indexer.model.tree import EVERYTHING, And, Between, Not, Or, Phrase, Prefix, Ranking, Terms
 from indexer.schema.document import IMPACT_FIELDS, NO_DATE, to_document
 
-from .support import DAY, EXAMPLE_LOG, START, Repo, everything, note
+from ..support import DAY, EXAMPLE_LOG, START, Repo, everything, note
 
 WORDS = ["tide", "dock", "rope", "kite", "pier", "wick", "the", "a"]
 SIGS = ["node", "apps", "network"]

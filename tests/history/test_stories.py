@@ -5,7 +5,7 @@ import pytest
 from indexer import QueryError
 from indexer.history.tags import version
 
-from .support import START, everything, titles
+from ..support import START, everything, titles
 
 
 def shown(index, reference):
