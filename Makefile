@@ -5,17 +5,23 @@ SOURCE ?= $(if $(wildcard .git),.) examples/invented-log.txt
 
 BIN := .venv/bin
 
-.PHONY: run test setup
+.PHONY: run test quick lint setup
 
 run: .venv/.installed
 	$(BIN)/commitdex serve --index index_data --port $(PORT) -- $(SOURCE)
 
-test: setup
+test: lint
+	$(BIN)/pytest --numprocesses auto
+
+# Leaves out the tests that need a cluster or a browser, and the others that are marked as slow.
+quick: lint
+	$(BIN)/pytest --numprocesses auto -m 'not slow'
+
+lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest
 
 setup: .venv/.installed-dev
 

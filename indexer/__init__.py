@@ -1,8 +1,20 @@
 """Full-text search for git history. These names are the whole public API; docs/api.md describes them."""
 
-from . import limits
-from .api import Index
+from . import limits, types, wording
+from .api import Index, split_query
 from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError
-from .model.qualifiers import QUALIFIERS
+from .model.qualifiers import QUALIFIERS, SORTS
 
-__all__ = ["QUALIFIERS", "CommitdexError", "Index", "IndexUnavailableError", "QueryError", "SourceError", "limits"]
+__all__ = [
+    "QUALIFIERS",
+    "SORTS",
+    "CommitdexError",
+    "Index",
+    "IndexUnavailableError",
+    "QueryError",
+    "SourceError",
+    "limits",
+    "split_query",
+    "types",
+    "wording",
+]

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from typing import TypeVar
 
 from .engines import open_engine
-from .engines.protocol import FORMAT, Snapshot, StaleSnapshotError
+from .engines.protocol import Snapshot, StaleSnapshotError
 from .errors import IndexUnavailableError
-from .model.record import Json
+from .types import Clause, Completion, Notes, Rebuilt, Record, Removed, Results, Status, Story, Updated
 
 _Result = TypeVar("_Result")
 _Progress = Callable[[str, str, int, int | None], None]
@@ -18,14 +18,22 @@ def _silent(name: str, stage: str, done: int, total: int | None) -> None:
     pass
 
 
+def split_query(query: str) -> list[Clause]:
+    """The parts of a query that must all match. Any can be dropped, and more added, with spaces between them."""
+    from .query.clauses import split_query
+
+    return split_query(query)
+
+
 # Each use case is imported where it is used, so that a search does not pay for loading the indexer.
 class Index:
     """An index in a folder or on a cluster. One instance serves many threads, and follows updates by itself."""
 
-    def __init__(self, location: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, location: str | os.PathLike[str] | None = None, *, auto_upgrade: bool = True) -> None:
         """With no location: $COMMITDEX_INDEX, else ./index_data if this user built it."""
         named = os.fspath(location or "") or os.environ.get("COMMITDEX_INDEX")
         self._engine = open_engine(named or _DEFAULT_FOLDER, named=bool(named))
+        self._auto_upgrade = auto_upgrade
 
     @property
     def location(self) -> str:
@@ -41,7 +49,7 @@ class Index:
         fold: bool = True,
         facets: bool = True,
         expand: bool = False,
-    ) -> Json:
+    ) -> Results:
         """As `search --json`. With `expand`, each hit describes the records in its `also` under `folded`."""
         from .answers.search import Request, search
 
@@ -50,31 +58,31 @@ class Index:
 
     def records(
         self, query: str = "", *, limit: int = 0, page: int = 1, sort: str = "relevance", fold: bool = True
-    ) -> Iterator[Json]:
+    ) -> Iterator[Record]:
         """As `search --jsonl`: the matching records, one at a time."""
         from .answers.search import Request, records
 
         found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold)))
         return (record.to_json() for record in found)
 
-    def show(self, reference: str) -> list[Json]:
+    def show(self, reference: str) -> list[Story]:
         from .answers.story import show
 
         return self._read(lambda snapshot: show(snapshot, reference))
 
-    def notes(self, span: str, query: str = "") -> Json:
+    def notes(self, span: str, query: str = "") -> Notes:
         from .answers.notes import notes
 
         return self._read(lambda snapshot: notes(snapshot, span, query))
 
-    def status(self) -> Json:
+    def status(self) -> Status:
         from .answers.status import status
 
         return self._read(status)
 
     def sources(self) -> dict[str, str]:
         """The kind of each source, by name. Cheap enough for a health check."""
-        return {name: info.kind for name, info in sorted(self._engine.snapshot().sources.items())}
+        return {name: info.kind for name, info in sorted(self._snapshot().sources.items())}
 
     def tags(self) -> dict[str, list[str]]:
         """By source, in version order."""
@@ -82,49 +90,50 @@ class Index:
 
         return self._read(lambda snapshot: {name: list(graph.marks) for name, graph in Filters(snapshot).tags.items()})
 
-    def complete(self, query: str) -> list[Json]:
+    def complete(self, query: str) -> list[Completion]:
         """What could replace the last word of a query: objects with `text` and `help`."""
         from .query.complete import complete
 
         return self._read(lambda snapshot: complete(snapshot, query))
 
-    def add(self, source: str | os.PathLike[str], *, name: str | None = None, progress: _Progress = _silent) -> Json:
+    def add(self, source: str | os.PathLike[str], *, name: str | None = None, progress: _Progress = _silent) -> Updated:
         """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total."""
         from .indexing.update import add
 
         self.upgrade(progress=progress)
         return add(self._engine, os.fspath(source), name, progress)
 
-    def refresh(self, name: str, *, progress: _Progress = _silent) -> Json:
+    def refresh(self, name: str, *, progress: _Progress = _silent) -> Updated:
         from .indexing.update import refresh
 
         self.upgrade(progress=progress)
         return refresh(self._engine, name, progress)
 
-    def remove(self, name: str, *, progress: _Progress = _silent) -> Json:
+    def remove(self, name: str, *, progress: _Progress = _silent) -> Removed:
         from .indexing.update import remove
 
         self.upgrade(progress=progress)
         return remove(self._engine, name, progress)
 
-    def rebuild(self, *, progress: _Progress = _silent) -> Json:
+    def rebuild(self, *, progress: _Progress = _silent) -> Rebuilt:
         from .indexing.rebuild import rebuild
 
         return rebuild(self._engine, progress)
 
     def upgrade(self, *, progress: _Progress = _silent) -> bool:
-        """Rebuilds an index of an older format, and says whether it was one."""
+        """Rebuilds an index of an older format, and says whether this call did."""
         try:
-            is_older = self._engine.snapshot(any_format=True).format < FORMAT
+            if self._engine.snapshot(any_format=True).version.is_current:
+                return False
         except IndexUnavailableError as error:
             if error.state != "missing":
                 raise
             return False
-        if is_older:
-            self.rebuild(progress=progress)
-        return is_older
+        from .indexing.upgrade import upgrade
 
-    def copy_to(self, destination: str | os.PathLike[str], *, progress: _Progress = _silent) -> Json:
+        return upgrade(self._engine, progress)
+
+    def copy_to(self, destination: str | os.PathLike[str], *, progress: _Progress = _silent) -> Rebuilt:
         from .indexing.rebuild import copy
 
         return copy(self._engine, open_engine(os.fspath(destination), named=True), progress)
@@ -133,10 +142,19 @@ class Index:
         """Each fault in the stored files, with its remedy."""
         return self._engine.check()
 
+    def _snapshot(self) -> Snapshot:
+        try:
+            return self._engine.snapshot()
+        except IndexUnavailableError as error:
+            if error.state != "older" or not self._auto_upgrade:
+                raise
+        self.upgrade()
+        return self._engine.snapshot()
+
     def _read(self, answer: Callable[[Snapshot], _Result]) -> _Result:
         for _ in range(4):
             try:
-                return answer(self._engine.snapshot())
+                return answer(self._snapshot())
             except StaleSnapshotError:
                 continue
-        return answer(self._engine.snapshot())
+        return answer(self._snapshot())

@@ -7,7 +7,7 @@ import pytest
 
 import indexer
 from indexer.cli import COMMANDS, commitdex
-from indexer.model.record import JSON_KEYS
+from indexer.types import Record
 
 from .support import ROOT
 
@@ -44,7 +44,7 @@ def test_the_python_api_and_the_json_keys_are_documented(story_index):
         status,
         status["sources"][0],
     )
-    names = [*indexer.__all__, *methods, *JSON_KEYS, *(key for answer in answers for key in answer)]
+    names = [*indexer.__all__, *methods, *Record.__annotations__, *(key for answer in answers for key in answer)]
     assert [name for name in names if not re.search(rf"`{name}[`(]", page("api.md"))] == []
 
 

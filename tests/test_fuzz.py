@@ -12,8 +12,9 @@ from indexer import QUALIFIERS, Index, QueryError, SourceError
 from indexer.history.assemble import assemble, read_message
 from indexer.history.lineage import History
 from indexer.history.owners import Owners
-from indexer.history.table import Ledger, Refs
+from indexer.history.table import CommitTable
 from indexer.message import parse
+from indexer.model.refs import Refs
 from indexer.schema.document import to_document
 from indexer.sources.files import Files
 from indexer.sources.logs import read_log
@@ -158,7 +159,7 @@ def test_any_message_has_sound_fields(message):
 def test_any_log_gives_records_or_is_refused(tmp_path_factory, start, text):
     path = tmp_path_factory.getbasetemp() / "fuzzed.txt"
     path.write_bytes((start + text).encode())
-    source, ledger = Files(path), Ledger()
+    source, table = Files(path), CommitTable()
     source.inspect(path.parent)
     try:
         entries = list(source.read(None, lambda warning: None).entries)
@@ -167,9 +168,9 @@ def test_any_log_gives_records_or_is_refused(tmp_path_factory, start, text):
         return
     assert 0 < len(entries) == len({entry.key for entry in entries})
     for entry in entries:
-        ledger.add(entry, read_message(entry))
-    ledger.settle()
-    history = History("log", ledger, Refs(), None, is_repository=False)
+        table.add(entry, read_message(entry))
+    table.settle()
+    history = History("log", table, Refs(), None, is_repository=False)
     for entry in entries:
         numbers = to_document(assemble(history, Owners({}), entry, read_message(entry))).numbers
         assert all(abs(number) < 2**63 for number in numbers.values())

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 
-from indexer import Index
+from indexer import Index, wording
 
 from .routes import api, errors, feeds, pages
 from .server import hosting
@@ -31,7 +31,7 @@ def create_app(
     app.jinja_options = {"finalize": text.printable, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(url=links.url, record_url=links.record_url, filter_url=links.filter_url)
     app.jinja_env.filters.update(
-        marked=text.marked, counted=text.counted, number=text.number, day=text.day, markdown=markdown.render
+        marked=text.marked, counted=wording.counted, number=text.number, day=text.day, markdown=markdown.render
     )
     for blueprint in (pages.blueprint, feeds.blueprint, api.blueprint):
         app.register_blueprint(blueprint)

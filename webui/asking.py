@@ -1,16 +1,14 @@
 """Puts a request's question to the index, for pages, feeds and the API alike."""
 
 import re
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flask import abort, current_app, request
 
 import indexer
-from indexer import Index, QueryError
+from indexer import SORTS, Index, QueryError
+from indexer.types import Results, Status, Story
 
-Json = dict[str, Any]
-
-SORTS = ("relevance", "newest", "oldest")
 SWITCHES = {"true": True, "1": True, "false": False, "0": False}
 _WHOLE_NUMBER = re.compile("[0-9]{1,9}")
 _MERGED_SLASHES = re.compile(r"\A(https?):/(?!/)")
@@ -33,7 +31,7 @@ class Search(NamedTuple):
             raise QueryError("fold is true or false.")
         return cls(arguments.get("q", ""), limit, page, arguments.get("sort", SORTS[0]), fold)
 
-    def run(self, *, expand: bool = False) -> Json:
+    def run(self, *, expand: bool = False) -> Results:
         index = current_index()
         if self.limit == 0 and (total := count(self.q)) > indexer.limits.PAGE_SIZE:
             raise QueryError(
@@ -49,10 +47,10 @@ def current_index() -> Index:
 
 
 def count(query: str) -> int:
-    return int(current_index().search(query, limit=1, fold=False, facets=False)["total"])
+    return current_index().search(query, limit=1, fold=False, facets=False)["total"]
 
 
-def look_up(reference: str) -> list[Json]:
+def look_up(reference: str) -> list[Story]:
     # Proxies merge the two slashes of a URL that stands in a path.
     records = current_index().show(_MERGED_SLASHES.sub(r"\1://", reference))
     if not records:
@@ -60,7 +58,7 @@ def look_up(reference: str) -> list[Json]:
     return records
 
 
-def public_status() -> Json:
+def public_status() -> Status:
     """A source's location and the text of its error can hold local paths and credentials."""
     status = current_index().status()
     for source in status["sources"]:

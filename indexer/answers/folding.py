@@ -26,7 +26,7 @@ def unfolded(matches: Matches, sort: str) -> Iterator[Group]:
     return (Group(row, (), row) for row in matches.rows(sort))
 
 
-class Folder:
+class ChangeGrouper:
     """A backport often has the words that its original lacks. The original still leads, if it meets the filters."""
 
     def __init__(self, snapshot: Snapshot, plan: Plan, matches: Matches) -> None:

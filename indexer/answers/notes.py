@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from ..conventions.forges import pull_url
 from ..engines.protocol import Snapshot
-from ..model.record import Json, Record, number_for, record_id
+from ..model.record import Record, number_for, record_id
 from ..model.tree import And, Node, Not, Terms, all_of
 from ..query.filters import Filters
 from ..query.parser import readable
 from ..query.plan import make_plan
-from .search import brief, matching
+from ..types import Link, Note, Notes
+from .search import matching
 from .story import by_keys
 
 _NO_SIG = "Other"
@@ -30,7 +31,7 @@ class _Item(NamedTuple):
         return [record for record in (self.writer, self.origin, self.carrier) if record]
 
 
-def notes(snapshot: Snapshot, span: str, query: str) -> Json:
+def notes(snapshot: Snapshot, span: str, query: str) -> Notes:
     span = readable(span).strip()
     in_range, plan = Filters(snapshot).span(span), make_plan(snapshot, query)
     records = {record.id: record for record in matching(snapshot, in_range)}
@@ -49,14 +50,17 @@ def notes(snapshot: Snapshot, span: str, query: str) -> Json:
     pulls = {(item.carrier.project, item.carrier.pr) for item in items if item.carrier.pr}
     noted = {(item.carrier.project, item.carrier.pr) for item in items if item.carrier.pr and item.writer}
     reverted = {item.carrier.id: item.carrier for item in left_out}
-    result: Json = {
+    result: Notes = {
         "range": span,
         "query": readable(query),
         "notes": entries,
-        "reverted": [brief(record) | {"reverted_by": brief(undone_by[record.id])} for record in reverted.values()],
+        "sections": sorted({entry["section"] for entry in entries}, key=lambda name: (name == _NO_SIG, name)),
+        "reverted": [{**record.to_link(), "reverted_by": undone_by[key].to_link()} for key, record in reverted.items()],
         "coverage": {"commits": len(records), "prs": len(pulls), "with_note": len(noted)},
+        "markdown": "",
     }
-    return result | {"markdown": _markdown(result)}
+    result["markdown"] = _markdown(result)
+    return result
 
 
 def _items(snapshot: Snapshot, records: Mapping[str, Record]) -> list[_Item]:
@@ -119,13 +123,14 @@ def _once_each(items: list[_Item]) -> list[_Item]:
     return list(first.values())
 
 
-def _entry(item: _Item) -> Json:
+def _entry(item: _Item) -> Note:
     carrier, writer = item.carrier, item.writer
-    assert writer
+    assert writer and writer.release_note
     declared = list(dict.fromkeys(sig for record in item.records for sig in record.sigs))
     inferred = list(dict.fromkeys(sig for record in item.records for sig in record.inferred_sigs))
     origins = [item.origin.pr] if item.origin and item.origin.pr and item.borrowed else carrier.cherry_pick_of
-    numbers = filter(None, [carrier.pr, *origins])
+    numbers, sigs = filter(None, [carrier.pr, *origins]), declared or inferred
+    action_required = any(record.action_required for record in item.records)
     return {
         "id": carrier.id,
         "hash": carrier.hash,
@@ -134,22 +139,24 @@ def _entry(item: _Item) -> Json:
         "title": (item.origin or carrier).title,
         "text": writer.release_note,
         "note_from": writer.note_from,
-        "sigs": declared or inferred,
+        "section": "Action required" if action_required else f"SIG {sigs[0]}" if sigs else _NO_SIG,
+        "sigs": sigs,
         "sigs_inferred": bool(inferred) and not declared,
         "kinds": list(dict.fromkeys(kind for record in item.records for kind in record.kinds)),
-        "action_required": any(record.action_required for record in item.records),
+        "action_required": action_required,
         "urls": {str(number): pull_url(carrier.project, number) for number in numbers} if carrier.project else {},
     }
 
 
-def _markdown(result: Json) -> str:
-    sections: dict[str, list[str]] = {}
-    for entry in result["notes"]:
-        heading = f"SIG {entry['sigs'][0]}" if entry["sigs"] else _NO_SIG
-        sections.setdefault("Action required" if entry["action_required"] else heading, []).append(_bullet(entry))
+def _markdown(result: Notes) -> str:
     lines = [f"# Release notes for {result['range']}", ""]
-    for heading in sorted(sections, key=lambda name: (name == _NO_SIG, name)):
-        lines += [f"## {heading}", "", *sections[heading], ""]
+    for heading in result["sections"]:
+        lines += [
+            f"## {heading}",
+            "",
+            *(_bullet(entry) for entry in result["notes"] if entry["section"] == heading),
+            "",
+        ]
     if result["reverted"]:
         lines += ["## Left out: reverted within this range", ""]
         lines += [
@@ -165,7 +172,7 @@ def _markdown(result: Json) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _bullet(entry: Json) -> str:
+def _bullet(entry: Note) -> str:
     def link(number: int) -> str:
         return f"[#{number}]({url})" if (url := entry["urls"].get(str(number))) else f"#{number}"
 
@@ -180,10 +187,9 @@ def _bullet(entry: Json) -> str:
     return "\n".join([f"- {first}", *(f"  {line}".rstrip() for line in rest)]) + f" {cited}"
 
 
-def _link(change: Json) -> str:
-    name, url = (
-        (f"#{change['pr']}", change["urls"]["pr"]) if change["pr"] else (change["hash"][:10], change["urls"]["commit"])
-    )
+def _link(change: Link) -> str:
+    name = f"#{change['pr']}" if change["pr"] else (change["hash"] or "")[:10]
+    url = change["urls"]["pr"] if change["pr"] else change["urls"]["commit"]
     return f"[{name}]({url})" if url else name
 
 

@@ -9,13 +9,14 @@ from .. import limits
 from ..engines.protocol import Matches, Row, Snapshot
 from ..errors import QueryError
 from ..model.qualifiers import FACETS, SORTS
-from ..model.record import Json, Record
+from ..model.record import Record
 from ..model.tree import Node, Ranking, Terms, all_of, any_of
 from ..query.parser import readable
 from ..query.plan import Plan, make_plan
 from ..query.ranking import Weighing, weigh
-from ..text.snippets import Highlighter
-from .folding import Folder, Group, unfolded
+from ..text.snippets import Highlighter, Snippet
+from ..types import FoldedLinks, Hit, Passage, Results, SnippetField
+from .folding import ChangeGrouper, Group, unfolded
 
 _FACET_VALUES = 30
 _NEAR_WITHOUT_LIMIT = 10
@@ -31,7 +32,7 @@ class Request(NamedTuple):
     fold: bool
 
 
-def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) -> Json:
+def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) -> Results:
     plan, weighing, matches, ordered = _run(snapshot, request)
     limit = request.limit
     page = list(islice(ordered, limit + 1 if limit else None))
@@ -78,12 +79,6 @@ def matching(snapshot: Snapshot, match: Node) -> list[Record]:
     return list(load_all(snapshot, snapshot.find(match).rows("oldest")))
 
 
-def brief(record: Record) -> Json:
-    whole = record.to_json()
-    keys = ("id", "source", "hash", "upstream", "pr", "title", "date", "first_release", "first_stable", "flags", "urls")
-    return {key: whole[key] for key in keys}
-
-
 def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches, Iterator[Group]]:
     query, limit, page, sort, fold = request
     if sort not in SORTS:
@@ -106,8 +101,8 @@ def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches,
 def _groups(snapshot: Snapshot, plan: Plan, matches: Matches, sort: str, fold: bool, expected: int) -> Iterator[Group]:
     if not fold:
         return unfolded(matches, sort)
-    folder = Folder(snapshot, plan, matches)
-    return folder.by_relevance(expected) if sort == "relevance" else folder.by_date(sort, expected)
+    grouper = ChangeGrouper(snapshot, plan, matches)
+    return grouper.by_relevance(expected) if sort == "relevance" else grouper.by_date(sort, expected)
 
 
 def _near(snapshot: Snapshot, plan: Plan, weighing: Weighing, hits: list[Group], room: int, fold: bool) -> list[Group]:
@@ -128,24 +123,25 @@ def _near(snapshot: Snapshot, plan: Plan, weighing: Weighing, hits: list[Group],
 
 def _hits(
     snapshot: Snapshot, groups: list[Group], highlighter: Highlighter, expand: bool, *, is_near: bool
-) -> list[Json]:
+) -> list[Hit]:
     loaded = load_all(snapshot, (row for group in groups for row in (group.lead, *group.others)))
-    hits = []
+    hits: list[Hit] = []
     for group in groups:
         record, *others = islice(loaded, 1 + len(group.others))
-        hit = record.to_json() | {"score": round(group.best.score, 4), "also": [other.id for other in others]}
-        if expand:
-            hit["folded"] = [brief(other) for other in others]
         best = [other for row, other in zip(group.others, others, strict=True) if row.serial == group.best.serial]
         # A lead with every word has a passage of its own to show.
-        hits.append(hit | _snippet(record, best if is_near or not group.lead_matches else [], highlighter))
+        passage = _snippet(record, best if is_near or not group.lead_matches else [], highlighter)
+        also = [other.id for other in others]
+        folded: FoldedLinks = {"folded": [other.to_link() for other in others]} if expand else {}
+        hits.append({**record.to_json(), "score": round(group.best.score, 4), "also": also, **passage, **folded})
     return hits
 
 
-def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Json:
+def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Passage:
     """The passage that matched best: the lead's own, unless a record folded into it has more of the query."""
     options = []
     for record in (lead, *better):
+        texts: dict[SnippetField, str | None]
         texts = {"body": record.body, "release_note": record.release_note, "title": record.title}
         options += [(record, field, highlighter.snippet(text)) for field, text in texts.items() if text]
     title_marks = highlighter.marks(lead.title)
@@ -154,7 +150,7 @@ def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Js
         option for option in options if option[2].marks and (option[1], option[0].title) != ("title", lead.title)
     ]
     fallback = [option for option in options if option[1] == "title" and title_marks] or options
-    nothing = (lead, "title", highlighter.snippet(""))
+    nothing: tuple[Record, SnippetField, Snippet] = (lead, "title", highlighter.snippet(""))
     record, field, snippet = max(passages, key=lambda option: option[2].weight, default=next(iter(fallback), nothing))
     return {
         "snippet": snippet.text,
@@ -168,7 +164,7 @@ def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Js
     }
 
 
-def _facets(matches: Matches) -> Json:
+def _facets(matches: Matches) -> dict[str, dict[str, int]]:
     facets = {}
     for name, counts in matches.facets(FACETS).items():
         values = sorted(counts)

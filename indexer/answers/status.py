@@ -1,13 +1,13 @@
 """What an index holds."""
 
 from ..engines.protocol import Snapshot
-from ..model.record import Json
 from ..model.tree import term
+from ..types import Source, Status
 
 
-def status(snapshot: Snapshot) -> Json:
+def status(snapshot: Snapshot) -> Status:
     having = {name: snapshot.find(term("has", name)).facets(["repo"])["repo"] for name in ("sig", "note")}
-    sources = [
+    sources: list[Source] = [
         {
             "name": name,
             "kind": info.kind,
@@ -18,12 +18,13 @@ def status(snapshot: Snapshot) -> Json:
             "with_note": having["note"].get(name, 0),
             "newest_tag": info.newest_tag,
             "indexed_at": info.indexed_at,
+            "needs_refresh": info.needs_refresh,
             "error": info.error or ("Its last update has not finished." if info.incomplete else None),
         }
         for name, info in sorted(snapshot.sources.items())
     ]
     return {
-        "format": snapshot.format,
+        "format": snapshot.version.format,
         "size": snapshot.size(),
         "records": sum(info.records for info in snapshot.sources.values()),
         "with_sig": sum(having["sig"].values()),

@@ -8,16 +8,17 @@ from ..conventions.forges import parse_page
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
 from ..history.tags import TagGraph, version
-from ..model.record import Json, Record, number_for, record_id
+from ..model.record import Record, number_for, record_id
 from ..model.tree import NOTHING, Node, Not, Terms, all_of, any_of, term
 from ..query.filters import HASH_PREFIX, hash_filter, page_filter
 from ..query.parser import readable
-from .search import brief, matching
+from ..types import Link, Story
+from .search import matching
 
 _NUMBER = re.compile(r"#?([0-9]{1,9})")
 
 
-def show(snapshot: Snapshot, reference: str) -> list[Json]:
+def show(snapshot: Snapshot, reference: str) -> list[Story]:
     if len(reference) > limits.QUERY_CHARACTERS:
         raise QueryError(f"The reference is over the limit of {limits.QUERY_CHARACTERS:,} characters.")
     tags: dict[str, TagGraph] = {}
@@ -60,27 +61,28 @@ def by_keys(snapshot: Snapshot, source: str, keys: Iterable[str | None]) -> list
     return matching(snapshot, Terms("id", ids)) if ids else []
 
 
-def _story(snapshot: Snapshot, record: Record, tags: TagGraph) -> Json:
+def _story(snapshot: Snapshot, record: Record, tags: TagGraph) -> Story:
     merge = next(iter(by_keys(snapshot, record.source, [record.merged_by])), None)
     commits = matching(snapshot, term("merged_by", record.id))
     origins = by_keys(snapshot, record.source, record.picks)
     backports = _backports(snapshot, [record, *commits, *filter(None, [merge])])
     # A backport is the same change as its origin, so it shipped wherever that did.
     carriers = [record, *backports, *(origins + _backports(snapshot, origins) if len(origins) == 1 else ())]
-    return record.to_json() | {
+    return {
+        **record.to_json(),
         "in_repository": snapshot.sources[record.source].is_repository,  # else tags and backports cannot be known
         "email": record.entry.email,
         "parents": list(record.entry.parents),
         "paths": list(record.entry.paths),
-        "merge": merge and brief(merge),
-        "commits": [brief(commit) for commit in commits],
+        "merge": merge.to_link() if merge else None,
+        "commits": [commit.to_link() for commit in commits],
         "backport_of": _links(origins),
         "backports": _links(sorted(backports, key=lambda found: version(found.first_release or ""))),
         "reverts": _links(by_keys(snapshot, record.source, record.undoes)),
         "reverted_by": _links(matching(snapshot, term("undoes", record.id))),
         "reverted": "reverted" in record.flags,
-        "mirrors": [brief(other) for other in matching(snapshot, _copies(record)) if other.id != record.id],
-        "shipped_in": tags.shipped_in(mark for carrier in carriers for mark in carrier.marks),
+        "mirrors": [other.to_link() for other in matching(snapshot, _copies(record)) if other.id != record.id],
+        "shipped_in": tags.shipped_in(mark for carrier in carriers for mark in carrier.earliest_tags),
     }
 
 
@@ -97,14 +99,14 @@ def _backports(snapshot: Snapshot, originals: list[Record]) -> list[Record]:
     return found
 
 
-def _links(records: list[Record]) -> list[Json]:
+def _links(records: list[Record]) -> list[Link]:
     """A merge stands for its commits."""
     keys = {record.entry.key for record in records}
-    return [brief(record) for record in records if record.merged_by not in keys]
+    return [record.to_link() for record in records if record.merged_by not in keys]
 
 
 def _copies(record: Record) -> Node:
     hashes = (hash_filter(commit) for commit in (record.hash, record.upstream) if commit)
-    same_text = term("print", str(record.text_print)) if record.text_print else NOTHING
+    same_text = term("fingerprint", str(record.message_fingerprint)) if record.message_fingerprint else NOTHING
     other_source = Not(term("repo", record.source))
     return all_of(term("change", str(number_for(record.change))), any_of(*hashes, all_of(same_text, other_source)))

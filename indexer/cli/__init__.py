@@ -8,7 +8,8 @@ from typing import Any
 
 import click
 
-from ..errors import CommitdexError
+from indexer import CommitdexError
+
 from .options import ERROR, index_option
 from .output.terminal import complain
 

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from ..api import Index
-from ..errors import CommitdexError
+from indexer import QUALIFIERS, CommitdexError, Index
+
+from .output.terminal import ProgressLine, one_line, say
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -37,7 +38,13 @@ def named_index() -> str | None:
 
 
 def chosen_index() -> Index:
-    return Index(named_index())
+    """Upgrades an older one first, which `Index` would do without a word."""
+    index = Index(named_index())
+    with ProgressLine("Upgrading the index") as progress:
+        upgraded = index.upgrade(progress=progress)
+    if upgraded:
+        say("Upgraded the index to the current format. `commitdex index` reads what is new to it from the sources.")
+    return index
 
 
 class QueryCommand(click.Command):
@@ -68,18 +75,22 @@ class QueryCommand(click.Command):
 def complete_query(ctx: click.Context, param: click.Parameter, incomplete: str) -> list["CompletionItem"]:
     from click.shell_completion import CompletionItem
 
-    from ..query.complete import complete
-    from .output.terminal import one_line
-
     try:
-        found = Index(ctx.meta.get("index")).complete(incomplete)
+        found = _index_as_it_is(ctx).complete(incomplete)
     except CommitdexError:
-        found = complete(None, incomplete)
+        found = [
+            {"text": f"{name}:", "help": each.help} for name, each in QUALIFIERS.items() if name.startswith(incomplete)
+        ]
     return [CompletionItem(one_line(each["text"]), help=each["help"] or None) for each in found]
 
 
 def complete_source_name(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     try:
-        return [name for name in Index(ctx.meta.get("index")).sources() if name.startswith(incomplete)]
+        return [name for name in _index_as_it_is(ctx).sources() if name.startswith(incomplete)]
     except CommitdexError:
         return []
+
+
+def _index_as_it_is(ctx: click.Context) -> Index:
+    """The Tab key must not start an upgrade."""
+    return Index(ctx.meta.get("index"), auto_upgrade=False)

@@ -7,11 +7,29 @@ from typing import Any, NamedTuple, Protocol
 
 from ..errors import IndexUnavailableError
 from ..model.record import Entry, Record
+from ..model.refs import Refs
 from ..model.tree import Node, Ranking
+from ..text.tokens import analyser
 
-# Raise it when tokenising, extraction, linking or the layout changes, and give the reason here.
+# Raise it when tokenising, extraction, linking or the layout changes after a release, and give the reason here.
 #   1: the first format.
-FORMAT = 1
+#   2: the analyser is recorded; releases follow each project's own scheme; branches and evidence are kept.
+FORMAT = 2
+
+
+class Version(NamedTuple):
+    """What decides whether an index's terms are the ones that this program would look for."""
+
+    format: int
+    analyser: str
+
+    @classmethod
+    def current(cls) -> "Version":
+        return cls(FORMAT, analyser())
+
+    @property
+    def is_current(self) -> bool:
+        return self == self.current()
 
 
 class SourceInfo(NamedTuple):
@@ -30,6 +48,11 @@ class SourceInfo(NamedTuple):
     related: Sequence[str] = ()  # the sources that it shares a change with
     short_hashes: bool = False
     incomplete: bool = False  # a write began and did not end; only where writes are not atomic
+    read_for_format: int = FORMAT  # an upgrade cannot add what only the source knows; the next refresh does
+
+    @property
+    def needs_refresh(self) -> bool:
+        return self.read_for_format < FORMAT and self.kind != "stdin"
 
     @property
     def is_repository(self) -> bool:
@@ -71,14 +94,22 @@ class Matches(Protocol):
         """For each facet, the exact count of matches for each of its values."""
 
 
-class Snapshot(Protocol):
-    """The index at one moment. Safe to share between threads."""
-
-    @property
-    def format(self) -> int: ...
+class Originals(Protocol):
+    """What a rebuild starts from. Each older format has a frozen reader that gives just this."""
 
     @property
     def sources(self) -> Mapping[str, SourceInfo]: ...
+
+    def refs(self, source: str) -> Refs: ...
+
+    def entries(self, source: str) -> Iterator[Entry]: ...
+
+
+class Snapshot(Originals, Protocol):
+    """The index at one moment. Safe to share between threads."""
+
+    @property
+    def version(self) -> Version: ...
 
     def find(self, match: Node, ranking: Ranking | None = None) -> Matches: ...
 
@@ -95,9 +126,6 @@ class Snapshot(Protocol):
 
     def blob(self, source: str, name: str) -> bytes:
         """Empty while a source's first update has not ended."""
-
-    def entries(self, source: str) -> Iterator[Entry]:
-        """What a rebuild starts from. With `sources` and the blob "refs", it must work for every older format."""
 
     def size(self) -> int:
         """In bytes."""
@@ -127,8 +155,11 @@ class Writer(Protocol):
     def drop_source(self, name: str) -> None:
         """Removes the source with its records and blobs."""
 
-    def commit(self) -> None:
-        """Where claims are per source, another `claim` and update may follow."""
+    def commit(self) -> Collection[str]:
+        """Gives the sources that other writers changed meanwhile, which this update could not link with.
+
+        Where there can be any, `snapshot` then shows them, and another `claim` and update may follow.
+        """
 
 
 class Engine(Protocol):
@@ -141,7 +172,10 @@ class Engine(Protocol):
         """A local folder for clones and scratch files. It exists while a writer is open."""
 
     def snapshot(self, *, any_format: bool = False) -> Snapshot:
-        """Raises IndexUnavailableError. `any_format` lets an older index through, for a rebuild."""
+        """Raises IndexUnavailableError. `any_format` lets an older index through, to see its version."""
+
+    def originals(self) -> Originals:
+        """Of an index of any format up to the current one."""
 
     def writer(self, *, replace: bool = False) -> AbstractContextManager[Writer]:
         """With `replace`, the update starts from nothing and is swapped in; `snapshot` may be of an older format."""
@@ -150,15 +184,18 @@ class Engine(Protocol):
         """Each fault in what is stored, with its remedy."""
 
 
-def require_format(found: int, label: str, *, older_will_do: bool) -> None:
-    if found > FORMAT:
-        message = (
-            f"The index at {label} has format {found}, and this commitdex reads up to {FORMAT}. Upgrade commitdex."
-        )
-        raise IndexUnavailableError("newer", message)
-    if found < FORMAT and not older_will_do:
-        message = f"The index at {label} has the older format {found}. Run `commitdex rebuild` to upgrade it."
-        raise IndexUnavailableError("older", message)
+def require_version(found: Version, label: str, *, older_will_do: bool) -> None:
+    if found.format > FORMAT:
+        newer = f"has format {found.format}, and this commitdex reads up to {FORMAT}"
+        raise IndexUnavailableError("newer", f"The index at {label} {newer}. Upgrade commitdex.")
+    if not (older_will_do or found.is_current):
+        older = f"has the older format {found.format}" if found.format < FORMAT else "was built with another stemmer"
+        raise IndexUnavailableError("older", f"The index at {label} {older}. Run `commitdex rebuild` to upgrade it.")
+
+
+def damaged(label: str, cause: str) -> IndexUnavailableError:
+    message = f"The index at {label} is damaged: {cause}. Run `commitdex check` for the remedy."
+    return IndexUnavailableError("damaged", message)
 
 
 def missing_index(label: str) -> IndexUnavailableError:

@@ -24,7 +24,7 @@ def read_message(entry: Entry) -> Message:
 
 
 def assemble(history: History, owners: Owners, entry: Entry, message: Message) -> Record:
-    lineage = history.lineage(history.ledger.rows[entry.key])
+    lineage = history.lineage(history.table.rows[entry.key])
     pull, labels = message.pull, message.labels
     own = entry.published and {**entry.published, "text": entry.message, "source": history.name}
     published: Json = own or lineage.published or {}
@@ -64,13 +64,13 @@ def assemble(history: History, owners: Owners, entry: Entry, message: Message) -
         flags=tuple(flag for flag, holds in flags.items() if holds),
         forge=history.project,
         project=published["project"] if own else MIRRORED_PROJECT if lineage.mirrored else history.project,
-        text_print=message.text_print(entry.occurrence),
+        message_fingerprint=message.message_fingerprint(entry.occurrence),
         change=lineage.change,
         precedence=BACKPORT_PRECEDENCE * lineage.backport + 2 * lineage.provenance + bool(lineage.merged_by),
         depth=lineage.depth,
         merged_by=lineage.merged_by,
         picks=lineage.picks,
         undoes=lineage.undoes,
-        marks=lineage.releases.marks,
+        earliest_tags=lineage.releases.earliest_tags,
         commit_titles=lineage.commit_titles,
     )

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from .pulls import Graph, pull_key, resolve_pulls
-from .table import PULL_MESSAGE, Ledger
+from .table import PULL_MESSAGE, CommitTable
 
 
 class Backports(NamedTuple):
@@ -13,10 +13,10 @@ class Backports(NamedTuple):
     folds_into: dict[int, int]
 
 
-def find_backports(ledger: Ledger, graph: Graph, project: str | None) -> Backports:
-    origins, numbers = _declared(ledger, graph, project)
+def find_backports(table: CommitTable, graph: Graph, project: str | None) -> Backports:
+    origins, numbers = _declared(table, graph, project)
     declared = set(numbers)
-    for row, original in _silent_copies(ledger, graph).items():
+    for row, original in _silent_copies(table, graph).items():
         if not origins.get(row):
             origins[row] = [original]
     folds_into = {row: rows[0] for row, rows in origins.items() if rows}
@@ -33,47 +33,58 @@ def find_backports(ledger: Ledger, graph: Graph, project: str | None) -> Backpor
             numbers.setdefault(member, numbers[lead])
     for row, rows in origins.items():
         if row not in numbers:
-            numbers[row] = list(dict.fromkeys(filter(None, (ledger.prs[graph.leads[origin]] for origin in rows))))
+            numbers[row] = list(dict.fromkeys(filter(None, (table.prs[graph.leads[origin]] for origin in rows))))
     return Backports(origins, numbers, folds_into)
 
 
-def _declared(ledger: Ledger, graph: Graph, project: str | None) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
+def _declared(
+    table: CommitTable, graph: Graph, project: str | None
+) -> tuple[dict[int, list[int]], dict[int, list[int]]]:
     origins: dict[int, list[int]] = {}
     numbers: dict[int, list[int]] = {}
-    for key, clue in ledger.clues.items():
-        row = ledger.rows[key]
+    for key, said in table.references.items():
+        row = table.rows[key]
         found = []
-        picked = clue.get("picked_pulls") or (graph.lines[row] and clue.get("mentioned_picks"))
-        if picked and (pulls := resolve_pulls(ledger, row, picked, project)):
+        picked = said.get("picked_pulls") or (graph.lines[row] and said.get("mentioned_picks"))
+        if picked and (pulls := resolve_pulls(table, row, picked, project)):
             numbers[row] = pulls
-            found = [graph.by_number.get(pull_key(ledger, row, number), -1) for number in pulls]
-        elif "picked_hashes" in clue:
-            found = [ledger.find(commit) for commit in clue["picked_hashes"]]
+            found = [graph.by_number.get(pull_key(table, row, number), -1) for number in pulls]
+        elif "picked_hashes" in said:
+            found = [table.find(commit) for commit in said["picked_hashes"]]
         if found:
             origins[row] = [origin for origin in found if origin >= 0 and graph.leads[origin] != graph.leads[row]]
             # Authors also pick from their own drafts; on the main line, an unknown hash is most likely that.
-            if not origins[row] and row not in numbers and not graph.lines[row] and ledger.first_parents[row] >= 0:
+            if not origins[row] and row not in numbers and not graph.lines[row] and table.first_parents[row] >= 0:
                 del origins[row]
     return origins, numbers
 
 
-def _silent_copies(ledger: Ledger, graph: Graph) -> dict[int, int]:
+def _silent_copies(table: CommitTable, graph: Graph) -> dict[int, int]:
     """Commits that repeat one on another line: the same authorship, or the same distinctive title and files."""
-    lines, stamps, scopes = graph.lines, ledger.stamps, ledger.scopes
+    lines, author_keys, title_path_keys = graph.lines, table.author_keys, table.title_path_keys
     off_main = [row for row in graph.order if lines[row]]
-    wanted_stamps, wanted_scopes = {stamps[row] for row in off_main}, {scopes[row] for row in off_main} - {0}
-    first_stamped = {stamps[row]: row for row in reversed(graph.order) if stamps[row] in wanted_stamps}
-    scoped = [row for row in graph.order if scopes[row] in wanted_scopes]
-    first_scoped = {scopes[row]: row for row in reversed(scoped)}
-    repeated = {scope for (scope, _), count in Counter((scopes[r], lines[r]) for r in scoped).items() if count > 1}
-    on_main = {stamps[row]: row for row in reversed(graph.order) if not lines[row] and stamps[row] in wanted_stamps}
+    wanted_author_keys, wanted_title_path_keys = (
+        {author_keys[row] for row in off_main},
+        {title_path_keys[row] for row in off_main} - {0},
+    )
+    first_stamped = {author_keys[row]: row for row in reversed(graph.order) if author_keys[row] in wanted_author_keys}
+    scoped = [row for row in graph.order if title_path_keys[row] in wanted_title_path_keys]
+    first_scoped = {title_path_keys[row]: row for row in reversed(scoped)}
+    repeated = {
+        scope for (scope, _), count in Counter((title_path_keys[r], lines[r]) for r in scoped).items() if count > 1
+    }
+    on_main = {
+        author_keys[row]: row
+        for row in reversed(graph.order)
+        if not lines[row] and author_keys[row] in wanted_author_keys
+    }
     copies = {}
     for row in off_main:
-        if ledger.second_parents[row] >= 0 and not ledger.shapes[row] & PULL_MESSAGE:
+        if table.second_parents[row] >= 0 and not table.shapes[row] & PULL_MESSAGE:
             continue
-        original = on_main.get(stamps[row], first_stamped[stamps[row]])
-        if original == row and scopes[row] and scopes[row] not in repeated:
-            original = first_scoped[scopes[row]]
+        original = on_main.get(author_keys[row], first_stamped[author_keys[row]])
+        if original == row and title_path_keys[row] and title_path_keys[row] not in repeated:
+            original = first_scoped[title_path_keys[row]]
         if lines[original] != lines[row]:
             copies[row] = original
     return copies

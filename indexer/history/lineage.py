@@ -6,10 +6,11 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from ..model.record import Json, is_hash, record_id
+from ..model.refs import Refs
 from .backports import find_backports
 from .pulls import Graph, pull_key, walk
 from .reverts import find_reverts
-from .table import MIRRORED, PULL_MESSAGE, UNTITLED, Ledger, Refs, checksum
+from .table import MIRRORED, PULL_MESSAGE, UNTITLED, CommitTable, checksum
 from .tags import Releases, place, version
 
 _MOST_COMMIT_TITLES = 30
@@ -49,17 +50,17 @@ class Lineage(NamedTuple):
 class History:
     """A source, linked within itself. `mirrors.join` then links sources to each other."""
 
-    def __init__(self, name: str, ledger: Ledger, refs: Refs, project: str | None, *, is_repository: bool) -> None:
-        self.name, self.ledger, self.refs, self.project, self.is_repository = name, ledger, refs, project, is_repository
+    def __init__(self, name: str, table: CommitTable, refs: Refs, project: str | None, *, is_repository: bool) -> None:
+        self.name, self.table, self.refs, self.project, self.is_repository = name, table, refs, project, is_repository
         graph = self._walk()
-        if len(graph.order) < len(ledger.keys):
-            ledger.keep(graph.order)
+        if len(graph.order) < len(table.keys):
+            table.keep(graph.order)
             graph = self._walk()
         self.graph = graph
-        self._releases, self.tags = place(ledger, graph.order, refs.tags)
-        self.backports = find_backports(ledger, graph, project)
+        self._releases, self.tags = place(table, graph.order, refs.tags)
+        self.backports = find_backports(table, graph, project)
         self.titles = self._titles()
-        self._reverts = find_reverts(ledger, graph, self.backports, self.titles, project)
+        self._reverts = find_reverts(table, graph, self.backports, self.titles, project)
         self._backported = self._backported_rows()
         self.roots = self._roots()
         # Filled by `mirrors.join`, by row.
@@ -67,11 +68,11 @@ class History:
         self.published: dict[int, Json] = {}
 
     def lineage(self, row: int) -> Lineage:
-        ledger, keys, lead, root = self.ledger, self.ledger.keys, self.graph.leads[row], self.roots[row]
+        table, keys, lead, root = self.table, self.table.keys, self.graph.leads[row], self.roots[row]
         members = self.graph.members.get(row, ())[:_MOST_COMMIT_TITLES]
         return Lineage(
             title=self.titles[row],
-            pr=ledger.prs[lead] or None,
+            pr=table.prs[lead] or None,
             mirrored=self._is_mirrored(row),
             provenance=self.provenance(row),
             merged_by=None if lead == row else keys[lead],
@@ -90,7 +91,7 @@ class History:
 
     def digests(self) -> "array[int]":
         """A number for each row that changes whenever its entry or its `lineage` does."""
-        graph, contents = self.graph, self.ledger.contents
+        graph, contents = self.graph, self.table.contents
         # Building a Lineage for every row would take most of a refresh, so this uses what one is made of.
         rest: list[Any] = [None] * len(contents)
         for row, members in graph.members.items():
@@ -128,39 +129,39 @@ class History:
         versions = [found for found in map(version, self.tags.marks) if not found.unnumbered]
         if not versions:
             return next(reversed(list(self.tags.marks)), None)
-        latest = max(versions, key=lambda found: self.graph.depths[self.ledger.rows[self.refs.tags[found.name]]])
+        latest = max(versions, key=lambda found: self.graph.depths[self.table.rows[self.refs.tags[found.name]]])
         return max(found for found in versions if found.scheme == latest.scheme).name
 
     def provenance(self, row: int) -> Provenance:
         mirrored = self._is_mirrored(row)
-        if "published" in self.ledger.clue(row):
+        if "published" in self.table.references_of(row):
             return Provenance.PUBLISHED
-        if not is_hash(self.ledger.keys[row]):
+        if not is_hash(self.table.keys[row]):
             return Provenance.MIRRORED_BODY if mirrored else Provenance.BODY
         if self.is_repository:
             return Provenance.MIRROR if mirrored else Provenance.REPOSITORY
         return Provenance.MIRRORED_LOG if mirrored else Provenance.LOG
 
     def _is_mirrored(self, row: int) -> bool:
-        return bool((self.ledger.shapes[row] | self.ledger.shapes[self.graph.leads[row]]) & MIRRORED)
+        return bool((self.table.shapes[row] | self.table.shapes[self.graph.leads[row]]) & MIRRORED)
 
     def _walk(self) -> Graph:
-        ledger = self.ledger
+        table = self.table
         if self.is_repository:
-            return walk(ledger, (ledger.rows[head] for head in self.refs.heads if head in ledger.rows), one_line=False)
-        graph = walk(ledger, range(len(ledger.keys)), one_line=True)
-        return graph._replace(depths=list(range(len(ledger.keys), 0, -1)))  # a file's rows are newest first
+            return walk(table, (table.rows[head] for head in self.refs.heads if head in table.rows), one_line=False)
+        graph = walk(table, range(len(table.keys)), one_line=True)
+        return graph._replace(depths=list(range(len(table.keys), 0, -1)))  # a file's rows are newest first
 
     def _titles(self) -> list[str]:
-        ledger, titles = self.ledger, list(self.ledger.titles)
-        untitled = [row for row in self.graph.order if ledger.shapes[row] & UNTITLED]
+        table, titles = self.table, list(self.table.titles)
+        untitled = [row for row in self.graph.order if table.shapes[row] & UNTITLED]
         for row in untitled:
-            commits = (member for member in self.graph.members.get(row, ()) if ledger.second_parents[member] < 0)
-            giver = next(commits, ledger.second_parents[row])
+            commits = (member for member in self.graph.members.get(row, ()) if table.second_parents[member] < 0)
+            giver = next(commits, table.second_parents[row])
             if giver >= 0 and titles[giver]:
                 titles[row] = titles[giver]
         for row in untitled:
-            if ledger.second_parents[row] < 0 and (origins := self.backports.origins.get(row)):
+            if table.second_parents[row] < 0 and (origins := self.backports.origins.get(row)):
                 titles[row] = titles[origins[0]]
         return titles
 
@@ -171,15 +172,15 @@ class History:
 
     def _roots(self) -> list[int]:
         """For each row, the row that leads its change."""
-        ledger, graph = self.ledger, self.graph
+        table, graph = self.table, self.graph
         steps = dict(self.backports.folds_into)
         for row in graph.order:
             # The same pull request, merged twice. Equal numbers alone may come from a history that was imported.
-            if ledger.shapes[row] & PULL_MESSAGE and row not in steps:
-                first = graph.by_number[pull_key(ledger, row, ledger.prs[row])]
-                if first != row and ledger.stamps[first] == ledger.stamps[row]:
+            if table.shapes[row] & PULL_MESSAGE and row not in steps:
+                first = graph.by_number[pull_key(table, row, table.prs[row])]
+                if first != row and table.author_keys[first] == table.author_keys[row]:
                     steps[row] = first
-        ends = {row: _end_of_chain(ledger, graph, steps, row) for row in steps}
+        ends = {row: _end_of_chain(table, graph, steps, row) for row in steps}
         roots = list(graph.leads)
         for row, end in ends.items():
             roots[row] = end
@@ -188,11 +189,11 @@ class History:
         return roots
 
 
-def _end_of_chain(ledger: Ledger, graph: Graph, steps: Mapping[int, int], row: int) -> int:
+def _end_of_chain(table: CommitTable, graph: Graph, steps: Mapping[int, int], row: int) -> int:
     passed: dict[int, None] = {}
     while row not in passed:
         passed[row] = None
         row = steps.get(row, graph.leads[row])
     # Messages can name each other in a circle; any member of it will do, as long as it is always the same.
     chain = list(passed)
-    return min(chain[chain.index(row) :], key=ledger.keys.__getitem__)
+    return min(chain[chain.index(row) :], key=table.keys.__getitem__)

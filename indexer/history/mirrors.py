@@ -23,7 +23,7 @@ def join(histories: Sequence[History]) -> None:
 
     def seniority(place: _Place) -> tuple[bool, int, int, str]:
         history, row = histories[place[0]], place[1]
-        return row in history.backports.origins, history.provenance(row), place[0], history.ledger.keys[row]
+        return row in history.backports.origins, history.provenance(row), place[0], history.table.keys[row]
 
     def root(place: _Place) -> _Place:
         return leader((place[0], histories[place[0]].roots[place[1]]))
@@ -41,32 +41,32 @@ def join(histories: Sequence[History]) -> None:
     for number, row in leaders:
         first_number, first_row = leader((number, row))
         first_history = histories[first_number]
-        histories[number].foreign_changes[row] = record_id(first_history.name, first_history.ledger.keys[first_row])
+        histories[number].foreign_changes[row] = record_id(first_history.name, first_history.table.keys[first_row])
 
 
 def _same_hash(histories: Sequence[History]) -> Iterator[list[_Place]]:
     groups: dict[str, dict[_Place, None]] = {}
     for number, history in enumerate(histories):
-        for key in history.ledger.clues:
-            if commit := history.ledger.named_hash(key):
-                groups.setdefault(commit, {})[number, history.ledger.rows[key]] = None
+        for key in history.table.references:
+            if commit := history.table.named_hash(key):
+                groups.setdefault(commit, {})[number, history.table.rows[key]] = None
     for commit, group in groups.items():
-        rows = (history.ledger.find(commit) for history in histories)
+        rows = (history.table.find(commit) for history in histories)
         group.update({(number, row): None for number, row in enumerate(rows) if row >= 0})
     # Each source looks its hashes up in the larger ones, so that one large source costs nothing.
-    by_size = sorted(enumerate(histories), key=lambda pair: len(pair[1].ledger.keys))
+    by_size = sorted(enumerate(histories), key=lambda pair: len(pair[1].table.keys))
     for position, (number, history) in enumerate(by_size[:-1]):
-        for row, key in enumerate(history.ledger.keys):
+        for row, key in enumerate(history.table.keys):
             for other_number, other in by_size[position + 1 :] if is_hash(key) else ():
-                found = other.ledger.find(key)
-                if found >= 0 and (other.ledger.keys[found] == key or _alike(history, row, other, found)):
+                found = other.table.find(key)
+                if found >= 0 and (other.table.keys[found] == key or _alike(history, row, other, found)):
                     groups.setdefault(key, {}).update({(number, row): None, (other_number, found): None})
     return (list(group) for group in groups.values() if len(group) > 1)
 
 
 def _alike(history: History, row: int, other: History, other_row: int) -> bool:
     """Seven digits of a hash can agree by chance."""
-    one, two = history.ledger, other.ledger
+    one, two = history.table, other.table
     if one.shapes[row] & PULL_MESSAGE:
         return one.prs[row] == two.prs[other_row]
     return one.titles[row].startswith(two.titles[other_row]) or two.titles[other_row].startswith(one.titles[row])
@@ -75,19 +75,19 @@ def _alike(history: History, row: int, other: History, other_row: int) -> bool:
 def _same_text(histories: Sequence[History]) -> Iterator[list[_Place]]:
     """A record from a log of bodies has no hash, so it finds its copies by its text."""
     groups: dict[int, list[_Place]] = {
-        text_print: []
+        message_fingerprint: []
         for history in histories
         if not history.is_repository
-        for key, text_print in zip(history.ledger.keys, history.ledger.prints, strict=True)
-        if text_print and not is_hash(key)
+        for key, message_fingerprint in zip(history.table.keys, history.table.message_fingerprints, strict=True)
+        if message_fingerprint and not is_hash(key)
     }
     for number, history in enumerate(histories if groups else ()):
-        for row, text_print in enumerate(history.ledger.prints):
-            if text_print in groups:
-                groups[text_print].append((number, row))
+        for row, message_fingerprint in enumerate(history.table.message_fingerprints):
+            if message_fingerprint in groups:
+                groups[message_fingerprint].append((number, row))
     for group in groups.values():
-        places = [(histories[number], histories[number].ledger.keys[row]) for number, row in group]
-        identities = {history.ledger.named_hash(key) or (key if is_hash(key) else None) for history, key in places} - {
+        places = [(histories[number], histories[number].table.keys[row]) for number, row in group]
+        identities = {history.table.named_hash(key) or (key if is_hash(key) else None) for history, key in places} - {
             None
         }
         if len(identities) > 1:  # different commits read the same, so nothing says which one the log meant
@@ -97,9 +97,9 @@ def _same_text(histories: Sequence[History]) -> Iterator[list[_Place]]:
 
 
 def _share_published(histories: Sequence[History], group: list[_Place]) -> None:
-    clues = {(number, row): histories[number].ledger.clue(row) for number, row in group}
-    notes = sorted((place for place, clue in clues.items() if "published" in clue), key=lambda place: place[0])
+    references = {(number, row): histories[number].table.references_of(row) for number, row in group}
+    notes = sorted((place for place, said in references.items() if "published" in said), key=lambda place: place[0])
     for number, row in group if notes else ():
-        if "published" not in clues[number, row]:
-            note = {**clues[notes[0]]["published"], "source": histories[notes[0][0]].name}
+        if "published" not in references[number, row]:
+            note = {**references[notes[0]]["published"], "source": histories[notes[0][0]].name}
             histories[number].published[row] = note

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from .table import MIRRORED, PULL_MESSAGE, Ledger
+from .table import MIRRORED, PULL_MESSAGE, CommitTable
 
 
 class Graph(NamedTuple):
-    """Columns by ledger row. They depend on the history alone, never on the order in which rows were added."""
+    """Columns by table row. They depend on the history alone, never on the order in which rows were added."""
 
     order: list[int]  # the reachable rows, parents first, the main line before other branches
     depths: list[int]
@@ -17,15 +17,15 @@ class Graph(NamedTuple):
     by_number: dict[int, int]  # see `pull_key`
 
 
-def pull_key(ledger: Ledger, row: int, number: int) -> int:
+def pull_key(table: CommitTable, row: int, number: int) -> int:
     """A mirror holds its own pull requests and its upstream's, which must not mix."""
-    return -number if ledger.shapes[row] & MIRRORED else number
+    return -number if table.shapes[row] & MIRRORED else number
 
 
-def walk(ledger: Ledger, heads: Iterable[int], *, one_line: bool) -> Graph:
+def walk(table: CommitTable, heads: Iterable[int], *, one_line: bool) -> Graph:
     """`one_line` is for logs, whose parents are too incomplete to tell branches apart."""
-    size, firsts, seconds, shapes = len(ledger.keys), ledger.first_parents, ledger.second_parents, ledger.shapes
-    octopuses = ledger.octopuses()
+    size, firsts, seconds, shapes = len(table.keys), table.first_parents, table.second_parents, table.shapes
+    octopuses = table.octopuses()
     # One more cell, so that the row -1 of a missing parent reads as seen, at depth 0.
     seen, depths = bytearray(size) + b"\1", [0] * (size + 1)
     mergers, lines = [-1] * size, [0] * size
@@ -45,7 +45,7 @@ def walk(ledger: Ledger, heads: Iterable[int], *, one_line: bool) -> Graph:
             row = stack[-1]
             side = seconds[row]
             if row in octopuses:
-                side = next((parent for parent in ledger.parents(row) if not seen[parent]), side)
+                side = next((parent for parent in table.parents(row) if not seen[parent]), side)
             if seen[side]:
                 depths[row] = 1 + max(depths[firsts[row]], depths[side])
                 order.append(stack.pop())
@@ -57,14 +57,14 @@ def walk(ledger: Ledger, heads: Iterable[int], *, one_line: bool) -> Graph:
                 line_count += 1
                 descend(side, -1, line_count)
         line_count += not one_line
-    leads, members, by_number = _pull_requests(ledger, order, mergers)
+    leads, members, by_number = _pull_requests(table, order, mergers)
     return Graph(order, depths[:size], lines, leads, members, by_number)
 
 
 def _pull_requests(
-    ledger: Ledger, order: list[int], mergers: list[int]
+    table: CommitTable, order: list[int], mergers: list[int]
 ) -> tuple[list[int], dict[int, list[int]], dict[int, int]]:
-    prs, shapes = ledger.prs, ledger.shapes
+    prs, shapes = table.prs, table.shapes
     leads = list(range(len(prs)))
     members: dict[int, list[int]] = {}
     squashes: dict[int, list[int]] = {}
@@ -89,10 +89,10 @@ def _pull_requests(
     return leads, members, by_number
 
 
-def resolve_pulls(ledger: Ledger, row: int, references: Iterable[str], project: str | None) -> list[int]:
+def resolve_pulls(table: CommitTable, row: int, references: Iterable[str], project: str | None) -> list[int]:
     """The numbers among "#12" and "owner/repo#12" that belong to this repository."""
     # Only the repository's name is compared, since projects move between owners.
-    name = None if project is None or ledger.shapes[row] & MIRRORED else project.rpartition("/")[2].lower()
+    name = None if project is None or table.shapes[row] & MIRRORED else project.rpartition("/")[2].lower()
     parts = (reference.partition("#") for reference in references)
     numbers = (int(number) for owner, _, number in parts if not (owner and name) or owner.lower().endswith(f"/{name}"))
     return list(dict.fromkeys(numbers))

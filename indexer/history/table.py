@@ -1,7 +1,7 @@
 """One source's commits, reduced to the few facts that linking needs.
 
-Every update links the whole ledger again and rewrites only the records whose result changed. That is why any
-sequence of refreshes equals a fresh build. The ledger is kept in columns so that this takes a fraction of a second.
+Every update links the whole table again and rewrites only the records whose result changed. That is why any
+sequence of refreshes equals a fresh build. The table is kept in columns so that this takes a fraction of a second.
 """
 
 import json
@@ -25,36 +25,18 @@ _DISTINCTIVE_TITLE_WORDS = 4
 
 
 @dataclass
-class Refs:
-    """What a repository says besides its commits. Kept with the index, since a rebuild has no source to ask."""
-
-    heads: list[str] = field(default_factory=list)  # the main line first
-    tags: dict[str, str] = field(default_factory=dict)
-    owners: dict[str, Json] = field(default_factory=dict)
-    owners_version: str = ""
-    shallow: list[str] = field(default_factory=list)
-
-    def to_bytes(self) -> bytes:
-        return json.dumps(vars(self)).encode()
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "Refs":
-        return cls(**json.loads(data or "{}"))
-
-
-@dataclass
-class Ledger:
+class CommitTable:
     keys: list[str] = field(default_factory=list)
     first_parents: list[int] = field(default_factory=list)  # rows; -1 for none
     second_parents: list[int] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
     prs: list[int] = field(default_factory=list)  # as the message gives it; 0 for none
     shapes: list[int] = field(default_factory=list)
-    stamps: list[int] = field(default_factory=list)  # what a cherry-pick keeps
-    scopes: list[int] = field(default_factory=list)  # a distinctive title with its files; else 0
-    prints: list[int] = field(default_factory=list)  # the text of a merge, however it was saved; else 0
+    author_keys: list[int] = field(default_factory=list)  # what a cherry-pick keeps
+    title_path_keys: list[int] = field(default_factory=list)  # a distinctive title with its files; else 0
+    message_fingerprints: list[int] = field(default_factory=list)  # the text of a merge, however it was saved; else 0
     contents: list[int] = field(default_factory=list)
-    clues: dict[str, Json] = field(default_factory=dict)  # by key: what only a few rows have
+    references: dict[str, Json] = field(default_factory=dict)  # by key: what only a few rows have
 
     def __post_init__(self) -> None:
         self._unlinked: list[str] = []  # the parents of the last rows, each as one string to save memory
@@ -75,24 +57,24 @@ class Ledger:
         self.titles.append(title)
         self.prs.append(pull.number if pull else 0)
         self.shapes.append(PULL_MESSAGE * merged | UNTITLED * message.untitled | MIRRORED * bool(message.upstream))
-        self.stamps.append(number_for(repr(pull) if merged else f"{entry.email} {entry.authored} {title}"))
+        self.author_keys.append(number_for(repr(pull) if merged else f"{entry.email} {entry.authored} {title}"))
         distinctive = not merged and entry.paths and title.count(" ") >= _DISTINCTIVE_TITLE_WORDS - 1
-        self.scopes.append(number_for("\n".join([title, *entry.paths])) if distinctive else 0)
-        self.prints.append(message.text_print(entry.occurrence))
+        self.title_path_keys.append(number_for("\n".join([title, *entry.paths])) if distinctive else 0)
+        self.message_fingerprints.append(message.message_fingerprint(entry.occurrence))
         self.contents.append(checksum(tuple(entry)))
-        references = message.references
-        clues = {
+        found = message.references
+        references = {
             "upstream": message.upstream,
             "published": entry.published and {**entry.published, "text": entry.message},
-            "picked_pulls": references.picked_pulls,
-            "mentioned_picks": references.mentioned_picks,
-            "picked_hashes": references.picked_hashes,
-            "reverted_pulls": references.reverted_pulls,
-            "reverted_hashes": references.reverted_hashes,
-            "reverted_title": references.reverted_title,
+            "picked_pulls": found.picked_pulls,
+            "mentioned_picks": found.mentioned_picks,
+            "picked_hashes": found.picked_hashes,
+            "reverted_pulls": found.reverted_pulls,
+            "reverted_hashes": found.reverted_hashes,
+            "reverted_title": found.reverted_title,
         }
-        if any(clues.values()):
-            self.clues[entry.key] = {name: value for name, value in clues.items() if value}
+        if any(references.values()):
+            self.references[entry.key] = {name: value for name, value in references.items() if value}
 
     def settle(self) -> None:
         self._forget_prefixes()
@@ -101,23 +83,23 @@ class Ledger:
             self.first_parents[row], self.second_parents[row] = (*found, -1, -1)[:2]
             if len(found) > 2:
                 octopus = [self.keys[parent] for parent in found[2:] if parent >= 0]
-                self.clues.setdefault(self.keys[row], {})["more_parents"] = octopus
+                self.references.setdefault(self.keys[row], {})["more_parents"] = octopus
         self._unlinked = []
 
-    def clue(self, row: int) -> Json:
-        return self.clues.get(self.keys[row], {})
+    def references_of(self, row: int) -> Json:
+        return self.references.get(self.keys[row], {})
 
     def named_hash(self, key: str) -> str | None:
         """The hash in another repository that a row stands for."""
-        clue = self.clues.get(key, {})
-        named: str | None = clue.get("upstream") or clue.get("published", {}).get("commit")
+        said = self.references.get(key, {})
+        named: str | None = said.get("upstream") or said.get("published", {}).get("commit")
         return named
 
     def octopuses(self) -> set[int]:
-        return {self.rows[key] for key, clue in self.clues.items() if "more_parents" in clue}
+        return {self.rows[key] for key, said in self.references.items() if "more_parents" in said}
 
     def parents(self, row: int) -> list[int]:
-        more = self.clue(row).get("more_parents", ())
+        more = self.references_of(row).get("more_parents", ())
         found = (self.first_parents[row], self.second_parents[row], *map(self.find, more))
         return [parent for parent in found if parent >= 0]
 
@@ -143,14 +125,14 @@ class Ledger:
         self.second_parents = [moved.get(row, -1) for row in self.second_parents]
         vars(self).pop("rows", None)
         self._forget_prefixes()
-        self.clues = {key: clue for key, clue in self.clues.items() if key in self.rows}
+        self.references = {key: said for key, said in self.references.items() if key in self.rows}
 
     def to_bytes(self) -> bytes:
         """A line a column, so that only one at a time is held as text."""
         return b"\n".join(json.dumps(getattr(self, name), separators=(",", ":")).encode() for name in _FIELDS)
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Ledger":
+    def from_bytes(cls, data: bytes) -> "CommitTable":
         return cls(*map(json.loads, data.splitlines()))
 
     @cached_property
@@ -170,8 +152,8 @@ class Ledger:
         vars(self).pop("_uniform_length", None)
 
 
-_FIELDS = tuple(Ledger.__dataclass_fields__)
-_COLUMNS = tuple(name for name in _FIELDS if name != "clues")
+_FIELDS = tuple(CommitTable.__dataclass_fields__)
+_COLUMNS = tuple(name for name in _FIELDS if name != "references")
 
 
 def checksum(values: tuple[Any, ...]) -> int:

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:  # a search reads tags, and should not pay for loading the message parser
-    from .table import Ledger
+    from .table import CommitTable
 
 _MARK_DIGITS = 12
 _VERSION = re.compile(
@@ -48,7 +48,7 @@ def version(tag: str) -> Version:
 
 
 class Releases(NamedTuple):
-    marks: tuple[str, ...] = ()
+    earliest_tags: tuple[str, ...] = ()
     first_release: str | None = None
     first_stable: str | None = None
 
@@ -117,13 +117,13 @@ def _reachable(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set
     return reached
 
 
-def place(ledger: Ledger, order: list[int], tags: Mapping[str, str]) -> tuple[list[Releases], TagGraph]:
+def place(table: CommitTable, order: list[int], tags: Mapping[str, str]) -> tuple[list[Releases], TagGraph]:
     """The releases of each row, and the tags' ancestry."""
-    names = sorted((tag for tag, commit in tags.items() if commit in ledger.rows), key=version)
-    tagged = {ledger.rows[tags[tag]] for tag in names}
+    names = sorted((tag for tag, commit in tags.items() if commit in table.rows), key=version)
+    tagged = {table.rows[tags[tag]] for tag in names}
     marked = [row for row in order if row in tagged]
     bits = {row: bit for bit, row in enumerate(marked)}
-    masks = _containing_masks(ledger, order, bits) if bits else [0] * len(ledger.keys)
+    masks = _containing_masks(table, order, bits) if bits else [0] * len(table.keys)
 
     def earliest(mask: int) -> list[int]:
         rows = []
@@ -133,15 +133,15 @@ def place(ledger: Ledger, order: list[int], tags: Mapping[str, str]) -> tuple[li
         return rows
 
     def marks_of(rows: list[int]) -> tuple[str, ...]:
-        return tuple(sorted(ledger.keys[row][:_MARK_DIGITS] for row in rows))
+        return tuple(sorted(table.keys[row][:_MARK_DIGITS] for row in rows))
 
     following = {row: earliest(masks[row] ^ 1 << bits[row]) for row in marked}
     # Places in `names` of the lowest tag, and the lowest stable tag, at or after each mark.
     lowest, lowest_stable = dict.fromkeys(marked, len(names)), dict.fromkeys(marked, len(names))
     for rank, tag in reversed(list(enumerate(names))):
-        lowest[ledger.rows[tags[tag]]] = rank
+        lowest[table.rows[tags[tag]]] = rank
         if version(tag).stable:
-            lowest_stable[ledger.rows[tags[tag]]] = rank
+            lowest_stable[table.rows[tags[tag]]] = rank
     for row in reversed(marked):
         for ranks in (lowest, lowest_stable):
             ranks[row] = min(ranks[later] for later in (row, *following[row]))
@@ -154,20 +154,20 @@ def place(ledger: Ledger, order: list[int], tags: Mapping[str, str]) -> tuple[li
     by_mask = {mask: releases(mask) for mask in set(masks)}
     graph = TagGraph(
         {tag: tags[tag][:_MARK_DIGITS] for tag in names},
-        {ledger.keys[row][:_MARK_DIGITS]: marks_of(rows) for row, rows in following.items()},
+        {table.keys[row][:_MARK_DIGITS]: marks_of(rows) for row, rows in following.items()},
     )
     return list(map(by_mask.__getitem__, masks)), graph
 
 
-def _containing_masks(ledger: Ledger, order: list[int], bits: Mapping[int, int]) -> list[int]:
-    firsts, seconds = ledger.first_parents, ledger.second_parents
-    octopuses = ledger.octopuses()
+def _containing_masks(table: CommitTable, order: list[int], bits: Mapping[int, int]) -> list[int]:
+    firsts, seconds = table.first_parents, table.second_parents
+    octopuses = table.octopuses()
     masks = [0] * (len(firsts) + 1)  # the last cell absorbs the row -1 of a missing parent
     for row in reversed(order):
         if row in bits:
             masks[row] |= 1 << bits[row]
         if mask := masks[row]:
-            for parent in ledger.parents(row) if row in octopuses else (firsts[row], seconds[row]):
+            for parent in table.parents(row) if row in octopuses else (firsts[row], seconds[row]):
                 known = masks[parent]
                 if parent >= 0 and known is not mask:
                     # Long stretches of history share one number, instead of each holding a copy.

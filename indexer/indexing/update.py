@@ -1,65 +1,146 @@
-"""Adds, refreshes and removes sources. Each source is one update of its own."""
+"""Adds, refreshes and removes sources. Each is one update, whose steps stand here in order: read, link, write."""
 
-import re
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
-from itertools import count
-from pathlib import PurePath
 
-from ..engines.protocol import Engine, Snapshot, SourceInfo, Writer
+from ..conventions.forges import without_credentials
+from ..engines.protocol import FORMAT, Engine, Snapshot, SourceInfo, Writer
 from ..errors import IndexUnavailableError, QueryError, SourceError
-from ..history.table import Ledger, Refs
-from ..model.record import Json, is_hash
-from ..model.tree import Prefix, Terms, any_of
+from ..history.table import CommitTable
+from ..model.refs import Refs
 from ..sources import open_source
 from ..sources.clone import discard_clone
-from ..sources.protocol import Source
-from .write import Changes, Draft, Progress, has_short_hashes, publish, related_group, without_collector
+from ..sources.protocol import Source, State, Warn
+from ..types import Removed, Updated
+from .naming import known_source, name_for, require_valid
+from .related import claim_group, has_short_hashes, sharing_a_change
+from .source_update import Progress, SourceUpdate
+from .write import Changes, link_and_write, without_collector
 
-_NAME = re.compile(r"[^\x00-\x1f\x7f-\x9f\"\ud800-\udfff]{1,100}")
-_BATCH = 10_000
 _MOST_WARNINGS = 10
 
 
-def add(engine: Engine, given: str, name: str | None, progress: Progress) -> Json:
-    if name is not None and not (_NAME.fullmatch(name) and name == name.strip()):
-        raise QueryError("A source's name has 1 to 100 characters, with no quotes or control characters.")
-    source = open_source(given)
-    with engine.writer() as writer:
-        chosen = None
-        # Another indexer may take a free name before our claim on it holds.
-        while chosen != (chosen := name or _name_for(writer.snapshot, source)):
-            writer.claim([chosen])
-        assert chosen
-        return _update(engine, writer, chosen, source, progress)
+def add(engine: Engine, given: str, name: str | None, progress: Progress) -> Updated:
+    if name is not None:
+        require_valid(name)
+    with _blaming(given):
+        source = open_source(given)
+        with engine.writer() as writer:
+            chosen = None
+            # Another indexer may take a free name before our claim on it holds.
+            while chosen != (chosen := name or name_for(writer.snapshot, source)):
+                writer.claim([chosen])
+            assert chosen
+            with _noting_failure(writer, chosen, source.location):
+                return _update(engine, writer, chosen, source, progress)
 
 
-def refresh(engine: Engine, name: str, progress: Progress) -> Json:
-    with engine.writer() as writer:
+def refresh(engine: Engine, name: str, progress: Progress) -> Updated:
+    with _blaming(name), engine.writer() as writer:
         writer.claim([name])
-        info = _known(writer.snapshot, name)
+        info = known_source(writer.snapshot, name)
         if info.kind == "stdin":
             raise QueryError(f"{name} came from a pipe. To update it, pipe it again with --name {name}.")
-        try:
-            source = _reopened(info)
-        except SourceError as error:
-            _note_failure(writer, info, error)
-            raise
-        return _update(engine, writer, name, source, progress)
+        with _noting_failure(writer, name, info.location):
+            return _update(engine, writer, name, _reopened(info), progress)
 
 
-def remove(engine: Engine, name: str, progress: Progress) -> Json:
-    _known(engine.snapshot(), name)
+def remove(engine: Engine, name: str, progress: Progress) -> Removed:
+    known_source(engine.snapshot(), name)
     with engine.writer() as writer, without_collector():
-        group = _claim_group(writer, name, set())
-        info = _known(writer.snapshot, name)
-        others = [Draft.stored(writer.snapshot, other) for other in sorted(group - {name})]
+        group = claim_group(writer, name, set())
+        info = known_source(writer.snapshot, name)
+        others = _stored(writer.snapshot, group - {name})
         writer.drop_source(name)
-        publish(writer, others, progress)
+        link_and_write(writer, others, progress)
         _discard_unshared_clone(engine, writer.snapshot, info)
         writer.commit()
     return {"name": name, "removed": info.records}
+
+
+def _update(engine: Engine, writer: Writer, name: str, source: Source, progress: Progress) -> Updated:
+    started, earlier = time.monotonic(), writer.snapshot.sources.get(name)
+    warnings: list[str] = []
+    if source.kind == "clone":
+        progress(name, "fetching", 0, None)
+    state = source.inspect(engine.workspace)
+    if earlier and _is_up_to_date(earlier, source, state):
+        _set_error(writer, earlier, None)
+        return _outcome(name, earlier.records, Changes(), warnings, started)
+    with without_collector(), _read(engine, writer.snapshot, name, source, state, warnings.append, progress) as update:
+        group = claim_group(writer, name, set(sharing_a_change(writer.snapshot, update)))
+        now = writer.snapshot.sources.get(name)
+        if (now and now.indexed_at) != (earlier and earlier.indexed_at):
+            raise IndexUnavailableError("locked", f"Another writer updated {name} meanwhile. Run the command again.")
+        changes = link_and_write(writer, [update, *_stored(writer.snapshot, group - {name})], progress)[name]
+        if earlier and earlier.location != source.location:
+            _discard_unshared_clone(engine, writer.snapshot, earlier)
+        if unseen := writer.commit():
+            _link_unseen(writer, update, unseen, progress)
+    return _outcome(name, len(update.table.keys), changes, warnings, started)
+
+
+def _is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
+    same = (info.location, info.fingerprint) == (source.location, state.fingerprint)
+    return same and not info.incomplete and not info.needs_refresh
+
+
+@contextmanager
+def _read(
+    engine: Engine, snapshot: Snapshot, name: str, source: Source, state: State, warn: Warn, progress: Progress
+) -> Iterator[SourceUpdate]:
+    earlier = snapshot.sources.get(name)
+    info = (earlier or SourceInfo(name, "", ""))._replace(
+        kind=source.kind,
+        location=source.location,
+        project=state.project,
+        fingerprint=state.fingerprint,
+        indexed_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        read_for_format=FORMAT,
+        incomplete=False,
+        error=None,
+    )
+    if earlier and not earlier.incomplete:
+        update = SourceUpdate.stored(snapshot, name)
+    else:
+        keys = [entry.key for entry in snapshot.entries(name)] if earlier else []
+        update = SourceUpdate(info, Refs(), CommitTable(), keys)
+    can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
+    reading = source.read(update.refs if can_continue else None, warn)
+    update.info, update.refs = info, reading.refs
+    if reading.whole:
+        update.table = CommitTable()
+    with update.taking(reading.entries, engine.workspace, progress):
+        if not info.is_repository:
+            update.info = info._replace(short_hashes=has_short_hashes(update.table))
+        yield update
+
+
+def _link_unseen(writer: Writer, update: SourceUpdate, unseen: Collection[str], progress: Progress) -> None:
+    if related := set(unseen).intersection(sharing_a_change(writer.snapshot, update)):
+        group = claim_group(writer, update.info.name, related)
+        link_and_write(writer, _stored(writer.snapshot, group), progress)
+        writer.commit()
+
+
+def _stored(snapshot: Snapshot, names: Collection[str]) -> list[SourceUpdate]:
+    return [SourceUpdate.stored(snapshot, name) for name in sorted(names)]
+
+
+def _outcome(name: str, records: int, changes: Changes, warnings: list[str], started: float) -> Updated:
+    if len(warnings) > _MOST_WARNINGS:
+        warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS:,} more warnings are not shown."]
+    return {
+        "name": name,
+        "records": records,
+        "added": changes.added,
+        "updated": changes.updated,
+        "removed": changes.removed,
+        "warnings": warnings,
+        "seconds": round(time.monotonic() - started, 3),
+    }
 
 
 def _reopened(info: SourceInfo) -> Source:
@@ -75,142 +156,32 @@ def _discard_unshared_clone(engine: Engine, snapshot: Snapshot, info: SourceInfo
         discard_clone(engine.workspace, info.location)
 
 
-def _known(snapshot: Snapshot, name: str) -> SourceInfo:
-    if name not in snapshot.sources:
-        raise QueryError(
-            f"No source is named {name}. The sources are: {', '.join(sorted(snapshot.sources)) or 'none'}."
-        )
-    return snapshot.sources[name]
-
-
-def _name_for(snapshot: Snapshot, source: Source) -> str:
-    for info in snapshot.sources.values():
-        if info.location == source.location and (source.kind != "stdin" or _extends(snapshot, info, source)):
-            return info.name
-    name = "".join(_NAME.findall(source.default_name))[:90].strip() or "source"
-    parent = "".join(_NAME.findall(PurePath(source.location).parent.name))[:40].strip()
-    options = [name, *([f"{parent}-{name}"[:100]] if parent else [])]
-    numbered = (f"{name}-{number}" for number in count(2))
-    return next(option for found in (options, numbered) for option in found if option not in snapshot.sources)
-
-
-def _extends(snapshot: Snapshot, info: SourceInfo, source: Source) -> bool:
-    """A pipe has no path to know it by. It is the same source again if it still holds all that it held."""
-    keys = {entry.key for entry in source.read(None, lambda _: None).entries}
-    return info.name.startswith(source.default_name) and all(entry.key in keys for entry in snapshot.entries(info.name))
-
-
-def _note_failure(writer: Writer, info: SourceInfo | None, error: SourceError) -> None:
-    if info and info.error != str(error):
-        writer.save_source(info._replace(error=str(error)), {})
-        writer.commit()
-
-
-def _update(engine: Engine, writer: Writer, name: str, source: Source, progress: Progress) -> Json:
-    started, earlier = time.monotonic(), writer.snapshot.sources.get(name)
-    if earlier and earlier.location != source.location:
-        earlier = earlier._replace(fingerprint="")
-    warnings: list[str] = []
+@contextmanager
+def _noting_failure(writer: Writer, name: str, location: str) -> Iterator[None]:
     try:
-        with without_collector():
-            records, changes = _read_and_publish(engine, writer, name, earlier, source, warnings, progress)
+        yield
     except SourceError as error:
-        _note_failure(writer, earlier if earlier and earlier.location == source.location else None, error)
+        info = writer.snapshot.sources.get(name)
+        if info and info.location == location:
+            _set_error(writer, info, str(error))
         raise
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS:,} more warnings are not shown."]
-    seconds = round(time.monotonic() - started, 3)
-    return {"name": name, "records": records, **changes._asdict(), "warnings": warnings, "seconds": seconds}
 
 
-def _read_and_publish(
-    engine: Engine,
-    writer: Writer,
-    name: str,
-    earlier: SourceInfo | None,
-    source: Source,
-    warnings: list[str],
-    progress: Progress,
-) -> tuple[int, Changes]:
-    if source.kind == "clone":
-        progress(name, "fetching", 0, None)
-    state = source.inspect(engine.workspace)
-    if earlier and earlier.fingerprint == state.fingerprint and not earlier.incomplete:
-        if earlier.error:
-            writer.save_source(earlier._replace(error=None), {})
-            writer.commit()
-        return earlier.records, Changes()
-
-    info = (earlier or SourceInfo(name, "", ""))._replace(
-        kind=source.kind,
-        location=source.location,
-        project=state.project,
-        fingerprint=state.fingerprint,
-        indexed_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        error=None,
-    )
-    trusted = earlier and not earlier.incomplete
-    stored_refs = Refs.from_bytes(writer.snapshot.blob(name, "refs")) if trusted else None
-    reading = source.read(stored_refs if earlier and earlier.is_repository else None, warnings.append)
-    if trusted:
-        draft = Draft.stored(writer.snapshot, name)
-    else:
-        keys = [entry.key for entry in writer.snapshot.entries(name)] if earlier else []
-        draft = Draft(info, Refs(), Ledger(), keys)
-    draft.info, draft.refs = info, reading.refs
-    if reading.whole:
-        draft.ledger = Ledger()
-    with draft.taking(reading.entries, engine.workspace, progress):
-        if not info.is_repository:
-            draft.info = info._replace(short_hashes=has_short_hashes(draft.ledger))
-        seen = dict(writer.snapshot.sources)
-        group = _claim_group(writer, name, set(_sharing_a_change(writer.snapshot, draft)))
-        now = writer.snapshot.sources.get(name)
-        if (now and now.indexed_at) != (earlier and earlier.indexed_at):
-            raise IndexUnavailableError("locked", f"Another writer updated {name} meanwhile. Run the command again.")
-        others = [Draft.stored(writer.snapshot, other) for other in sorted(group - {name})]
-        changes = publish(writer, [draft, *others], progress)[name]
-        if earlier and earlier.location != source.location:
-            _discard_unshared_clone(engine, writer.snapshot, earlier)
-        writer.commit()
-    _link_latecomers(engine, writer, draft, group, seen, progress)
-    return len(draft.ledger.keys), changes
-
-
-def _claim_group(writer: Writer, name: str, found: set[str]) -> set[str]:
-    """Claims the source with all that are related to it, which may grow while we wait for them."""
-    group = {name}
-    writer.claim(group)  # the snapshot may be too old to know the related sources
-    while (needed := group | related_group(writer.snapshot.sources, {name, *found})) != group:
-        group = needed
-        writer.claim(group)
-    return {name} | (group & writer.snapshot.sources.keys())
-
-
-def _link_latecomers(
-    engine: Engine, writer: Writer, draft: Draft, group: set[str], seen: Mapping[str, SourceInfo], progress: Progress
-) -> None:
-    """Two indexers that wrote related sources at once saw nothing of each other. The later one links them."""
-    snapshot = engine.snapshot()
-    latecomers = {name for name, info in snapshot.sources.items() if name not in group and info != seen.get(name)}
-    if latecomers and (found := latecomers.intersection(_sharing_a_change(snapshot, draft))):
-        group = _claim_group(writer, draft.info.name, found)
-        publish(writer, [Draft.stored(writer.snapshot, name) for name in sorted(group)], progress)
+def _set_error(writer: Writer, info: SourceInfo, error: str | None) -> None:
+    if info.error != error:
+        writer.save_source(info._replace(error=error), {})
         writer.commit()
 
 
-def _sharing_a_change(snapshot: Snapshot, draft: Draft) -> Iterator[str]:
-    """The other sources that hold a copy of one of the draft's new entries."""
-    others = {name: info for name, info in snapshot.sources.items() if name != draft.info.name}
-    yield from (name for name, info in others.items() if info.short_hashes and draft.new_keys)
-    if others.keys() <= set(draft.info.related):
-        return
-    ledger = draft.ledger
-    for start in range(0, len(draft.new_keys), _BATCH):
-        keys = [key for key in draft.new_keys[start : start + _BATCH] if key in ledger.rows]
-        hashes = (*filter(is_hash, keys), *filter(None, map(ledger.named_hash, keys)))
-        prints = tuple(str(found) for key in keys if (found := ledger.prints[ledger.rows[key]]))
-        # A few short hashes are enough to find the repository that a log came from.
-        short = [Prefix("hash", key) for key in keys[:: max(1, len(keys) // 100)] if draft.info.short_hashes]
-        copies = any_of(Terms("hash", hashes), Terms("print", prints), *short)
-        yield from (name for name in snapshot.find(copies).facets(["repo"])["repo"] if name in others)
+@contextmanager
+def _blaming(source: str) -> Iterator[None]:
+    """Several sources are often updated in a row, so each error says which one failed."""
+    shown = without_credentials(source)
+    try:
+        yield
+    except MemoryError as error:
+        raise SourceError(f"{shown}: Out of memory. The index is unchanged.") from error
+    except SourceError as error:
+        if source == "-" or shown in str(error) or str(error).startswith(f"{shown.rpartition('/')[2]} "):
+            raise
+        raise SourceError(f"{shown}: {error}") from error

@@ -28,7 +28,7 @@ class Message(NamedTuple):
     labels: Labels
     references: References
 
-    def text_print(self, occurrence: int = 0) -> int:
+    def message_fingerprint(self, occurrence: int = 0) -> int:
         """Equal for copies of a bot's merge, whatever a log kept of its subject and blank lines; else 0."""
         if not self.banner or self.untitled:
             return 0

@@ -36,6 +36,7 @@ QUALIFIERS = {
     )
 }
 
+TEXT_QUALIFIERS = ("title", "body", "note")
 # Each but `month` is named after the qualifier that narrows to one of its values.
 FACETS = ("sig", "kind", "repo", "release", "author", "month")
 SORTS = ("relevance", "newest", "oldest")

@@ -4,7 +4,8 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ..conventions import forges as forge
+from .. import types
+from ..conventions import forges
 
 Json = dict[str, Any]
 
@@ -74,14 +75,14 @@ class Record(NamedTuple):
     flags: Sequence[str]  # the values of `is:`
     forge: str | None  # where its own hash has a page
     project: str | None  # whose PR and issue numbers it uses: for a mirror's commit, the upstream project
-    text_print: int  # equal for copies of a merge that have no hash to compare
+    message_fingerprint: int  # equal for copies of a merge that have no hash to compare
     change: str  # the id of the record that it folds under
     precedence: int  # within a change, the lowest leads
     depth: int  # in the commit graph: orders commits of the same second
     merged_by: str | None  # these three hold keys within the source
     picks: Sequence[str]
     undoes: Sequence[str]
-    marks: Sequence[str]  # the earliest tagged commits that contain it
+    earliest_tags: Sequence[str]  # the earliest tagged commits that contain it
     commit_titles: Sequence[str]
 
     @property
@@ -92,15 +93,31 @@ class Record(NamedTuple):
     def hash(self) -> str | None:
         return self.entry.key if is_hash(self.entry.key) else None
 
-    def to_json(self) -> Json:
+    def to_link(self) -> types.Link:
         project, own_hash = self.project, self.hash
-        upstream_project = project or forge.MIRRORED_PROJECT
         return {
             "id": self.id,
             "source": self.source,
             "hash": own_hash,
             "upstream": self.upstream,
+            "pr": self.pr,
             "title": self.title,
+            "date": self.entry.date,
+            "first_release": self.first_release,
+            "first_stable": self.first_stable,
+            "flags": list(self.flags),
+            "urls": {
+                "commit": self.forge and own_hash and forges.commit_url(self.forge, own_hash),
+                "upstream": self.upstream and forges.commit_url(project or forges.MIRRORED_PROJECT, self.upstream),
+                "pr": forges.pull_url(project, self.pr) if project and self.pr else None,
+                "project": project,
+                "fixes": {issue: forges.issue_url(project, issue) for issue in self.fixes} if project else {},
+            },
+        }
+
+    def to_json(self) -> types.Record:
+        return {
+            **self.to_link(),
             "body": self.body,
             "message": self.entry.message,
             "release_note": self.release_note,
@@ -111,22 +128,10 @@ class Record(NamedTuple):
             "inferred_sigs": list(self.inferred_sigs),
             "kinds": list(self.kinds),
             "areas": list(self.areas),
-            "pr": self.pr,
             "cherry_pick_of": list(self.cherry_pick_of),
             "fixes": list(self.fixes),
             "author": self.entry.author,
             "handle": self.handle,
-            "date": self.entry.date,
-            "first_release": self.first_release,
-            "first_stable": self.first_stable,
-            "flags": list(self.flags),
-            "urls": {
-                "commit": self.forge and own_hash and forge.commit_url(self.forge, own_hash),
-                "upstream": self.upstream and forge.commit_url(upstream_project, self.upstream),
-                "pr": forge.pull_url(project, self.pr) if project and self.pr else None,
-                "project": project,
-                "fixes": {issue: forge.issue_url(project, issue) for issue in self.fixes} if project else {},
-            },
         }
 
     def to_stored(self) -> Json:
@@ -138,9 +143,4 @@ class Record(NamedTuple):
         return cls(Entry.from_stored(stored), *map(stored.__getitem__, cls._fields[1:]))
 
 
-JSON_KEYS = (
-    *("id", "source", "hash", "upstream", "title", "body", "message", "release_note", "note_from", "action_required"),
-    *("sigs", "published_sigs", "inferred_sigs", "kinds", "areas", "pr", "cherry_pick_of", "fixes", "author"),
-    *("handle", "date", "first_release", "first_stable", "flags", "urls"),
-)
 _STORED_NAMES = Entry._fields + Record._fields[1:]

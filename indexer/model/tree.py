@@ -59,7 +59,7 @@ NOTHING = Or(())
 
 
 class Ranking(NamedTuple):
-    """A match scores weight * impact for each term that it has in an impact field, plus each bonus it meets."""
+    """A match scores the query's weight times its own for each term that it has, plus each bonus that it meets."""
 
     weights: Mapping[str, float] = {}
     bonuses: Sequence[tuple[Node, float]] = ()

@@ -5,7 +5,8 @@ import re
 from .. import limits
 from ..engines.protocol import Snapshot
 from ..model.qualifiers import QUALIFIERS
-from ..model.record import Json
+from ..types import Completion
+from ..wording import counted
 from .filters import Filters
 from .parser import readable
 
@@ -14,14 +15,14 @@ _MOST_CONSIDERED = 2000
 _LAST_WORD = re.compile(r"([-(]*)(?:([a-z]+):((?:.*(?:,|\.\.))?))?(.*)")
 
 
-def complete(snapshot: Snapshot | None, query: str) -> list[Json]:
-    """Each completion has `text`, which replaces the last word, and `help`. With no index, only fixed names."""
+def complete(snapshot: Snapshot, query: str) -> list[Completion]:
+    """Each completion has `text`, which replaces the last word, and `help`."""
     last = _LAST_WORD.fullmatch(re.split(r"\s", readable(query[-limits.QUERY_CHARACTERS :]))[-1])
     assert last
     opening, name, settled, typed = last.groups()
     if name is None:
         found = [(f"{each.name}:", each.help) for each in QUALIFIERS.values() if each.name.startswith(typed)]
-        if snapshot and len(typed) >= 3:
+        if len(typed) >= 3:
             found += _counted(snapshot.vocabulary("word", typed.lower(), _MOST_CONSIDERED))
         return [{"text": opening + text, "help": note} for text, note in found[: _MOST if typed else None]]
     values = _values(snapshot, name, typed)[: None if name == "sig" else _MOST] if name in QUALIFIERS else []
@@ -29,8 +30,8 @@ def complete(snapshot: Snapshot | None, query: str) -> list[Json]:
     return [{"text": f"{opening}{name}:{settled}{value}", "help": note} for value, note in quoted]
 
 
-def _values(snapshot: Snapshot | None, name: str, typed: str) -> list[tuple[str, str]]:
-    if QUALIFIERS[name].values or snapshot is None:
+def _values(snapshot: Snapshot, name: str, typed: str) -> list[tuple[str, str]]:
+    if QUALIFIERS[name].values:
         return [(value, "") for value in QUALIFIERS[name].values if value.startswith(typed)]
     if name in ("sig", "kind", "area", "repo"):
         return _counted(snapshot.vocabulary(name, typed if name == "repo" else typed.lower(), _MOST_CONSIDERED))
@@ -53,4 +54,4 @@ def _next_steps(snapshot: Snapshot, typed: str) -> dict[str, int]:
 
 def _counted(counts: dict[str, int]) -> list[tuple[str, str]]:
     commonest = sorted(counts, key=lambda value: (-counts[value], value))
-    return [(value, f"{counts[value]:,} record{'s' * (counts[value] != 1)}") for value in commonest]
+    return [(value, counted(counts[value], "record")) for value in commonest]

@@ -128,7 +128,9 @@ def expand(snapshot: Snapshot, field: str, prefix: str) -> dict[str, int]:
 def _span(source: str, graph: TagGraph, starts: Iterable[str], end: str) -> Node:
     excluded = graph.ancestry(starts)
     included = graph.ancestry([end]) - excluded
-    return all_of(term("repo", source), term("mark", *sorted(included)), Not(term("mark", *sorted(excluded))))
+    return all_of(
+        term("repo", source), term("earliest_tag", *sorted(included)), Not(term("earliest_tag", *sorted(excluded)))
+    )
 
 
 def _seconds(name: str, value: str) -> int:

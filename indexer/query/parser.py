@@ -32,18 +32,29 @@ class Without(NamedTuple):
 Clause = Text | AllOf | AnyOf | Without
 
 
-class _Open(NamedTuple):
+class Open(NamedTuple):
     qualifier: str | None
 
 
-_Token = Text | _Open | str  # the strings are ")", "-", "OR", "AND" and "NOT"
+_Token = Text | Open | str  # the strings are ")", "-", "OR", "AND" and "NOT"
+
+
+class Spanned(NamedTuple):
+    """A token, and where the query has it, with its qualifier and its quotes."""
+
+    token: _Token
+    start: int
+    end: int
+
+
+QUOTES = '"\u201c\u201d'
 
 # "Kind:Pod" in a pasted Go struct is text. So are "--flag", the "-v" of a command and the "-1" of an exit status.
 _NAMES = "|".join(spelling for name in QUALIFIERS for spelling in (name, name.upper()))
 _START = re.compile(
     rf"(?P<minus>-(?![-\s)]|[0-9.]+(?:\W|$)|[A-Za-z](?:\s|$)|$))?(?:(?P<qualifier>{_NAMES}):(?=[^\s)]))?"
 )
-_QUOTED = re.compile('["\u201c\u201d]([^"\u201c\u201d]*)["\u201c\u201d]')
+_QUOTED = re.compile(f"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]")
 _WORD = re.compile(r"\S+")
 _SPACE = re.compile(r"\s*")
 _UNREADABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
@@ -56,27 +67,26 @@ def readable(query: str) -> str:
 def parse(query: str) -> Clause:
     if len(query) > limits.QUERY_CHARACTERS:
         raise QueryError(f"The query is over the limit of {limits.QUERY_CHARACTERS:,} characters. Shorten it.")
-    tokens = _balanced(_tokens(readable(query)))
+    tokens = [spanned.token for spanned in tokens_of(readable(query))]
     if sum(len(token.value.split()) for token in tokens if isinstance(token, Text)) > limits.QUERY_WORDS:
         raise QueryError(f"The query is over the limit of {limits.QUERY_WORDS} words. Shorten it.")
     return _Parser(tokens).alternatives(None, 0)
 
 
-def _tokens(query: str) -> list[_Token]:
-    tokens: list[_Token] = []
+def tokens_of(query: str) -> list[Spanned]:
+    tokens: list[Spanned] = []
     at = 0
     while (at := _end(_SPACE, query, at)) < len(query):
         start = _START.match(query, at)
         assert start
-        qualifier, at = start["qualifier"] and start["qualifier"].lower(), start.end()
         if start["minus"]:
-            tokens.append("-")
+            tokens.append(Spanned("-", at, at + 1))
+        qualifier = start["qualifier"] and start["qualifier"].lower()
+        begin, at = at + bool(start["minus"]), start.end()
         if query[at] == "(":
-            tokens.append(_Open(qualifier))
-            at += 1
+            tokens.append(Spanned(Open(qualifier), begin, at := at + 1))
         elif quoted := _QUOTED.match(query, at):
-            tokens.append(Text(quoted[1], qualifier, True, at + 1))
-            at = quoted.end()
+            tokens.append(Spanned(Text(quoted[1], qualifier, True, at + 1), begin, at := quoted.end()))
         else:
             word = query[at : _end(_WORD, query, at)]
             # Brackets that pair up within the word, as in `sync()`, are part of it.
@@ -84,10 +94,11 @@ def _tokens(query: str) -> list[_Token]:
             value = word[: len(word) - closers]
             if value:
                 is_operator = value in ("OR", "AND", "NOT") and not start[0]
-                tokens.append(value if is_operator else Text(value, qualifier, False, at))
-            tokens += [")"] * closers
+                token = value if is_operator else Text(value, qualifier, False, at)
+                tokens.append(Spanned(token, begin, at + len(value)))
+            tokens += [Spanned(")", place, place + 1) for place in range(at + len(value), at + len(word))]
             at += len(word)
-    return tokens
+    return _balanced(tokens)
 
 
 def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
@@ -95,12 +106,12 @@ def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
     return found.end() if found else at
 
 
-def _balanced(tokens: list[_Token]) -> list[_Token]:
+def _balanced(tokens: list[Spanned]) -> list[Spanned]:
     """Drops brackets that have no partner, and turns operators that have no operand into words."""
     unpaired: list[int] = []
     stray = set()
-    for place, token in enumerate(tokens):
-        if isinstance(token, _Open):
+    for place, (token, _, _) in enumerate(tokens):
+        if isinstance(token, Open):
             unpaired.append(place)
         elif token == ")" and unpaired:
             unpaired.pop()
@@ -108,13 +119,13 @@ def _balanced(tokens: list[_Token]) -> list[_Token]:
             stray.add(place)
     stray.update(unpaired)
     paired = [token for place, token in enumerate(tokens) if place not in stray]
-    kept: list[_Token] = []
-    for token, following in zip(paired, [*paired[1:], ")"], strict=False):
+    kept: list[Spanned] = []
+    for (token, start, end), following in zip(paired, [*(each.token for each in paired[1:]), ")"], strict=False):
         if isinstance(token, str) and token != ")":
-            has_left = token in ("-", "NOT") or (bool(kept) and (isinstance(kept[-1], Text) or kept[-1] == ")"))
-            if following == ")" or not has_left:
+            follows_operand = bool(kept) and (isinstance(kept[-1].token, Text) or kept[-1].token == ")")
+            if following == ")" or not (follows_operand or token in ("-", "NOT")):
                 token = Text(token, start=-1)
-        kept.append(token)
+        kept.append(Spanned(token, start, end))
     return kept
 
 
@@ -139,6 +150,6 @@ class _Parser:
             raise QueryError(f"The query nests deeper than the limit of {limits.QUERY_NESTING}. Simplify it.")
         if isinstance(token, Text):
             return Text(token.value, token.qualifier or qualifier, token.quoted, token.start)
-        if isinstance(token, _Open):
+        if isinstance(token, Open):
             return self.alternatives(token.qualifier or qualifier, depth + 1)
         return Without(self._operand(self._tokens.pop(), qualifier, depth + 1))

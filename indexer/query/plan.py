@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from ..conventions.forges import parse_page
 from ..engines.protocol import Snapshot
+from ..model.qualifiers import TEXT_QUALIFIERS
 from ..model.tree import EVERYTHING, NOTHING, Node, Not, Phrase, Prefix, Terms, all_of, any_of, term
 from ..text.tokens import Word, stem, words
 from .filters import Filters, expand, hash_filter, page_filter
 from .parser import AllOf, AnyOf, Clause, Text, Without, parse
 
-_TEXT_QUALIFIERS = ("title", "body", "note")
-_TEXT_FIELDS = (*_TEXT_QUALIFIERS, "branch")
+_TEXT_FIELDS = (*TEXT_QUALIFIERS, "branch")
 _HASH = re.compile("[0-9a-fA-F]{7,64}")
 _PULL = re.compile(r"(?:[\w.-]+/[\w.-]+)?(#?)([0-9]{1,9})")
 _SURROUNDINGS = "\"'`.,;:!?()[]<>"
@@ -67,7 +67,7 @@ class _Planner:
                 found = self.plan(child, wanted=not wanted)
                 return found and (Not(found[0]), Not(found[0]))
             case Text(value, qualifier, quoted):
-                if qualifier and qualifier not in _TEXT_QUALIFIERS:
+                if qualifier and qualifier not in TEXT_QUALIFIERS:
                     node: Node | None = self._filters.build(qualifier, value, quoted=quoted)
                 else:
                     node = self._text(clause, wanted)

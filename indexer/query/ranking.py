@@ -1,4 +1,4 @@
-"""Weighs a query's terms. With the stored impacts, this makes the score BM25F."""
+"""Weighs a query's terms. With the stored term weights, this makes the score BM25F."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..engines.protocol import Snapshot
 from ..model.tree import Node, Phrase
-from ..schema.term_weights import HIGHEST_IMPACT
+from ..schema.term_weights import HIGHEST_WEIGHT
 from ..text.tokens import Word, stem
 from .plan import Plan
 
@@ -55,7 +55,7 @@ def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = ()) -> W
     common = {
         term for term, count in counts.items() if is_sentence and count > max(total * _COMMON_SHARE, _COMMON_FROM)
     }
-    weights = {term: shares[term] * rarity[term] / HIGHEST_IMPACT for term in counts.keys() - common or counts}
+    weights = {term: shares[term] * rarity[term] / HIGHEST_WEIGHT for term in counts.keys() - common or counts}
     windows = dict.fromkeys(tuple(parts[at : at + _RUN_LENGTH]) for at in range(len(parts) - _RUN_LENGTH + 1))
     runs = {
         run: _RUN_SHARE * sum(map(rarity.__getitem__, run)) / len(run) for run in windows if rarity.keys() >= set(run)

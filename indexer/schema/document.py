@@ -8,16 +8,16 @@ from typing import NamedTuple
 from ..conventions.forges import project_key
 from ..model.record import Record, number_for, record_id
 from ..text.tokens import Word, words
-from .term_weights import impacts
+from .term_weights import term_weights
 
 # Terms with positions, for phrases.
 PHRASE_FIELDS = ("title", "body", "note", "branch", "author")
 # Terms with a whole number from 1 to 255 that says how much the term is about the record. `text` has the record's
 # own words; `context` has evidence that ranks it but never makes it match.
-IMPACT_FIELDS = ("text", "context")
+WEIGHT_FIELDS = ("text", "context")
 KEYWORD_FIELDS = (
-    *("id", "repo", "hash", "print", "word", "sig", "kind", "area", "pr", "fixes", "path", "is", "has"),
-    *("project", "mark", "change", "merged_by", "picks", "undoes"),
+    *("id", "repo", "hash", "fingerprint", "word", "sig", "kind", "area", "pr", "fixes", "path", "is", "has"),
+    *("project", "earliest_tag", "change", "merged_by", "picks", "undoes"),
 )
 # `newest` and `oldest` are ascending sort keys; `serial` settles their ties the same way in every engine.
 NUMBER_COLUMNS = ("date", "newest", "oldest", "serial", "change", "precedence")
@@ -30,7 +30,7 @@ _LAST_SECOND = (1 << 34) - 2  # with the depth, a sort key stays within 53 bits
 
 class Document(NamedTuple):
     passages: dict[str, list[list[str]]]  # no phrase spans two passages
-    impacts: dict[str, dict[str, int]]
+    term_weights: dict[str, dict[str, int]]
     keywords: dict[str, Iterable[str]]  # no term twice
     numbers: dict[str, int]
     facets: dict[str, tuple[str, ...]]
@@ -56,7 +56,7 @@ def to_document(record: Record) -> Document:
     }
     return Document(
         passages=passages,
-        impacts=impacts(record, texts),
+        term_weights=term_weights(record, texts),
         keywords=_keywords(record, sigs) | {"word": spellings},
         numbers={
             "date": seconds,
@@ -108,7 +108,7 @@ def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
         "id": (record.id,),
         "repo": (source,),
         "hash": {commit for commit in (record.hash, record.upstream) if commit},
-        "print": _one(str(record.text_print or "")),
+        "fingerprint": _one(str(record.message_fingerprint or "")),
         "sig": sigs,
         "kind": record.kinds,
         "area": record.areas,
@@ -118,7 +118,7 @@ def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
         "is": record.flags,
         "has": [name for name, value in (("note", record.release_note), ("sig", sigs)) if value],
         "project": (project_key(record.project) if record.project else NO_PROJECT,),
-        "mark": record.marks,
+        "earliest_tag": record.earliest_tags,
         "change": (str(number_for(record.change)),),
         "merged_by": _one(record.merged_by and record_id(source, record.merged_by)),
         "picks": {record_id(source, key) for key in record.picks},

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..model.record import Record
 from ..text.tokens import Word, words
 
-HIGHEST_IMPACT = 255
+HIGHEST_WEIGHT = 255
 
 
 class _Field(NamedTuple):
@@ -30,7 +30,7 @@ _FLOOR = 32  # what a term is worth just for being there, so that a long body is
 _MOST_PATHS = 40  # a change to more files is about none of them
 
 
-def impacts(record: Record, texts: Mapping[str, list[Word]]) -> dict[str, dict[str, int]]:
+def term_weights(record: Record, texts: Mapping[str, list[Word]]) -> dict[str, dict[str, int]]:
     """`text` has the record's own terms; `context` has those that only its commits' titles and its paths hold."""
     frequencies: dict[str, float] = {}
     for field, found in texts.items():
@@ -39,7 +39,7 @@ def impacts(record: Record, texts: Mapping[str, list[Word]]) -> dict[str, dict[s
     _add(frequencies, _FIELDS["commits"], words(" ".join(record.commit_titles)))
     if len(record.entry.paths) <= _MOST_PATHS:
         _add(frequencies, _FIELDS["paths"], _path_words(tuple(record.entry.paths)))
-    rise = HIGHEST_IMPACT - _FLOOR
+    rise = HIGHEST_WEIGHT - _FLOOR
     scaled = [(term, _FLOOR + int(rise * value / (value + _SATURATION))) for term, value in frequencies.items()]
     return {"text": dict(scaled[:own]), "context": dict(scaled[own:])}
 

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from ..conventions.forges import without_credentials
 from ..errors import SourceError
+from ..model.refs import Refs
 from . import git
-from .protocol import State
+from .protocol import Reading, State, Warn
 from .repository import Repository
 
 _FETCH = ("-c", "gc.autoDetach=false", "fetch", "--quiet", "--no-write-fetch-head", "--filter=blob:none")
@@ -29,7 +30,7 @@ def discard_clone(workspace: Path, location: str) -> None:
         shutil.rmtree(folder.rename(draft))  # half a clone must not pass for a whole one
 
 
-class Clone(Repository):
+class Clone:
     kind = "clone"
 
     def __init__(self, url: str) -> None:
@@ -48,15 +49,15 @@ class Clone(Repository):
                 self._clone()
         except SourceError as error:
             raise SourceError(f"Cannot fetch {self.location}. Check the URL and your access. {error}") from error
-        return super().inspect(workspace)
+        self._repository = Repository(self.folder)
+        return self._repository.inspect(workspace)
 
-    def obtain(self, blobs: list[str]) -> bool:
-        arguments = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--no-tags", "--stdin", "origin")
-        try:
-            git.run(self.folder, *arguments, stdin="\n".join(blobs) + "\n", online=True)
-        except SourceError:  # some servers give out no single blobs; the history is of use without them
-            return False
-        return True
+    def read(self, earlier: Refs | None, warn: Warn) -> Reading:
+        if blobs := self._repository.missing_owners():
+            arguments = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--no-tags", "--stdin", "origin")
+            with suppress(SourceError):  # some servers give out no single blobs; the history is of use without them
+                git.run(self.folder, *arguments, stdin="\n".join(blobs) + "\n", online=True)
+        return self._repository.read(earlier, warn)
 
     def _clone(self) -> None:
         # An interrupted clone must not pass for a finished one.

@@ -18,9 +18,9 @@ from typing import IO, cast
 
 from .. import limits
 from ..errors import SourceError
-from ..history.table import Refs
 from ..message import parse
 from ..model.record import Entry
+from ..model.refs import Refs
 from .logs import read_log
 from .logs.lines import USE_GIT_LOG
 from .protocol import Reading, State, Warn
@@ -164,14 +164,16 @@ def _lines(text: IO[str]) -> Iterator[str]:
 def _told_apart(entries: list[Entry]) -> list[Entry]:
     """Records with no hash can have the same text. Counting from the oldest keeps their ids when the log grows."""
     keys: Counter[str] = Counter()
-    prints: Counter[int] = Counter()
+    message_fingerprints: Counter[int] = Counter()
     for number, entry in reversed(list(enumerate(entries))):
         if entry.key.startswith("m"):
-            text_print = parse(entry.message).text_print()
+            message_fingerprint = parse(entry.message).message_fingerprint()
             key = f"{entry.key}-{keys[entry.key] + 1}" if keys[entry.key] else entry.key
-            entries[number] = entry._replace(key=key, occurrence=prints[text_print] if text_print else 0)
+            entries[number] = entry._replace(
+                key=key, occurrence=message_fingerprints[message_fingerprint] if message_fingerprint else 0
+            )
             keys[entry.key] += 1
-            prints[text_print] += 1
+            message_fingerprints[message_fingerprint] += 1
     return entries
 
 

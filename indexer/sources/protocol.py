@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from ..history.table import Refs
 from ..model.record import Entry
+from ..model.refs import Refs
 
 Warn = Callable[[str], None]
 

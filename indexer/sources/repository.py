@@ -9,8 +9,8 @@ from pathlib import Path
 from .. import limits
 from ..conventions.forges import project_url
 from ..history.owners import read_owners
-from ..history.table import Refs
 from ..model.record import Entry, Json
+from ..model.refs import Refs
 from . import git
 from .protocol import Reading, State, Warn
 
@@ -87,9 +87,10 @@ class Repository:
         entries = self._entries(revisions, has_trees, warn) if refs.heads else iter(())
         return Reading(refs, entries, whole=known is None)
 
-    def obtain(self, blobs: list[str]) -> bool:
-        """Whether these missing blobs could be fetched. The user's own repository is never added to."""
-        return False
+    def missing_owners(self) -> list[str]:
+        """The blobs of the main line's OWNERS files that a partial clone lacks. Comes after `inspect`."""
+        head = next((self._refs[name] for name in _MAIN_LINES if name in self._refs), None)
+        return sorted(self._missing(head, self._owners_blobs(head))) if head else []
 
     def _lines(self, *arguments: str, stdin: str = "", fine: tuple[int, ...] = (0,)) -> list[str]:
         return git.run(self.folder, *arguments, stdin=stdin, fine=fine).decode(errors="replace").split("\n")[:-1]
@@ -117,19 +118,26 @@ class Repository:
                 paths=[] if key in cut_off else paths,
             )
 
-    def _owners(self, head: str, earlier: Refs | None, warn: Warn) -> tuple[str, dict[str, Json]]:
+    def _owners_blobs(self, head: str) -> dict[str, str]:
         listing = git.run(self.folder, "ls-tree", "-r", "-z", "--full-tree", head).split(b"\0")
         blobs = {}
         for line in listing:
             if line.endswith((b"/OWNERS", b"\tOWNERS")) and line.startswith(b"100"):
                 facts, _, path = line.decode(errors="replace").partition("\t")
                 blobs[path.rpartition("/")[0]] = facts.split()[2]
-        if blobs and self._is_partial:
-            objects = self._lines("rev-list", "--objects", "--missing=print", "--no-walk", head, "--")
-            missing = {line[1:] for line in objects if line.startswith("?")}.intersection(blobs.values())
-            if missing and not self.obtain(sorted(missing)):
-                warn(f"{len(missing)} OWNERS files are not in this partial clone, so they give no SIGs.")
-                blobs = {folder: blob for folder, blob in blobs.items() if blob not in missing}
+        return blobs
+
+    def _missing(self, head: str, blobs: dict[str, str]) -> set[str]:
+        if not (blobs and self._is_partial):
+            return set()
+        objects = self._lines("rev-list", "--objects", "--missing=print", "--no-walk", head, "--")
+        return {line[1:] for line in objects if line.startswith("?")}.intersection(blobs.values())
+
+    def _owners(self, head: str, earlier: Refs | None, warn: Warn) -> tuple[str, dict[str, Json]]:
+        blobs = self._owners_blobs(head)
+        if missing := self._missing(head, blobs):
+            warn(f"{len(missing)} OWNERS files are not in this partial clone, so they give no SIGs.")
+            blobs = {folder: blob for folder, blob in blobs.items() if blob not in missing}
         version = hashlib.sha256(repr(blobs).encode()).hexdigest()
         if earlier and earlier.owners_version == version:
             return version, earlier.owners

@@ -7,7 +7,7 @@ and the *join* kubeletsyncpod. Parts find it by its pieces, runs and joins find 
 import re
 import threading
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -33,6 +33,8 @@ _PLAIN_LETTERS = dict.fromkeys(range(0x300, 0x370)) | {
 _NOT_PLURALS = frozenset(
     ("has", "was", "this", "yes", "plus", "thus", "bus", "gas", "news", "https", "dns", "tls", "gcs", "nfs", "qos")
 )
+# Releases of Snowball stem these differently, and PyStemmer called itself 2.0.1 until 3.1.
+_TELLTALES = ("added", "emergency", "evening", "interval", "lateral", "organic", "paste", "universe")
 _thread = threading.local()
 
 
@@ -63,6 +65,12 @@ def stem(spelling: str) -> str:
         return stemmed
     # Snowball leaves the plural of an acronym (crds, gpus) alone.
     return spelling[:-1] if 3 <= len(spelling) <= (4 if spelling.endswith("us") else 5) else spelling
+
+
+@cache
+def analyser() -> str:
+    """Names the stemmer that is installed. An index that another one wrote would silently lose matches."""
+    return f"PyStemmer {Stemmer.version()}: {' '.join(map(stem, _TELLTALES))}"
 
 
 def _analyse(text: str) -> Word:

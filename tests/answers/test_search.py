@@ -3,7 +3,7 @@
 import pytest
 
 from indexer import QueryError
-from indexer.model.record import JSON_KEYS
+from indexer.types import Record
 
 from ..support import everything, note
 
@@ -13,7 +13,7 @@ def marked(hit, field="snippet"):
 
 
 def test_a_record_has_every_key(story_index):
-    assert {tuple(record) for record in story_index.records()} == {JSON_KEYS}
+    assert {tuple(record) for record in story_index.records()} == {tuple(Record.__annotations__)}
 
 
 def test_an_empty_query_lists_everything_newest_first(story, story_index):

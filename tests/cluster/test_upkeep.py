@@ -1,5 +1,6 @@
 """Copying, rebuilding and checking an index on a cluster, and leaving other indexes alone."""
 
+import json
 import os
 import shutil
 
@@ -9,7 +10,10 @@ from indexer import Index, IndexUnavailableError, QueryError, SourceError
 from indexer.engines import open_engine
 from indexer.engines.protocol import FORMAT, SourceInfo
 
+from ..fixtures.make_format import FIXTURES, observe, replay
 from ..support import EXAMPLE_LOG, Command, everything
+from .proxy import error
+from .test_writers import kill_at
 
 
 def state_of(call, *arguments):
@@ -95,14 +99,42 @@ def set_format(cluster, name, number):
     )
 
 
-def test_an_older_format_is_upgraded_and_a_newer_one_left_alone(cluster, name, direct):
+def test_a_newer_format_is_left_alone(cluster, name, direct):
     direct.add(EXAMPLE_LOG)
-    before = everything(direct)
-    set_format(cluster, name, FORMAT - 1)
-    assert state_of(direct.status) == "older"
-    assert direct.upgrade() and everything(direct) == before
     set_format(cluster, name, FORMAT + 1)
     assert state_of(direct.rebuild) == state_of(direct.add, EXAMPLE_LOG) == "newer"
+
+
+@pytest.fixture
+def older(direct):
+    replay(FIXTURES / "format-1.cluster.json.gz", direct.location)
+    return json.loads((FIXTURES / "format-1" / "expected.json").read_text())
+
+
+def test_a_user_who_may_only_read_an_older_index_is_told_the_remedy(older, proxy, proxied, direct):
+    proxy.intercept = lambda request: (
+        error(403, "security_exception") if request.method == "PUT" else proxy.forward(request)
+    )
+    with pytest.raises(IndexUnavailableError, match="commitdex copy"):
+        proxied.search("ferry")
+    assert observe(direct) == older
+
+
+@pytest.mark.parametrize("request_made", [(".records-", "_bulk"), (".catalog", "_bulk"), ("", "_aliases")])
+def test_a_killed_upgrade_loses_nothing(older, proxy, proxied_command, direct, request_made):
+    kill_at(proxy, proxied_command, ["search", "ferry"], *request_made)
+    assert observe(direct) == older
+
+
+def test_an_older_index_with_an_unfinished_source_is_upgraded_and_then_finished(older, cluster, name, direct):
+    [hit] = cluster("GET", f"/{name}.catalog/_search?q=kind:source+AND+source:log")["hits"]["hits"]
+    data = hit["_source"]["data"].replace('"incomplete": false', '"incomplete": true')
+    cluster("PUT", f"/{name}.catalog/_doc/{hit['_id']}?refresh=true", hit["_source"] | {"data": data})
+    assert observe(direct) == older
+    [fault] = direct.check()
+    assert "log did not finish" in fault
+    direct.add(EXAMPLE_LOG, name="log")
+    assert (direct.check(), observe(direct)) == ([], older)
 
 
 def chunks(cluster, name):
@@ -127,9 +159,9 @@ def test_a_large_blob_is_kept_in_chunks(cluster, name, direct):
     engine, data = open_engine(direct.location, named=True), os.urandom(5 << 20)
     with engine.writer() as writer:
         writer.claim(["large"])
-        writer.save_source(SourceInfo("large", "file", "large.log"), {"ledger": data})
+        writer.save_source(SourceInfo("large", "file", "large.log"), {"table": data})
         writer.commit()
-    assert engine.snapshot().blob("large", "ledger") == data
+    assert engine.snapshot().blob("large", "table") == data
     assert len(chunks(cluster, name)) == 3
 
 
@@ -149,7 +181,7 @@ def test_check_finds_lost_blobs(cluster, name, direct, story):
     for chunk in chunks(cluster, name):
         cluster("DELETE", f"/{name}.catalog/_doc/{chunk}")
     faults = Index(direct.location).check()
-    assert any("ledger" in fault and "commitdex rebuild" in fault for fault in faults)
+    assert any("table" in fault and "commitdex rebuild" in fault for fault in faults)
     assert any("refs" in fault and "commitdex remove" in fault for fault in faults)
     assert state_of(Index(direct.location).tags) == "damaged"
 

@@ -13,7 +13,7 @@ from indexer.answers.search import matching
 from indexer.model.qualifiers import FACETS
 from indexer.model.record import number_for
 from indexer.model.tree import EVERYTHING, And, Between, Not, Or, Phrase, Prefix, Ranking, Terms
-from indexer.schema.document import IMPACT_FIELDS, NO_DATE, to_document
+from indexer.schema.document import NO_DATE, WEIGHT_FIELDS, to_document
 
 from ..support import DAY, EXAMPLE_LOG, START, Repo, everything, note
 
@@ -51,7 +51,7 @@ def filled(new_location, tmp_path_factory):
 
 def terms_of(document, field):
     passages = document.passages.get(field, ())
-    return {*document.keywords.get(field, ()), *document.impacts.get(field, ()), *(t for p in passages for t in p)}
+    return {*document.keywords.get(field, ()), *document.term_weights.get(field, ()), *(t for p in passages for t in p)}
 
 
 def meets(document, node):
@@ -112,7 +112,7 @@ def test_scores_equal_brute_force_and_come_best_first(filled, tree, weights, bon
     _, snapshot, documents = filled
     wanted = {
         number_for(record.id): 50 * meets(document, bonus)
-        + sum(weight * document.impacts[f].get(term, 0) for term, weight in weights.items() for f in IMPACT_FIELDS)
+        + sum(weight * document.term_weights[f].get(term, 0) for term, weight in weights.items() for f in WEIGHT_FIELDS)
         for record, document in documents
         if meets(document, tree)
     }

@@ -11,7 +11,13 @@ from indexer.cli import commitdex
 
 # Forking from a process that has imported everything makes a run cost milliseconds.
 _CONTEXT = multiprocessing.get_context("forkserver")
-_LAZY_MODULES = ("cli.commands.maintain", "indexing.update", "indexing.rebuild", "engines.whoosh.writer")
+_LAZY_MODULES = (
+    "cli.commands.maintain",
+    "indexing.update",
+    "indexing.upgrade",
+    "answers.search",
+    "engines.whoosh.writer",
+)
 _CONTEXT.set_forkserver_preload([__name__, "pytest", "yaml", *(f"indexer.{name}" for name in _LAZY_MODULES)])
 STATUSES = {"kill": -signal.SIGKILL, "interrupt": 130, "full disk": 2}
 _CRASHED = 70

@@ -15,6 +15,8 @@ from .faults import STATUSES, strike
 
 needs_proc = pytest.mark.skipif(not os.path.exists(f"/proc/self/task/{os.getpid()}/children"), reason="needs /proc")
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def outdated(tmp_path_factory):

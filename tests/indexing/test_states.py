@@ -1,6 +1,5 @@
 """Each state of an index has a message, and each remedy works."""
 
-import json
 import os
 import pickle
 import shutil
@@ -12,9 +11,8 @@ from indexer import Index, IndexUnavailableError
 from indexer.engines.protocol import FORMAT
 from indexer.engines.whoosh.segment import plain
 
-from ..fixtures.make_format import observe
-from ..processes import answers, contents, leftovers, published_files, read_manifest, set_format
-from ..support import EXAMPLE_LOG, ROOT, everything
+from ..processes import answers, contents, leftovers, published_files, set_format
+from ..support import EXAMPLE_LOG, everything
 
 WRITERS = [("index", EXAMPLE_LOG), ("remove", "harbour"), ("rebuild",)]
 
@@ -41,16 +39,6 @@ def test_a_newer_index_is_left_alone(command, folder):
     assert contents(folder) == before
 
 
-@pytest.mark.parametrize("remedy", ["rebuild", "index"])
-def test_an_older_index_is_upgraded(command, folder, remedy):
-    before = answers(folder)
-    set_format(folder, FORMAT - 1)
-    assert "commitdex rebuild" in command("search", "ferry", status=2).stderr
-    command(remedy)
-    assert read_manifest(folder)["format"] == FORMAT
-    assert answers(folder) == before
-
-
 def test_rebuild_needs_no_source(command, repo):
     repo.commit("Moor the ferry", {"OWNERS": "labels: [sig/node]"})
     repo.tag("v1.0.0")
@@ -59,21 +47,6 @@ def test_rebuild_needs_no_source(command, repo):
     shutil.rmtree(repo.path)
     command("rebuild")
     assert answers(command.index) == before
-
-
-@pytest.mark.parametrize("kept", sorted((ROOT / "tests" / "fixtures").glob("format-*")), ids=lambda path: path.name)
-def test_an_index_of_each_format_still_opens(kept, tmp_path):
-    index = Index(shutil.copytree(kept / "index", tmp_path / "index"))
-    expected = json.loads((kept / "expected.json").read_text())
-    assert index.check() == []
-    index.upgrade()
-    assert observe(index) == expected
-    index.rebuild()
-    assert observe(index) == expected
-
-
-def test_the_current_format_has_a_fixture():
-    assert read_manifest(ROOT / "tests" / "fixtures" / f"format-{FORMAT}" / "index")["format"] == FORMAT
 
 
 @pytest.mark.parametrize("name", ["thesis.txt", "_MAIN_1.toc"])

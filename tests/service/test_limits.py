@@ -11,6 +11,8 @@ from indexer import Index, limits
 from ..processes import capped
 from ..support import BANNER, ROOT
 
+pytestmark = pytest.mark.slow
+
 CAPS = capped(AS=1024 * limits.MIB, CPU=40)
 HEADERS = "commit abcdef012345\nAuthor: A <a@example.org>\n\n"
 

@@ -12,9 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from indexer import Index
-from indexer.engines.protocol import FORMAT
 
-from ..processes import eventually, set_format
+from ..fixtures.make_format import FIXTURES
+from ..processes import eventually
 from ..support import BIN, EXAMPLE_LOG
 
 
@@ -125,8 +125,8 @@ def test_it_recovers_when_the_index_comes_back(serve, command, folder, tmp_path)
     assert server.total("ferry") > 0
 
 
-def test_it_upgrades_an_older_index(serve, folder):
-    set_format(folder, FORMAT - 1)
+def test_it_upgrades_an_older_index(serve, command):
+    shutil.copytree(FIXTURES / "format-1" / "index", command.index)
     server = serve()
     assert server.total("ferry") > 0 and "Upgraded" in server.log
 

@@ -104,7 +104,7 @@ def test_copying(open_tab, site, story, location):
 
 def serious_faults(tab):
     violations = Axe().run(tab, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
-    serious = [fault for fault in violations if fault["impact"] in ("serious", "critical")]
+    serious = [fault for fault in violations if fault["term_weight"] in ("serious", "critical")]
     return [(fault["id"], node["html"]) for fault in serious for node in fault["nodes"]]
 
 

@@ -3,6 +3,8 @@
 import re
 import subprocess
 
+import pytest
+
 from ..support import BIN, ROOT
 
 
@@ -21,6 +23,7 @@ def test_every_json_route_is_in_the_openapi_document(client):
     assert client.get("/api/v1/openapi.json").json["paths"].keys() == served
 
 
+@pytest.mark.slow
 def test_the_running_app_keeps_to_its_openapi_document(site, tmp_path):
     # Random text names no commit or tag, so some requests are given real ones.
     (tmp_path / "schemathesis.toml").write_text(

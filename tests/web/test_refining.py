@@ -4,11 +4,20 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer import Index
+from indexer import Index, split_query
 from webui.views.histogram import bars
-from webui.views.refining import clauses, qualifier
+from webui.views.links import qualifier
 
 PIECES = ["ferry", "tide", "the", "OR", "NOT", "AND", "(", ")", "-(", "title:(", '"', '"a ferry"', "-cache", "is:merge"]
+
+
+def clauses(query):
+    return [clause["text"] for clause in split_query(query)]
+
+
+def test_a_clause_says_whether_it_is_a_filter():
+    found = split_query('-SIG:node title:ferry kind:(bug OR flake) Kind:Pod "sig:a"')
+    assert [clause["filter"] for clause in found] == ["sig", None, "kind", None, None]
 
 
 @pytest.mark.parametrize(

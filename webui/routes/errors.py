@@ -8,7 +8,7 @@ from indexer import IndexUnavailableError, QueryError
 
 _STATES = {
     "missing": "There is no index yet. Build one with `commitdex index SOURCE`.",
-    "older": "The index has an older format. Upgrade it with `commitdex rebuild`.",
+    "older": "The index has an older format, and this server cannot upgrade it. Run `commitdex rebuild`.",
     "newer": "The index was built by a newer commitdex. Upgrade the server.",
     "locked": "The index is locked by an update. Try again shortly.",
     "damaged": "The index is damaged. `commitdex check` names the remedy.",

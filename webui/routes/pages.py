@@ -5,9 +5,10 @@ import re
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from indexer import QUALIFIERS, QueryError
+from indexer import QUALIFIERS, SORTS, QueryError
+from indexer.types import Story
 
-from ..asking import SORTS, Json, Search, current_index, look_up, public_status
+from ..asking import Search, current_index, look_up, public_status
 from ..views.examples import examples
 from ..views.links import record_url, url
 from ..views.results import PAGE_LENGTH, Controls
@@ -53,10 +54,7 @@ def notes() -> ResponseReturnValue:
         result = index.notes(span, query) if span else None
     except QueryError as error:
         problem = str(error)  # shown beside the picker, where it can be put right
-    sections = _sections(result["notes"]) if result else {}
-    page = render_template(
-        "notes.html", tags=tags, start=start, end=end, result=result, sections=sections, problem=problem
-    )
+    page = render_template("notes.html", tags=tags, start=start, end=end, result=result, problem=problem)
     return page, 400 if problem else 200
 
 
@@ -65,14 +63,14 @@ def help_page() -> str:
     return render_template("help.html", qualifiers=QUALIFIERS.values())
 
 
-def _named_by(query: str) -> Json | None:
+def _named_by(query: str) -> Story | None:
     try:
         return _one_change(current_index().show(query)) if _REFERENCE.fullmatch(query) else None
     except QueryError:  # it only looked like a reference
         return None
 
 
-def _one_change(records: list[Json]) -> Json | None:
+def _one_change(records: list[Story]) -> Story | None:
     """The first record, if the others are its mirrors."""
     if not records:
         return None
@@ -88,12 +86,3 @@ def _latest_range(tags: dict[str, list[str]]) -> str:
             if len(candidates) > 1:
                 return "..".join(candidates[-2:])
     return ""
-
-
-def _sections(entries: list[Json]) -> dict[str, list[Json]]:
-    """Under the same headings as in the Markdown."""
-    sections: dict[str, list[Json]] = {}
-    for entry in entries:
-        heading = f"SIG {entry['sigs'][0]}" if entry["sigs"] else "Other"
-        sections.setdefault("Action required" if entry["action_required"] else heading, []).append(entry)
-    return {heading: sections[heading] for heading in sorted(sections, key=lambda name: (name == "Other", name))}

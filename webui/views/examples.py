@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ..asking import count, current_index
-from .refining import qualifier
+from .links import qualifier
 
 _MOST = 6
 _TWO_WORDS = re.compile(r"(?<!\S)[a-z]{5,20} [a-z]{5,20}(?!\S)")

@@ -1,11 +1,11 @@
 """Addresses within the app. Each starts at the path that the app is mounted on."""
 
+import re
 from urllib.parse import quote, urlencode
 
 from flask import request
 
-from ..asking import Json
-from .refining import qualifier
+from indexer.types import Link
 
 
 # url_for needs a valid Host header, and the page that refuses a bad one has links too.
@@ -15,9 +15,14 @@ def url(path: str, **arguments: object) -> str:
     return quote(request.script_root + path, safe="/:", errors="replace") + (f"?{query}" if query else "")
 
 
-def record_url(record: Json, **arguments: object) -> str:
+def record_url(record: Link, **arguments: object) -> str:
     return url(f"/commit/{record['id']}", **arguments)
 
 
 def filter_url(name: str, value: str) -> str:
     return url("/", q=qualifier(name, value))
+
+
+def qualifier(name: str, value: str) -> str:
+    value = re.sub('["\u201c\u201d]', " ", value)
+    return f'{name}:"{value}"' if re.search(r"[\s,()*]", value) else f"{name}:{value}"

@@ -2,10 +2,12 @@
 
 from typing import NamedTuple
 
-from ..asking import SORTS, Json, Search
+from indexer import SORTS, split_query
+from indexer.types import Results
+
+from ..asking import Search
 from . import histogram
-from .links import url
-from .refining import clauses, is_filter, qualifier
+from .links import qualifier, url
 
 PAGE_LENGTH = 20
 _FACET_TITLES = {"sig": "SIG", "kind": "Kind", "repo": "Source", "release": "Release", "author": "Author"}
@@ -19,9 +21,10 @@ class Choice(NamedTuple):
 
 
 class Controls:
-    def __init__(self, search: Search, result: Json) -> None:
+    def __init__(self, search: Search, result: Results) -> None:
         self.search, self._facets = search, result["facets"]
-        self._clauses = clauses(search.q)
+        self._filter_of = {clause["text"]: clause["filter"] for clause in split_query(search.q)}
+        self._clauses = list(self._filter_of)
 
     @property
     def options(self) -> dict[str, object]:
@@ -36,7 +39,8 @@ class Controls:
     def url(self, **changes: object) -> str:
         arguments = {"q": self.search.q} | self.options | changes
         # A lone word may name a commit, and these links stay on the list.
-        stays = len(str(arguments["q"]).split()) == 1 and not is_filter(str(arguments["q"]))
+        query = str(arguments["q"])
+        stays = len(query.split()) == 1 and not any(clause["filter"] for clause in split_query(query))
         return url("/", **arguments, list=1 if stays else None)
 
     def adding(self, name: str, value: str) -> str:
@@ -45,7 +49,7 @@ class Controls:
 
     def filters(self) -> list[tuple[str, str]]:
         """Each filter in the query, with the address that removes it."""
-        return [(clause, self._removing(clause)) for clause in dict.fromkeys(self._clauses) if is_filter(clause)]
+        return [(clause, self._removing(clause)) for clause, name in self._filter_of.items() if name]
 
     def facets(self) -> dict[str, list[Choice]]:
         found = {}

@@ -39,10 +39,6 @@ def number(count: int) -> str:
     return f"{count:,}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def day(timestamp: str) -> str:
     """The day where the commit was made, as git shows it."""
     try:

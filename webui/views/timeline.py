@@ -3,16 +3,16 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from ..asking import Json
+from indexer.types import Link, Story
 
 
 class Event(NamedTuple):
     kind: str
     label: str
-    record: Json
+    record: Link
 
 
-def events(story: Json) -> list[Event]:
+def events(story: Story) -> list[Event]:
     own = "Backported" if "backport" in story["flags"] else "Merged" if "merge" in story["flags"] else "Committed"
     found = [
         *(Event("merge", "Original change", link) for link in story["backport_of"]),

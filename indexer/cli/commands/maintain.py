@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import click
 
-from ...api import Index
-from ...conventions.forges import without_credentials
-from ...errors import SourceError
-from ...model.record import Json
-from ..options import ERROR, chosen_index, complete_source_name, index_option, json_option
-from ..output.terminal import ProgressLine, Screen, cells, complain, counted, one_line, say, to_json, write
+from indexer import Index, SourceError
+from indexer.types import Updated
+from indexer.wording import counted
+
+from ..options import ERROR, chosen_index, complete_source_name, index_option, json_option, named_index
+from ..output.terminal import ProgressLine, Screen, cells, complain, one_line, say, to_json, write
 
 SOURCE = click.Path(readable=False)  # a path for completion's sake; it may also be a URL or -
 
@@ -38,16 +38,8 @@ def index(ctx: click.Context, sources: tuple[str, ...], name: str | None) -> Non
         ctx.exit(ERROR)
 
 
-def upgrade(target: Index) -> None:
-    with ProgressLine() as progress:
-        upgraded = target.upgrade(progress=progress)
-    if upgraded:
-        say("Upgraded the index to the current format.")
-
-
 def update(target: Index, sources: Sequence[str], name: str | None = None) -> bool:
     """Indexes the sources, or with none refreshes the known ones. One that fails does not stop the others."""
-    upgrade(target)
     known = [] if sources else [known for known, kind in target.sources().items() if kind != "stdin"]
     if not sources and not known:
         say("No source can be refreshed. Add one with `commitdex index SOURCE`.")
@@ -60,12 +52,7 @@ def update(target: Index, sources: Sequence[str], name: str | None = None) -> bo
                 else:
                     result = target.refresh(source, progress=progress)
         except SourceError as error:
-            shown = without_credentials(source)
-            is_named = source == "-" or shown in str(error) or str(error).startswith(f"{shown.rpartition('/')[2]} ")
-            complain(str(error) if is_named else f"{shown}: {error}")
-            all_well = False
-        except MemoryError:
-            complain(f"{without_credentials(source)}: Out of memory. The index is unchanged.")
+            complain(str(error))
             all_well = False
         else:
             for warning in result["warnings"]:
@@ -74,8 +61,9 @@ def update(target: Index, sources: Sequence[str], name: str | None = None) -> bo
     return all_well
 
 
-def _summary(result: Json) -> str:
-    changes = ", ".join(f"{result[what]:,} {what}" for what in ("added", "updated", "removed") if result[what])
+def _summary(result: Updated) -> str:
+    counts = {"added": result["added"], "updated": result["updated"], "removed": result["removed"]}
+    changes = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     records = counted(result["records"], "record")
     return f"{result['name']}: {records} ({changes or 'nothing new'}) in {result['seconds']:.1f} s"
 
@@ -98,7 +86,7 @@ def status(as_json: bool) -> None:
     screen, sources = Screen(), result["sources"]
     table = [["SOURCE", "RECORDS", "WITH SIG", "WITH NOTE", "NEWEST TAG"]]
     for source in sources:
-        counts = (f"{source[key]:,}" for key in ("records", "with_sig", "with_note"))
+        counts = (f"{count:,}" for count in (source["records"], source["with_sig"], source["with_note"]))
         table.append([one_line(source["name"]), *counts, one_line(source["newest_tag"] or "-")])
     widths = [max(map(cells, column)) for column in zip(*table, strict=True)]
     rows = [
@@ -111,6 +99,8 @@ def status(as_json: bool) -> None:
         origin = "standard input" if source["kind"] == "stdin" else source["location"]
         lines += [row, screen.paint("  " + one_line(f"{origin}, read {source['indexed_at']}"), "dim")]
         lines += [screen.paint(f"  Not up to date: {one_line(source['error'])}", "red")] if source["error"] else []
+        if source["needs_refresh"]:
+            lines.append(screen.paint("  Read for an older format. Run `commitdex index`.", "yellow"))
     screen.show(lines)
 
 
@@ -141,7 +131,7 @@ def rebuild() -> None:
       commitdex rebuild
     """
     with ProgressLine() as progress:
-        result = chosen_index().rebuild(progress=progress)
+        result = Index(named_index()).rebuild(progress=progress)
     say(f"Rebuilt {counted(result['records'], 'record')} of {counted(result['sources'], 'source')}")
 
 
@@ -157,7 +147,7 @@ def copy(destination: str) -> None:
       commitdex copy --index https://search.example.org:9200/history ./index_data
     """
     with ProgressLine() as progress:
-        result = chosen_index().copy_to(destination, progress=progress)
+        result = Index(named_index()).copy_to(destination, progress=progress)
     say(f"Copied {counted(result['records'], 'record')} of {counted(result['sources'], 'source')}")
 
 
@@ -171,10 +161,10 @@ def check(ctx: click.Context) -> None:
     Example:
       commitdex check
     """
-    target = chosen_index()
-    faults = target.check()
+    faults = Index(named_index()).check()
     for fault in faults:
         complain(f"The index is damaged: {fault}")
     if faults:
         ctx.exit(ERROR)
+    target = chosen_index()
     say(f"{target.location}: {counted(target.status()['records'], 'record')}, no fault found")

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable
 
 import click
 
-from ...model.qualifiers import QUALIFIERS, SORTS
-from ...model.record import Json
+from indexer import QUALIFIERS, SORTS
+from indexer.types import Record, Results
+from indexer.wording import counted
+
 from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, index_option, json_option
-from ..output.terminal import Screen, counted, one_line, say, to_json, write
+from ..output.terminal import Screen, one_line, say, to_json, write
 
 
 @click.command(cls=QueryCommand, epilog=f"Qualifiers: {' '.join(f'{name}:' for name in QUALIFIERS)}")
@@ -65,7 +67,7 @@ def search(
         ctx.exit(NOTHING_MATCHED)
 
 
-def _export(header: str, records: Iterable[Json], printer: Callable[[Json], str]) -> bool:
+def _export(header: str, records: Iterable[Record], printer: Callable[[Record], str]) -> bool:
     write(header)
     found = False
     for record in records:
@@ -74,7 +76,7 @@ def _export(header: str, records: Iterable[Json], printer: Callable[[Json], str]
     return found
 
 
-def _list(results: Json, *, with_source: bool) -> None:
+def _list(results: Results, *, with_source: bool) -> None:
     from ..output.listing import hit_lines
 
     screen, total = Screen(), results["total"]

@@ -10,7 +10,7 @@ from indexer import CommitdexError
 
 from ..options import ERROR, chosen_index, index_option, named_index
 from ..output.terminal import complain, say
-from .maintain import SOURCE, update, upgrade
+from .maintain import SOURCE, update
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1", "[::1]")
 
@@ -84,9 +84,7 @@ def serve(
 def _prepare(sources: tuple[str, ...]) -> None:
     """A source that fails does not keep the others from being served. With nothing to serve, this raises."""
     index = chosen_index()
-    if not sources:
-        upgrade(index)
-    elif not update(index, sources):
+    if sources and not update(index, sources):
         with suppress(CommitdexError):
             if index.sources():
                 return complain("Serving the index as it is, in spite of the failure above.")

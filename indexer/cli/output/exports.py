@@ -3,14 +3,16 @@
 import csv
 import io
 import string
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
-from ...errors import QueryError
-from ...model.record import JSON_KEYS, Json
+from indexer import QueryError
+from indexer.types import Record
+
 from .terminal import plain, to_json
 
-Printer = Callable[[Json], str]
+Printer = Callable[[Record], str]
 
+_FIELDS = tuple(Record.__annotations__)
 _CSV_COLUMNS = (
     *("id", "source", "hash", "upstream", "pr", "title", "author", "date", "first_release", "first_stable", "sigs"),
     *("inferred_sigs", "kinds", "areas", "fixes", "cherry_pick_of", "action_required", "release_note"),
@@ -19,12 +21,13 @@ CSV_HEADER = ",".join(_CSV_COLUMNS) + "\r\n"
 _WIDEST_FIELD = 1000
 
 
-def json_line(record: Json) -> str:
+def json_line(record: Record) -> str:
     return to_json(record) + "\n"
 
 
-def csv_row(record: Json) -> str:
-    texts = (_text(record[column]) for column in _CSV_COLUMNS)
+def csv_row(record: Record) -> str:
+    values: Mapping[str, object] = record
+    texts = (_text(values[column]) for column in _CSV_COLUMNS)
     # A spreadsheet runs a cell that starts with one of these, unless a quote comes first.
     cells = (f"'{text}" if text.lstrip()[:1] in tuple("=+-@\uff1d\uff0b\uff0d\uff20") else text for text in texts)
     row = io.StringIO()
@@ -36,20 +39,20 @@ def formatter(template: str) -> Printer:
     template = plain(template).replace("\\t", "\t").replace("\\n", "\n")
     try:
         for _, name, spec, _ in string.Formatter().parse(template):
-            if name is not None and name not in JSON_KEYS:
+            if name is not None and name not in _FIELDS:
                 raise ValueError(f"there is no field {{{name}}}")
             width = "".join(filter(str.isdigit, (spec or "").partition(".")[0]))
             if "{" in (spec or "") or int(width or 0) > _WIDEST_FIELD:
                 raise ValueError(f"a width is a number up to {_WIDEST_FIELD}")
-        template.format_map(dict.fromkeys(JSON_KEYS, ""))
+        template.format_map(dict.fromkeys(_FIELDS, ""))
     except ValueError as error:
         raise QueryError(
-            f"--format: {error}. Try '{{hash:.10}} {{title}}'. The fields are: {', '.join(JSON_KEYS)}."
+            f"--format: {error}. Try '{{hash:.10}} {{title}}'. The fields are: {', '.join(_FIELDS)}."
         ) from error
 
-    def line(record: Json) -> str:
-        shown = record | {"hash": record["hash"] or record["upstream"]}
-        return template.format_map({name: _text(shown[name]) for name in JSON_KEYS}) + "\n"
+    def line(record: Record) -> str:
+        shown = {**record, "hash": record["hash"] or record["upstream"]}
+        return template.format_map({name: _text(shown[name]) for name in _FIELDS}) + "\n"
 
     return line
 

@@ -2,9 +2,12 @@
 
 import textwrap
 from collections.abc import Iterator
+from typing import Literal
 
-from ...model.record import Json
-from .terminal import Screen, cells, counted, fitted, one_line, plain
+from indexer.types import Hit, Link, Story
+from indexer.wording import counted
+
+from .terminal import Screen, cells, fitted, one_line, plain
 
 _HASH_DIGITS = 10
 _BADGES = {
@@ -15,25 +18,26 @@ _BADGES = {
     "revert": "yellow",
 }
 _MOST_LISTED = 15
+_LinkKey = Literal["reverted_by", "backport_of", "backports", "reverts", "mirrors", "commits"]
 
 
-def short_name(record: Json) -> str:
+def short_name(record: Link) -> str:
     """What `show` takes to find it again."""
     commit = record["hash"] or record["upstream"]
     return str(commit[:_HASH_DIGITS] if commit else one_line(record["id"]))
 
 
-def _hash(screen: Screen, record: Json) -> str:
+def _hash(screen: Screen, record: Link) -> str:
     return screen.link(
         screen.paint(short_name(record), "yellow"), record["urls"]["commit" if record["hash"] else "upstream"]
     )
 
 
-def _pull(screen: Screen, record: Json) -> str:
+def _pull(screen: Screen, record: Link) -> str:
     return screen.link(screen.paint(f"#{record['pr']}", "cyan"), record["urls"]["pr"]) if record["pr"] else ""
 
 
-def hit_lines(screen: Screen, hit: Json, *, with_source: bool) -> Iterator[str]:
+def hit_lines(screen: Screen, hit: Hit, *, with_source: bool) -> Iterator[str]:
     title = fitted(hit["title"].replace("\t", " "), screen.width) or "(no title)"
     yield screen.marked(title, hit["highlights"]["title"], "bold")
     facts = [(short_name(hit), _hash(screen, hit))]
@@ -67,13 +71,13 @@ def _snippet_lines(screen: Screen, text: str, spans: list[list[int]]) -> Iterato
         start += len(line) + text.startswith(" ", start + len(line))
 
 
-def story_lines(screen: Screen, record: Json) -> Iterator[str]:
+def story_lines(screen: Screen, record: Story) -> Iterator[str]:
     yield screen.paint(one_line(record["title"]) or "(no title)", "bold")
     for label, values in _facts(screen, record):
         for number, value in enumerate(values):
             yield f"  {screen.paint(f'{label if number == 0 else chr(32):<12}', 'dim')}{value}"
     if note := record["release_note"]:
-        origin = "the message" if record["note_from"] == "message" else one_line(record["note_from"])
+        origin = "the message" if record["note_from"] == "message" else one_line(record["note_from"] or "")
         yield from ("", screen.paint("Release note", "bold") + screen.paint(f" (from {origin})", "dim"))
         yield from _wrapped(screen, note)
     if record["body"]:
@@ -86,7 +90,7 @@ def story_lines(screen: Screen, record: Json) -> Iterator[str]:
             yield screen.paint(f"    and {len(paths) - _MOST_LISTED:,} more (--json lists all)", "dim")
 
 
-def candidate_line(screen: Screen, record: Json) -> str:
+def candidate_line(screen: Screen, record: Link) -> str:
     return f"{_hash(screen, record)}  {fitted(one_line(record['title']), screen.width - len(short_name(record)) - 2)}"
 
 
@@ -96,8 +100,8 @@ def _wrapped(screen: Screen, text: str) -> Iterator[str]:
         yield from (f"    {piece}" for piece in wrapped) if wrapped else ("",)
 
 
-def _facts(screen: Screen, record: Json) -> Iterator[tuple[str, list[str]]]:
-    def links(key: str, detail: str = "title") -> list[str]:
+def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
+    def links(key: _LinkKey, detail: str = "title") -> list[str]:
         lines = []
         for link in record[key][:_MOST_LISTED]:
             release = link["first_stable"] or link["first_release"]

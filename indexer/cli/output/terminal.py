@@ -43,10 +43,6 @@ def complain(message: str) -> None:
     say(f"commitdex: {message}")
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
-
-
 def cells(text: str) -> int:
     return len(text) + (0 if text.isascii() else sum(unicodedata.east_asian_width(char) in "WF" for char in text))
 
@@ -99,13 +95,18 @@ class Screen:
 class ProgressLine:
     """One line that is redrawn on a terminal; elsewhere, a line now and then."""
 
-    def __init__(self) -> None:
+    def __init__(self, heading: str = "") -> None:
+        """The heading is printed when the work starts, if it does."""
+        self._heading = heading
         self._redraws = sys.stderr.isatty()
         self._interval = 0.1 if self._redraws else 5.0
         self._shown_at = time.monotonic() - (self._interval if self._redraws else 0)
         self._stage = ""
 
     def __call__(self, name: str, stage: str, done: int, total: int | None) -> None:
+        if self._heading:
+            say(f"{self._heading}…")
+            self._heading = ""
         if time.monotonic() - self._shown_at < self._interval and not (self._redraws and stage != self._stage):
             return
         self._shown_at, self._stage = time.monotonic(), stage

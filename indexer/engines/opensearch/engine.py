@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ...errors import IndexUnavailableError
-from ..protocol import Writer, missing_index, require_format
+from ..format1.cluster import Format1Cluster
+from ..protocol import Originals, Writer, missing_index, require_version
 from .client import Client
 from .settings import Settings
 from .snapshot import ClusterSnapshot, Reader
@@ -24,7 +25,17 @@ class ClusterEngine:
         snapshot = self._reader.open()
         if snapshot.generation is None:
             raise missing_index(self.label)
-        require_format(snapshot.format, self.label, older_will_do=any_format)
+        require_version(snapshot.version, self.label, older_will_do=any_format)
+        return snapshot
+
+    def originals(self) -> Originals:
+        snapshot, reader = self.snapshot(any_format=True), self._reader
+        if snapshot.generation and snapshot.version.format == 1:
+            records, generation, _ = snapshot.generation
+            catalog = reader.catalog.index
+            return Format1Cluster(
+                reader.client.hits, self.label, catalog=catalog, records=records, generation=generation
+            )
         return snapshot
 
     @contextmanager
@@ -32,7 +43,7 @@ class ClusterEngine:
         from .writer import writing
 
         snapshot = self._reader.open()  # refuses a foreign index, or a cluster that is down, before anything is made
-        require_format(snapshot.format, self.label, older_will_do=replace)
+        require_version(snapshot.version, self.label, older_will_do=replace)
         try:
             self.workspace.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -44,4 +55,4 @@ class ClusterEngine:
     def check(self) -> list[str]:
         from .check import find_faults
 
-        return find_faults(self._reader, self.snapshot())
+        return find_faults(self._reader, self.snapshot(any_format=True))

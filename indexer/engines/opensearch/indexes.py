@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
 from ...model.record import Json
-from ..protocol import FORMAT
+from ..protocol import Version
 from . import mapping
 from .client import Client, RefusedError
 
@@ -20,7 +20,7 @@ class Generation(NamedTuple):
 
     name: str
     id: str
-    format: int
+    version: Version
 
 
 class Indexes:
@@ -35,7 +35,7 @@ class Indexes:
         (index, mark), *others = marks.items()
         if others or mark.get("records_of") != self.alias or index == self.alias:
             raise self._foreign(self.alias)
-        return Generation(index, mark["generation"], mark["format"])
+        return Generation(index, mark["generation"], Version(mark["format"], mark.get("analyser", "")))
 
     def ensure_catalog(self) -> None:
         mark = {"catalog_of": self.alias}
@@ -60,7 +60,7 @@ class Indexes:
 
     def create_successor(self, current: Generation | None) -> Generation:
         new_id = _new_id()
-        successor = Generation(f"{self.alias}.records-{new_id}", new_id, FORMAT)
+        successor = Generation(f"{self.alias}.records-{new_id}", new_id, Version.current())
         self._create_records(successor.name, new_id, current, aliases={})
         return successor
 
@@ -79,7 +79,7 @@ class Indexes:
                 self._client.request("DELETE", f"/{index}", ignore_unavailable="true")
 
     def _create_records(self, index: str, new_id: str, earlier: Generation | None, aliases: Json) -> None:
-        mark = {"records_of": self.alias, "generation": new_id, "format": FORMAT}
+        mark = {"records_of": self.alias, "generation": new_id, **Version.current()._asdict()}
         settings = mapping.SETTINGS | self._copies(earlier)
         self._create(index, settings=settings, mappings=mapping.mappings() | {"_meta": {_MARK: mark}}, aliases=aliases)
 

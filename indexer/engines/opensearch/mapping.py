@@ -4,13 +4,13 @@ import json
 
 from ...model.qualifiers import FACETS
 from ...model.record import Json, Record
-from ...schema.document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, to_document
+from ...schema.document import KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, WEIGHT_FIELDS, to_document
 
 STORED = "stored"
 # By the field's name in a query tree. Facets and numbers reuse some of these names, hence the prefixes.
 TERM_FIELDS = {
     **{name: f"phrase_{name}" for name in PHRASE_FIELDS},
-    **{name: f"impact_{name}" for name in IMPACT_FIELDS},
+    **{name: f"weight_{name}" for name in WEIGHT_FIELDS},
     **{name: f"keyword_{name}" for name in KEYWORD_FIELDS},
 }
 # Keyword fields that also have a column, which listing their terms or reading one back needs.
@@ -19,9 +19,9 @@ _LONGEST_KEYWORD = 8191  # characters that always fit Lucene's 32,766 bytes; no 
 
 SETTINGS: Json = {
     "refresh_interval": -1,  # a writer refreshes when it commits
-    "analysis": {"analyzer": {"impacts": {"tokenizer": "whitespace", "filter": ["delimited_term_freq"]}}},
-    # An impact is stored as the term's frequency, and a weight is sent as its boost.
-    "similarity": {"impacts": {"type": "scripted", "script": {"source": "return query.boost * doc.freq;"}}},
+    "analysis": {"analyzer": {"term_weights": {"tokenizer": "whitespace", "filter": ["delimited_term_freq"]}}},
+    # A term weight is stored as the term's frequency, and a weight is sent as its boost.
+    "similarity": {"term_weights": {"type": "scripted", "script": {"source": "return query.boost * doc.freq;"}}},
 }
 
 
@@ -36,7 +36,7 @@ def facet_field(name: str) -> str:
 def mappings() -> Json:
     text = {"type": "text", "norms": False}
     phrase = text | {"analyzer": "whitespace", "position_increment_gap": 1}
-    impact = text | {"analyzer": "impacts", "similarity": "impacts", "index_options": "freqs"}
+    term_weight = text | {"analyzer": "term_weights", "similarity": "term_weights", "index_options": "freqs"}
     keyword = {"type": "keyword", "ignore_above": _LONGEST_KEYWORD}
     return {
         "dynamic": "strict",
@@ -44,7 +44,7 @@ def mappings() -> Json:
         "properties": {
             STORED: {"type": "keyword", "index": False, "doc_values": False, "store": True},
             **{TERM_FIELDS[name]: phrase for name in PHRASE_FIELDS},
-            **{TERM_FIELDS[name]: impact for name in IMPACT_FIELDS},
+            **{TERM_FIELDS[name]: term_weight for name in WEIGHT_FIELDS},
             **{TERM_FIELDS[name]: keyword | {"doc_values": name in LISTED_FIELDS} for name in KEYWORD_FIELDS},
             **{number_field(name): {"type": "long", "index": name == "date"} for name in NUMBER_COLUMNS},
             **{facet_field(name): keyword | {"index": False} for name in FACETS},
@@ -57,8 +57,8 @@ def to_fields(record: Record) -> Json:
     fields: Json = {STORED: json.dumps(record.to_stored(), separators=(",", ":"))}
     for name, passages in document.passages.items():
         fields[TERM_FIELDS[name]] = list(map(" ".join, passages))
-    for name, impacts in document.impacts.items():
-        fields[TERM_FIELDS[name]] = " ".join([f"{term}|{impact}" for term, impact in impacts.items()])
+    for name, term_weights in document.term_weights.items():
+        fields[TERM_FIELDS[name]] = " ".join([f"{term}|{term_weight}" for term, term_weight in term_weights.items()])
     fields |= {TERM_FIELDS[name]: list(terms) for name, terms in document.keywords.items() if terms}
     fields |= {number_field(name): number for name, number in document.numbers.items()}
     return fields | {facet_field(name): values for name, values in document.facets.items() if values}

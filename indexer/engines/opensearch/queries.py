@@ -2,14 +2,14 @@
 
 from ...model.record import Json
 from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
-from ...schema.document import IMPACT_FIELDS
+from ...schema.document import WEIGHT_FIELDS
 from .mapping import TERM_FIELDS, number_field
 
 # The defaults of index.max_terms_count and indices.query.bool.max_clause_count.
 _MOST_TERMS = 65_536
 _MOST_CLAUSES = 1024
 _CLAUSES_FOR_FOLDING = 8
-_HIGHEST_IMPACT = 255
+_HIGHEST_WEIGHT = 255
 
 
 def matching(node: Node) -> Json:
@@ -39,7 +39,7 @@ def scoring(match: Node, ranking: Ranking) -> tuple[list[Json], float]:
     They share the clause limit with `match`. Where a long query leaves too little room, the lightest are left out.
     """
     terms = [
-        (weight * _HIGHEST_IMPACT, len(IMPACT_FIELDS), [_weighted(field, term, weight) for field in IMPACT_FIELDS])
+        (weight * _HIGHEST_WEIGHT, len(WEIGHT_FIELDS), [_weighted(field, term, weight) for field in WEIGHT_FIELDS])
         for term, weight in ranking.weights.items()
     ]
     # No score may be negative, so a penalty is a bonus for all the others.
@@ -75,7 +75,7 @@ def _clauses(node: Node) -> int:
             return 1 + _clauses(child)
         case Phrase():
             return 1
-        case Terms(field, _) if field in IMPACT_FIELDS:
+        case Terms(field, _) if field in WEIGHT_FIELDS:
             return 1
         case _:
             return 2

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ...errors import IndexUnavailableError
 from ...model.record import Entry, Json, Record
+from ...model.refs import Refs
 from ...model.tree import Node, Prefix, Ranking, Terms, term
-from ..protocol import FORMAT, Row, StaleSnapshotError
+from ..protocol import Row, StaleSnapshotError, Version, damaged
 from .catalog import BrokenBlobError, Catalog, Source
 from .client import Client, RefusedError
 from .indexes import NOT_FOUND, Generation, Indexes
@@ -53,7 +54,7 @@ class ClusterSnapshot:
     def __init__(self, reader: Reader, generation: Generation | None, stored: Mapping[str, Source]) -> None:
         self._reader, self.generation, self.stored = reader, generation, stored
         self._records = Records(reader.client, generation.name if generation else None)
-        self.format = generation.format if generation else FORMAT
+        self.version = generation.version if generation else Version.current()
         self.sources = {name: source.info for name, source in stored.items()}
 
     def find(self, match: Node, ranking: Ranking | None = None) -> ClusterMatches:
@@ -92,8 +93,10 @@ class ClusterSnapshot:
             now = self._reader.open().stored.get(source)
             if not now or now.blobs.get(name) != blob:
                 raise StaleSnapshotError from error
-            fault = f"The index at {self._reader.client.label} is damaged: the {name} of {source} cannot be read."
-            raise IndexUnavailableError("damaged", f"{fault} Run `commitdex check` for the remedy.") from error
+            raise damaged(self._reader.client.label, f"the {name} of {source} cannot be read") from error
+
+    def refs(self, source: str) -> Refs:
+        return Refs.from_bytes(self.blob(source, "refs"))
 
     def entries(self, source: str) -> Iterator[Entry]:
         return (Entry.from_stored(stored_in(hit)) for hit in self._stored(term("repo", source), _LOAD_BATCH))

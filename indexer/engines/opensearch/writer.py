@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from ...errors import IndexUnavailableError
 from ...model.record import Record
 from ...model.tree import term
-from ..protocol import SourceInfo, require_format
+from ..protocol import SourceInfo, require_version
 from .catalog import Blob, Source
 from .claims import Claims
 from .client import deleting, indexing
@@ -43,6 +43,7 @@ class ClusterWriter:
         self._client, self._indexes, self._catalog = reader.client, reader.indexes, reader.catalog
         self._saved: dict[str, Source | None] = {}
         self._target: Generation | None = None
+        self._first_seen = snapshot.sources
 
     def open(self) -> None:
         """Nothing is claimed before the sources are known."""
@@ -53,7 +54,7 @@ class ClusterWriter:
     def claim(self, sources: Collection[str]) -> None:
         self._claims.take(sources)
         self.snapshot = self._reader.open()
-        require_format(self.snapshot.format, self._client.label, older_will_do=False)
+        require_version(self.snapshot.version, self._client.label, older_will_do=False)
         self._target = self.snapshot.generation  # a rebuild may have ended while we waited
         if any(info.incomplete for name, info in self.snapshot.sources.items() if name in sources):
             self._refresh()  # what the interrupted writer left must show, to be replaced or deleted
@@ -80,11 +81,14 @@ class ClusterWriter:
         self._send(deleting(row.address) for row in self.snapshot.find(term("repo", name)).rows("newest"))
         self._saved[name] = None
 
-    def commit(self) -> None:
+    def commit(self) -> Collection[str]:
         saved = self._publish()
         self._catalog.clear_blobs(
             saved, [blob for source in saved.values() if source for blob in source.blobs.values()]
         )
+        # Two indexers that wrote related sources at once saw nothing of each other. The later one to end sees both.
+        self.snapshot = self._reader.open()
+        return {name for name, info in self.snapshot.sources.items() if info != self._first_seen.get(name)} - set(saved)
 
     @property
     def _generation(self) -> Generation:
@@ -128,7 +132,7 @@ class ReplacingWriter(ClusterWriter):
     def open(self) -> None:
         self._claims.take(None)
         self.snapshot = self._reader.open()
-        require_format(self.snapshot.format, self._client.label, older_will_do=True)
+        require_version(self.snapshot.version, self._client.label, older_will_do=True)
         self._clear_leftovers()
 
     def close(self) -> None:
@@ -144,9 +148,10 @@ class ReplacingWriter(ClusterWriter):
     def begin(self, sources: Sequence[SourceInfo]) -> None:
         """Nothing shows before `commit`."""
 
-    def commit(self) -> None:
+    def commit(self) -> Collection[str]:
         self._publish()
         self._indexes.swap(self.snapshot.generation, self._generation)
+        return ()
 
     def _make_generation(self) -> Generation:
         return self._indexes.create_successor(self.snapshot.generation)

@@ -8,7 +8,7 @@ import warnings
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from ..protocol import Writer, missing_index, require_format
+from ..protocol import Originals, Writer, damaged, missing_index, require_version
 from . import manifest
 
 with warnings.catch_warnings():
@@ -27,7 +27,15 @@ class WhooshEngine:
         snapshot = self.open()
         if snapshot is None or not snapshot.manifest.generation:
             raise missing_index(self.label)
-        require_format(snapshot.format, self.label, older_will_do=any_format)
+        require_version(snapshot.version, self.label, older_will_do=any_format)
+        return snapshot
+
+    def originals(self) -> Originals:
+        snapshot = self.snapshot(any_format=True)
+        if snapshot.version.format == 1:
+            from ..format1.folder import Format1Folder
+
+            return Format1Folder(self.workspace, self.label, snapshot.manifest._asdict())
         return snapshot
 
     def open(self) -> WhooshSnapshot | None:
@@ -42,7 +50,7 @@ class WhooshEngine:
             except OSError as error:
                 if manifest.read(self.workspace, self.label) == data:
                     cause = f"{Path(error.filename or 'a segment').name} cannot be read ({error.strerror})"
-                    raise manifest.damaged(self.label, cause) from error
+                    raise damaged(self.label, cause) from error
                 continue  # a writer published meanwhile, and cleared what it replaced
             self._latest = (data, snapshot)
             return snapshot

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Set
 
 from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
-from ...schema.document import IMPACT_FIELDS, PHRASE_FIELDS
+from ...schema.document import PHRASE_FIELDS, WEIGHT_FIELDS
 from .segment import NO_POSTINGS, Postings, Segment, positions
 
 _BISECT_COST = 8  # in postings passed over
@@ -50,9 +50,9 @@ class Evaluator:
         scores = dict.fromkeys(docs, 0.0)
         for place, (term, weight) in enumerate(ranking.weights.items() if docs else ()):
             missing = len(scores)
-            for field in IMPACT_FIELDS:  # a record has a term in one of them at most
+            for field in WEIGHT_FIELDS:  # a record has a term in one of them at most
                 postings = self.postings(field, term) if missing else NO_POSTINGS
-                if not place and field == IMPACT_FIELDS[0] and missing <= len(postings.docs) <= 2 * missing:
+                if not place and field == WEIGHT_FIELDS[0] and missing <= len(postings.docs) <= 2 * missing:
                     # Nothing to add to yet, so this can run in C. It is all that a one-word query needs.
                     scores.update(zip(postings.docs, map(weight.__mul__, postings.weights), strict=True))
                     missing = len(scores) - len(postings.docs)
@@ -72,7 +72,7 @@ class Evaluator:
         return set(range(self.segment.count)) if among is None else among
 
     def _union(self, field: str, terms: Collection[str], among: Set[int] | None) -> Set[int]:
-        read = self.postings if field in IMPACT_FIELDS + PHRASE_FIELDS else self.segment.postings
+        read = self.postings if field in WEIGHT_FIELDS + PHRASE_FIELDS else self.segment.postings
         found: set[int] = set()
         for term in terms:
             docs = read(field, term).docs
@@ -110,18 +110,18 @@ class Evaluator:
 
 def _add_gains(scores: dict[int, float], postings: Postings, weight: float) -> int:
     """Returns how many records gained."""
-    docs, impacts, _ = postings
+    docs, term_weights, _ = postings
     gained = 0
     if len(scores) * _BISECT_COST < len(docs):
         for doc in scores:
             at = bisect_left(docs, doc)
             if at < len(docs) and docs[at] == doc:
-                scores[doc] += impacts[at] * weight
+                scores[doc] += term_weights[at] * weight
                 gained += 1
     else:
-        for doc, impact in zip(docs, impacts, strict=True):
+        for doc, term_weight in zip(docs, term_weights, strict=True):
             if doc in scores:
-                scores[doc] += impact * weight
+                scores[doc] += term_weight * weight
                 gained += 1
     return gained
 

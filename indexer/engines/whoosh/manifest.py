@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
 from ...model.record import Json
-from ..protocol import FORMAT, require_format
+from ..protocol import FORMAT, Version, require_version
 
 NAME = "commitdex.json"
 LOCK = "commitdex.lock"
@@ -30,14 +30,10 @@ class Manifest(NamedTuple):
     blobs: dict[str, dict[str, Json]]  # by source and name: file, size, checksum
     segments: list[Json]  # name, count, size, checksum, stored_checksum, deleted
     toc: Json | None = None  # Whoosh's table of contents: file, size, checksum
+    analyser: str = ""
 
 
 EMPTY = Manifest(FORMAT, 0, {}, {}, [])
-
-
-def damaged(label: str, cause: str) -> IndexUnavailableError:
-    message = f"The index at {label} is damaged: {cause}. Run `commitdex check` for the remedy."
-    return IndexUnavailableError("damaged", message)
 
 
 def read(folder: Path, label: str) -> bytes | None:
@@ -65,7 +61,7 @@ def parse(data: bytes, label: str, *, signed: bool) -> Manifest:
     try:
         fields = json.loads(data)
         found = int(fields.pop("format"))
-        require_format(found, label, older_will_do=True)
+        require_version(Version(found, ""), label, older_will_do=True)
         checksum, signature = fields.pop("checksum"), fields.pop("signature")
         body = _canonical(fields)
         if checksum != zlib.crc32(body + signature.encode()):
@@ -83,11 +79,19 @@ def parse(data: bytes, label: str, *, signed: bool) -> Manifest:
     return manifest
 
 
-def publish(folder: Path, manifest: Manifest) -> None:
+def is_signed(folder: Path) -> bool:
+    try:
+        parse((folder / NAME).read_bytes(), "", signed=True)
+    except IndexUnavailableError:
+        return False
+    return True
+
+
+def publish(folder: Path, manifest: Manifest, *, sign: bool = True) -> None:
     fields = manifest._asdict()
     del fields["format"]
     body = _canonical(fields)
-    signature = _sign(body, create_key=True)
+    signature = _sign(body, create_key=True) if sign else ""
     seal = {"checksum": zlib.crc32(body + signature.encode()), "signature": signature}
     draft = folder / f"{new_name()}.draft"
     write_synced(draft, _canonical(manifest._asdict() | seal))

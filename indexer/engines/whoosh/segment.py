@@ -54,7 +54,7 @@ class _MappedPart(StructFile):  # type: ignore[misc]
 
 class Postings(NamedTuple):
     docs: Sequence[int]
-    weights: Sequence[int]  # of an impact field
+    weights: Sequence[int]  # of a weight field
     values: Sequence[bytes]  # of a field with positions
 
 

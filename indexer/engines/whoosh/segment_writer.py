@@ -30,11 +30,11 @@ from whoosh.filedb.structfile import StructFile
 
 from ...model.qualifiers import FACETS
 from ...model.record import Json, Record
-from ...schema.document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, to_document
+from ...schema.document import KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, WEIGHT_FIELDS, to_document
 from . import manifest
 from .segment import TERM_INFO, Segment
 
-_FIELDS = (*PHRASE_FIELDS, *IMPACT_FIELDS, *KEYWORD_FIELDS)
+_FIELDS = (*PHRASE_FIELDS, *WEIGHT_FIELDS, *KEYWORD_FIELDS)
 _CRC32 = 1  # of the hashes that Whoosh offers, the quickest
 _LENGTHS = struct.Struct("!ii")
 _COMPRESS_FROM = 400  # bytes of positions; the other postings are small already, and read by every search
@@ -107,10 +107,10 @@ class _Inverted:
             postings = self.postings[field]
             for term, found in places.items():
                 postings[term] += (doc, _encode_positions(*found))
-        for field, impacts in document.impacts.items():
+        for field, term_weights in document.term_weights.items():
             postings = self.postings[field]
-            for term, impact in impacts.items():
-                postings[term] += (doc, impact)
+            for term, term_weight in term_weights.items():
+                postings[term] += (doc, term_weight)
         for field, terms in document.keywords.items():
             postings = self.postings[field]
             for term in terms:
@@ -126,10 +126,10 @@ class _Inverted:
         infos, offset = [], 0
         for number, field in enumerate(_FIELDS):
             postings, field_id = self.postings.pop(field), struct.pack("!H", number)
-            has_impacts, has_positions = field in IMPACT_FIELDS, field in PHRASE_FIELDS
+            has_weights, has_positions = field in WEIGHT_FIELDS, field in PHRASE_FIELDS
             for term in sorted(postings):  # code points sort as their UTF-8 does
                 docs, weights, values = postings[term], None, None
-                if has_impacts:
+                if has_weights:
                     docs, weights = docs[::2], bytes(docs[1::2])
                 elif has_positions:
                     docs, values = docs[::2], docs[1::2]
@@ -138,7 +138,7 @@ class _Inverted:
                 # Whoosh takes any sequence of numbers, and bytes cost nothing to unpickle.
                 data = pickle.dumps((bytes(gaps) if count > 32 and max(gaps) < 256 else gaps, weights, values), 4)
                 level = int(has_positions and len(data) >= _COMPRESS_FROM)
-                top = 255.0 if has_impacts else 1.0
+                top = 255.0 if has_weights else 1.0
                 block = pickle.dumps((count, docs[-1], top, level, 1, 1), 4) + (_compressed(data) if level else data)
                 size = file.write(b"W3Bl" + struct.pack("!i", -len(block)) + block)  # negative: the last block
                 info = TERM_INFO.pack(0, count, count, 1, 1, top, docs[0], docs[-1], offset, size)

@@ -11,8 +11,9 @@ from operator import itemgetter
 from pathlib import Path
 
 from ...model.record import Entry, Record
+from ...model.refs import Refs
 from ...model.tree import Node, Ranking
-from ..protocol import Row, SourceInfo, StaleSnapshotError
+from ..protocol import Row, SourceInfo, StaleSnapshotError, Version, damaged
 from . import manifest
 from .evaluate import Evaluator
 from .segment import Segment
@@ -23,7 +24,7 @@ _SAMPLED_SEGMENTS = 4
 
 class WhooshSnapshot:
     def __init__(self, folder: Path, label: str, parsed: manifest.Manifest, earlier: "WhooshSnapshot | None") -> None:
-        self.manifest, self.format = parsed, parsed.format
+        self.manifest, self.version = parsed, Version(parsed.format, parsed.analyser)
         self.sources = {name: SourceInfo(**info) for name, info in parsed.sources.items()}
         self._folder, self._label = folder, label
         known = {segment.name: segment for segment, _ in earlier.segments} if earlier else {}
@@ -34,7 +35,7 @@ class WhooshSnapshot:
                 not manifest.DATA_FILE.fullmatch(f"{name}.seg")
                 or (folder / f"{name}.seg").stat().st_size != entry["size"]
             ):
-                raise manifest.damaged(label, f"{name}.seg has the wrong size")
+                raise damaged(label, f"{name}.seg has the wrong size")
             self.segments.append(
                 (known.get(name) or Segment(folder, name, entry["count"]), frozenset(entry["deleted"]))
             )
@@ -74,10 +75,13 @@ class WhooshSnapshot:
         except FileNotFoundError as error:
             if entry["file"].encode() not in (manifest.read(self._folder, self._label) or b""):
                 raise StaleSnapshotError from error
-            raise manifest.damaged(self._label, f"{entry['file']} is missing") from error
+            raise damaged(self._label, f"{entry['file']} is missing") from error
         if zlib.crc32(data) != entry["checksum"]:
-            raise manifest.damaged(self._label, f"{entry['file']} has the wrong checksum")
+            raise damaged(self._label, f"{entry['file']} has the wrong checksum")
         return data
+
+    def refs(self, source: str) -> Refs:
+        return Refs.from_bytes(self.blob(source, "refs"))
 
     def entries(self, source: str) -> Iterator[Entry]:
         # Reads no postings, so that a rebuild also mends an index whose postings are damaged.
@@ -99,7 +103,7 @@ class WhooshSnapshot:
         except Exception as error:
             for (segment, _), entry in zip(self.segments, self.manifest.segments, strict=True):
                 if zlib.crc32(segment.data) != entry["checksum"]:
-                    raise manifest.damaged(self._label, f"{segment.name}.seg has the wrong checksum") from error
+                    raise damaged(self._label, f"{segment.name}.seg has the wrong checksum") from error
             raise
 
 

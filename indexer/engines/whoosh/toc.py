@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 
 from ...model.record import Json
-from ...schema.document import IMPACT_FIELDS, KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS
+from ...schema.document import KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, WEIGHT_FIELDS
 from . import manifest
 
 with warnings.catch_warnings():
@@ -19,7 +19,7 @@ def write_toc(folder: Path, generation: int, entries: list[Json]) -> Json:
     schema = fields.Schema()
     kinds = (
         (PHRASE_FIELDS, formats.Positions),
-        (IMPACT_FIELDS, formats.Existence),
+        (WEIGHT_FIELDS, formats.Existence),
         (KEYWORD_FIELDS, formats.Existence),
     )
     for names, kind in kinds:

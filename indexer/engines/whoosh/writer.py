@@ -14,7 +14,7 @@ import filelock
 from ...errors import IndexUnavailableError
 from ...model.record import Json, Record
 from ...model.tree import Node, Terms, term
-from ..protocol import FORMAT, SourceInfo, require_format
+from ..protocol import SourceInfo, Version, damaged, require_version
 from . import manifest
 from .snapshot import WhooshSnapshot
 from .workers import SEGMENT_RECORDS, write_segments
@@ -34,10 +34,10 @@ def writing(
             if open_index() is None:
                 with suppress(FileExistsError):
                     manifest.write_synced(folder / ".gitignore", b"*\n")
-                manifest.publish(folder, manifest.EMPTY)
+                manifest.publish(folder, manifest.EMPTY._replace(**Version.current()._asdict()))
             snapshot = open_index()
             assert snapshot
-            require_format(snapshot.format, label, older_will_do=replace)
+            require_version(snapshot.version, label, older_will_do=replace)
             _clear_leftovers(folder, snapshot.manifest)
             try:
                 yield WhooshWriter(folder, label, snapshot, replace=replace)
@@ -118,7 +118,7 @@ class WhooshWriter:
         self._delete(term("repo", name))
         del self._sources[name], self._blobs[name]
 
-    def commit(self) -> None:
+    def commit(self) -> Collection[str]:
         from .toc import write_toc  # slow to load, and a refresh with nothing new never comes here
 
         self._write_pending()
@@ -126,7 +126,12 @@ class WhooshWriter:
         generation = self.snapshot.manifest.generation + 1
         segments = kept + self._written
         toc = write_toc(self._folder, generation, segments)
-        manifest.publish(self._folder, manifest.Manifest(FORMAT, generation, self._sources, self._blobs, segments, toc))
+        number, analyser = Version.current()
+        new = manifest.Manifest(number, generation, self._sources, self._blobs, segments, toc, analyser)
+        # A mere search can set off an upgrade, which must not make a stranger's index pass for this user's.
+        sign = self.snapshot.version.is_current or manifest.is_signed(self._folder)
+        manifest.publish(self._folder, new, sign=sign)
+        return ()
 
     def _delete(self, match: Node) -> None:
         if not self._kept:
@@ -141,7 +146,7 @@ class WhooshWriter:
         """A damaged posting would delete the wrong record, and no rebuild could bring that back."""
         for segment, _ in self.snapshot.segments:
             if zlib.crc32(segment.data) != self._kept[segment.name]["checksum"]:
-                raise manifest.damaged(self._label, f"{segment.name}.seg has the wrong checksum")
+                raise damaged(self._label, f"{segment.name}.seg has the wrong checksum")
         self._is_verified = True
 
     def _write_pending(self) -> None:

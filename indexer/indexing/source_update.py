@@ -1,0 +1,68 @@
+"""One source on its way into the index: its table, and its new entries spooled to disk."""
+
+import os
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from ..engines.protocol import Snapshot, SourceInfo
+from ..history.assemble import read_message
+from ..history.table import CommitTable
+from ..message import Message
+from ..model.record import Entry
+from ..model.refs import Refs
+
+# Called with a source's name, the stage, the records done, and their total if it is known.
+Progress = Callable[[str, str, int, int | None], None]
+
+_BATCH = 500
+
+
+@dataclass
+class SourceUpdate:
+    info: SourceInfo
+    refs: Refs
+    table: CommitTable
+    stored_keys: Sequence[str] = ()  # of the records that the index holds, in the order of their digests
+    stored_owners: Mapping[str, object] = field(default_factory=dict)
+    new_keys: list[str] = field(default_factory=list)
+    spool: IO[bytes] | None = None  # the new entries; None for a source that is only linked again
+
+    @classmethod
+    def stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
+        refs, table = snapshot.refs(name), CommitTable.from_bytes(snapshot.blob(name, "table"))
+        return cls(snapshot.sources[name], refs, table, list(table.keys), refs.owners)
+
+    @contextmanager
+    def taking(self, entries: Iterable[Entry], workspace: Path, progress: Progress) -> Iterator[None]:
+        """Adds the entries. They wait on disk, since no record is final before the whole history is known."""
+        with tempfile.TemporaryFile(dir=workspace) as self.spool:
+            unseen = (entry for entry in entries if entry.key not in self.table.rows)
+            while batch := [(entry, read_message(entry)) for entry in _some(unseen)]:
+                for entry, message in batch:
+                    self.table.add(entry, message)
+                    self.new_keys.append(entry.key)
+                pickle.dump(batch, self.spool, 5)
+                progress(self.info.name, "reading", len(self.new_keys), None)
+            self.table.settle()
+            yield
+
+    def new_entries(self) -> Iterator[tuple[Entry, Message]]:
+        if self.spool:
+            end = self.spool.seek(0, os.SEEK_END)
+            self.spool.seek(0)
+            while self.spool.tell() < end:
+                yield from pickle.load(self.spool)
+
+
+def _some(entries: Iterator[Entry]) -> Iterator[Entry]:
+    size = 0
+    for entry in islice(entries, _BATCH):
+        yield entry
+        if (size := size + len(entry.message)) > _BATCH * 10_000:
+            return

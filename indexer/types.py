@@ -1,0 +1,185 @@
+"""The shape of every answer. At run time each is a plain dict, and the OpenAPI schemas are made from these."""
+
+from typing import Annotated, Literal, NotRequired, TypedDict
+
+Spans = Annotated[list[list[int]], "Pairs of start and end, in Unicode code points."]
+
+
+class Urls(TypedDict):
+    commit: str | None
+    upstream: str | None
+    pr: str | None
+    project: str | None
+    fixes: dict[str, str]
+
+
+class Link(TypedDict):
+    id: Annotated[str, "Stable, and accepted as a reference."]
+    source: str
+    hash: Annotated[str | None, "Null in a log of bodies and in published notes."]
+    upstream: Annotated[str | None, "The hash of the commit that this one mirrors."]
+    pr: int | None
+    title: str
+    date: Annotated[str | None, "The commit date in ISO 8601, with its offset."]
+    first_release: Annotated[str | None, "The earliest release that contains this commit."]
+    first_stable: Annotated[str | None, "The earliest such release that is no pre-release."]
+    flags: Annotated[list[str], "The values of is: that it matches."]
+    urls: Urls
+
+
+class Record(Link):
+    body: Annotated[str, "The text without boilerplate."]
+    message: Annotated[str, "The message as it was read."]
+    release_note: str | None
+    note_from: Annotated[str | None, '"message", or the source that published the note.']
+    action_required: bool
+    sigs: list[str]
+    published_sigs: Annotated[list[str], "Those of sigs that only published notes declare."]
+    inferred_sigs: Annotated[list[str], "From the OWNERS files above the changed paths."]
+    kinds: list[str]
+    areas: list[str]
+    cherry_pick_of: list[int]
+    fixes: list[str]
+    author: str | None
+    handle: Annotated[str | None, "The account that the pull request came from."]
+
+
+class Highlights(TypedDict):
+    snippet: Spans
+    title: Spans
+    release_note: Spans
+
+
+SnippetField = Literal["title", "body", "release_note", "folded"]
+
+
+class Passage(TypedDict):
+    snippet: str
+    snippet_field: SnippetField
+    snippet_from: Annotated[str, "The id of the record that the snippet is from."]
+    highlights: Highlights
+
+
+class FoldedLinks(TypedDict):
+    folded: NotRequired[Annotated[list[Link], "Links to the records in `also`, where they were asked for."]]
+
+
+class Hit(Record, Passage, FoldedLinks):
+    score: float
+    also: Annotated[list[str], "The ids of the matching records that are folded into this one."]
+
+
+class Results(TypedDict):
+    query: str
+    total: Annotated[int, "The matching records, counted before folding."]
+    page: int
+    more: Annotated[bool, "Whether there is a next page."]
+    hits: list[Hit]
+    near: Annotated[list[Hit], "Close records that do not match. They are never counted."]
+    facets: Annotated[dict[str, dict[str, int]], "Counts by value, commonest first; months are in date order."]
+    suggestion: Annotated[str | None, "The query with its spelling corrected."]
+
+
+class Story(Record):
+    in_repository: Annotated[bool, "If false, its releases and backports cannot be known."]
+    email: str | None
+    parents: list[str]
+    paths: list[str]
+    merge: Link | None
+    commits: list[Link]
+    backport_of: list[Link]
+    backports: list[Link]
+    reverts: list[Link]
+    reverted_by: list[Link]
+    reverted: Annotated[bool, "Whether it is out of effect on the line where it was made."]
+    mirrors: list[Link]
+    shipped_in: Annotated[list[str], "The first stable release of each line in which the change is in effect."]
+
+
+class Note(TypedDict):
+    id: str
+    hash: str | None
+    pr: int | None
+    origins: Annotated[list[int], "The pull requests that it backports."]
+    title: str
+    text: str
+    note_from: str | None
+    section: Annotated[str, "The heading that it stands under."]
+    sigs: list[str]
+    sigs_inferred: bool
+    kinds: list[str]
+    action_required: bool
+    urls: dict[str, str]
+
+
+class RevertedLink(Link):
+    reverted_by: Link
+
+
+class Coverage(TypedDict):
+    commits: int
+    prs: int
+    with_note: int
+
+
+class Notes(TypedDict):
+    range: str
+    query: str
+    notes: list[Note]
+    sections: Annotated[list[str], "The headings of the notes, in reading order."]
+    reverted: list[RevertedLink]
+    coverage: Coverage
+    markdown: str
+
+
+class Source(TypedDict):
+    name: str
+    kind: str
+    location: NotRequired[Annotated[str, "Left out over HTTP."]]
+    project: str | None
+    records: int
+    with_sig: int
+    with_note: int
+    newest_tag: str | None
+    indexed_at: str | None
+    needs_refresh: Annotated[bool, "Whether it was last read for an older format, and so lacks some facts."]
+    error: str | None
+
+
+class Status(TypedDict):
+    format: int
+    size: Annotated[int, "In bytes."]
+    records: int
+    with_sig: int
+    with_note: int
+    sources: list[Source]
+
+
+class Completion(TypedDict):
+    text: Annotated[str, "What replaces the query's last word."]
+    help: str
+
+
+class Clause(TypedDict):
+    text: str
+    filter: Annotated[str | None, "The qualifier that it starts with, unless that one searches text."]
+
+
+class Updated(TypedDict):
+    name: str
+    records: int
+    added: int
+    updated: int
+    removed: int
+    warnings: list[str]
+    seconds: float
+
+
+class Removed(TypedDict):
+    name: str
+    removed: int
+
+
+class Rebuilt(TypedDict):
+    sources: int
+    records: int
