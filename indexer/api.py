@@ -86,9 +86,10 @@ class Index:
 
     def tags(self) -> dict[str, list[str]]:
         """By source, in version order."""
-        from .query.filters import Filters
+        from .query.refs import every_name
 
-        return self._read(lambda snapshot: {name: list(graph.marks) for name, graph in Filters(snapshot).tags.items()})
+        found = self._read(every_name)
+        return {source: list(names.commits) for source, names in found.items() if names.commits}
 
     def complete(self, query: str) -> list[Completion]:
         """What could replace the last word of a query: objects with `text` and `help`."""
@@ -96,12 +97,24 @@ class Index:
 
         return self._read(lambda snapshot: complete(snapshot, query))
 
-    def add(self, source: str | os.PathLike[str], *, name: str | None = None, progress: _Progress = _silent) -> Updated:
-        """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total."""
+    def add(
+        self,
+        source: str | os.PathLike[str],
+        *,
+        name: str | None = None,
+        main_branch: str | None = None,
+        releases: str | None = None,
+        progress: _Progress = _silent,
+    ) -> Updated:
+        """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total.
+
+        `main_branch` and `releases` (patterns of tags, with commas) are remembered. An empty one clears the choice.
+        """
+        from .indexing.choices import Choices
         from .indexing.update import add
 
         self.upgrade(progress=progress)
-        return add(self._engine, os.fspath(source), name, progress)
+        return add(self._engine, os.fspath(source), name, Choices(main_branch, releases), progress)
 
     def refresh(self, name: str, *, progress: _Progress = _silent) -> Updated:
         from .indexing.update import refresh

@@ -23,6 +23,8 @@ class Link(TypedDict):
     date: Annotated[str | None, "The commit date in ISO 8601, with its offset."]
     first_release: Annotated[str | None, "The earliest release that contains this commit."]
     first_stable: Annotated[str | None, "The earliest such release that is no pre-release."]
+    shipped_in: Annotated[list[str], "The first stable release of each line in which the change is in effect."]
+    also_named: Annotated[dict[str, list[str]], "For each of these releases that has other names, those."]
     flags: Annotated[list[str], "The values of is: that it matches."]
     urls: Urls
 
@@ -80,6 +82,31 @@ class Results(TypedDict):
     suggestion: Annotated[str | None, "The query with its spelling corrected."]
 
 
+# The strongest first.
+Evidence = Literal["trailer", "reference", "change-id", "patch", "advisory", "title"]
+LineState = Literal["shipped", "unreleased", "partly", "reverted"]
+
+
+class CopyLink(Link):
+    evidence: Annotated[Evidence | None, "The strongest reason to take the two for one change. Null for the origin."]
+    partly: Annotated[bool, "Whether the backport has only some of the origin's commits."]
+
+
+class Event(Link):
+    release: Annotated[str | None, "The first stable release of this line that contains it."]
+
+
+class Line(TypedDict):
+    line: Annotated[str, "Its version, such as 1.6; or its branch, while it has no release."]
+    branch: str | None
+    state: Annotated[LineState, "How the change stands at the line's end."]
+    release: Annotated[str | None, "Its first stable release with the change, else a pre-release that has it."]
+    also_named: list[str]
+    via: Annotated[CopyLink | None, "The copy that brought the change here."]
+    reverted_by: list[Event]
+    reapplied_by: list[Event]
+
+
 class Story(Record):
     in_repository: Annotated[bool, "If false, its releases and backports cannot be known."]
     email: str | None
@@ -87,13 +114,16 @@ class Story(Record):
     paths: list[str]
     merge: Link | None
     commits: list[Link]
-    backport_of: list[Link]
-    backports: list[Link]
+    backport_of: list[CopyLink]
+    backports: list[CopyLink]
     reverts: list[Link]
     reverted_by: list[Link]
     reverted: Annotated[bool, "Whether it is out of effect on the line where it was made."]
+    reapplied_by: list[Link]
+    reapplies: list[Link]
     mirrors: list[Link]
-    shipped_in: Annotated[list[str], "The first stable release of each line in which the change is in effect."]
+    branches: Annotated[list[str], "The lines on which the change is in effect, main first."]
+    lines: Annotated[list[Line], "What became of it on each release line."]
 
 
 class Note(TypedDict):
@@ -141,6 +171,9 @@ class Source(TypedDict):
     with_sig: int
     with_note: int
     newest_tag: str | None
+    releases: Annotated[list[str], "Patterns of the tags that count as releases."]
+    main_branch: str | None
+    overridden: Annotated[list[str], "Which of releases and main_branch the user chose."]
     indexed_at: str | None
     needs_refresh: Annotated[bool, "Whether it was last read for an older format, and so lacks some facts."]
     error: str | None

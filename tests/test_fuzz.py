@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from indexer import QUALIFIERS, Index, QueryError, SourceError
 from indexer.history.assemble import assemble, read_message
+from indexer.history.layout import Layout
 from indexer.history.lineage import History
 from indexer.history.owners import Owners
 from indexer.history.table import CommitTable
@@ -170,7 +171,7 @@ def test_any_log_gives_records_or_is_refused(tmp_path_factory, start, text):
     for entry in entries:
         table.add(entry, read_message(entry))
     table.settle()
-    history = History("log", table, Refs(), None, is_repository=False)
+    history = History("log", Layout(table, Refs(), None, is_repository=False))
     for entry in entries:
         numbers = to_document(assemble(history, Owners({}), entry, read_message(entry))).numbers
         assert all(abs(number) < 2**63 for number in numbers.values())

@@ -12,8 +12,8 @@ from ..query.filters import Filters
 from ..query.parser import readable
 from ..query.plan import make_plan
 from ..types import Link, Note, Notes
+from .relatives import by_keys
 from .search import matching
-from .story import by_keys
 
 _NO_SIG = "Other"
 
@@ -144,7 +144,9 @@ def _entry(item: _Item) -> Note:
         "sigs_inferred": bool(inferred) and not declared,
         "kinds": list(dict.fromkeys(kind for record in item.records for kind in record.kinds)),
         "action_required": action_required,
-        "urls": {str(number): pull_url(carrier.project, number) for number in numbers} if carrier.project else {},
+        "urls": {str(number): pull_url(carrier.project, number, carrier.forge_kind) for number in numbers}
+        if carrier.project
+        else {},
     }
 
 

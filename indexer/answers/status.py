@@ -2,11 +2,13 @@
 
 from ..engines.protocol import Snapshot
 from ..model.tree import term
+from ..query.refs import names_of
 from ..types import Source, Status
 
 
 def status(snapshot: Snapshot) -> Status:
     having = {name: snapshot.find(term("has", name)).facets(["repo"])["repo"] for name in ("sig", "note")}
+    names = {name: names_of(snapshot, name) for name in snapshot.sources}
     sources: list[Source] = [
         {
             "name": name,
@@ -17,6 +19,9 @@ def status(snapshot: Snapshot) -> Status:
             "with_sig": having["sig"].get(name, 0),
             "with_note": having["note"].get(name, 0),
             "newest_tag": info.newest_tag,
+            "releases": list(names[name].scheme),
+            "main_branch": names[name].main,
+            "overridden": list(names[name].chosen),
             "indexed_at": info.indexed_at,
             "needs_refresh": info.needs_refresh,
             "error": info.error or ("Its last update has not finished." if info.incomplete else None),

@@ -1,34 +1,32 @@
 """Looks a change up, and tells its story: merged, backported, reverted, mirrored, shipped."""
 
 import re
-from collections.abc import Iterable
 
 from .. import limits
 from ..conventions.forges import parse_page
+from ..conventions.versions import version
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
-from ..history.tags import TagGraph, version
 from ..model.record import Record, number_for, record_id
-from ..model.tree import NOTHING, Node, Not, Terms, all_of, any_of, term
+from ..model.tree import NOTHING, Node, Not, all_of, any_of, term
 from ..query.filters import HASH_PREFIX, hash_filter, page_filter
 from ..query.parser import readable
+from ..query.refs import standings_of
 from ..types import Link, Story
+from .lines import Fate
+from .relatives import Relatives, by_keys, without_commits
 from .search import matching
 
-_NUMBER = re.compile(r"#?([0-9]{1,9})")
+_NUMBER = re.compile(r"[#!]?([0-9]{1,9})")
 
 
 def show(snapshot: Snapshot, reference: str) -> list[Story]:
     if len(reference) > limits.QUERY_CHARACTERS:
         raise QueryError(f"The reference is over the limit of {limits.QUERY_CHARACTERS:,} characters.")
-    tags: dict[str, TagGraph] = {}
-    found = _resolve(snapshot, readable(reference).strip())
-    for source in {record.source for record in found}:
-        tags[source] = TagGraph.from_bytes(snapshot.blob(source, "tags"))
-    return [_story(snapshot, record, tags[record.source]) for record in found]
+    return [_story(snapshot, record) for record in resolve(snapshot, readable(reference).strip())]
 
 
-def _resolve(snapshot: Snapshot, reference: str) -> list[Record]:
+def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
     def originals_first(match: Node) -> list[Record]:
         return sorted(matching(snapshot, match), key=lambda record: (record.precedence, record.id))
 
@@ -56,53 +54,36 @@ def _resolve(snapshot: Snapshot, reference: str) -> list[Record]:
     )
 
 
-def by_keys(snapshot: Snapshot, source: str, keys: Iterable[str | None]) -> list[Record]:
-    ids = tuple(record_id(source, key) for key in keys if key)
-    return matching(snapshot, Terms("id", ids)) if ids else []
-
-
-def _story(snapshot: Snapshot, record: Record, tags: TagGraph) -> Story:
-    merge = next(iter(by_keys(snapshot, record.source, [record.merged_by])), None)
-    commits = matching(snapshot, term("merged_by", record.id))
-    origins = by_keys(snapshot, record.source, record.picks)
-    backports = _backports(snapshot, [record, *commits, *filter(None, [merge])])
-    # A backport is the same change as its origin, so it shipped wherever that did.
-    carriers = [record, *backports, *(origins + _backports(snapshot, origins) if len(origins) == 1 else ())]
+def _story(snapshot: Snapshot, record: Record) -> Story:
+    relatives = Relatives(snapshot, record)
+    fate = Fate(standings_of(snapshot, record.source), record, relatives)
+    # A backport's own story names its origin. The other copies are in `lines`.
+    backports = relatives.backports if relatives.origin is record or not record.picks else []
     return {
         **record.to_json(),
-        "in_repository": snapshot.sources[record.source].is_repository,  # else tags and backports cannot be known
+        "in_repository": snapshot.sources[record.source].is_repository,
         "email": record.entry.email,
         "parents": list(record.entry.parents),
         "paths": list(record.entry.paths),
-        "merge": merge.to_link() if merge else None,
-        "commits": [commit.to_link() for commit in commits],
-        "backport_of": _links(origins),
-        "backports": _links(sorted(backports, key=lambda found: version(found.first_release or ""))),
+        "merge": relatives.merge.to_link() if relatives.merge else None,
+        "commits": [commit.to_link() for commit in relatives.commits],
+        "backport_of": [copy.to_link() for copy in relatives.origins],
+        "backports": [
+            copy.to_link() for copy in sorted(backports, key=lambda copy: version(copy.record.first_release or ""))
+        ],
         "reverts": _links(by_keys(snapshot, record.source, record.undoes)),
-        "reverted_by": _links(matching(snapshot, term("undoes", record.id))),
+        "reverted_by": _links([each for each in relatives.reverts if record.entry.key in each.undoes]),
         "reverted": "reverted" in record.flags,
+        "reapplied_by": _links([each for each in relatives.reapplies if record.entry.key in each.redoes]),
+        "reapplies": _links(by_keys(snapshot, record.source, record.redoes)),
         "mirrors": [other.to_link() for other in matching(snapshot, _copies(record)) if other.id != record.id],
-        "shipped_in": tags.shipped_in(mark for carrier in carriers for mark in carrier.earliest_tags),
+        "branches": fate.branches(),
+        "lines": fate.lines(),
     }
 
 
-def _backports(snapshot: Snapshot, originals: list[Record]) -> list[Record]:
-    """With the backports of those backports."""
-    seen, found = {record.id for record in originals}, list[Record]()
-    while originals:
-        copies = matching(snapshot, Terms("picks", tuple(record.id for record in originals)))
-        copies = [record for record in copies if record.id not in seen]
-        seen.update(record.id for record in copies)
-        found += copies
-        # A pick of a batch may have taken any one of its changes.
-        originals = [record for record in copies if len(record.picks) == 1]
-    return found
-
-
 def _links(records: list[Record]) -> list[Link]:
-    """A merge stands for its commits."""
-    keys = {record.entry.key for record in records}
-    return [record.to_link() for record in records if record.merged_by not in keys]
+    return [record.to_link() for record in without_commits(records)]
 
 
 def _copies(record: Record) -> Node:

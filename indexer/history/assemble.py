@@ -1,6 +1,6 @@
 """Makes a record out of an entry, its parsed message and its lineage."""
 
-from ..conventions.forges import MIRRORED_PROJECT
+from ..conventions.forges import DEFAULT_FORGE, FORGES, MIRRORED_PROJECT
 from ..message import Message, parse
 from ..message.labels import Labels
 from ..message.note import clean_note, requires_action
@@ -25,7 +25,11 @@ def read_message(entry: Entry) -> Message:
 
 def assemble(history: History, owners: Owners, entry: Entry, message: Message) -> Record:
     lineage = history.lineage(history.table.rows[entry.key])
-    pull, labels = message.pull, message.labels
+    pull, labels, links, shipping = message.pull, message.labels, lineage.links, lineage.shipping
+    forge = DEFAULT_FORGE if lineage.mirrored else history.layout.forge
+    closings = message.closings
+    issues = closings.listed if FORGES[forge].closes_lists else closings.issues
+    own_number = f"#{lineage.pr}" if message.references.closing_line == lineage.pr else None
     own = entry.published and {**entry.published, "text": entry.message, "source": history.name}
     published: Json = own or lineage.published or {}
     # The release team edits published notes, so they win over the message's.
@@ -34,10 +38,10 @@ def assemble(history: History, owners: Owners, entry: Entry, message: Message) -
     is_merge = len(entry.parents) > 1 or bool(message.banner or (pull and pull.merge))
     flags = {
         "merge": is_merge,
-        "revert": message.references.is_revert or lineage.undoes,
-        "reverted": lineage.reverted,
-        "backport": lineage.backport,
-        "backported": lineage.backported,
+        "revert": message.references.is_revert or links.undoes,
+        "reverted": links.reverted,
+        "backport": links.backport,
+        "backported": links.backported,
         "action-required": action_required,
     }
     return Record(
@@ -56,21 +60,32 @@ def assemble(history: History, owners: Owners, entry: Entry, message: Message) -
         inferred_sigs=owners.sigs(entry.paths),
         kinds=tuple(dict.fromkeys([*labels.kinds, *published.get("kinds", ())])),
         areas=tuple(dict.fromkeys([*labels.areas, *published.get("areas", ())])),
-        fixes=message.references.fixes,
+        fixes=(*(issue for issue in issues if issue != own_number), *closings.bugs),
+        launchpad_bugs=closings.bugs,
+        co_authors=message.co_authors,
         pr=lineage.pr or published.get("pr"),
-        cherry_pick_of=lineage.cherry_pick_of,
-        first_release=lineage.releases.first_release,
-        first_stable=lineage.releases.first_stable,
+        cherry_pick_of=links.cherry_pick_of,
+        first_release=shipping.first_release,
+        first_stable=shipping.first_stable,
+        first_releases=shipping.firsts,
+        shipped_in=shipping.shipped_in,
+        other_names=shipping.other_names,
+        packages=lineage.packages,
         flags=tuple(flag for flag, holds in flags.items() if holds),
         forge=history.project,
+        forge_kind=forge,
         project=published["project"] if own else MIRRORED_PROJECT if lineage.mirrored else history.project,
         message_fingerprint=message.message_fingerprint(entry.occurrence),
         change=lineage.change,
-        precedence=BACKPORT_PRECEDENCE * lineage.backport + 2 * lineage.provenance + bool(lineage.merged_by),
+        precedence=BACKPORT_PRECEDENCE * links.backport + 2 * lineage.provenance + bool(lineage.merged_by),
         depth=lineage.depth,
         merged_by=lineage.merged_by,
-        picks=lineage.picks,
-        undoes=lineage.undoes,
-        earliest_tags=lineage.releases.earliest_tags,
+        picks=links.picks,
+        evidence=links.evidence,
+        partly_picks=links.partly_picks,
+        same_as=links.same_as,
+        undoes=links.undoes,
+        redoes=links.redoes,
+        earliest_tags=shipping.earliest_tags,
         commit_titles=lineage.commit_titles,
     )

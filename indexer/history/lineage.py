@@ -5,13 +5,17 @@ from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
-from ..model.record import Json, is_hash, record_id
-from ..model.refs import Refs
-from .backports import find_backports
-from .pulls import Graph, pull_key, walk
-from .reverts import find_reverts
-from .table import MIRRORED, PULL_MESSAGE, UNTITLED, CommitTable, checksum
-from .tags import Releases, place, version
+from ..model.record import Json, is_hash, number_for, record_id
+from ..types import Evidence
+from . import standings
+from .backports import Backports
+from .effect import find_effects
+from .layout import Layout
+from .pulls import pull_key
+from .reverts import Reverts
+from .shipping import Shipping, find_shipping
+from .standings import Standing
+from .table import MIRRORED, PULL_MESSAGE, UNTITLED, checksum
 
 _MOST_COMMIT_TITLES = 30
 
@@ -28,6 +32,24 @@ class Provenance(IntEnum):
     PUBLISHED = 6
 
 
+class Links(NamedTuple):
+    """What only some commits have. Other commits are named by their keys."""
+
+    backport: bool = False
+    backported: bool = False
+    reverted: bool = False
+    same_as: str | None = None
+    picks: Sequence[str] = ()
+    evidence: Sequence[Evidence] = ()
+    partly_picks: Sequence[str] = ()
+    cherry_pick_of: Sequence[int] = ()
+    undoes: Sequence[str] = ()
+    redoes: Sequence[str] = ()
+
+
+_NO_LINKS = Links()
+
+
 class Lineage(NamedTuple):
     title: str
     pr: int | None
@@ -35,57 +57,46 @@ class Lineage(NamedTuple):
     provenance: Provenance
     merged_by: str | None
     depth: int
-    releases: Releases
+    packages: Sequence[str]
+    shipping: Shipping
     commit_titles: Sequence[str]
     change: str
-    backport: bool
-    backported: bool
-    picks: Sequence[str]
-    cherry_pick_of: Sequence[int]
-    undoes: Sequence[str]
-    reverted: bool
+    links: Links
     published: Json | None
 
 
 class History:
     """A source, linked within itself. `mirrors.join` then links sources to each other."""
 
-    def __init__(self, name: str, table: CommitTable, refs: Refs, project: str | None, *, is_repository: bool) -> None:
-        self.name, self.table, self.refs, self.project, self.is_repository = name, table, refs, project, is_repository
-        graph = self._walk()
-        if len(graph.order) < len(table.keys):
-            table.keep(graph.order)
-            graph = self._walk()
-        self.graph = graph
-        self._releases, self.tags = place(table, graph.order, refs.tags)
-        self.backports = find_backports(table, graph, project)
+    def __init__(self, name: str, layout: Layout) -> None:
+        self.name, self.layout, self.table, self.graph = name, layout, layout.table, layout.graph
+        self.project, self.is_repository = layout.project, layout.is_repository
+        self.backports = Backports(layout)
         self.titles = self._titles()
-        self._reverts = find_reverts(table, graph, self.backports, self.titles, project)
-        self._backported = self._backported_rows()
+        self._reverts = Reverts(layout, self.backports, self.titles)
+        self._effects = find_effects(layout, self.backports, self._reverts)
+        self._links = self._find_links()
+        self._shippings = self._find_shippings()
         self.roots = self._roots()
         # Filled by `mirrors.join`, by row.
         self.foreign_changes: dict[int, str] = {}
         self.published: dict[int, Json] = {}
 
     def lineage(self, row: int) -> Lineage:
-        table, keys, lead, root = self.table, self.table.keys, self.graph.leads[row], self.roots[row]
+        keys, lead, root = self.table.keys, self.graph.leads[row], self.roots[row]
         members = self.graph.members.get(row, ())[:_MOST_COMMIT_TITLES]
         return Lineage(
             title=self.titles[row],
-            pr=table.prs[lead] or None,
+            pr=self.graph.prs[lead] or None,
             mirrored=self._is_mirrored(row),
             provenance=self.provenance(row),
             merged_by=None if lead == row else keys[lead],
             depth=self.graph.depths[row],
-            releases=self._releases[row],
+            packages=self.layout.packages.get(row, ()),
+            shipping=self._shippings[row],
             commit_titles=[self.titles[member] for member in members],
             change=self.foreign_changes.get(row) or self.foreign_changes.get(root) or record_id(self.name, keys[root]),
-            backport=row in self.backports.origins,
-            backported=row in self._backported,
-            picks=[keys[origin] for origin in self.backports.origins.get(row, ())],
-            cherry_pick_of=self.backports.numbers.get(row, ()),
-            undoes=sorted(keys[target] for target in self._reverts.undoes.get(row, ())),
-            reverted=row in self._reverts.reverted,
+            links=self._links.get(row, _NO_LINKS),
             published=self.published.get(row),
         )
 
@@ -100,37 +111,45 @@ class History:
             row: self.foreign_changes[root] for row, root in enumerate(self.roots) if root in self.foreign_changes
         }
         sparse_facts: dict[str, Mapping[int, object]] = {
-            "picks": {row: [contents[origin] for origin in rows] for row, rows in self.backports.origins.items()},
-            "numbers": self.backports.numbers,
-            "backported": dict.fromkeys(self._backported),
-            "undoes": {row: sorted(contents[target] for target in rows) for row, rows in self._reverts.undoes.items()},
-            "reverted": dict.fromkeys(self._reverts.reverted),
+            "links": {row: tuple(links) for row, links in self._links.items()},
+            "packages": {row: list(packages) for row, packages in self.layout.packages.items()},
             "change": foreign | self.foreign_changes,
             "published": {row: repr(note) for row, note in self.published.items()},
         }
         for name, facts in sparse_facts.items():
             for row, fact in facts.items():
                 rest[row] = (rest[row], name, fact)
-        releases = {found: repr((found, self.project)) for found in set(self._releases)}
+        distinct = dict(zip(map(id, self._shippings), self._shippings, strict=True))
+        shippings = {key: repr((shipping, self.project, self.layout.forge)) for key, shipping in distinct.items()}
         columns: Iterator[tuple[Any, ...]] = zip(
             contents,
             self.titles,
             graph.depths,
             map(contents.__getitem__, graph.leads),
+            map(graph.prs.__getitem__, graph.leads),
             map(contents.__getitem__, self.roots),
-            map(releases.__getitem__, self._releases),
+            map(shippings.__getitem__, map(id, self._shippings)),
             rest,
             strict=True,
         )
         return array("I", map(checksum, columns))
 
-    def newest_tag(self) -> str | None:
-        """The highest version in the numbering scheme that was used last."""
-        versions = [found for found in map(version, self.tags.marks) if not found.unnumbered]
-        if not versions:
-            return next(reversed(list(self.tags.marks)), None)
-        latest = max(versions, key=lambda found: self.graph.depths[self.table.rows[self.refs.tags[found.name]]])
-        return max(found for found in versions if found.scheme == latest.scheme).name
+    def standings(self) -> bytes:
+        layout, masks = self.layout, self.layout.ancestry.masks
+
+        def standing(row: int) -> tuple[int, ...]:
+            return masks[row], *self._effects.get(row, (masks[row], masks[row]))
+
+        serials: dict[tuple[int, ...], list[int]] = {}
+        for row in self.graph.order if self.is_repository else ():
+            serials.setdefault(standing(row), []).append(number_for(record_id(self.name, self.table.keys[row])))
+        places = {
+            name: layout.ancestry.bits[row].bit_length() - 1 for name, row in (layout.branches | layout.tags).items()
+        }
+        named = [Standing(*standing(row)) for row in layout.ancestry.named]
+        return standings.pack(
+            places, layout.lines, layout.series, {Standing(*key): group for key, group in serials.items()}, named
+        )
 
     def provenance(self, row: int) -> Provenance:
         mirrored = self._is_mirrored(row)
@@ -145,13 +164,6 @@ class History:
     def _is_mirrored(self, row: int) -> bool:
         return bool((self.table.shapes[row] | self.table.shapes[self.graph.leads[row]]) & MIRRORED)
 
-    def _walk(self) -> Graph:
-        table = self.table
-        if self.is_repository:
-            return walk(table, (table.rows[head] for head in self.refs.heads if head in table.rows), one_line=False)
-        graph = walk(table, range(len(table.keys)), one_line=True)
-        return graph._replace(depths=list(range(len(table.keys), 0, -1)))  # a file's rows are newest first
-
     def _titles(self) -> list[str]:
         table, titles = self.table, list(self.table.titles)
         untitled = [row for row in self.graph.order if table.shapes[row] & UNTITLED]
@@ -161,26 +173,80 @@ class History:
             if giver >= 0 and titles[giver]:
                 titles[row] = titles[giver]
         for row in untitled:
-            if table.second_parents[row] < 0 and (origins := self.backports.origins.get(row)):
-                titles[row] = titles[origins[0]]
+            if table.second_parents[row] < 0 and (picks := self.backports.copied.get(row)):
+                titles[row] = titles[picks[0].origin]
         return titles
 
-    def _backported_rows(self) -> set[int]:
-        origins = {origin for rows in self.backports.origins.values() for origin in rows}
-        members = (member for origin in origins for member in self.graph.members.get(origin, ()))
-        return {*origins, *members, *(self.graph.leads[origin] for origin in origins)}
+    def _find_shippings(self) -> list[Shipping]:
+        layout, same, tag_mask = self.layout, self.backports.same, self.layout.tag_mask
+        known: dict[tuple[int, int, tuple[str, ...]], Shipping] = {}
+
+        def shipping(contains: int, in_effect: int, packages: Sequence[str] = ()) -> Shipping:
+            key = (contains & tag_mask, in_effect & tag_mask, tuple(packages))
+            if key not in known:
+                known[key] = find_shipping(layout, *key)
+            return known[key]
+
+        masks = layout.ancestry.masks
+        by_mask = {mask: shipping(mask, mask) for mask in set(masks)}
+        found = list(map(by_mask.__getitem__, masks))
+        packages = layout.packages if any(series.package for series in layout.series) else {}
+        for row in {*self._effects, *packages}:
+            in_effect = self._effects[row].whole if row in self._effects else masks[row]
+            found[row] = shipping(masks[row], in_effect, packages.get(same.get(row, row), ()))
+        return found
+
+    def _find_links(self) -> dict[int, Links]:
+        keys, backports, reverts = self.table.keys, self.backports, self._reverts
+        reverted = {row for row, effect in self._effects.items() if not effect.whole & self._home(row)}
+        standing = (picks for row, picks in backports.origins.items() if row not in reverted)
+        backported = {pick.origin for picks in standing for pick in picks if pick.is_whole}
+        backported.update(member for row in list(backported) for member in self.graph.members.get(row, ()))
+        for lead in {self.graph.leads[row] for row in backported} - backported:
+            # Its commits were picked one by one.
+            if self._effects[lead].whole & ~self.layout.ancestry.masks[lead] & self.layout.line_mask:
+                backported.add(lead)
+        links = {}
+        for row in {*reverted, *backported, *backports.origins, *backports.same, *reverts.undoes, *reverts.redoes}:
+            picks = backports.origins.get(row, ())
+            links[row] = Links(
+                backport=row in backports.origins,
+                backported=row in backported,
+                reverted=row in reverted,
+                same_as=keys[backports.same[row]] if row in backports.same else None,
+                picks=[keys[pick.origin] for pick in picks],
+                evidence=[pick.evidence for pick in picks],
+                partly_picks=[keys[pick.origin] for pick in picks if not pick.is_whole],
+                cherry_pick_of=backports.numbers.get(row, ()),
+                undoes=sorted(keys[target] for target in reverts.undoes.get(row, ())),
+                redoes=sorted(keys[target] for target in reverts.redoes.get(row, ())),
+            )
+        return links
+
+    def _home(self, row: int) -> int:
+        """The bit of the line where a row was made; else of the last ref that contains it."""
+        layout, ancestry = self.layout, self.layout.ancestry
+        mask = ancestry.masks[row]
+        if mask & ancestry.main:
+            return ancestry.main
+        tips = (ancestry.bits[layout.branches[line]] for line in reversed(layout.lines))
+        return next((tip for tip in tips if tip & mask), 1 << (mask & layout.line_mask or mask).bit_length() - 1)
 
     def _roots(self) -> list[int]:
         """For each row, the row that leads its change."""
-        table, graph = self.table, self.graph
-        steps = dict(self.backports.folds_into)
+        table, graph, backports = self.table, self.graph, self.backports
+        steps = dict(backports.same)
+        for row, picks in backports.copied.items():
+            # A batch of picks that names no pull request is a change of its own. Each commit folds into its origin.
+            if row not in graph.members or row in backports.named or len(picks) == 1 == backports.share_copied(row):
+                steps.setdefault(row, picks[0].origin)
         for row in graph.order:
             # The same pull request, merged twice. Equal numbers alone may come from a history that was imported.
-            if table.shapes[row] & PULL_MESSAGE and row not in steps:
-                first = graph.by_number[pull_key(table, row, table.prs[row])]
-                if first != row and table.author_keys[first] == table.author_keys[row]:
+            if table.shapes[row] & PULL_MESSAGE and graph.prs[row] and row not in steps:
+                first = graph.by_number[pull_key(table, row, graph.prs[row])]
+                if first != row and table.titles[first] == table.titles[row]:
                     steps[row] = first
-        ends = {row: _end_of_chain(table, graph, steps, row) for row in steps}
+        ends = {row: _end_of_chain(table.keys, graph.leads, steps, row) for row in steps}
         roots = list(graph.leads)
         for row, end in ends.items():
             roots[row] = end
@@ -189,11 +255,11 @@ class History:
         return roots
 
 
-def _end_of_chain(table: CommitTable, graph: Graph, steps: Mapping[int, int], row: int) -> int:
+def _end_of_chain(keys: Sequence[str], leads: Sequence[int], steps: Mapping[int, int], row: int) -> int:
     passed: dict[int, None] = {}
     while row not in passed:
         passed[row] = None
-        row = steps.get(row, graph.leads[row])
+        row = steps.get(row, leads[row])
     # Messages can name each other in a circle; any member of it will do, as long as it is always the same.
     chain = list(passed)
-    return min(chain[chain.index(row) :], key=table.keys.__getitem__)
+    return min(chain[chain.index(row) :], key=keys.__getitem__)

@@ -24,7 +24,7 @@ def read_owners(content: bytes) -> Json | None:
     except (yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError):
         return None
     sigs = sorted({label_name("sig", label) for label in labels if label.startswith("sig/")})
-    return {"sigs": sigs, "final": final} if sigs or final else None
+    return {"sigs": sigs, "final": final, "labelled": bool(labels)} if labels or final else None
 
 
 class Owners:
@@ -41,11 +41,13 @@ class Owners:
 
     def _of(self, folder: str) -> tuple[str, ...]:
         if folder not in self._inherited:
-            sigs, above = [], folder
+            sigs, above, is_labelled = [], folder, False
             while True:
                 own = self._files.get(above, {})
                 sigs += own.get("sigs", ())
-                if own.get("final") or not above:
+                # As Prow does, which goes on upwards while it has found no label of any kind.
+                is_labelled = is_labelled or own.get("labelled", bool(sigs))
+                if (own.get("final") and is_labelled) or not above:
                     break
                 above = above.rpartition("/")[0]
             self._inherited[folder] = tuple(dict.fromkeys(sigs))

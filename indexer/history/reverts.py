@@ -1,106 +1,165 @@
-"""Links each revert to what it undoes, and works out what stays undone."""
+"""Links each revert to what it undoes, and each change that lands again to the one that was reverted."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+import re
+from collections.abc import Iterable
 
-from ..message.subject import SQUASH_SUFFIX, read_pull
+from ..conventions.titles import RELAND, bare_title, is_chore
+from ..message.subject import read_pull
+from ..model.record import number_for
 from .backports import Backports
-from .pulls import Graph, pull_key, resolve_pulls
-from .table import CommitTable
+from .layout import Layout
+from .pulls import plain_commits, pull_key, resolve_pulls
+
+_MOST_NAMESAKES = 4  # a title that more changes have is routine, and says nothing of which one came back
+_SOON = 365 * 86_400
 
 
-class Reverts(NamedTuple):
-    undoes: dict[int, list[int]]
-    reverted: set[int]
+class Reverts:
+    def __init__(self, layout: Layout, backports: Backports, titles: list[str]) -> None:
+        self._layout, self._table, self._graph, self._titles = layout, layout.table, layout.graph, titles
+        self._same, self._precedes = backports.same, layout.ancestry.precedes
+        self._copies: dict[int, list[int]] = {}
+        for row, picks in backports.copied.items():
+            for pick in picks:
+                self._copies.setdefault(pick.origin, []).extend([row] if pick.is_whole else [])
+        # What each row names. Undoing one copy of a change undoes every copy before it.
+        self.targets = self._named()
+        self.targets |= self._by_title({self._graph.leads[row] for row in self.targets})
+        for row, origin in self._same.items():
+            if origin in self.targets and row in backports.copied:
+                self.targets.setdefault(row, self.targets[origin])
+        # The links to show: the copies that a revert on a line really undid, with their pull requests and commits.
+        self.undoes = {row: whole for row, rows in self._with_leads().items() if (whole := self._whole(row, rows))}
+        self.relands = self._relands()
+        self.redoes = {row: self._whole(row, rows) for row, rows in self.relands.items() if layout.is_on_a_line(row)}
+        for row, rows in self.undoes.items():
+            if again := [target for revert in rows for target in self.undoes.get(revert, ())]:
+                self.redoes[row] = list(dict.fromkeys([*self.redoes.get(row, ()), *again]))
 
-
-def find_reverts(
-    table: CommitTable, graph: Graph, backports: Backports, titles: list[str], project: str | None
-) -> Reverts:
-    targets = _named(table, graph, project)
-    targets |= _by_title(table, graph, titles, {graph.leads[row] for row in targets})
-    copies: dict[tuple[int, int], list[int]] = {}
-    for row, origins in backports.origins.items():
-        for origin in origins:
-            copies.setdefault((origin, graph.lines[row]), []).append(row)
-    for row, rows in targets.items():
-        # A revert that was itself backported still names the original, but undoes the copy on its own line.
-        line = graph.lines[row]
-        local = ([target] if graph.lines[target] == line else copies.get((target, line), [target]) for target in rows)
-        targets[row] = [target for found in local for target in found if target != row]
-    for lead in sorted({graph.leads[row] for row in targets}):
-        commits = _plain_members(table, graph, lead)
-        if lead not in targets and 2 * sum(commit in targets for commit in commits) > len(commits):
-            undone = (target for commit in commits for target in targets.get(commit, ()))
-            targets[lead] = [target for target in undone if graph.leads[target] != lead]
-    undoes = {row: whole for row, rows in targets.items() if (whole := _whole(table, graph, row, rows))}
-    return Reverts(undoes, _still_undone(graph, backports, undoes))
-
-
-def _named(table: CommitTable, graph: Graph, project: str | None) -> dict[int, list[int]]:
-    upstreams = dict(sorted((said["upstream"], key) for key, said in table.references.items() if "upstream" in said))
-    targets = {}
-    for key, said in table.references.items():
-        if not ("reverted_hashes" in said or "reverted_pulls" in said or "reverted_title" in said):
-            continue
-        row = table.rows[key]
+    def _named(self) -> dict[int, list[int]]:
+        table, graph = self._table, self._graph
         # A mirror's messages name upstream hashes.
-        found = [table.find(upstreams.get(commit, commit)) for commit in said.get("reverted_hashes", ())]
-        if max(found, default=-1) < 0:
-            numbers = resolve_pulls(table, row, said.get("reverted_pulls", ()), project)
-            if not numbers and (quoted := read_pull(said.get("reverted_title", ""), "")):
-                numbers = [quoted.number]
-            found = [graph.by_number.get(pull_key(table, row, number), -1) for number in numbers]
-        if known := [target for target in found if target >= 0 and target != graph.leads[row]]:
-            targets[row] = known
-    return targets
+        upstreams = dict(sorted((commit, table.keys[row]) for row, commit in table.saying("upstream").items()))
+        targets = {}
+        for row in {*table.saying("is_revert"), *table.saying("reverted_hashes")}:
+            said = table.references_of(row)
+            found = [table.find(upstreams.get(commit, commit)) for commit in said.get("reverted_hashes", ())]
+            if not (known := self._in_reach(row, found)):
+                numbers = resolve_pulls(table, row, said.get("reverted_pulls", ()), self._layout.project)
+                if not numbers and (quoted := read_pull(said.get("reverted_title", ""), "")):
+                    numbers = [quoted.number]
+                known = self._in_reach(row, (graph.by_number.get(pull_key(table, row, n), -1) for n in numbers))
+            if known:
+                targets[row] = known
+        return targets
 
+    def _by_title(self, settled: set[int]) -> dict[int, list[int]]:
+        """The latest earlier commit with the quoted title."""
+        table, graph = self._table, self._graph
+        quoted = {
+            row: title for row, title in table.saying("reverted_title").items() if graph.leads[row] not in settled
+        }
+        scopes = table.saying("reverted_scope")
+        by_key = self._with_titles(number_for(bare_title(title)) for title in quoted.values())
+        scoped: dict[str, list[int]] = {}
+        for row, title in enumerate(self._titles if scopes else ()):
+            if found := re.match(r"\w+(\([^()]+\))!?: (.*)", title):
+                scoped.setdefault(f"{found[1]} {bare_title(found[2])}", []).append(row)
+        targets = {}
+        for row, title in quoted.items():
+            bare = bare_title(title)
+            bearers = scoped.get(f"{scopes.get(row)} {bare}") or by_key[number_for(bare)]
+            if earlier := [other for other in bearers if other != graph.leads[row] and self._precedes(other, row)]:
+                targets[row] = [max(earlier, key=graph.positions.__getitem__)]
+        return targets
 
-def _by_title(table: CommitTable, graph: Graph, titles: list[str], settled: set[int]) -> dict[int, list[int]]:
-    """The latest earlier commit with the quoted title, on the revert's own line or else on the main line."""
-    quoted = {
-        table.rows[key]: said["reverted_title"] for key, said in table.references.items() if "reverted_title" in said
-    }
-    quoted = {row: title for row, title in quoted.items() if graph.leads[row] not in settled}
-    wanted = set(quoted.values())
-    bearers: dict[str, list[int]] = {}
-    for row in graph.order if wanted else ():
-        title = titles[row]
-        if title in wanted or (title[-1:] == ")" and (title := SQUASH_SUFFIX.sub("", title)) in wanted):
-            bearers.setdefault(title, []).append(row)
-    targets = {}
-    for row, title in quoted.items():
-        line, depth = graph.lines[row], graph.depths[graph.leads[row]]
-        earlier = [
-            other
-            for other in bearers.get(title, ())
-            if graph.depths[other] < depth and graph.lines[other] in (0, line) and other != row
+    def _with_titles(self, keys: Iterable[int]) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {key: [] for key in keys}
+        for row, key in enumerate(self._table.title_keys if found else ()):
+            if key in found:
+                found[key].append(row)
+        return found
+
+    def _in_reach(self, revert: int, rows: Iterable[int]) -> list[int]:
+        """A revert that was itself backported still names the original, but undoes the copy on its own line."""
+        found: list[int] = []
+        for row in rows:
+            if row >= 0 and row != self._graph.leads[revert]:
+                origin = self._same.get(row, row)
+                copies = [row] if self._precedes(row, revert) else [origin, *self._copies.get(origin, ())]
+                earlier = [copy for copy in copies if self._precedes(copy, revert)]
+                # The copy may be one of a batch, whose other changes stay.
+                found += [copy if self._same.get(copy, copy) == origin else origin for copy in earlier]
+                if not earlier and any(
+                    self._precedes(copy, revert) for copy in self._copies.get(self._graph.leads[origin], ())
+                ):
+                    found.append(origin)
+        return sorted(set(found), key=self._graph.positions.__getitem__)
+
+    def _with_leads(self) -> dict[int, list[int]]:
+        """A pull request is a revert if most of its commits are."""
+        graph = self._graph
+        shown = {
+            row: self._in_reach(row, rows) or rows
+            for row, rows in self.targets.items()
+            if self._layout.is_on_a_line(row)
+        }
+        for lead in {graph.leads[row] for row in shown} - shown.keys():
+            commits = plain_commits(self._table, graph, lead)
+            if 2 * sum(commit in shown for commit in commits) > len(commits):
+                shown[lead] = [row for commit in commits for row in shown.get(commit, ()) if graph.leads[row] != lead]
+        return shown
+
+    def _whole(self, actor: int, rows: list[int]) -> list[int]:
+        """Undoing a merge undoes its commits, and undoing all of its commits undoes the merge."""
+        graph, undone = self._graph, dict.fromkeys(rows)
+        for lead in dict.fromkeys(graph.leads[row] for row in rows):
+            has_all = lead in undone or all(commit in undone for commit in plain_commits(self._table, graph, lead))
+            if has_all and lead != graph.leads[actor]:
+                undone |= dict.fromkeys([lead, *graph.members.get(lead, ())])
+        return list(undone)
+
+    def _relands(self) -> dict[int, list[int]]:
+        """After its revert, a change comes back under its old title, or in a message that says so."""
+        table, graph = self._table, self._graph
+        reverts_of: dict[int, list[int]] = {}
+        for revert, rows in self.undoes.items():
+            for row in rows:
+                reverts_of.setdefault(row, []).append(revert)
+        namesakes = self._with_titles(table.title_keys[row] for row in reverts_of if table.title_keys[row])
+        pairs = [
+            (again, row)
+            for row in reverts_of
+            for again in namesakes.get(table.title_keys[row], ())
+            if again not in self.targets and self._is_the_same(again, row, namesakes[table.title_keys[row]])
         ]
-        if earlier:
-            targets[row] = [max(earlier, key=lambda other: (graph.lines[other] == line, graph.depths[other]))]
-    return targets
+        for again, title in enumerate(self._titles if reverts_of else ()):
+            if title[:2].lower() in ("re", "un", "ro") and (found := RELAND.match(bare_title(title))):
+                pairs += [(again, row) for row in namesakes.get(number_for(bare_title(found[1])), ())]
+        for again, commits in table.saying("relanded_hashes").items():
+            pairs += [(again, table.find(commit)) for commit in commits]
+        for again, commits in table.saying("picked_hashes").items():
+            pairs += [(again, table.find(commit)) for commit in commits]
+        for again, named in table.saying("relanded_pulls").items():
+            numbers = resolve_pulls(table, again, named, self._layout.project)
+            pairs += [(again, graph.by_number.get(pull_key(table, again, number), -1)) for number in numbers]
+        relands: dict[int, set[int]] = {}
+        for again, row in pairs:
+            if again not in self.targets and any(self._precedes(revert, again) for revert in reverts_of.get(row, ())):
+                relands.setdefault(again, set()).add(row)
+        return {again: sorted(rows, key=graph.positions.__getitem__) for again, rows in relands.items()}
 
-
-def _plain_members(table: CommitTable, graph: Graph, lead: int) -> list[int]:
-    return [row for row in graph.members.get(lead, ()) if table.second_parents[row] < 0]
-
-
-def _whole(table: CommitTable, graph: Graph, revert: int, rows: list[int]) -> list[int]:
-    """Undoing a merge undoes its commits, and undoing all of its commits undoes the merge."""
-    undone = dict.fromkeys(rows)
-    for lead in dict.fromkeys(graph.leads[row] for row in rows):
-        if lead != graph.leads[revert] and (
-            lead in undone or all(commit in undone for commit in _plain_members(table, graph, lead))
-        ):
-            undone |= dict.fromkeys([lead, *graph.members.get(lead, ())])
-    return list(undone)
-
-
-def _still_undone(graph: Graph, backports: Backports, undoes: Mapping[int, list[int]]) -> set[int]:
-    reverted: set[int] = set()
-    # Newest first, so that a revert's own fate is known before it counts.
-    for row in sorted(undoes, key=lambda row: (-graph.depths[graph.leads[row]], -graph.depths[row], graph.lines[row])):
-        if row not in reverted and graph.leads[row] not in reverted:
-            is_copy = bool(backports.origins.get(row))
-            reverted.update(target for target in undoes[row] if not is_copy or graph.lines[target] == graph.lines[row])
-    return reverted
+    def _is_the_same(self, again: int, row: int, namesakes: list[int]) -> bool:
+        table, graph = self._table, self._graph
+        # A commit that is titled as a whole pull request stands for it only if it is a pull request itself.
+        if row in graph.members and graph.leads[again] != again:
+            return False
+        same_author = table.author_keys[again] == table.author_keys[row]
+        if same_author and table.authored[again] == table.authored[row]:
+            return True
+        changes = {graph.leads[other] for other in namesakes if other not in self._same}
+        title = bare_title(self._titles[row])
+        if len(changes) > _MOST_NAMESAKES or is_chore(title) or table.dates[again] - table.dates[row] > _SOON:
+            return False
+        shares_a_file = table.path_bits[again] & table.path_bits[row]
+        return bool(shares_a_file) if title.count(" ") < 2 else bool(shares_a_file or same_author)

@@ -7,21 +7,30 @@ sequence of refreshes equals a fresh build. The table is kept in columns so that
 import json
 import marshal
 import zlib
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, reduce
 from itertools import compress
+from operator import or_
 from typing import Any
 
+from ..conventions.forges import FORGES
+from ..conventions.titles import bare_title
 from ..message import Message
+from ..message.references import References
 from ..model.record import Entry, Json, is_hash, number_for
 
 # Bits of a row's shape.
-PULL_MESSAGE = 1  # written by a forge when it merged a pull request
+PULL_MESSAGE = 1  # the merge of a pull request, or a copy of its message
 UNTITLED = 2
 MIRRORED = 4
+_FORGE_SHIFT = 3  # the bits above these number the forge whose form the message has
 
-_DISTINCTIVE_TITLE_WORDS = 4
+_FORGE_NUMBERS = {name: number for number, name in enumerate(FORGES, 1)}
+_MOST_FILES_COMPARED = 200
+_FILE_BITS = 61
 
 
 @dataclass
@@ -32,8 +41,12 @@ class CommitTable:
     titles: list[str] = field(default_factory=list)
     prs: list[int] = field(default_factory=list)  # as the message gives it; 0 for none
     shapes: list[int] = field(default_factory=list)
-    author_keys: list[int] = field(default_factory=list)  # what a cherry-pick keeps
-    title_path_keys: list[int] = field(default_factory=list)  # a distinctive title with its files; else 0
+    dates: list[int] = field(default_factory=list)  # when it was committed, in seconds; 0 if unknown
+    authored: list[int] = field(default_factory=list)
+    author_keys: list[int] = field(default_factory=list)
+    title_keys: list[int] = field(default_factory=list)  # of the title without what a backport adds; 0 for none
+    path_keys: list[int] = field(default_factory=list)  # of all its changed files; 0 for none, or very many
+    path_bits: list[int] = field(default_factory=list)  # a bit for each file's name, to see whether two share any
     message_fingerprints: list[int] = field(default_factory=list)  # the text of a merge, however it was saved; else 0
     contents: list[int] = field(default_factory=list)
     references: dict[str, Json] = field(default_factory=dict)  # by key: what only a few rows have
@@ -45,10 +58,13 @@ class CommitTable:
     def rows(self) -> dict[str, int]:
         return dict(zip(self.keys, range(len(self.keys)), strict=True))
 
-    def add(self, entry: Entry, message: Message) -> None:
+    def add(self, entry: Entry, message: Message, packages: Sequence[str] = ()) -> None:
         """Appends a row. Call `settle` after the last one, since a parent may come after its child."""
         pull, title = message.pull, message.title
-        merged = bool(pull and pull.merge)
+        merged = bool(pull and (pull.merge or len(entry.parents) > 1))
+        forge = _FORGE_NUMBERS[pull.forge] if pull and pull.forge else 0
+        date = int(datetime.fromisoformat(entry.date).timestamp()) if entry.date else 0
+        bare = "" if message.untitled else bare_title(title)
         self._unlinked.append(" ".join(entry.parents))
         self.rows[entry.key] = len(self.keys)
         self.keys.append(entry.key)
@@ -56,25 +72,24 @@ class CommitTable:
         self.second_parents.append(-1)
         self.titles.append(title)
         self.prs.append(pull.number if pull else 0)
-        self.shapes.append(PULL_MESSAGE * merged | UNTITLED * message.untitled | MIRRORED * bool(message.upstream))
-        self.author_keys.append(number_for(repr(pull) if merged else f"{entry.email} {entry.authored} {title}"))
-        distinctive = not merged and entry.paths and title.count(" ") >= _DISTINCTIVE_TITLE_WORDS - 1
-        self.title_path_keys.append(number_for("\n".join([title, *entry.paths])) if distinctive else 0)
+        shape = PULL_MESSAGE * merged | UNTITLED * message.untitled | MIRRORED * bool(message.upstream)
+        self.shapes.append(shape | forge << _FORGE_SHIFT)
+        self.dates.append(date)
+        self.authored.append(int(entry.authored) if entry.authored and entry.authored.isdecimal() else date)
+        self.author_keys.append(_small_key((entry.email or entry.author or "").lower()))
+        self.title_keys.append(number_for(bare) if bare else 0)
+        self.path_keys.append(_small_key("\n".join(entry.paths)) if 0 < len(entry.paths) <= _MOST_FILES_COMPARED else 0)
+        self.path_bits.append(reduce(or_, map(_path_bit, entry.paths), 0))
         self.message_fingerprints.append(message.message_fingerprint(entry.occurrence))
         self.contents.append(checksum(tuple(entry)))
-        found = message.references
-        references = {
+        said: Json = {name: value for name, value in zip(References._fields, message.references, strict=True) if value}
+        others = {
             "upstream": message.upstream,
             "published": entry.published and {**entry.published, "text": entry.message},
-            "picked_pulls": found.picked_pulls,
-            "mentioned_picks": found.mentioned_picks,
-            "picked_hashes": found.picked_hashes,
-            "reverted_pulls": found.reverted_pulls,
-            "reverted_hashes": found.reverted_hashes,
-            "reverted_title": found.reverted_title,
+            "packages": packages,
         }
-        if any(references.values()):
-            self.references[entry.key] = {name: value for name, value in references.items() if value}
+        if said := said | {name: value for name, value in others.items() if value}:
+            self.references[entry.key] = said
 
     def settle(self) -> None:
         self._forget_prefixes()
@@ -86,6 +101,19 @@ class CommitTable:
                 self.references.setdefault(self.keys[row], {})["more_parents"] = octopus
         self._unlinked = []
 
+    def forge(self) -> str | None:
+        """The one whose forms of message are commonest."""
+        counts = Counter(shape >> _FORGE_SHIFT for shape in self.shapes)
+        return max(
+            (name for name in FORGES if counts[_FORGE_NUMBERS[name]]),
+            key=lambda name: counts[_FORGE_NUMBERS[name]],
+            default=None,
+        )
+
+    def saying(self, name: str) -> dict[int, Any]:
+        """By row, one of the `references`, for the rows that have it."""
+        return {self.rows[key]: said[name] for key, said in self.references.items() if name in said}
+
     def references_of(self, row: int) -> Json:
         return self.references.get(self.keys[row], {})
 
@@ -96,7 +124,7 @@ class CommitTable:
         return named
 
     def octopuses(self) -> set[int]:
-        return {self.rows[key] for key, said in self.references.items() if "more_parents" in said}
+        return set(self.saying("more_parents"))
 
     def parents(self, row: int) -> list[int]:
         more = self.references_of(row).get("more_parents", ())
@@ -159,6 +187,16 @@ _COLUMNS = tuple(name for name in _FIELDS if name != "references")
 def checksum(values: tuple[Any, ...]) -> int:
     """Of plain values. If a later Python marshals them otherwise, records are only written again."""
     return zlib.crc32(marshal.dumps(values, 2))
+
+
+def _small_key(text: str) -> int:
+    """Never compared alone, so 32 bits are enough."""
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _path_bit(path: str) -> int:
+    """Folders are left out, since they are often moved between one release line and the next."""
+    return 1 << _small_key(path.rpartition("/")[2]) % _FILE_BITS
 
 
 def _same_hash(key: str, commit: str) -> bool:

@@ -6,12 +6,15 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
 from ..engines.protocol import Snapshot, SourceInfo
 from ..history.assemble import read_message
+from ..history.layout import Layout
+from ..history.packages import Packages
 from ..history.table import CommitTable
 from ..message import Message
 from ..model.record import Entry
@@ -42,15 +45,21 @@ class SourceUpdate:
     def taking(self, entries: Iterable[Entry], workspace: Path, progress: Progress) -> Iterator[None]:
         """Adds the entries. They wait on disk, since no record is final before the whole history is known."""
         with tempfile.TemporaryFile(dir=workspace) as self.spool:
+            packages = Packages(self.refs.tags)
             unseen = (entry for entry in entries if entry.key not in self.table.rows)
             while batch := [(entry, read_message(entry)) for entry in _some(unseen)]:
                 for entry, message in batch:
-                    self.table.add(entry, message)
+                    self.table.add(entry, message, packages.of(entry.paths))
                     self.new_keys.append(entry.key)
                 pickle.dump(batch, self.spool, 5)
                 progress(self.info.name, "reading", len(self.new_keys), None)
             self.table.settle()
             yield
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Comes after the last entry."""
+        return Layout(self.table, self.refs, self.info.project, is_repository=self.info.is_repository)
 
     def new_entries(self) -> Iterator[tuple[Entry, Message]]:
         if self.spool:

@@ -8,12 +8,14 @@ from datetime import UTC, datetime
 from ..conventions.forges import without_credentials
 from ..engines.protocol import FORMAT, Engine, Snapshot, SourceInfo, Writer
 from ..errors import IndexUnavailableError, QueryError, SourceError
+from ..history.evidence import patch_candidates
 from ..history.table import CommitTable
 from ..model.refs import Refs
 from ..sources import open_source
 from ..sources.clone import discard_clone
 from ..sources.protocol import Source, State, Warn
 from ..types import Removed, Updated
+from .choices import Choices
 from .naming import known_source, name_for, require_valid
 from .related import claim_group, has_short_hashes, sharing_a_change
 from .source_update import Progress, SourceUpdate
@@ -22,7 +24,7 @@ from .write import Changes, link_and_write, without_collector
 _MOST_WARNINGS = 10
 
 
-def add(engine: Engine, given: str, name: str | None, progress: Progress) -> Updated:
+def add(engine: Engine, given: str, name: str | None, choices: Choices, progress: Progress) -> Updated:
     if name is not None:
         require_valid(name)
     with _blaming(given):
@@ -34,7 +36,7 @@ def add(engine: Engine, given: str, name: str | None, progress: Progress) -> Upd
                 writer.claim([chosen])
             assert chosen
             with _noting_failure(writer, chosen, source.location):
-                return _update(engine, writer, chosen, source, progress)
+                return _update(engine, writer, chosen, source, choices, progress)
 
 
 def refresh(engine: Engine, name: str, progress: Progress) -> Updated:
@@ -44,7 +46,7 @@ def refresh(engine: Engine, name: str, progress: Progress) -> Updated:
         if info.kind == "stdin":
             raise QueryError(f"{name} came from a pipe. To update it, pipe it again with --name {name}.")
         with _noting_failure(writer, name, info.location):
-            return _update(engine, writer, name, _reopened(info), progress)
+            return _update(engine, writer, name, _reopened(info), Choices(), progress)
 
 
 def remove(engine: Engine, name: str, progress: Progress) -> Removed:
@@ -60,16 +62,19 @@ def remove(engine: Engine, name: str, progress: Progress) -> Removed:
     return {"name": name, "removed": info.records}
 
 
-def _update(engine: Engine, writer: Writer, name: str, source: Source, progress: Progress) -> Updated:
+def _update(engine: Engine, writer: Writer, name: str, source: Source, choices: Choices, progress: Progress) -> Updated:
     started, earlier = time.monotonic(), writer.snapshot.sources.get(name)
     warnings: list[str] = []
     if source.kind == "clone":
         progress(name, "fetching", 0, None)
     state = source.inspect(engine.workspace)
-    if earlier and _is_up_to_date(earlier, source, state):
+    if earlier and choices == Choices() and _is_up_to_date(earlier, source, state):
         _set_error(writer, earlier, None)
         return _outcome(name, earlier.records, Changes(), warnings, started)
-    with without_collector(), _read(engine, writer.snapshot, name, source, state, warnings.append, progress) as update:
+    with (
+        without_collector(),
+        _read(engine, writer.snapshot, name, source, state, choices, warnings.append, progress) as update,
+    ):
         group = claim_group(writer, name, set(sharing_a_change(writer.snapshot, update)))
         now = writer.snapshot.sources.get(name)
         if (now and now.indexed_at) != (earlier and earlier.indexed_at):
@@ -89,7 +94,14 @@ def _is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
 
 @contextmanager
 def _read(
-    engine: Engine, snapshot: Snapshot, name: str, source: Source, state: State, warn: Warn, progress: Progress
+    engine: Engine,
+    snapshot: Snapshot,
+    name: str,
+    source: Source,
+    state: State,
+    choices: Choices,
+    warn: Warn,
+    progress: Progress,
 ) -> Iterator[SourceUpdate]:
     earlier = snapshot.sources.get(name)
     info = (earlier or SourceInfo(name, "", ""))._replace(
@@ -106,15 +118,22 @@ def _read(
         update = SourceUpdate.stored(snapshot, name)
     else:
         keys = [entry.key for entry in snapshot.entries(name)] if earlier else []
-        update = SourceUpdate(info, Refs(), CommitTable(), keys)
+        update = SourceUpdate(info, snapshot.refs(name) if earlier else Refs(), CommitTable(), keys)
     can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
     reading = source.read(update.refs if can_continue else None, warn)
+    known_patches = {} if reading.whole else update.refs.patches
+    choices.apply(reading.refs, update.refs, is_repository=info.is_repository)
     update.info, update.refs = info, reading.refs
     if reading.whole:
         update.table = CommitTable()
     with update.taking(reading.entries, engine.workspace, progress):
         if not info.is_repository:
             update.info = info._replace(short_hashes=has_short_hashes(update.table))
+        if reading.patch_ids:
+            parents = patch_candidates(update.layout)
+            unknown = {key: parent for key, parent in parents.items() if key not in known_patches}
+            found = reading.patch_ids(unknown, warn) if unknown else {}
+            update.refs.patches = {key: known_patches.get(key) or found.get(key, 0) for key in sorted(parents)}
         yield update
 
 

@@ -40,12 +40,7 @@ def without_collector() -> Iterator[None]:
 
 
 def link_and_write(writer: Writer, updates: Sequence[SourceUpdate], progress: Progress) -> dict[str, Changes]:
-    histories = [
-        History(
-            update.info.name, update.table, update.refs, update.info.project, is_repository=update.info.is_repository
-        )
-        for update in updates
-    ]
+    histories = [History(update.info.name, update.layout) for update in updates]
     mirrors.join(histories)
     writer.begin([update.info for update in updates])
     names = sorted(update.info.name for update in updates)
@@ -92,10 +87,11 @@ def _write(writer: Writer, update: SourceUpdate, history: History, related: list
     writer.put(reported(records()), len(changed), [record_id(name, key) for key in replaced])
     blobs = {"digests": digests.tobytes()}
     if update.spool:
-        blobs |= {"refs": update.refs.to_bytes(), "table": table.to_bytes(), "tags": history.tags.to_bytes()}
+        blobs |= {"refs": update.refs.to_bytes(), "table": table.to_bytes()}
+        blobs |= {"names": history.layout.names().to_bytes(), "standings": history.standings()}
     info = update.info._replace(
         records=len(table.keys),
-        newest_tag=history.newest_tag(),
+        newest_tag=history.layout.newest_tag(),
         revision=os.urandom(8).hex(),
         related=related,
     )

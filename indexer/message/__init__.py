@@ -7,12 +7,13 @@ from ..conventions.forges import MIRROR_TRAILER
 from ..conventions.kubernetes import is_banner
 from ..model.record import number_for
 from .labels import Labels, read_labels
-from .references import References, read_references
+from .references import Closings, References, read_closings, read_references
 from .sections import split_sections
-from .subject import Pull, read_pull
+from .subject import Pull, batch_numbers, read_pull
 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
+_CO_AUTHOR = re.compile(r"^co-authored-by: {0,3}(\S.{0,200})", re.IGNORECASE | re.MULTILINE)
 TRAILER = re.compile(rf"{MIRROR_TRAILER} *([0-9a-fA-F]{{7,64}})\s*")
 
 
@@ -27,6 +28,8 @@ class Message(NamedTuple):
     pull: Pull | None
     labels: Labels
     references: References
+    closings: Closings = Closings()
+    co_authors: tuple[str, ...] = ()
 
     def message_fingerprint(self, occurrence: int = 0) -> int:
         """Equal for copies of a bot's merge, whatever a log kept of its subject and blank lines; else 0."""
@@ -55,9 +58,12 @@ def parse(message: str) -> Message:
     else:
         title, rest = (pull and pull.title) or lines[at].strip(), lines[at + 1 :]
     sections = split_sections(rest)
+    references = read_references(title, sections.prose, pull)
+    if batch := batch_numbers(subject):
+        references = References(batch=batch)
     return Message(
         title=title,
-        untitled=at is None,
+        untitled=at is None and not (pull and pull.title),
         banner=banner,
         body=sections.body,
         note=sections.note,
@@ -65,7 +71,9 @@ def parse(message: str) -> Message:
         upstream=upstream,
         pull=pull,
         labels=read_labels(sections.prose),
-        references=read_references(title, sections.prose, pull),
+        references=references,
+        closings=read_closings(title, sections.prose),
+        co_authors=tuple(dict.fromkeys(_CO_AUTHOR.findall(sections.prose))) if "-by:" in message.lower() else (),
     )
 
 

@@ -1,113 +1,159 @@
-"""What a message says that it closes, backports or reverts. Issues and PRs are "#12" or "owner/repo#12"."""
+"""What a message says that it closes, copies or reverts. History decides which of it holds."""
 
 import re
 from typing import NamedTuple
 
-from .subject import SQUASH_SUFFIX, Pull
+from ..conventions import pulls
+from .mentions import FLAGS, HASH, ISSUE, LINE_START, PULLS, every_pull, hashes_in, pulls_in, spelled
+from .subject import Pull, suffix_numbers
 
-_REPOSITORY = r"[\w.-]{1,100}/[\w.-]{1,100}"
-_DIGITS = r"([0-9]{1,9})\b"
-_PULL = rf"(?:https?://[\w.-]{{1,100}}/({_REPOSITORY})/pull/|({_REPOSITORY})?#|GH-){_DIGITS}"
-_ISSUE = rf"(?:https?://[\w.-]{{1,100}}/({_REPOSITORY})/issues/|({_REPOSITORY})?#){_DIGITS}"
-_PULLS = rf"(?P<pulls>(?:{_PULL}[ ,&+]{{0,3}}(?:and )?)+)"
-_HASH = r"([0-9a-f]{7,64})\b"
-_FLAGS = re.IGNORECASE | re.MULTILINE
-_LINE_START = r"(?:^[ *\[(-]{0,4}|(?<=[.\]:]) )"
+_ONE_ISSUE = re.compile(ISSUE, FLAGS)
+_CLOSES = re.compile(rf"(?<![\w/-])(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?[ \t]{{0,3}}{ISSUE}", FLAGS)
+_CLOSES_LIST = re.compile(
+    r"(?<![\w/-])(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):? {1,3}"
+    rf"(?:(?:issues? )?{ISSUE} ?,? ?(?:and )?){{1,100}}",
+    FLAGS,
+)
+_CLOSES_BUG = re.compile(r"^(?:closes|fixes)[- ]bug:? {0,3}(?:lp ?)?#?([0-9]{1,9})\b", FLAGS)
 
-_ONE_PULL = re.compile(_PULL)
-_CLOSES = re.compile(rf"(?<![\w/-])(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?[ \t]{{0,3}}{_ISSUE}", _FLAGS)
-
-_PICK = r"(?:cherry[ _-]?pick|back-?port)"
+_PICK = r"(?:cherry[ _-]?pick|back[ -]?port)"
 _PICK_BRANCH = re.compile(rf"{_PICK}-of((?:-#?[0-9]{{1,9}}(?=-|$))+)", re.IGNORECASE)
-_LOOSE_PICK_BRANCH = re.compile(rf"{_PICK}[_/-]?(?:pr[_-]?)?#?([0-9]{{3,9}})(?![0-9a-z.])", re.IGNORECASE)
-_PICK_TEXT = re.compile(
-    rf"(?:{_LINE_START}|\()(?:this (?:pr )?(?:is (?:an? |the )?)?)?(?:(?:automated|manual|minimal|batch)(?:ly)? )?"
-    rf"{_PICK}(?:s|ed)?:? (?:of |from |for )?(?:prs? )?{_PULLS}",
-    _FLAGS,
+_LOOSE_PICK_BRANCH = re.compile(
+    rf"{_PICK}s?[_/-]?(?:pr[_-]?)?#?([0-9]{{3,9}})(?![0-9a-z.])|{_PICK}s?/.*/pr-([0-9]{{1,9}})$", re.IGNORECASE
 )
+_PICK_TEXT = re.compile(
+    rf"(?:{LINE_START}|\()(?:this (?:pr )?(?:is (?:an? |the )?)?)?(?:(?:automated|manual|minimal|batch)(?:ly)? )?"
+    rf"{_PICK}(?:s|ed|ing)?(?:[- ](?:of|from|for))?:? (?:prs? |pull request |merge request )?{PULLS}",
+    FLAGS,
+)
+_PICK_TAG = re.compile(r"\[PR #([0-9]{1,9})/[0-9a-f]+ backport\]")  # patchback
 _LISTED_PICK = re.compile(r" #([0-9]{1,9}): ")
+_BARE_PICK = re.compile(rf"{_PICK}(?:ing)? (?:of )?(?:pr )?([0-9]{{3,9}})(?![\w.])", re.IGNORECASE)
 _PICKED_HASH = re.compile(
-    rf"{_LINE_START}(?:{_PICK}(?:ed)? (?:from|of) (?:commit )?{_HASH}|commit {_HASH} upstream|upstream commit {_HASH})",
-    _FLAGS,
+    rf"(?:{LINE_START}|\()(?:this is (?:an? )?)?(?:(?:manual(?:ly)?|clean) )?"
+    rf"(?:{_PICK}(?:ed)?(?:[- ](?:from|of))?:?|upstream[- ]commit:?|x-original-commit:)\s{{1,3}}{HASH}"
+    r"|^commit ([0-9a-f]{7,64}) upstream",
+    FLAGS,
+)
+_CHANGE_ID = re.compile(r"^Change-Id: (I[0-9a-f]{8,40})\s*$", re.MULTILINE)
+
+_REVERT_BRANCH = re.compile(r"revert[_-]?(?:pr-)?#?([0-9]{1,9})(?:-[^0-9]|-[0-9]+-|$)", re.IGNORECASE)
+_REVERT = rf"{LINE_START}(?:this (?:pr |commit |change )?)?(?:manually )?revert(?:s|ing)?:? (?:of |back )?"
+_REVERT_TEXT = re.compile(rf"{_REVERT}(?:prs? |pull request |merge request )?{PULLS}", FLAGS)
+_REVERTED_HASH = re.compile(rf"{_REVERT}{HASH}", FLAGS)
+_REVERT_TITLE = re.compile(
+    r"(?:\[[^\]]{1,40}\] ?){0,3}"
+    r"(?:revert(?:(?P<scope>\([^()]{1,60}\))!?:|(?:s|ed|ing)?\b!?:?)|reapply(?= \")) ?(?P<rest>.*)",
+    re.IGNORECASE,
+)
+_SQUASHED_REVERT = re.compile(r'^\* (?:Revert "(Revert ")?|(Reapply "))', re.MULTILINE)
+_RELANDS = re.compile(
+    rf"{LINE_START}(?:this (?:pr |commit |change )?(?:is an? )?)?(?:re-?(?:land|appl(?:y|ie)|submit)|un-?revert)s?:? "
+    rf"(?:of )?(?:(?:prs? )?{PULLS}|(?:commit )?(?P<hash>[0-9a-f]{{7,64}})\b)",
+    FLAGS,
 )
 
-_REVERT_BRANCH = re.compile(r"revert[_-]?#?([0-9]{1,9})(?:-[^0-9]|-[0-9]+-|$)", re.IGNORECASE)
-_REVERT = rf"{_LINE_START}(?:this (?:pr |commit |change )?)?(?:manually )?revert(?:s|ing)?:? (?:of |back )?"
-_REVERT_TEXT = re.compile(rf"{_REVERT}(?:prs? |pull request )?{_PULLS}", _FLAGS)
-_REVERTED_HASH = re.compile(rf"{_REVERT}(?:commit\s|https?://\S{{1,200}}/commit/)?{_HASH}", _FLAGS)
-_REVERT_TITLE = re.compile(r"(?:\[[^\]]{1,40}\] )?(?:revert(?:s|ed|ing)?\b:?|reapply(?= \")) ?(.*)", re.IGNORECASE)
+
+class Closings(NamedTuple):
+    issues: tuple[str, ...] = ()
+    listed: tuple[str, ...] = ()  # as a forge reads them whose keyword closes a whole list
+    bugs: tuple[str, ...] = ()  # on Launchpad
 
 
 class References(NamedTuple):
-    fixes: tuple[str, ...] = ()
-    picked_pulls: tuple[str, ...] = ()
+    """Each is stored in the commit table, where it is given."""
+
+    closing_line: int = 0  # may be its pull request
+    closes_a_pull: bool = False  # the message itself tells that from an issue
+    batch: tuple[int, ...] = ()
     picked_hashes: tuple[str, ...] = ()
-    mentioned_picks: tuple[str, ...] = ()  # in a title that speaks of picking: a clue only off the main line
+    branch_picks: tuple[str, ...] = ()  # from the name that a script gives its branch
+    picked_pulls: tuple[str, ...] = ()
+    stacked_pulls: tuple[str, ...] = ()  # before its own number, at the subject's end
+    mentioned_picks: tuple[str, ...] = ()  # near talk of picking; they count only if the changes look alike
+    change_id: str | None = None
     is_revert: bool = False
     reverted_pulls: tuple[str, ...] = ()
     reverted_hashes: tuple[str, ...] = ()
     reverted_title: str | None = None
+    reverted_scope: str | None = None  # of `revert(scope): subject`
+    relanded_pulls: tuple[str, ...] = ()
+    relanded_hashes: tuple[str, ...] = ()
+
+
+def read_closings(title: str, prose: str) -> Closings:
+    text = f"{title}\n{prose}"
+    bugs = tuple(dict.fromkeys(f"#{int(number)}" for number in _CLOSES_BUG.findall(prose))) if "ug" in prose else ()
+    if "#" not in text and "/issues/" not in text and "H-" not in text:
+        return Closings(bugs=bugs)
+    lists = " ".join(found[0] for found in _CLOSES_LIST.finditer(text))
+    return Closings(spelled(_CLOSES.findall(text)), spelled(_ONE_ISSUE.findall(lists)), bugs)
 
 
 def read_references(title: str, prose: str, pull: Pull | None) -> References:
     text, branch = f"{title}\n{prose}", (pull and pull.branch) or ""
     lowered = f"{text}\n{branch}".lower()
     found = References()
-    if "#" in text or "/issues/" in text:
-        found = found._replace(fixes=_spelled(_CLOSES.findall(text)))
+    if not pull and "loses" in prose and (lines := list(pulls.CLOSES_LINE.finditer(prose))):
+        is_sure = bool(lines[-1]["url"] or pulls.FIXES_LINE.search(prose))
+        found = found._replace(closing_line=int(lines[-1]["number"]), closes_a_pull=is_sure)
+    if "Change-Id: " in prose and (ids := _CHANGE_ID.findall(prose)):
+        found = found._replace(change_id=ids[-1])
+    if stacked := suffix_numbers(title)[: None if pull and pull.merge else -1]:
+        found = found._replace(stacked_pulls=tuple(f"#{number}" for number in stacked))
     if "revert" in lowered or "reapply" in lowered:
-        found = _with_reverts(found, title, text, branch)
-    if "pick" in lowered or "backport" in lowered or "back-port" in lowered or "upstream" in lowered:
-        # A revert quotes the title and the branch of the backport that it undoes.
-        quotes_another = _REVERT_TITLE.match(title) and not _PICK_BRANCH.search(branch)
-        pulls = () if quotes_another or branch.startswith("revert-") else _picked_pulls(title, text, branch)
+        found = _with_reverts(found, title, text, branch, is_squash=bool(pull))
+    if any(word in lowered for word in ("reland", "re-land", "reappl", "re-appl", "submit", "nrevert", "n-revert")):
+        relands = list(_RELANDS.finditer(text))
         found = found._replace(
-            picked_pulls=tuple(picked for picked in pulls if not pull or picked != f"#{pull.number}"),
-            mentioned_picks=() if pulls or quotes_another else _mentioned_picks(title),
-            picked_hashes=tuple(dict.fromkeys("".join(groups).lower() for groups in _PICKED_HASH.findall(text))),
+            relanded_pulls=every_pull(" ".join(each["pulls"] or "" for each in relands)),
+            relanded_hashes=tuple(each["hash"].lower() for each in relands if each["hash"]),
         )
+    if any(word in lowered for word in ("pick", "backport", "back-port", "back port", "upstream", "x-original")):
+        found = _with_picks(found, title, text, branch, f"#{pull.number}" if pull else "")
     return found
 
 
-def _spelled(matches: list[tuple[str, str, str]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(f"{in_url or named}#{int(number)}" for in_url, named, number in matches))
+def _with_picks(found: References, title: str, text: str, branch: str, own: str) -> References:
+    found = found._replace(picked_hashes=hashes_in(_PICKED_HASH, text))
+    scripted = _PICK_BRANCH.search(branch)
+    # A revert quotes the title and the branch of the backport that it undoes.
+    if branch.startswith("revert-") or (_REVERT_TITLE.match(title) and not scripted):
+        return found
+    listed = [*(_LISTED_PICK.findall(title) if _PICK_TEXT.match(title) else ()), *_PICK_TAG.findall(title)]
+    loose = ["".join(each.groups("")) for each in _LOOSE_PICK_BRANCH.finditer(branch)] + _BARE_PICK.findall(title)
+    talk = [line for line in text.split("\n") if len(line) < 500 and re.search(_PICK, line, re.IGNORECASE)]
+
+    def others(named: tuple[str, ...], numbers: list[str]) -> tuple[str, ...]:
+        return tuple(each for each in dict.fromkeys([*named, *(f"#{int(n)}" for n in numbers)]) if each != own)
+
+    return found._replace(
+        branch_picks=others((), re.findall("[0-9]+", scripted[1]) if scripted else []),
+        picked_pulls=others(pulls_in(_PICK_TEXT, text), listed),
+        mentioned_picks=others(every_pull(talk[0]) if talk and talk[0] == title else (), loose),
+    )
 
 
-def _pulls_in(pattern: re.Pattern[str], text: str) -> tuple[str, ...]:
-    return _spelled([pull for found in pattern.finditer(text) for pull in _ONE_PULL.findall(found["pulls"])])
-
-
-def _picked_pulls(title: str, text: str, branch: str) -> tuple[str, ...]:
-    # The script writes the branch name; the text is often edited, and sometimes wrong.
-    if found := _PICK_BRANCH.search(branch):
-        return tuple(dict.fromkeys(f"#{int(number)}" for number in re.findall("[0-9]+", found[1])))
-    if pulls := _pulls_in(_PICK_TEXT, text):
-        listed = _LISTED_PICK.findall(title) if _PICK_TEXT.match(title) else []
-        return tuple(dict.fromkeys([*pulls, *(f"#{int(number)}" for number in listed)]))
-    found = _LOOSE_PICK_BRANCH.search(branch)
-    return (f"#{int(found[1])}",) if found else ()
-
-
-def _mentioned_picks(title: str) -> tuple[str, ...]:
-    speaks_of_picking = re.search(_PICK, title, re.IGNORECASE)
-    return _spelled(_ONE_PULL.findall(SQUASH_SUFFIX.sub("", title))) if speaks_of_picking else ()
-
-
-def _with_reverts(found: References, title: str, text: str, branch: str) -> References:
+def _with_reverts(found: References, title: str, text: str, branch: str, *, is_squash: bool) -> References:
     titled = _REVERT_TITLE.match(title)
     quoted = None
     if titled:
-        quoted = SQUASH_SUFFIX.sub("", titled[1]).strip()
+        quoted = pulls.SUFFIX.sub("", titled["rest"]).strip()
         if quoted.startswith('"'):
             quoted = quoted[1 : quoted.rfind('"') or None]
     from_branch = _REVERT_BRANCH.match(branch)
     # What a quoted title says was said of another change.
     own_text = text[len(title) :] if titled and '"' in title else text
-    pulls = (f"#{int(from_branch[1])}",) if from_branch else _pulls_in(_REVERT_TEXT, own_text)
-    hashes = tuple(dict.fromkeys(commit.lower() for commit in _REVERTED_HASH.findall(own_text)))
+    numbers = (f"#{int(from_branch[1])}",) if from_branch else pulls_in(_REVERT_TEXT, own_text)
+    hashes = hashes_in(_REVERTED_HASH, own_text)
+    # A squash lists the commits that it was made of. One of those may undo another, which never landed.
+    drafts = _SQUASHED_REVERT.findall(text) if is_squash and not titled else []
+    if any(map(any, drafts)):
+        return found
     return found._replace(
-        is_revert=bool(titled or pulls or hashes),
-        reverted_pulls=pulls,
+        is_revert=bool(titled or ((numbers or hashes) and not drafts)),
+        reverted_pulls=() if drafts else numbers,
         reverted_hashes=hashes,
         reverted_title=quoted or None,
+        reverted_scope=titled and titled["scope"],
     )

@@ -1,42 +1,46 @@
-"""How forges and merge bots name a pull request in a commit's subject."""
+"""Reads which pull request a message says that it is."""
 
 import re
 from typing import NamedTuple
 
-_NUMBER = "(?P<number>[0-9]{1,9})"
-_MERGES = tuple(
-    map(
-        re.compile,
-        (
-            rf"Merge pull request #{_NUMBER}(?: (?:in \S+ )?from (?:(?P<handle>[^\s/]+)/)?(?P<branch>\S+)(?: .*)?)?",
-            rf"Auto merge of #{_NUMBER} - (?P<handle>[^\s:]+):(?P<branch>[^\s,]+).*",  # bors
-            rf"Merge pull request '(?P<title>.+)' \(#{_NUMBER}\) from (?P<branch>\S+) into \S+",  # Gitea
-            rf"Merged in (?P<branch>\S+) \(pull request #{_NUMBER}\)",  # Bitbucket
-            rf"Merged PR {_NUMBER}: (?P<title>.+)",  # Azure Repos
-        ),
-    )
-)
-_GITLAB_SUBJECT = re.compile(r"Merge branch '(?P<branch>[^']+)' into '[^']+'")
-_GITLAB_TRAILER = re.compile(rf"^See merge request [\w./-]*!{_NUMBER}\s?$", re.MULTILINE)
-SQUASH_SUFFIX = re.compile(rf" ?\(#{_NUMBER}\)$")
+from ..conventions import pulls
 
 
 class Pull(NamedTuple):
-    number: int
-    merge: bool  # false for a squashed pull request
+    number: int  # 0 for a Gerrit change
+    merge: bool  # a forge wrote the subject; false for a squashed pull request
     handle: str | None = None
     branch: str | None = None
-    title: str | None = None  # where the subject holds it
+    title: str | None = None  # where the subject, or a bot's line, holds it
+    forge: str | None = None  # the only one that writes this form
 
 
 def read_pull(subject: str, message: str) -> Pull | None:
-    if subject.startswith(("Merge", "Auto merge")):
-        for pattern in _MERGES:
-            if found := pattern.fullmatch(subject):
-                groups = found.groupdict()
-                return Pull(int(found["number"]), True, *map(groups.get, ("handle", "branch", "title")))
-        if (found := _GITLAB_SUBJECT.fullmatch(subject)) and (trailer := _GITLAB_TRAILER.search(message)):
-            return Pull(int(trailer["number"]), True, branch=found["branch"])
-    if subject.endswith(")") and (found := SQUASH_SUFFIX.search(subject)):
-        return Pull(int(found["number"]), False)
-    return None
+    for form in pulls.MERGES if subject.startswith(pulls.MERGE_STARTS) else ():
+        found = form.subject.fullmatch(subject)
+        line = found and (form.body.search(message) if form.body else found)
+        if found and line:
+            groups = found.groupdict() | line.groupdict()
+            handle, branch, title = (groups.get(name) or None for name in ("handle", "branch", "title"))
+            return Pull(int(groups.get("number") or 0), True, handle, branch, title, form.forge)
+    for trailer, forge in pulls.TRAILERS if any(sign in message for sign in pulls.TRAILER_SIGNS) else ():
+        # A backport's own trailer comes after those that it copied.
+        if numbers := [found["number"] or found["other"] for found in trailer.finditer(message)]:
+            own = suffix_numbers(subject)[-1:] if forge == "github" else ()
+            return Pull(int([*numbers, *own][-1]), False, forge=forge)
+    stacked = suffix_numbers(subject)
+    return Pull(stacked[-1], False) if stacked else None
+
+
+def suffix_numbers(subject: str) -> list[int]:
+    """Those of `Title (#10) (#12)`, in order."""
+    numbers: list[int] = []
+    end = subject[-300:]
+    while end.endswith((")", ").")) and (found := pulls.SUFFIX.search(end)):
+        numbers.insert(0, int(found["number"]))
+        end = end[: found.start()]
+    return numbers
+
+
+def batch_numbers(subject: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall("[0-9]+", subject))) if pulls.BATCH.fullmatch(subject) else ()

@@ -68,20 +68,31 @@ class Record(NamedTuple):
     kinds: Sequence[str]
     areas: Sequence[str]
     fixes: Sequence[str]
+    launchpad_bugs: Sequence[str]  # those of `fixes` that are not on the forge
+    co_authors: Sequence[str]
     pr: int | None
     cherry_pick_of: Sequence[int]
     first_release: str | None
     first_stable: str | None
+    first_releases: Sequence[str]  # those two, for each package that it changes
+    shipped_in: Sequence[str]
+    other_names: Mapping[str, Sequence[str]]  # of the releases above
+    packages: Sequence[str]
     flags: Sequence[str]  # the values of `is:`
     forge: str | None  # where its own hash has a page
+    forge_kind: str
     project: str | None  # whose PR and issue numbers it uses: for a mirror's commit, the upstream project
     message_fingerprint: int  # equal for copies of a merge that have no hash to compare
     change: str  # the id of the record that it folds under
     precedence: int  # within a change, the lowest leads
     depth: int  # in the commit graph: orders commits of the same second
-    merged_by: str | None  # these three hold keys within the source
-    picks: Sequence[str]
+    merged_by: str | None  # this and the links below hold keys within the source
+    picks: Sequence[str]  # what it is a backport of
+    evidence: Sequence[types.Evidence]  # for each of those
+    partly_picks: Sequence[str]
+    same_as: str | None  # the origin whose answers it shares
     undoes: Sequence[str]
+    redoes: Sequence[str]
     earliest_tags: Sequence[str]  # the earliest tagged commits that contain it
     commit_titles: Sequence[str]
 
@@ -93,8 +104,13 @@ class Record(NamedTuple):
     def hash(self) -> str | None:
         return self.entry.key if is_hash(self.entry.key) else None
 
+    @property
+    def serial(self) -> int:
+        return number_for(self.id)
+
     def to_link(self) -> types.Link:
-        project, own_hash = self.project, self.hash
+        project, own_hash, kind = self.project, self.hash, self.forge_kind
+        issues = {issue: forges.issue_url(project, issue, kind) for issue in self.fixes} if project else {}
         return {
             "id": self.id,
             "source": self.source,
@@ -105,13 +121,15 @@ class Record(NamedTuple):
             "date": self.entry.date,
             "first_release": self.first_release,
             "first_stable": self.first_stable,
+            "shipped_in": list(self.shipped_in),
+            "also_named": {name: list(others) for name, others in self.other_names.items()},
             "flags": list(self.flags),
             "urls": {
-                "commit": self.forge and own_hash and forges.commit_url(self.forge, own_hash),
+                "commit": self.forge and own_hash and forges.commit_url(self.forge, own_hash, kind),
                 "upstream": self.upstream and forges.commit_url(project or forges.MIRRORED_PROJECT, self.upstream),
-                "pr": forges.pull_url(project, self.pr) if project and self.pr else None,
+                "pr": forges.pull_url(project, self.pr, kind) if project and self.pr else None,
                 "project": project,
-                "fixes": {issue: forges.issue_url(project, issue) for issue in self.fixes} if project else {},
+                "fixes": issues | {bug: forges.LAUNCHPAD_BUG.format(bug[1:]) for bug in self.launchpad_bugs},
             },
         }
 

@@ -8,8 +8,13 @@ from .record import Json
 
 @dataclass
 class Refs:
-    heads: list[str] = field(default_factory=list)  # the main line first
+    heads: list[str] = field(default_factory=list)  # every commit that a ref names, the default branch's first
     tags: dict[str, str] = field(default_factory=dict)
+    branches: dict[str, str] = field(default_factory=dict)  # by git's short name, with HEAD. Format 1 kept none
+    default_branch: str | None = None
+    patches: dict[str, int] = field(default_factory=dict)  # by commit: equal for the same patch. Only where it matters
+    chosen_main: str | None = None  # these two are the user's
+    chosen_releases: str | None = None
     owners: dict[str, Json] = field(default_factory=dict)
     owners_version: str = ""
     shallow: list[str] = field(default_factory=list)

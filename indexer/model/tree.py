@@ -38,6 +38,13 @@ class Between:
 
 
 @dataclass(frozen=True)
+class Serials:
+    """The records with these numbers in their column `serial`."""
+
+    numbers: frozenset[int]
+
+
+@dataclass(frozen=True)
 class And:
     children: tuple["Node", ...]
 
@@ -52,7 +59,7 @@ class Not:
     child: "Node"
 
 
-Node = Terms | Prefix | Phrase | Between | And | Or | Not
+Node = Terms | Prefix | Phrase | Between | Serials | And | Or | Not
 
 EVERYTHING = And(())
 NOTHING = Or(())

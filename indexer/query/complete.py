@@ -7,8 +7,8 @@ from ..engines.protocol import Snapshot
 from ..model.qualifiers import QUALIFIERS
 from ..types import Completion
 from ..wording import counted
-from .filters import Filters
 from .parser import readable
+from .refs import every_name
 
 _MOST = 12
 _MOST_CONSIDERED = 2000
@@ -38,8 +38,10 @@ def _values(snapshot: Snapshot, name: str, typed: str) -> list[tuple[str, str]]:
     if name == "path":
         return _counted(_next_steps(snapshot, typed))
     if name in ("release", "range"):
-        tags = (tag for graph in Filters(snapshot).tags.values() for tag in reversed(list(graph.marks)))
-        return [(tag, "") for tag in dict.fromkeys(tags) if tag.startswith(typed)]
+        refs = (
+            ref for names in every_name(snapshot).values() for ref in (*reversed(list(names.commits)), *names.branches)
+        )
+        return [(ref, "") for ref in dict.fromkeys(refs) if ref.startswith(typed)]
     return []
 
 

@@ -2,22 +2,21 @@
 
 import difflib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import NoReturn
 
 from .. import limits
 from ..conventions.forges import Page
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
-from ..history.tags import TagGraph
 from ..model.qualifiers import QUALIFIERS, label_name
-from ..model.tree import EVERYTHING, NOTHING, Between, Node, Not, Phrase, Prefix, Terms, all_of, any_of, term
+from ..model.tree import EVERYTHING, NOTHING, Between, Node, Phrase, Prefix, Terms, all_of, any_of, term
 from ..schema.document import NO_PROJECT, person_terms
+from .refs import between, every_name
 
 HASH_PREFIX = re.compile("[0-9a-fA-F]{4,64}")
-_NUMBER = re.compile(r"#?([0-9]{1,18})")
+_NUMBER = re.compile(r"[#!]?([0-9]{1,18})")
 _SHORTEST_STORED_HASH = 7
 _MOST_VALUES_NAMED = 8
 
@@ -43,12 +42,6 @@ def page_filter(page: Page) -> Node:
 class Filters:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-
-    @cached_property
-    def tags(self) -> dict[str, TagGraph]:
-        """By source, for those that have tags."""
-        sources = (name for name, info in self._snapshot.sources.items() if info.newest_tag)
-        return {name: TagGraph.from_bytes(self._snapshot.blob(name, "tags")) for name in sorted(sources)}
 
     def build(self, name: str, value: str, *, quoted: bool) -> Node:
         values = [value] if quoted else [part for part in value.split(",") if part] or [value]
@@ -89,28 +82,39 @@ class Filters:
             case "before":
                 return Between(high=_seconds(name, value))
             case "release":
-                graphs = self._with_tags(name, [value])
-                return any_of(*(_span(source, graph, graph.before(value), value) for source, graph in graphs.items()))
+                return any_of(*(self._first_in(source, ref) for source, [ref] in self.refs(name, [value]).items()))
             case _:
                 return self.span(value)
 
     def span(self, text: str) -> Node:
         start, dots, end = text.partition("..")
         if not (start and dots and end) or end.startswith("."):
-            _expect("range", text, "two tags with two dots between them")
-        return any_of(
-            *(_span(source, graph, [start], end) for source, graph in self._with_tags("range", [start, end]).items())
-        )
+            _expect("range", text, "two tags or branches with two dots between them")
+        found = self.refs("range", [start, end])
+        return any_of(*(between(self._snapshot, source, [first], last) for source, (first, last) in found.items()))
 
-    def _with_tags(self, name: str, wanted: list[str]) -> dict[str, TagGraph]:
-        known = dict.fromkeys(tag for graph in self.tags.values() for tag in reversed(list(graph.marks)))
-        for tag in wanted:
-            if tag not in known:
-                _refuse(name, tag, "indexed tags", known)
-        found = {source: graph for source, graph in self.tags.items() if all(tag in graph.marks for tag in wanted)}
+    def refs(self, name: str, typed: list[str]) -> dict[str, list[str]]:
+        """By source, for those that have them all: the tags or branches that were meant."""
+        every = every_name(self._snapshot)
+        found: dict[str, list[str]] = {source: [] for source in every}
+        for each in typed:
+            meant = {source: options for source, names in every.items() if (options := names.resolve(each))}
+            if not meant:
+                known = (ref for names in every.values() for ref in (*reversed(list(names.commits)), *names.branches))
+                _refuse(name, each, "indexed tags and branches", dict.fromkeys(known))
+            if several := next((options for options in meant.values() if len(options) > 1), None):
+                raise QueryError(f"{each} could be {' or '.join(several[:_MOST_VALUES_NAMED])}. Give the whole tag.")
+            found = {source: [*refs, *meant[source]] for source, refs in found.items() if source in meant}
         if not found:
-            raise QueryError(f"No one source has both {' and '.join(wanted)}. Give two tags of the same repository.")
+            raise QueryError(f"No one source has both {' and '.join(typed)}. Give two tags of the same repository.")
         return found
+
+    def _first_in(self, source: str, ref: str) -> Node:
+        names = every_name(self._snapshot)[source]
+        if ref in names.releases:
+            return all_of(term("repo", source), term("release", names.releases[ref]))
+        # For a branch, that is what no release has yet.
+        return between(self._snapshot, source, names.before(ref) if ref in names.commits else list(names.releases), ref)
 
     def _prefix(self, field: str, prefix: str) -> Node:
         return Prefix(field, prefix) if expand(self._snapshot, field, prefix) else NOTHING
@@ -123,14 +127,6 @@ def expand(snapshot: Snapshot, field: str, prefix: str) -> dict[str, int]:
             f"{prefix}* stands for over {limits.PREFIX_WORDS:,} terms, which is the limit. Type more of it."
         )
     return found
-
-
-def _span(source: str, graph: TagGraph, starts: Iterable[str], end: str) -> Node:
-    excluded = graph.ancestry(starts)
-    included = graph.ancestry([end]) - excluded
-    return all_of(
-        term("repo", source), term("earliest_tag", *sorted(included)), Not(term("earliest_tag", *sorted(excluded)))
-    )
 
 
 def _seconds(name: str, value: str) -> int:

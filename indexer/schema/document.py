@@ -17,7 +17,7 @@ PHRASE_FIELDS = ("title", "body", "note", "branch", "author")
 WEIGHT_FIELDS = ("text", "context")
 KEYWORD_FIELDS = (
     *("id", "repo", "hash", "fingerprint", "word", "sig", "kind", "area", "pr", "fixes", "path", "is", "has"),
-    *("project", "earliest_tag", "change", "merged_by", "picks", "undoes"),
+    *("project", "earliest_tag", "change", "merged_by", "picks", "undoes", "redoes", "release"),
 )
 # `newest` and `oldest` are ascending sort keys; `serial` settles their ties the same way in every engine.
 NUMBER_COLUMNS = ("date", "newest", "oldest", "serial", "change", "precedence")
@@ -44,7 +44,7 @@ def to_document(record: Record) -> Document:
         "branch": words(record.branch or ""),
     }
     passages = {field: _passages(found) for field, found in texts.items() if found}
-    people = filter(None, (record.entry.author, record.entry.email, record.handle))
+    people = filter(None, (record.entry.author, record.entry.email, record.handle, *record.co_authors))
     passages["author"] = [person_terms(person) for person in people]
     date = datetime.fromisoformat(record.entry.date) if record.entry.date else None
     seconds = int(date.timestamp()) if date else NO_DATE
@@ -62,7 +62,7 @@ def to_document(record: Record) -> Document:
             "date": seconds,
             "newest": newest_key(oldest),
             "oldest": oldest,
-            "serial": number_for(record.id),
+            "serial": record.serial,
             "change": number_for(record.change),
             "precedence": record.precedence,
         },
@@ -119,10 +119,12 @@ def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
         "has": [name for name, value in (("note", record.release_note), ("sig", sigs)) if value],
         "project": (project_key(record.project) if record.project else NO_PROJECT,),
         "earliest_tag": record.earliest_tags,
+        "release": record.first_releases,
         "change": (str(number_for(record.change)),),
         "merged_by": _one(record.merged_by and record_id(source, record.merged_by)),
         "picks": {record_id(source, key) for key in record.picks},
         "undoes": {record_id(source, key) for key in record.undoes},
+        "redoes": {record_id(source, key) for key in record.redoes},
     }
 
 

@@ -15,7 +15,8 @@ from .repository import Repository
 
 _FETCH = ("-c", "gc.autoDetach=false", "fetch", "--quiet", "--no-write-fetch-head", "--filter=blob:none")
 
-_PASSWORD = re.compile(r"(?<=://)([^/:@]*):[^/]*@")
+_PASSWORD = re.compile(r"(?<=://)([^/:@]*):.*@")
+_DEFAULT_BRANCH = re.compile(r"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
 
 
 def _clone_folder(workspace: Path, location: str) -> Path:
@@ -64,8 +65,9 @@ class Clone:
         draft = self.folder.with_suffix(".draft")
         shutil.rmtree(draft, ignore_errors=True)
         draft.parent.mkdir(mode=0o700, exist_ok=True)
-        options = ("--quiet", "--bare", "--filter=blob:none", "--origin=origin", "--template=")
-        git.run(draft.parent, "clone", *options, "--", self._url, str(draft), online=True)
+        # Before git 2.39, --bare refuses --origin.
+        command = ("-c", "clone.defaultRemoteName=origin", "clone", "--quiet", "--bare", "--filter=blob:none")
+        git.run(draft.parent, *command, "--template=", "--", self._url, str(draft), online=True)
         draft.rename(self.folder)
 
     def _fetch(self) -> None:
@@ -76,3 +78,6 @@ class Clone:
             git.run(self.folder, "config", "--", "remote.origin.url", self._url)
         refspecs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
         git.run(self.folder, *_FETCH, "--prune", "origin", *refspecs, online=True)
+        said = git.run(self.folder, "ls-remote", "--symref", "origin", "HEAD", online=True).decode(errors="replace")
+        if default := _DEFAULT_BRANCH.search(said):
+            git.run(self.folder, "symbolic-ref", "HEAD", default[1])

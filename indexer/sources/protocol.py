@@ -1,6 +1,6 @@
 """What ingesting needs of a source."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -19,6 +19,8 @@ class Reading(NamedTuple):
     refs: Refs
     entries: Iterator[Entry]
     whole: bool  # false when it holds only what the earlier refs did not reach
+    # From commits with their first parents, a number for each that is equal for the same patch.
+    patch_ids: Callable[[Mapping[str, str], Warn], dict[str, int]] | None = None
 
 
 class Source(Protocol):

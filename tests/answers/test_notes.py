@@ -76,4 +76,4 @@ def test_a_change_that_lands_again_after_its_revert_is_listed_with_its_note(repo
 
 def test_an_unknown_tag_names_known_ones(story_index):
     with pytest.raises(QueryError, match=r"v1\.1\.0"):
-        story_index.notes("v1.0.0..v1.1")
+        story_index.notes("v1.0.0..v1.1.9")

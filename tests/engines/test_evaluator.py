@@ -12,7 +12,7 @@ from indexer import Index
 from indexer.answers.search import matching
 from indexer.model.qualifiers import FACETS
 from indexer.model.record import number_for
-from indexer.model.tree import EVERYTHING, And, Between, Not, Or, Phrase, Prefix, Ranking, Terms
+from indexer.model.tree import EVERYTHING, And, Between, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
 from indexer.schema.document import NO_DATE, WEIGHT_FIELDS, to_document
 
 from ..support import DAY, EXAMPLE_LOG, START, Repo, everything, note
@@ -64,6 +64,8 @@ def meets(document, node):
             return any(f" {' '.join(terms)} " in f" {' '.join(p)} " for p in document.passages.get(field, ()))
         case Between(low, high):
             return document.numbers["date"] != NO_DATE and low <= document.numbers["date"] < high
+        case Serials(numbers):
+            return document.numbers["serial"] in numbers
         case Not(child):
             return not meets(document, child)
         case And(children):
@@ -104,6 +106,15 @@ def test_matches_totals_facets_and_date_order_equal_brute_force(filled, tree, so
     assert [row.serial for row in matches.rows(sort)] == [serial for _, serial in order]
     counts = {name: Counter(value for document in wanted for value in document.facets[name]) for name in FACETS}
     assert matches.facets(FACETS) == counts
+
+
+@settings(max_examples=30)
+@given(tree=trees, step=st.integers(1, 700))
+def test_records_can_be_named_by_their_serial_numbers(filled, tree, step):
+    _, snapshot, documents = filled
+    listed = Serials(frozenset(record.serial for record, _ in documents[step::step]))
+    for node in (And((tree, listed)), Or((tree, Not(listed)))):
+        assert snapshot.find(node).total == sum(meets(document, node) for _, document in documents)
 
 
 @settings(max_examples=60)

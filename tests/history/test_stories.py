@@ -3,7 +3,7 @@
 import pytest
 
 from indexer import QueryError
-from indexer.history.tags import version
+from indexer.conventions.versions import version
 
 from ..support import START, everything, titles
 
@@ -220,10 +220,8 @@ def test_several_schemes_tags_of_tags_and_tags_of_other_things(repo, index):
     repo.tag("harbour-1.5.0")
     repo.tag("v0.5.0")
     index.add(repo.path)
-    assert (shown(index, first)["first_release"], shown(index, first)["shipped_in"]) == (
-        "harbour-1.4.0",
-        ["harbour-1.4.0"],
-    )
+    record = shown(index, first)
+    assert (record["shipped_in"], record["also_named"]) == (["v0.4.0"], {"v0.4.0": ["harbour-1.4.0"]})
     assert titles(index, "release:v0.5.0") == titles(index, "range:deployed..harbour-1.5.0") == ["Next"]
     assert titles(index, "release:v0.4.0") == ["Start"]
 

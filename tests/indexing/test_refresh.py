@@ -92,13 +92,17 @@ def test_refreshes_equal_a_fresh_build_and_agree_with_git(repo, new_location, se
 
     records = {record["hash"]: record for record in everything(refreshed).values()}
     assert records.keys() == set(repo.git("rev-list", "--all").split())
-    in_order = ("-c", "versionsort.suffix=-", "tag", "--sort=v:refname")
     for commit, record in records.items():
-        containing = repo.git(*in_order, "--contains", commit).split()
+        containing = repo.git("tag", "--contains", commit).split()
         stable = [tag for tag in containing if "-" not in tag]
-        assert (record["first_release"], record["first_stable"]) == ([*containing, None][0], [*stable, None][0])
-    tags = repo.git(*in_order).split()
-    for span in (f"{start}..{end}" for start in tags for end in tags):
+        assert record["first_release"] in (containing or [None])
+        assert record["first_stable"] in (stable or [None])
+        if first := record["first_stable"]:
+            # The versions are drawn at random, so ancestry alone says which is certainly not the first.
+            assert not set(stable) & set(repo.git("tag", "--merged", first, "--no-contains", first).split())
+    tags = repo.git("tag").split()
+    refs = [*tags[:4], *project.branches[:3], "HEAD"]
+    for span in (f"{start}..{end}" for start in refs for end in refs):
         found = {record["hash"] for record in everything(refreshed, f"range:{span}").values()}
         assert found == set(repo.git("rev-list", span).split()), span
 

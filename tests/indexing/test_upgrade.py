@@ -20,7 +20,11 @@ KEPT = sorted(path.name for path in FIXTURES.glob("format-*") if path.is_dir())
 
 
 def expected(name="format-1"):
-    return json.loads((FIXTURES / name / "expected.json").read_text())
+    stored = json.loads((FIXTURES / name / "expected.json").read_text())
+    for story in stored["stories"].values():
+        if story["reverted_by"]:  # format 1 said that a change had shipped in the release that reverted it
+            story["shipped_in"] = []
+    return stored
 
 
 @pytest.fixture
@@ -87,7 +91,9 @@ def test_the_next_refresh_learns_what_a_fresh_build_would(restore, story, tmp_pa
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
     upgraded, fresh = Index(restore()), Index(tmp_path / "fresh")
     assert [source["name"] for source in upgraded.status()["sources"] if source["needs_refresh"]] == ["harbour"]
+    assert upgraded.show("#11")[0]["branches"] == []  # format 1 kept no branch names
     upgraded.refresh("harbour")
+    assert upgraded.show("#11")[0]["branches"] == ["main", "release-1.0"]
     assert not any(source["needs_refresh"] for source in upgraded.status()["sources"])
     assert observe(upgraded) == expected()  # the piped sources too
     for name in ("log", "notes"):

@@ -134,7 +134,7 @@ def test_labels(text, sigs, kinds, areas):
     ],
 )
 def test_closed_issues(text, fixes):
-    assert " ".join(below_title(text).references.fixes) == fixes
+    assert " ".join(below_title(text).closings.issues) == fixes
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,8 @@ def test_pull_request_and_title(message, number, title):
     ],
 )
 def test_backported_pull_requests(branch, text, picked):
-    assert " ".join(parse(f"Merge pull request #9 from a/{branch}\n\n{text}").references.picked_pulls) == picked
+    said = parse(f"Merge pull request #9 from a/{branch}\n\n{text}").references
+    assert " ".join(said.branch_picks or said.picked_pulls) == picked
 
 
 def test_only_a_whole_trailer_line_names_the_upstream():

@@ -1,7 +1,9 @@
 """Translates a query tree and its ranking into OpenSearch's query language."""
 
+from collections.abc import Sequence
+
 from ...model.record import Json
-from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
+from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
 from ...schema.document import WEIGHT_FIELDS
 from .mapping import TERM_FIELDS, number_field
 
@@ -17,8 +19,9 @@ def matching(node: Node) -> Json:
         case Terms(field, (term,)):
             return {"term": {TERM_FIELDS[field]: term}}
         case Terms(field, terms):
-            starts = range(0, len(terms), _MOST_TERMS)
-            return _any([{"terms": {TERM_FIELDS[field]: terms[start : start + _MOST_TERMS]}} for start in starts])
+            return _any_value(TERM_FIELDS[field], terms)
+        case Serials(numbers):
+            return _any_value(number_field("serial"), sorted(numbers))
         case Prefix(field, prefix):
             return {"prefix": {TERM_FIELDS[field]: prefix}}
         case Phrase(field, terms):
@@ -58,6 +61,10 @@ def scoring(match: Node, ranking: Ranking) -> tuple[list[Json], float]:
 
 def _weighted(field: str, term: str, weight: float) -> Json:
     return {"term": {TERM_FIELDS[field]: {"value": term, "boost": weight}}}
+
+
+def _any_value(field: str, values: Sequence[str | int]) -> Json:
+    return _any([{"terms": {field: values[at : at + _MOST_TERMS]}} for at in range(0, len(values), _MOST_TERMS)])
 
 
 def _any(queries: list[Json]) -> Json:

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Collection, Set
 
-from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Terms
+from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
 from ...schema.document import PHRASE_FIELDS, WEIGHT_FIELDS
 from .segment import NO_POSTINGS, Postings, Segment, positions
 
@@ -33,6 +33,9 @@ class Evaluator:
             case Between(low, high):
                 dates = self.segment.column("date")
                 return {doc for doc in self._all(among) if low <= dates[doc] < high}
+            case Serials(numbers):
+                serials = self.segment.column("serial")
+                return {doc for doc in self._all(among) if serials[doc] in numbers} if numbers else set()
             case Not(child):
                 return self._all(among) - self.matches(child, among)
             case And(children):

@@ -1,0 +1,75 @@
+"""How forges, merge bots and maintainers name a pull request in a commit message.
+
+A pattern's groups are `number`, `handle`, `branch` and `title`, where the message has them.
+"""
+
+import re
+from typing import NamedTuple
+
+
+class MergeForm(NamedTuple):
+    subject: re.Pattern[str]
+    forge: str | None = None  # the only one that writes it
+    body: re.Pattern[str] | None = None  # a line that must follow, with more of the groups
+
+
+def _form(subject: str, forge: str | None = None, body: str | None = None) -> MergeForm:
+    return MergeForm(re.compile(subject), forge, re.compile(body, re.MULTILINE) if body else None)
+
+
+_NUMBER = "(?P<number>[0-9]{1,9})"
+_MERGE_REQUEST = rf"(?:[\w./-]*!|<?https?://\S{{1,300}}/merge_requests/){_NUMBER}"
+
+MERGE_STARTS = ("Merge", "Auto merge", "Rollup merge", "Pull request #")
+MERGES = (
+    _form(rf"Merge pull request #{_NUMBER} in \S+ from (?P<branch>\S+) to \S+", "bitbucket-server"),
+    _form(rf"Merge pull request #{_NUMBER}(?: from (?:(?P<handle>[^\s/]+)/)?(?P<branch>\S+)(?: .*)?)?", "github"),
+    _form(rf"Pull request #{_NUMBER}: (?P<title>.+)", "bitbucket-server"),
+    _form(rf"Merged in (?P<branch>\S+) \(pull request #{_NUMBER}\)", "bitbucket"),
+    _form(rf"Merged PR {_NUMBER}: (?P<title>.+)", "azure"),
+    _form(rf"Merge pull request {_NUMBER} from (?P<branch>\S+) into \S+", "azure"),
+    _form(
+        rf"Merge pull request '(?P<title>.+)' \(#{_NUMBER}\) from "
+        r"(?:(?P<handle>[^\s/:]+)/\S+:)?(?P<branch>\S+) into \S+",
+        "gitea",
+    ),
+    _form(
+        r"Merge (?:remote-tracking )?branch '(?P<branch>[^']+)' into \S+",
+        "gitlab",
+        rf"^See merge request {_MERGE_REQUEST}",
+    ),
+    # homu, and the pull requests within one of its rollups
+    _form(rf"(?:Auto|Rollup) merge of (?:[\w./-]+)?#{_NUMBER} - (?P<handle>[^\s:]+):(?P<branch>[^\s,]+).*", "github"),
+    # bors
+    _form(rf"Merge #{_NUMBER}", "github", r"^[0-9]+: (?P<title>.{1,1000}?) r=\S* a=(?P<handle>\S*)"),
+    _form(rf"Merge (?:pull request |PR )?(?:[\w./-]+)?#{_NUMBER}(?:: (?P<title>.+))?"),
+    # Gerrit and Zuul give no number
+    _form(r'Merge "(?P<title>.+)"(?: into \S+)?'),
+)
+# bors merges several at once. Each number belongs to the parent in the same place.
+BATCH = re.compile(r"Merge(?: #[0-9]{1,9}){2,200}")
+
+# At the subject's end. A backport keeps its origin's, and adds its own.
+SUFFIX = re.compile(rf" ?\((?:#|(?i:gh)-|[\w./-]{{0,200}}!){_NUMBER}\)\.?$")
+
+# Lines by which a commit that was squashed or rebased names its pull request.
+_PULL_URL = rf"<?https?://\S{{1,300}}/pull/{_NUMBER}"
+TRAILERS = (
+    (re.compile(rf"^(?:See merge request|Part-of:) {_MERGE_REQUEST}", re.MULTILINE), "gitlab"),
+    (re.compile(rf"^Reviewed-on: https?://\S{{1,300}}/pulls/{_NUMBER}", re.MULTILINE), "gitea"),
+    (
+        re.compile(
+            rf"^(?:(?:PR-URL:|Pull[ -]Request(?: resolved)?:|\(Merged from) {_PULL_URL}"
+            rf"|(?:GitHub-Pull-Request: [\w./-]*|PR Close |Closes (?=#[0-9]+ from \S+/))#(?P<other>[0-9]{{1,9}}))",
+            re.MULTILINE,
+        ),
+        "github",
+    ),
+)
+TRAILER_SIGNS = ("merge_requests/", "See merge request", "/pull", "Pull-Request", "PR Close", " from ")
+
+# Where maintainers push by hand, `Closes` on a line of its own names the pull request, and `Fixes` the issue.
+CLOSES_LINE = re.compile(
+    r"^[Cc]loses:? (?:#|(?P<url>https?://\S{1,300}/pull/))(?P<number>[0-9]{1,9})\.?\s*$", re.MULTILINE
+)
+FIXES_LINE = re.compile(r"^Fixes:? (?:#|https?://\S{1,300}/issues/)[0-9]", re.MULTILINE)

@@ -1,0 +1,49 @@
+"""What people and bots add to a title when they copy a change, and which titles say too little to know it by."""
+
+import re
+
+from .pulls import SUFFIX
+
+_PICK = r"(?:(?:automated|manual(?:ly)?) )?(?:back-?port(?:ed|ing)?|cherry[ -]?pick(?:ed|ing)?)"
+_LINE = r"(?:(?:release|stable)[-/ ]?)?v?[0-9]+\.[0-9x.]+"
+_BEFORE = re.compile(
+    rf"(?:\[[^\]]{{0,60}}(?:[0-9]\.[0-9x]|stable|release|backport|pick|patch|[0-9](?=\]))[^\]]{{0,60}}\]:?"
+    rf"|\({_LINE}\):?|{_LINE}(?::| -)|{_PICK}(?: of)?(?: (?:pr )?#[0-9]+)?(?: (?:to|on|for) {_LINE})?(?::| -|(?= )))\s*"
+)
+_AFTER = re.compile(rf"(?:[(\[](?:{_PICK}[^()\[\]]{{0,60}}|(?:for )?{_LINE})[)\]]|\.)\s*$")
+_LONGEST = 300
+_WORD = re.compile(r"\w+")
+_FILLERS = frozenset(("a", "an", "and", "for", "from", "in", "is", "of", "on", "the", "to", "when", "with"))
+_FEWEST_SHARED_WORDS, _STEM = 3, 6
+_VERSION = re.compile(r"[0-9]\.[0-9]")
+# Such a title comes back every few months, each time for other contents.
+_CHORE = re.compile(
+    r"(?:[\w/.*, ()-]{1,30}: )?"
+    r"(?:update|updated|updating|bump|sync|refresh|regenerate|re-?run|run|prepare|import|imported)\b\D*"
+)
+# The title of a change that comes back after a revert, around the title that it had.
+RELAND = re.compile(
+    r"(?:re-?land|re-?apply|re-?submit|re-?commit|re-?do|un-?revert|roll[ -]?forward"
+    r"|(?:add|bring) back)(?: of)?\b:? *(.+)"
+)
+
+
+def bare_title(title: str) -> str:
+    """The same for a change and its copies: `[8.2.x] Fix it (#10) (#12)` gives `fix it`."""
+    title = " ".join(title[:_LONGEST].lower().split())
+    while found := _BEFORE.match(title):
+        title = title[found.end() :]
+    while title.endswith((")", "]", ".")) and (found := SUFFIX.search(title) or _AFTER.search(title)):
+        title = title[: found.start()].rstrip()
+    return title[1:-1] if title[:1] == title[-1:] == '"' else title
+
+
+def is_chore(bare: str) -> bool:
+    return _CHORE.fullmatch(bare) is not None
+
+
+def is_rewording(one: str, other: str) -> bool:
+    """Whether one title only adds words to the other. A word in another's place makes another change."""
+    bare = [bare_title(one), bare_title(other)]
+    fewer, more = sorted(({word[:_STEM] for word in _WORD.findall(title)} - _FILLERS for title in bare), key=len)
+    return len(fewer) >= _FEWEST_SHARED_WORDS and fewer <= more and not _VERSION.search(" ".join(bare))

@@ -1,0 +1,83 @@
+"""How projects spell a version in a tag, and name their release branches."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+# Tried in turn, since a prefix can hold digits: `s3-v1.2.0`, `curl-8_4_0`, `2024-01-31`, `v245`.
+_NUMBERS = tuple(
+    map(
+        re.compile,
+        (
+            r"(?<![0-9])[0-9]{1,18}(?:\.[0-9]{1,18})+",
+            r"(?<![0-9])[0-9]{1,18}(?:_[0-9]{1,18})+",
+            r"(?<![0-9])[0-9]{1,18}(?:-[0-9]{1,18})+",
+            r"(?:^|(?<=[-_/@])|(?<=\b[vVrRb])|(?<=[-_][vVrR]))[0-9]{1,18}",
+        ),
+    )
+)
+_PREFIX_END = re.compile(r"(?:(?:^|[-_/@ ])(?:v|ver|version|rel|release|releases|tags?))*[-_/@.]*$")
+_STABLE_WORDS = frozenset(("final", "release", "ga", "stable", "lts", "post", "p", "patch", "hotfix", "sp"))
+# In the order in which they come.
+_EARLY_WORDS = (
+    ("dev", "snapshot", "nightly", "canary", "next", "insiders", "experimental", "unstable", "test", "ea"),
+    ("a", "alpha", "m", "milestone"),
+    ("b", "beta"),
+    ("pre", "preview", "prerelease"),
+    ("c", "cr", "rc"),
+)
+_STAGES = {word: stage for stage, words in enumerate(_EARLY_WORDS) for word in words}
+_STABLE = len(_EARLY_WORDS)
+_PATCH_LETTERS = re.compile("[a-z]|z[a-z]")  # 1.1.1w
+
+_BRANCH_WORDS = r"(?:releases?|rel|stable|maint(?:enance)?|support|lts|series|unmaintained)"
+_BRANCH_NUMBER = r"v?[0-9]+(?:[._-][0-9]+)*(?:[._-][xy*])*"
+RELEASE_BRANCH = re.compile(
+    rf"{_BRANCH_WORDS}[-_/]?{_BRANCH_NUMBER}|{_BRANCH_NUMBER}[-_](?:{_BRANCH_WORDS}|branch)"
+    r"|v?[0-9]+(?:\.[0-9]+)*\.[0-9xy]+|v[0-9]{1,3}|stable/[\w.-]+|stable|maint",
+    re.IGNORECASE,
+)
+# Where a release branch is named by a word, such as `unmaintained/yoga`.
+BRANCH_FOLDER = re.compile(rf"{_BRANCH_WORDS}/(?=[\w.]+$)", re.IGNORECASE)
+MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+
+
+class Version(NamedTuple):
+    """Sorts in version order within each prefix, with a pre-release before its release."""
+
+    unnumbered: bool  # such as `latest`
+    prefix: str  # in lower case, less any `v` or `release-`: empty for a tag that names no product
+    numbers: tuple[int, ...]  # at least three
+    stage: int
+    suffix: tuple[tuple[str, int], ...]
+    variant: str  # the words of the suffix that say nothing of its stage: `eol`, `alpine`; "+" for a build's number
+    length: int  # how many of the numbers it spells out
+    name: str
+
+    @property
+    def stable(self) -> bool:
+        return self.stage == _STABLE
+
+    @property
+    def value(self) -> tuple[tuple[int, ...], int, tuple[tuple[str, int], ...]]:
+        """Equal for `v1.2` and `1.2.0`."""
+        return self.numbers, self.stage, self.suffix
+
+
+@lru_cache(maxsize=1 << 15)
+def version(tag: str) -> Version:
+    found = next(filter(None, (pattern.search(tag) for pattern in _NUMBERS)), None)
+    if not found:
+        return Version(True, "", (), 0, (), "", 0, tag)
+    numbers = tuple(map(int, re.findall("[0-9]+", found[0])))
+    prefix = _PREFIX_END.sub("", tag[: found.start()].lower()[:200], 1).replace("_", "-")
+    suffix, plus, _ = tag[found.end() :].lower().partition("+")
+    pieces = [(word, int(digits or -1)) for word, digits in re.findall("([a-z]*)[._-]?([0-9]{0,18})", suffix)]
+    pieces = [piece for piece in pieces if piece != ("", -1)]
+    words = [] if _PATCH_LETTERS.fullmatch(suffix) else [word for word, _ in pieces if word]
+    stage = min((_STAGES.get(word, _STABLE) for word in words), default=_STABLE)
+    others = [word for word in words if word not in _STAGES and word not in _STABLE_WORDS]
+    is_build = plus or (pieces and not any(word for word, _ in pieces))
+    kept = tuple(("" if word in _STAGES else word, n) for word, n in pieces if n >= 0 or word not in _STABLE_WORDS)
+    padded = (*numbers, 0, 0)[: max(3, len(numbers))]
+    return Version(False, prefix, padded, stage, kept, "-".join(others) or "+" * bool(is_build), len(numbers), tag)

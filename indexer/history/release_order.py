@@ -1,0 +1,157 @@
+"""Puts a scheme's tags in order, and groups them into release lines.
+
+Version order holds until the numbering restarts, and a release never comes before one that it contains.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from .ancestry import Ancestry
+from .releases import Release, Series
+from .schemes import Scheme, Tag, continues
+
+
+class _Named(NamedTuple):
+    tag: Tag  # the one whose numbers place it
+    numbering: int  # tags of different numberings cannot be compared
+    names: list[str]  # the one to show first
+
+
+_Line = list[_Named]
+
+
+def to_series(scheme: Scheme, ancestry: Ancestry, dates: Sequence[int]) -> Series:
+    grouped: dict[tuple[int, tuple[int, ...]], _Line] = {}
+    for named in sorted(_with_names(scheme), key=lambda named: (named.tag.version.value, named.names)):
+        grouped.setdefault((named.numbering, named.tag.version.numbers[:2]), []).append(named)
+    lines = sorted(grouped.values(), key=lambda line: (_head(line).fork, dates[_head(line).row], _number(line)))
+    lines = _joined(_in_order(_without_strays(lines, ancestry)), ancestry)
+    placed = [(number, line, named) for number, line in enumerate(lines) for named in line]
+    releases = []
+    for place in _after_their_ancestors([named.tag for _, _, named in placed], ancestry):
+        number, line, (tag, _, names) = placed[place]
+        bit = ancestry.bits[tag.row]
+        is_inherited = not any(tag.version.numbers[2:]) or bool(ancestry.masks[tag.row] & ancestry.main)
+        opens = tag is _head(line) and tag.version.stable and is_inherited
+        releases.append(Release(names[0], names[1:], bit.bit_length() - 1, tag.version.stable, number, opens))
+    return Series(scheme.package, releases)
+
+
+def _with_names(scheme: Scheme) -> list[_Named]:
+    """Two tags on one commit are one release if they spell one version, or if one is of the alias."""
+    numberings = [0]
+    for earlier, later in pairwise(scheme.families):
+        numberings.append(numberings[-1] + (not continues(earlier, later)))
+    at_row: dict[int, list[_Named]] = {}
+    for numbering, family in zip(numberings, scheme.families, strict=True):
+        for tag in sorted(family.tags, key=lambda tag: (-tag.version.length, tag.version.name)):
+            here = at_row.setdefault(tag.row, [])
+            if same := next((named for named in here if named.tag.version.value == tag.version.value), None):
+                same.names.append(tag.version.name)
+            else:
+                here.append(_Named(tag, numbering, [tag.version.name]))
+    if alias := scheme.alias:
+        # The more complete of the two numbers the lines.
+        leads = len(alias.tags) > sum(len(family.tags) for family in scheme.families)
+        paired: set[str] = set()
+        for is_exact in (True, False):
+            for tag in (tag for tag in alias.tags if tag.version.name not in paired):
+                here = at_row.setdefault(tag.row, [])
+                free = (at for at, named in enumerate(here) if paired.isdisjoint(named.names))
+                at = next((at for at in free if _may_pair(here[at].tag, tag, is_exact=is_exact)), None)
+                if at is not None:
+                    names = [*here[at].names, tag.version.name]
+                    here[at] = _Named(tag, -1, names) if leads else here[at]._replace(names=names)
+                elif not is_exact:
+                    here.append(_Named(tag, -1, [tag.version.name]))
+                if at is not None or not is_exact:
+                    paired.add(tag.version.name)
+    return [named for here in at_row.values() for named in here]
+
+
+def _may_pair(one: Tag, other: Tag, *, is_exact: bool) -> bool:
+    first, second = one.version, other.version
+    return first.stage == second.stage and (
+        not is_exact or (first.numbers[1:], first.suffix) == (second.numbers[1:], second.suffix)
+    )
+
+
+def _head(line: _Line) -> Tag:
+    """Its first stable tag, else its first."""
+    return next((named.tag for named in line if named.tag.version.stable), line[0].tag)
+
+
+def _number(line: _Line) -> tuple[int, ...]:
+    return line[0].tag.version.numbers[:2]
+
+
+def _contains(ancestry: Ancestry, later: Tag, earlier: Tag) -> bool:
+    return bool(ancestry.masks[earlier.row] & ancestry.bits[later.row])
+
+
+def _without_strays(lines: list[_Line], ancestry: Ancestry) -> list[_Line]:
+    """A lone tag whose number is far off those before and after it on the same branch was a slip, or a test."""
+    stable = [line for line in lines if _head(line).version.stable]
+    strays = {
+        id(line)
+        for before, line, after in zip(stable, stable[1:], stable[2:], strict=False)
+        if len(line) == 1
+        and before[0].numbering == line[0].numbering == after[0].numbering
+        and _number(before) < _number(after)
+        and not _number(before)[0] <= _number(line)[0] <= _number(after)[0]
+        and _contains(ancestry, _head(after), _head(line))
+        and _contains(ancestry, _head(line), _head(before))
+    }
+    return [line for line in lines if id(line) not in strays]
+
+
+def _in_order(lines: list[_Line]) -> list[_Line]:
+    """From the order in which they began. A lower number restarts the numbering, unless its major has been used."""
+    eras: list[list[_Line]] = []
+    majors: set[int] = set()
+    for line in lines:
+        major = _number(line)[0]
+        if (
+            not eras
+            or eras[-1][0][0].numbering != line[0].numbering
+            or (major not in majors and major < max(majors, default=0))
+        ):
+            eras.append([])
+            majors = set()
+        eras[-1].append(line)
+        if _head(line).version.stable:
+            majors.add(major)
+    return [line for era in eras for line in sorted(era, key=_number)]
+
+
+def _joined(lines: list[_Line], ancestry: Ancestry) -> list[_Line]:
+    """28.1.0 is on the line of 28.0.0 if it was made on the same release branch."""
+    joined: list[_Line] = []
+    for line in lines:
+        last, head = _head(joined[-1]) if joined else None, _head(line)
+        is_same_start = last and (last.fork, last.version.numbers[0]) == (head.fork, head.version.numbers[0])
+        if last and is_same_start and head.fork >= 0 and head.row != last.row and _contains(ancestry, head, last):
+            joined[-1] += line
+        else:
+            joined.append(line)
+    return joined
+
+
+def _after_their_ancestors(tags: list[Tag], ancestry: Ancestry) -> list[int]:
+    """The places of the tags, with each stable one moved behind any stable one that it contains."""
+    keys: list[tuple[Any, ...]] = [(place, 0) for place in range(len(tags))]
+    containing_a_later = 0
+    for place in reversed(range(len(tags))):
+        tag = tags[place]
+        if tag.version.stable:
+            if containing_a_later & ancestry.bits[tag.row]:
+                later = (
+                    at for at in range(len(tags) - 1, place, -1) if tags[at].version.stable and tags[at].row != tag.row
+                )
+                keys[place] = (
+                    max(keys[at] for at in later if _contains(ancestry, tag, tags[at]))[0],
+                    ancestry.bits[tag.row],
+                )
+            containing_a_later |= ancestry.masks[tag.row] ^ ancestry.bits[tag.row]
+    return sorted(range(len(tags)), key=keys.__getitem__)

@@ -1,0 +1,95 @@
+"""Where each commit of a source stands: which refs contain it, and in which its change is in effect.
+
+It is stored beside the records, since a branch that moves would otherwise rewrite thousands of them.
+"""
+
+import json
+import zlib
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple
+
+from .releases import Release, Series
+
+_SERIAL_BYTES = 8
+
+
+class Standing(NamedTuple):
+    """Masks of refs."""
+
+    contains: int = 0
+    in_effect: int = 0
+    some_in_effect: int = 0
+
+
+def pack(
+    places: Mapping[str, int],
+    lines: Mapping[str, int | None],
+    every: Sequence[Series],
+    serials: Mapping[Standing, Sequence[int]],
+    named: Sequence[Standing],
+) -> bytes:
+    """`places` has each ref's bit, `serials` the records that stand alike, and `named` how each bit's commit stands."""
+    numbered = {standing: number for number, standing in enumerate(serials)}
+    width = (
+        max((standing.contains | standing.some_in_effect for standing in serials), default=0).bit_length() + 7
+    ) // 8
+    head = {
+        "places": places,
+        "lines": lines,
+        "series": [(series.package, series.releases) for series in every],
+        "named": [numbered[standing] for standing in named],
+        "width": width,
+        "ends": list(accumulate(map(len, serials.values()))),
+    }
+    masks = zlib.compress(b"".join(mask.to_bytes(width) for standing in serials for mask in standing), 1)
+    numbers = array("q", (serial for group in serials.values() for serial in group))
+    return b"%b\n%b%b" % (json.dumps(head).encode(), numbers.tobytes(), masks)
+
+
+class Standings:
+    def __init__(self, data: bytes) -> None:
+        """The data is empty while a source's first update has not ended."""
+        text, _, rest = (data or pack({}, {}, [], {}, [])).partition(b"\n")
+        head = json.loads(text)
+        self.places: dict[str, int] = head["places"]
+        self.lines: dict[str, int | None] = head["lines"]  # main first; each with the place of its last own release
+        self.series = [Series(package, [Release(*each) for each in releases]) for package, releases in head["series"]]
+        self._ends, self._width, self._named = head["ends"], head["width"], head["named"]
+        size = _SERIAL_BYTES * sum(self._ends[-1:])
+        self._serials, self._masks = rest[:size], zlib.decompress(rest[size:])
+
+    def bit(self, ref: str) -> int:
+        return 1 << self.places[ref]
+
+    def at(self, ref: str) -> Standing:
+        """Of the commit that a ref names."""
+        return self._standing(self._named[self.places[ref]])
+
+    def of(self, serial: int) -> Standing:
+        wanted, at = array("q", [serial]).tobytes(), -1
+        while (at := self._serials.find(wanted, at + 1)) >= 0:
+            if at % _SERIAL_BYTES == 0:
+                return self._standing(bisect_right(self._ends, at // _SERIAL_BYTES))
+        return Standing()
+
+    def serials(self, holds: Callable[[Standing], object]) -> list[int]:
+        """Of the records whose standing meets a test."""
+        every, found = memoryview(self._serials).cast("q"), list[int]()
+        for standing, start, end in zip(self._every_standing, [0, *self._ends], self._ends, strict=False):
+            if holds(standing):
+                found += every[start:end]
+        return found
+
+    @cached_property
+    def _every_standing(self) -> list[Standing]:
+        return list(map(self._standing, range(len(self._ends))))
+
+    def _standing(self, number: int) -> Standing:
+        start, width = 3 * number * self._width, self._width
+        return Standing(
+            *(int.from_bytes(self._masks[at : at + width]) for at in range(start, start + 3 * width, width))
+        )

@@ -1,0 +1,31 @@
+"""What a user can decide for a repository, in place of what is worked out from it."""
+
+from typing import NamedTuple
+
+from ..errors import QueryError
+from ..history.layout import find_branch
+from ..history.schemes import matching_tags
+from ..model.refs import Refs
+
+_MOST_NAMED = 8
+
+
+class Choices(NamedTuple):
+    """None keeps the earlier choice, and an empty one clears it."""
+
+    main_branch: str | None = None
+    releases: str | None = None
+
+    def apply(self, refs: Refs, earlier: Refs, *, is_repository: bool) -> None:
+        if any(self) and not is_repository:
+            raise QueryError("Only a repository has a main branch and releases to choose.")
+        if self.main_branch and not find_branch(refs, self.main_branch):
+            known = ", ".join(sorted(refs.branches, key=len)[:_MOST_NAMED])
+            raise QueryError(f"No branch is named {self.main_branch}. Among the branches are: {known}.")
+        if self.releases and not matching_tags(refs.tags, self.releases):
+            known = ", ".join(list(refs.tags)[:: max(1, len(refs.tags) // _MOST_NAMED)]) or "none"
+            raise QueryError(
+                f"No tag with a version matches {self.releases}. Give a pattern such as 'v*'. Tags: {known}."
+            )
+        refs.chosen_main = earlier.chosen_main if self.main_branch is None else self.main_branch or None
+        refs.chosen_releases = earlier.chosen_releases if self.releases is None else self.releases or None

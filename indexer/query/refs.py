@@ -1,0 +1,67 @@
+"""Tags and branches as filters: finds the one that a user means, and the records that it has."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from ..engines.protocol import Snapshot
+from ..history.standings import Standing, Standings
+from ..history.tags import RefNames
+from ..model.tree import Node, Not, Serials, all_of, any_of, term
+
+_Loaded = TypeVar("_Loaded")
+_loaded: WeakKeyDictionary[Snapshot, dict[tuple[str, str], Any]] = WeakKeyDictionary()
+
+
+def _load(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes], _Loaded]) -> _Loaded:
+    """Once for each snapshot."""
+    known = _loaded.setdefault(snapshot, {})
+    if (source, blob) not in known:
+        known[source, blob] = read(snapshot.blob(source, blob))
+    found: _Loaded = known[source, blob]
+    return found
+
+
+def names_of(snapshot: Snapshot, source: str) -> RefNames:
+    return _load(snapshot, source, "names", RefNames.from_bytes)
+
+
+def standings_of(snapshot: Snapshot, source: str) -> Standings:
+    return _load(snapshot, source, "standings", Standings)
+
+
+def every_name(snapshot: Snapshot) -> dict[str, RefNames]:
+    """By source, for the repositories."""
+    return {name: names_of(snapshot, name) for name, info in sorted(snapshot.sources.items()) if info.is_repository}
+
+
+def between(snapshot: Snapshot, source: str, starts: Iterable[str], end: str) -> Node:
+    """As `git rev-list END --not STARTS`."""
+    names = names_of(snapshot, source)
+    tags = [start for start in starts if start in names.commits]
+    excluded = names.ancestry(tags)
+    branches = [Not(_having(snapshot, source, start, _contains)) for start in starts if start not in names.commits]
+    if end in names.commits:
+        included: Node = term("earliest_tag", *sorted(names.ancestry([end]) - excluded))
+    else:
+        included = _having(snapshot, source, end, _contains)
+    return all_of(term("repo", source), included, Not(term("earliest_tag", *sorted(excluded))), *branches)
+
+
+def _contains(standing: Standing) -> int:
+    return standing.contains
+
+
+def _having(snapshot: Snapshot, source: str, ref: str, mask_of: Callable[[Standing], int]) -> Node:
+    """Most records are told by the tags that the ref contains. Only the rest are listed one by one."""
+    names, standings = names_of(snapshot, source), standings_of(snapshot, source)
+    bit = standings.bit(ref)
+    tags = [tag for tag in names.commits if standings.at(tag).contains & bit]
+    tag_bits = sum({standings.bit(tag) for tag in tags})
+    more = standings.serials(lambda standing: mask_of(standing) & bit and not standing.contains & tag_bits)
+    fewer = standings.serials(lambda standing: not mask_of(standing) & bit and standing.contains & tag_bits)
+    outside = standings.serials(lambda standing: not mask_of(standing) & bit)
+    if len(outside) <= len(more) + len(fewer):
+        return Not(Serials(frozenset(outside)))
+    tagged = term("earliest_tag", *sorted({names.commits[tag] for tag in tags}))
+    return all_of(any_of(tagged, Serials(frozenset(more))), Not(Serials(frozenset(fewer))))
