@@ -7,7 +7,21 @@ from typing import TypeVar
 from .engines import open_engine
 from .engines.protocol import Snapshot, StaleSnapshotError
 from .errors import IndexUnavailableError
-from .types import Clause, Completion, Notes, Rebuilt, Record, Removed, Results, Status, Story, Updated
+from .types import (
+    Activity,
+    Clause,
+    Completion,
+    Missing,
+    Notes,
+    Rebuilt,
+    Record,
+    Removed,
+    Results,
+    Status,
+    Story,
+    Updated,
+    Verdict,
+)
 
 _Result = TypeVar("_Result")
 _Progress = Callable[[str, str, int, int | None], None]
@@ -49,12 +63,21 @@ class Index:
         fold: bool = True,
         facets: bool = True,
         expand: bool = False,
+        version: str | None = None,
     ) -> Results:
-        """As `search --json`. With `expand`, each hit describes the records in its `also` under `folded`."""
-        from .answers.search import Request, search
+        """As `search --json`. With `expand`, each hit describes the records in its `also` under `folded`.
 
-        request = Request(query, limit, page, sort, fold)
-        return self._read(lambda snapshot: search(snapshot, request, facets=facets, expand=expand))
+        With `version`, each hit says in `included` whether it is in effect there.
+        """
+        from .answers.search import Request, mark_included, search
+
+        def answer(snapshot: Snapshot) -> Results:
+            results = search(snapshot, Request(query, limit, page, sort, fold), facets=facets, expand=expand)
+            if version:
+                mark_included(snapshot, results, version)
+            return results
+
+        return self._read(answer)
 
     def records(
         self, query: str = "", *, limit: int = 0, page: int = 1, sort: str = "relevance", fold: bool = True
@@ -69,6 +92,22 @@ class Index:
         from .answers.story import show
 
         return self._read(lambda snapshot: show(snapshot, reference))
+
+    def has(self, reference: str, version: str) -> Verdict:
+        from .answers.has import has
+
+        return self._read(lambda snapshot: has(snapshot, reference, version))
+
+    def missing(self, branch: str, query: str = "", *, limit: int = 0, page: int = 1, fold: bool = True) -> Missing:
+        from .answers.missing import missing
+
+        return self._read(lambda snapshot: missing(snapshot, branch, query, limit, page, fold=fold))
+
+    def activity(self, query: str = "", *, limit: int = 50) -> list[Activity]:
+        """The newest matching changes, backports of them and releases of them: up to `limit` of each, newest first."""
+        from .answers.activity import activity
+
+        return self._read(lambda snapshot: activity(snapshot, query, max(limit, 1)))
 
     def notes(self, span: str, query: str = "") -> Notes:
         from .answers.notes import notes

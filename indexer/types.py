@@ -19,6 +19,7 @@ class Link(TypedDict):
     hash: Annotated[str | None, "Null in a log of bodies and in published notes."]
     upstream: Annotated[str | None, "The hash of the commit that this one mirrors."]
     pr: int | None
+    pr_sign: Annotated[str, "What its forge writes before that number: # or !."]
     title: str
     date: Annotated[str | None, "The commit date in ISO 8601, with its offset."]
     first_release: Annotated[str | None, "The earliest release that contains this commit."]
@@ -42,6 +43,7 @@ class Record(Link):
     areas: list[str]
     cherry_pick_of: list[int]
     fixes: list[str]
+    advisories: Annotated[list[str], "The CVE and GHSA ids that it names."]
     author: str | None
     handle: Annotated[str | None, "The account that the pull request came from."]
 
@@ -62,11 +64,12 @@ class Passage(TypedDict):
     highlights: Highlights
 
 
-class FoldedLinks(TypedDict):
+class OnRequest(TypedDict):
     folded: NotRequired[Annotated[list[Link], "Links to the records in `also`, where they were asked for."]]
+    included: NotRequired[Annotated[bool, "Whether it is in effect in the version that was asked about."]]
 
 
-class Hit(Record, Passage, FoldedLinks):
+class Hit(Record, Passage, OnRequest):
     score: float
     also: Annotated[list[str], "The ids of the matching records that are folded into this one."]
 
@@ -121,9 +124,55 @@ class Story(Record):
     reverted: Annotated[bool, "Whether it is out of effect on the line where it was made."]
     reapplied_by: list[Link]
     reapplies: list[Link]
+    follows: Annotated[list[Link], "The changes that it mends."]
+    follow_ups: Annotated[list[Link], "The changes that mend it."]
     mirrors: list[Link]
     branches: Annotated[list[str], "The lines on which the change is in effect, main first."]
     lines: Annotated[list[Line], "What became of it on each release line."]
+
+
+Reason = Literal["present", "tag", "partly", "reverted", "predates", "not-found"]
+
+
+class Verdict(TypedDict):
+    ref: str
+    version: Annotated[str, "The tag or branch that was meant."]
+    change: Link
+    has: bool
+    reason: Annotated[Reason, "With not-found, a backport that left no trace may still be there."]
+    via: Annotated[CopyLink | None, "The copy that the version contains."]
+    named_by_tag: Annotated[str | None, "A tag within the version whose message names the advisory."]
+    reverted_by: Link | None
+    upgrade: Annotated[str | None, "The lowest later stable release in which the change is in effect."]
+    upgrade_via: CopyLink | None
+    shipped_in: list[str]
+    lines_without: Annotated[list[str], "The lines that have made a release since it was written, and lack it."]
+    branches: list[str]
+    lacks_follow_ups: list[Link]
+
+
+class MissingChange(Record):
+    follows: Annotated[list[Link], "The changes that it mends."]
+    mends_the_branch: Annotated[bool, "Whether the branch has one of those."]
+
+
+class Missing(TypedDict):
+    branch: Annotated[str, "The branch or tag that was meant."]
+    source: str
+    main: Annotated[str, "The main line's branch."]
+    query: str
+    total: Annotated[int, "The missing changes, on all pages."]
+    follow_ups: Annotated[int, "How many of those mend a change that the branch has. They come first."]
+    page: int
+    more: bool
+    changes: list[MissingChange]
+
+
+class Activity(TypedDict):
+    kind: Literal["change", "backport", "release"]
+    date: str | None
+    release: Annotated[str | None, "The release that shipped the record's change."]
+    record: Record
 
 
 class Note(TypedDict):

@@ -1,5 +1,103 @@
 """The words that the terminal and the pages share."""
 
+from collections.abc import Iterable
+
+from .types import CopyLink, Line, Link, Verdict
+
+_HASH_DIGITS = 10
+_EVIDENCE = {
+    "trailer": "its message names the commit",
+    "reference": "it names the pull request",
+    "change-id": "the same Change-Id",
+    "patch": "the same patch",
+    "advisory": "the same advisory",
+    "title": "a matching title",
+}
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
+def pull(link: Link) -> str:
+    return f"{link['pr_sign']}{link['pr']}" if link["pr"] else ""
+
+
+def short_name(link: Link) -> str:
+    """What `show` takes to find it again."""
+    commit = link["hash"] or link["upstream"]
+    return commit[:_HASH_DIGITS] if commit else link["id"]
+
+
+def name(link: Link) -> str:
+    return pull(link) or short_name(link)
+
+
+def shipped_in(link: Link) -> str:
+    """Empty if it is in no stable release."""
+    return ", ".join(_named(release, link["also_named"].get(release, ())) for release in link["shipped_in"])
+
+
+def not_shipped(link: Link) -> str:
+    """What there is to say of a change that is in no stable release. It is empty where nothing is known."""
+    if link["first_stable"]:
+        return "never shipped"
+    return f"pre-release {link['first_release']}" if link["first_release"] and "reverted" not in link["flags"] else ""
+
+
+def evidence(copy: CopyLink) -> str:
+    return ("only partly; " * copy["partly"]) + _EVIDENCE[copy["evidence"]] if copy["evidence"] else ""
+
+
+def line_state(line: Line) -> str:
+    release = _named(line["release"], line["also_named"]) if line["release"] else ""
+    match line["state"]:
+        case "shipped":
+            return release
+        case "unreleased":
+            return f"pre-release {release}" if release else "in no release yet"
+        case "partly":
+            return f"partly, from {release}" if release else "partly"
+        case "reverted":
+            return f"reverted; was in {release}" if release else "reverted, never shipped"
+
+
+def verdict(answer: Verdict) -> str:
+    """The answer of `has`, in a sentence or two."""
+    version, via, revert = answer["version"], answer["via"], answer["reverted_by"]
+    match answer["reason"]:
+        case "present":
+            return f"Yes. {version} has it{f', through {_copy(via)}' if via and via['evidence'] else ''}."
+        case "tag":
+            return f"Yes, by the message of the tag {answer['named_by_tag']}. No commit there names the advisory."
+        case "partly":
+            return f"No. {version} has only a part of it{f', through {short_name(via)}' if via else ''}."
+        case "reverted":
+            return f"No. It was reverted in {version}{f', by {name(revert)}' if revert else ''}."
+        case "predates":
+            return f"No. {version} was released before the change reached its line."
+        case "not-found":
+            return f"No backport to {version} was found. One that left no trace in the history would be missed."
+
+
+def alternatives(answer: Verdict) -> list[str]:
+    """Where else the change is, and where it is not."""
+    upgrade, via, said = answer["upgrade"], answer["upgrade_via"], []
+    if upgrade:
+        said.append(f"Smallest upgrade: {upgrade}{f', through {_copy(via)}' if via and via['evidence'] else ''}.")
+    elif not answer["has"]:
+        branches = f" It is on {', '.join(answer['branches'])}." if answer["branches"] else ""
+        said.append(f"No later stable release has it.{branches}")
+    if others := [release for release in answer["shipped_in"] if release != upgrade]:
+        said.append(f"{'Other lines' if upgrade else 'Shipped in'}: {', '.join(others)}.")
+    if answer["lines_without"]:
+        said.append(f"Not found on: {', '.join(answer['lines_without'])}.")
+    return said
+
+
+def _copy(copy: CopyLink) -> str:
+    return f"{short_name(copy)} ({evidence(copy)})" if copy["evidence"] else short_name(copy)
+
+
+def _named(release: str, others: Iterable[str]) -> str:
+    return f"{release} ({also})" if (also := ", ".join(others)) else release

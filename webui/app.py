@@ -29,7 +29,9 @@ def create_app(
     app.json = _OrderedJSON(app)
     app.url_map.merge_slashes = False  # a reference can be a URL
     app.jinja_options = {"finalize": text.printable, "trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.globals.update(url=links.url, record_url=links.record_url, filter_url=links.filter_url)
+    app.jinja_env.globals.update(
+        url=links.url, record_url=links.record_url, filter_url=links.filter_url, wording=wording
+    )
     app.jinja_env.filters.update(
         marked=text.marked, counted=wording.counted, number=text.number, day=text.day, markdown=markdown.render
     )

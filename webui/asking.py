@@ -7,8 +7,9 @@ from flask import abort, current_app, request
 
 import indexer
 from indexer import SORTS, Index, QueryError
-from indexer.types import Results, Status, Story
+from indexer.types import Missing, Results, Status, Story
 
+MISSING_PAGE = 100
 SWITCHES = {"true": True, "1": True, "false": False, "0": False}
 _WHOLE_NUMBER = re.compile("[0-9]{1,9}")
 _MERGED_SLASHES = re.compile(r"\A(https?):/(?!/)")
@@ -20,6 +21,7 @@ class Search(NamedTuple):
     page: int
     sort: str
     fold: bool
+    version: str = ""
 
     @classmethod
     def from_request(cls, default_limit: int) -> "Search":
@@ -29,16 +31,32 @@ class Search(NamedTuple):
         fold = SWITCHES.get(arguments.get("fold", "true").lower())
         if fold is None:
             raise QueryError("fold is true or false.")
-        return cls(arguments.get("q", ""), limit, page, arguments.get("sort", SORTS[0]), fold)
+        return cls(
+            arguments.get("q", ""), limit, page, arguments.get("sort", SORTS[0]), fold, arguments.get("in", "").strip()
+        )
 
     def run(self, *, expand: bool = False) -> Results:
         index = current_index()
         if self.limit == 0 and (total := count(self.q)) > indexer.limits.PAGE_SIZE:
-            raise QueryError(
-                f"limit=0 asks for all {total:,} matches, and one answer holds at most {indexer.limits.PAGE_SIZE:,}. "
-                "Narrow the query, or use limit and page."
-            )
-        return index.search(self.q, limit=self.limit, page=self.page, sort=self.sort, fold=self.fold, expand=expand)
+            raise _too_many(total)
+        return index.search(
+            self.q,
+            limit=self.limit,
+            page=self.page,
+            sort=self.sort,
+            fold=self.fold,
+            expand=expand,
+            version=self.version,
+        )
+
+    def missing_from(self, branch: str) -> Missing:
+        most = indexer.limits.PAGE_SIZE
+        if not self.limit and self.page > 1:
+            raise QueryError("With limit=0 there is only one page.")
+        result = current_index().missing(branch, self.q, limit=self.limit or most, page=self.page, fold=self.fold)
+        if not self.limit and result["more"]:
+            raise _too_many(result["total"])
+        return result
 
 
 def current_index() -> Index:
@@ -65,6 +83,13 @@ def public_status() -> Status:
         del source["location"]
         source["error"] = source["error"] and "Its last update failed or has not finished."
     return status
+
+
+def _too_many(total: int) -> QueryError:
+    return QueryError(
+        f"limit=0 asks for all {total:,} matches, and one answer holds at most {indexer.limits.PAGE_SIZE:,}. "
+        "Narrow the query, or use limit and page."
+    )
 
 
 def _number(name: str, given: str | None, default: int, low: int, high: int) -> int:

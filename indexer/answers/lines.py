@@ -29,17 +29,24 @@ class Fate:
         self._masks = {each.id: standings.of(each.serial).contains for each in related}
         self.series = series_for(standings.series, relatives.origin.packages, self._masks[relatives.origin.id])
 
-    def branches(self) -> list[str]:
-        standings = self._standings
-        return [without_remote(line) for line in standings.lines if self.standing.in_effect & standings.bit(line)]
+    def branches(self, mask: int) -> list[str]:
+        return [without_remote(line) for line in self._standings.lines if mask & self._standings.bit(line)]
+
+    def lines_without(self, mask: int, written: int) -> list[str]:
+        """The lines that made a stable release after that moment, and have none in the mask."""
+        return [
+            line.name
+            for group in self._groups()
+            for line in group
+            if any(each.stable and each.date >= written for each in line.releases)
+            and not mask & sum(set(self._bits(line)))
+        ]
 
     def via(self, bit: int) -> Copy | None:
         """The copy that a ref contains: the origin if it is there, and a whole one before a part."""
-        return min(
-            (copy for copy in self.copies if self._masks[copy.record.id] & bit),
-            key=lambda copy: copy.partly,
-            default=None,
-        )
+        again = (Copy(each) for each in self._relatives.reapplies)
+        there = (copy for copy in (*self.copies, *again) if self._masks[copy.record.id] & bit)
+        return min(there, key=lambda copy: copy.partly, default=None)
 
     def last(self, records: list[Record], bit: int) -> Record | None:
         return max((each for each in records if self._masks[each.id] & bit), key=lambda each: each.depth, default=None)
@@ -82,7 +89,7 @@ class Fate:
         return [*(1 << release.place for release in line.releases), *tip]
 
     def _described(self, line: _Line, bits: list[int]) -> Line:
-        _, whole, some = self.standing
+        whole, some = self.standing.in_effect, self.standing.some_in_effect
         having = [release for release in line.releases if whole >> release.place & 1]
         first = next((release for release in having if release.stable), None)
         state: LineState

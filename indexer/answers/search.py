@@ -9,13 +9,15 @@ from .. import limits
 from ..engines.protocol import Matches, Row, Snapshot
 from ..errors import QueryError
 from ..model.qualifiers import FACETS, SORTS
-from ..model.record import Record
+from ..model.record import Record, number_for
 from ..model.tree import Node, Ranking, Terms, all_of, any_of
+from ..query.filters import Filters
 from ..query.parser import readable
 from ..query.plan import Plan, make_plan
 from ..query.ranking import Weighing, weigh
+from ..query.refs import standings_of
 from ..text.snippets import Highlighter, Snippet
-from ..types import FoldedLinks, Hit, Passage, Results, SnippetField
+from ..types import Hit, OnRequest, Passage, Results, SnippetField
 from .folding import ChangeGrouper, Group, unfolded
 
 _FACET_VALUES = 30
@@ -79,16 +81,29 @@ def matching(snapshot: Snapshot, match: Node) -> list[Record]:
     return list(load_all(snapshot, snapshot.find(match).rows("oldest")))
 
 
-def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches, Iterator[Group]]:
-    query, limit, page, sort, fold = request
-    if sort not in SORTS:
-        raise QueryError(f"sort is one of {', '.join(SORTS)}.")
+def check_paging(limit: int, page: int) -> None:
     if limit < 0 or page < 1 or (page > 1 and not limit):
         raise QueryError("limit is 0 (all) or more, and page is 1 or more. With limit 0 there is only one page.")
     if page * limit > limits.PAGE_DEPTH:
         raise QueryError(
             f"Pages reach {limits.PAGE_DEPTH:,} results deep. Narrow the query, or ask for all with limit 0."
         )
+
+
+def mark_included(snapshot: Snapshot, results: Results, version: str) -> None:
+    """A hit from a source that has no such version gets no mark."""
+    for source, [ref] in Filters(snapshot).refs("version", [readable(version).strip()]).items():
+        standings = standings_of(snapshot, source)
+        for hit in (*results["hits"], *results["near"]):
+            if hit["source"] == source:
+                hit["included"] = bool(standings.of(number_for(hit["id"])).in_effect & standings.bit(ref))
+
+
+def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches, Iterator[Group]]:
+    query, limit, page, sort, fold = request
+    if sort not in SORTS:
+        raise QueryError(f"sort is one of {', '.join(SORTS)}.")
+    check_paging(limit, page)
     plan = make_plan(snapshot, query)
     weighing = weigh(snapshot, plan)
     ranked = weighing.weights or plan.named
@@ -132,8 +147,8 @@ def _hits(
         # A lead with every word has a passage of its own to show.
         passage = _snippet(record, best if is_near or not group.lead_matches else [], highlighter)
         also = [other.id for other in others]
-        folded: FoldedLinks = {"folded": [other.to_link() for other in others]} if expand else {}
-        hits.append({**record.to_json(), "score": round(group.best.score, 4), "also": also, **passage, **folded})
+        asked: OnRequest = {"folded": [other.to_link() for other in others]} if expand else {}
+        hits.append({**record.to_json(), "score": round(group.best.score, 4), "also": also, **passage, **asked})
     return hits
 
 

@@ -1,57 +1,17 @@
-"""Looks a change up, and tells its story: merged, backported, reverted, mirrored, shipped."""
+"""Tells a change's story: merged, backported, reverted, mended, mirrored, shipped."""
 
-import re
-
-from .. import limits
-from ..conventions.forges import parse_page
 from ..conventions.versions import version
 from ..engines.protocol import Snapshot
-from ..errors import QueryError
-from ..model.record import Record, number_for, record_id
-from ..model.tree import NOTHING, Node, Not, all_of, any_of, term
-from ..query.filters import HASH_PREFIX, hash_filter, page_filter
-from ..query.parser import readable
+from ..model.record import Record
 from ..query.refs import standings_of
 from ..types import Link, Story
 from .lines import Fate
-from .relatives import Relatives, by_keys, without_commits
-from .search import matching
-
-_NUMBER = re.compile(r"[#!]?([0-9]{1,9})")
+from .lookup import cleaned, resolve
+from .relatives import Relatives, by_keys, copies_elsewhere, follow_ups, without_commits
 
 
 def show(snapshot: Snapshot, reference: str) -> list[Story]:
-    if len(reference) > limits.QUERY_CHARACTERS:
-        raise QueryError(f"The reference is over the limit of {limits.QUERY_CHARACTERS:,} characters.")
-    return [_story(snapshot, record) for record in resolve(snapshot, readable(reference).strip())]
-
-
-def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
-    def originals_first(match: Node) -> list[Record]:
-        return sorted(matching(snapshot, match), key=lambda record: (record.precedence, record.id))
-
-    def one_a_change(match: Node) -> list[Record]:
-        leads: dict[str, Record] = {}
-        found = originals_first(match)
-        ids = {record.id for record in found}
-        for record in found:
-            if not (record.merged_by and record_id(record.source, record.merged_by) in ids):
-                leads.setdefault(record.change, record)
-        return list(leads.values())
-
-    number = _NUMBER.fullmatch(reference)
-    if HASH_PREFIX.fullmatch(reference) and ((found := originals_first(hash_filter(reference))) or not number):
-        return found
-    if number:
-        return one_a_change(term("pr", str(int(number[1]))))
-    if page := parse_page(reference):
-        return (originals_first if page.hash else one_a_change)(page_filter(page))
-    if ":" in reference and "://" not in reference:
-        return originals_first(term("id", reference))
-    raise QueryError(
-        f"{reference[:80]!r} names no commit. Give 4 or more digits of a hash, '#123', a commit or pull request URL, "
-        "or a record's id. To look for words, search for them."
-    )
+    return [_story(snapshot, record) for record in resolve(snapshot, cleaned(reference))]
 
 
 def _story(snapshot: Snapshot, record: Record) -> Story:
@@ -76,18 +36,13 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "reverted": "reverted" in record.flags,
         "reapplied_by": _links([each for each in relatives.reapplies if record.entry.key in each.redoes]),
         "reapplies": _links(by_keys(snapshot, record.source, record.redoes)),
-        "mirrors": [other.to_link() for other in matching(snapshot, _copies(record)) if other.id != record.id],
-        "branches": fate.branches(),
+        "follows": [each.to_link() for each in by_keys(snapshot, record.source, record.follows)],
+        "follow_ups": [each.to_link() for each in follow_ups(snapshot, [relatives.origin])],
+        "mirrors": [other.to_link() for other in copies_elsewhere(snapshot, record)],
+        "branches": fate.branches(fate.standing.in_effect),
         "lines": fate.lines(),
     }
 
 
 def _links(records: list[Record]) -> list[Link]:
     return [record.to_link() for record in without_commits(records)]
-
-
-def _copies(record: Record) -> Node:
-    hashes = (hash_filter(commit) for commit in (record.hash, record.upstream) if commit)
-    same_text = term("fingerprint", str(record.message_fingerprint)) if record.message_fingerprint else NOTHING
-    other_source = Not(term("repo", record.source))
-    return all_of(term("change", str(number_for(record.change))), any_of(*hashes, all_of(same_text, other_source)))

@@ -18,6 +18,8 @@ COMMANDS = {
     "index": "maintain",
     "search": "search",
     "show": "show",
+    "has": "show",
+    "missing": "search",
     "notes": "show",
     "serve": "serve",
     "status": "maintain",
@@ -54,7 +56,7 @@ class _Commands(click.Group):
             finally:
                 sys.stdout.flush()
         except BrokenPipeError:  # the reader has seen enough
-            status = 0
+            status = ctx.meta.get("status", 0)
         except KeyboardInterrupt:
             complain("Interrupted.")
             status = _INTERRUPTED
@@ -80,6 +82,7 @@ def commitdex() -> None:
       commitdex index https://github.com/kubernetes/client-go
       commitdex search leader election timeout
       commitdex show '#43609'
+      commitdex has '#43609' --in 1.6.0
       commitdex serve
 
     Exit status: 0 found or done, 1 nothing matched, 2 error.

@@ -84,6 +84,11 @@ def complete_query(ctx: click.Context, param: click.Parameter, incomplete: str) 
     return [CompletionItem(one_line(each["text"]), help=each["help"] or None) for each in found]
 
 
+def complete_ref(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
+    found = complete_query(ctx, param, f"included:{incomplete}")
+    return [item.value.removeprefix("included:").strip('"') for item in found if item.value != "included:"]
+
+
 def complete_source_name(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     try:
         return [name for name in _index_as_it_is(ctx).sources() if name.startswith(incomplete)]

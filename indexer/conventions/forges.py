@@ -15,6 +15,7 @@ class Forge(NamedTuple):
     pull: str
     issue: str
     closes_lists: bool = False  # "Closes #1, #2" closes both
+    pull_sign: str = "#"
 
 
 # The first whose sign is there wins. GitHub is last, since it also stands for a forge that nothing gives away.
@@ -22,7 +23,9 @@ FORGES = {
     "azure": Forge(r"/_git/", "commit/{}", "pullrequest/{}", "../../_workitems/edit/{}"),
     "bitbucket-server": Forge(r"/(?:projects|users)/[^/]+/repos/", "commits/{}", "pull-requests/{}", "issues/{}"),
     "bitbucket": Forge(r"//bitbucket\.", "commits/{}", "pull-requests/{}", "issues/{}"),
-    "gitlab": Forge(r"//[^/]*\bgitlab\b", "commit/{}", "-/merge_requests/{}", "issues/{}", closes_lists=True),
+    "gitlab": Forge(
+        r"//[^/]*\bgitlab\b", "commit/{}", "-/merge_requests/{}", "issues/{}", closes_lists=True, pull_sign="!"
+    ),
     "gitea": Forge(r"//[^/]*\b(?:gitea|forgejo|codeberg)\b", "commit/{}", "pulls/{}", "issues/{}"),
     "github": Forge(r"//[^/]*\bgithub\b", "commit/{}", "pull/{}", "issues/{}"),
 }

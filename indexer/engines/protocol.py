@@ -69,6 +69,11 @@ class Row(NamedTuple):
     serial: int
     address: Any  # whatever lets its engine load it
 
+    @property
+    def is_merged(self) -> bool:
+        """Whether it is a commit of a pull request, and so has a merge that stands for it."""
+        return bool(self.precedence & 1)
+
 
 class StaleSnapshotError(IndexUnavailableError):
     """A writer replaced what this snapshot was about to read. A new snapshot will work."""

@@ -1,5 +1,6 @@
 """Makes a record out of an entry, its parsed message and its lineage."""
 
+from ..conventions.advisories import advisories_in
 from ..conventions.forges import DEFAULT_FORGE, FORGES, MIRRORED_PROJECT
 from ..message import Message, parse
 from ..message.labels import Labels
@@ -35,6 +36,7 @@ def assemble(history: History, owners: Owners, entry: Entry, message: Message) -
     # The release team edits published notes, so they win over the message's.
     published_note = clean_note(published["text"].replace("\r\n", "\n")) if published else None
     action_required = message.action_required or published.get("action_required") or requires_action(published_note)
+    advisories = tuple(dict.fromkeys([*message.references.advisories, *advisories_in(published_note or "")]))
     is_merge = len(entry.parents) > 1 or bool(message.banner or (pull and pull.merge))
     flags = {
         "merge": is_merge,
@@ -43,6 +45,8 @@ def assemble(history: History, owners: Owners, entry: Entry, message: Message) -
         "backport": links.backport,
         "backported": links.backported,
         "action-required": action_required,
+        "security": links.security or advisories,
+        "follow-up": links.follows,
     }
     return Record(
         entry=entry,
@@ -86,6 +90,9 @@ def assemble(history: History, owners: Owners, entry: Entry, message: Message) -
         same_as=links.same_as,
         undoes=links.undoes,
         redoes=links.redoes,
+        follows=links.follows,
+        is_followed=links.followed,
+        advisories=advisories,
         earliest_tags=shipping.earliest_tags,
         commit_titles=lineage.commit_titles,
     )

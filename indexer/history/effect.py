@@ -5,7 +5,7 @@ revert applies again. Within a ref, the last of these events decides. A pull req
 commits are, or where it arrived whole and some of it is left.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from .backports import Backports
 from .layout import Layout
 from .pulls import plain_commits
 from .reverts import Reverts
+from .standings import Standing
+from .table import PULL_MESSAGE
 
 _Acts = dict[int, bool]  # by the origin of a change: applied, or undone
 
@@ -28,6 +30,27 @@ class Effect(NamedTuple):
 def find_effects(layout: Layout, backports: Backports, reverts: Reverts) -> dict[int, Effect]:
     """By row. A row that is left out is in effect wherever it is contained."""
     return _Judge(layout, backports, reverts).effects()
+
+
+def standing_finder(
+    layout: Layout, effects: Mapping[int, Effect], reverts: Reverts, follows: Mapping[int, Iterable[int]]
+) -> Callable[[int], Standing]:
+    masks, table, everywhere = layout.ancestry.masks, layout.table, (1 << len(layout.ancestry.named)) - 1
+
+    def anywhere(rows: Iterable[int]) -> int:
+        return reduce(or_, (effects[row].some if row in effects else masks[row] for row in rows), 0)
+
+    def standing(row: int) -> Standing:
+        needless = 0
+        if table.second_parents[row] >= 0 and not table.shapes[row] & PULL_MESSAGE:
+            needless = everywhere  # a plain merge has no change of its own
+        elif row in reverts.undoes:
+            # The change that a revert of a revert brings back stands for it.
+            needless = everywhere if row in reverts.redoes else everywhere & ~anywhere(reverts.undoes[row])
+        whole, some = effects.get(row, (masks[row], masks[row]))
+        return Standing(masks[row], whole, some, needless, anywhere(follows[row]) if row in follows else 0)
+
+    return standing
 
 
 class _Judge:

@@ -57,8 +57,8 @@ class Finder:
         declared = self.declared(row)
         if declared and declared.origins:
             return declared
-        finders = (self._same_number, self._same_change_id, self._same_patch, self._same_title, self._reworded)
-        for find in finders if row in self._beside else ():
+        finders = (self._same_number, self._same_change_id, self._same_patch, self._same_advisory)
+        for find in (*finders, self._same_title, self._reworded) if row in self._beside else ():
             if found := find(row):
                 return found._replace(numbers=declared.numbers) if declared else found
         return declared
@@ -129,6 +129,20 @@ class Finder:
     def _same_patch(self, row: int) -> Claim | None:
         found = self._nearest(row, self._by_patch.get(self._patches.get(row), ()), _MOST_LATE_IF_SURE)
         return Claim("patch", found[:1]) if found else None
+
+    def _same_advisory(self, row: int) -> Claim | None:
+        """A fix can have several parts, so the title or the files must tell which one this is."""
+        ids, paths = self._advisories.get(row), self._table.path_keys
+        others = [other for other in self._by_advisories.get(ids, ()) if other not in self._graph.members]
+        if not ids or row in self._graph.members or not (found := self._nearest(row, others, _MOST_LATE)):
+            return None
+        if titled := self._same_title(row):
+            return Claim("advisory", titled.origins) if titled.origins[0] in found else None
+        found = [other for other in found if self._shares_a_file(row, other) or not paths[row]]
+        on_main = [other for other in found if other not in self._beside]
+        if len(on_main) > 1:
+            found = [other for other in on_main if paths[other] == paths[row]]
+        return Claim("advisory", [min(found, key=self.rank)]) if found else None
 
     def _same_title(self, row: int) -> Claim | None:
         found = self._same_authorship(row)
@@ -259,6 +273,16 @@ class Finder:
     def _by_author_and_files(self) -> dict[Hashable, list[int]]:
         authors, files = self._table.author_keys, self._table.path_bits
         return self._grouped(lambda row: (authors[row], files[row]), self._sharing(files))
+
+    @cached_property
+    def _advisories(self) -> dict[int, frozenset[str]]:
+        """Of the commits that may fix them."""
+        others = {*self._table.saying("only_documents"), *self._table.saying("is_revert")}
+        return {row: frozenset(ids) for row, ids in self._table.saying("advisories").items() if row not in others}
+
+    @cached_property
+    def _by_advisories(self) -> dict[Hashable, list[int]]:
+        return self._grouped(self._advisories.get, self._advisories)
 
     @cached_property
     def _change_ids(self) -> dict[int, str]:

@@ -75,7 +75,7 @@ class Layout:
         tagged = sorted(set(self.tags.values()), key=keys.__getitem__)
         releases = (release for series in self.series for release in series.releases)
         families = (family for scheme in self._schemes for family in (*scheme.families, scheme.alias) if family)
-        patterns = (re.sub(r"[0-9]+(?:[._-][0-9]+)*[^/@]*$", "*", family.tags[-1].version.name) for family in families)
+        patterns = (_pattern(family.tags[-1].version.name) for family in families)
         chosen = {"main_branch": self.refs.chosen_main, "releases": self.refs.chosen_releases}
         return RefNames(
             commits={tag: keys[self.tags[tag]][:TAG_DIGITS] for tag in sorted(self.tags, key=version)},
@@ -83,7 +83,8 @@ class Layout:
                 keys[row][:TAG_DIGITS]: self.earliest_tags(ancestry.masks[row] ^ ancestry.bits[row]) for row in tagged
             },
             releases={name: release.name for release in releases for name in (release.name, *release.other_names)},
-            branches=list(dict.fromkeys([*self.lines, *sorted(self.branches)])),
+            branches={name: keys[self.branches[name]][:TAG_DIGITS] for name in (*self.lines, *sorted(self.branches))},
+            advisories={tag: ids for tag, ids in self.refs.tag_advisories.items() if tag in self.tags},
             main=self.main,
             scheme=list(dict.fromkeys(patterns)),
             chosen=[what for what, is_set in chosen.items() if is_set],
@@ -91,10 +92,9 @@ class Layout:
 
     def newest_tag(self) -> str | None:
         latest = [series.releases[-1] for series in self.series if series.releases]
-        dates, named = self.table.dates, self.ancestry.named
         if latest:
-            return max(latest, key=lambda release: dates[named[release.place]]).name
-        return max(self.tags, key=lambda tag: (dates[self.tags[tag]], tag), default=None)
+            return max(latest, key=lambda release: release.date).name
+        return max(self.tags, key=lambda tag: (self.table.dates[self.tags[tag]], tag), default=None)
 
     def _walk(self, heads: list[str]) -> Graph:
         table = self.table
@@ -106,3 +106,9 @@ class Layout:
 
 def find_branch(refs: Refs, name: str | None) -> str | None:
     return next((ref for remote in (*REMOTES, "") if name and (ref := remote + name) in refs.branches), None)
+
+
+def _pattern(tag: str) -> str:
+    """One that `--releases` would take."""
+    number = re.search(r"[0-9]+[._-][0-9]", tag) or re.search("[0-9]", tag)
+    return f"{tag[: number.start()]}*" if number and number.start() else "[0-9]*"

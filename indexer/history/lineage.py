@@ -9,7 +9,8 @@ from ..model.record import Json, is_hash, number_for, record_id
 from ..types import Evidence
 from . import standings
 from .backports import Backports
-from .effect import find_effects
+from .effect import find_effects, standing_finder
+from .follow_ups import find_follows, whole_changes
 from .layout import Layout
 from .pulls import pull_key
 from .reverts import Reverts
@@ -45,6 +46,9 @@ class Links(NamedTuple):
     cherry_pick_of: Sequence[int] = ()
     undoes: Sequence[str] = ()
     redoes: Sequence[str] = ()
+    follows: Sequence[str] = ()
+    followed: bool = False
+    security: bool = False
 
 
 _NO_LINKS = Links()
@@ -75,6 +79,7 @@ class History:
         self.titles = self._titles()
         self._reverts = Reverts(layout, self.backports, self.titles)
         self._effects = find_effects(layout, self.backports, self._reverts)
+        self._follows = find_follows(layout, self.backports, self._reverts)
         self._links = self._find_links()
         self._shippings = self._find_shippings()
         self.roots = self._roots()
@@ -135,21 +140,14 @@ class History:
         return array("I", map(checksum, columns))
 
     def standings(self) -> bytes:
-        layout, masks = self.layout, self.layout.ancestry.masks
-
-        def standing(row: int) -> tuple[int, ...]:
-            return masks[row], *self._effects.get(row, (masks[row], masks[row]))
-
-        serials: dict[tuple[int, ...], list[int]] = {}
-        for row in self.graph.order if self.is_repository else ():
+        layout, rows = self.layout, self.graph.order if self.is_repository else []
+        standing = standing_finder(layout, self._effects, self._reverts, self._follows)
+        serials: dict[Standing, list[int]] = {}
+        for row in rows:
             serials.setdefault(standing(row), []).append(number_for(record_id(self.name, self.table.keys[row])))
-        places = {
-            name: layout.ancestry.bits[row].bit_length() - 1 for name, row in (layout.branches | layout.tags).items()
-        }
-        named = [Standing(*standing(row)) for row in layout.ancestry.named]
-        return standings.pack(
-            places, layout.lines, layout.series, {Standing(*key): group for key, group in serials.items()}, named
-        )
+        refs = layout.branches | layout.tags
+        places = {name: layout.ancestry.bits[row].bit_length() - 1 for name, row in refs.items()}
+        return standings.pack(places, layout.lines, layout.series, serials, list(map(standing, layout.ancestry.named)))
 
     def provenance(self, row: int) -> Provenance:
         mirrored = self._is_mirrored(row)
@@ -206,8 +204,11 @@ class History:
             # Its commits were picked one by one.
             if self._effects[lead].whole & ~self.layout.ancestry.masks[lead] & self.layout.line_mask:
                 backported.add(lead)
+        followed = whole_changes(self.layout, backports, (row for rows in self._follows.values() for row in rows))
+        security = whole_changes(self.layout, backports, self.table.saying("advisories"))
+        linked = (backports.origins, backports.same, reverts.undoes, reverts.redoes, self._follows)
         links = {}
-        for row in {*reverted, *backported, *backports.origins, *backports.same, *reverts.undoes, *reverts.redoes}:
+        for row in reverted.union(backported, followed, security, *linked):
             picks = backports.origins.get(row, ())
             links[row] = Links(
                 backport=row in backports.origins,
@@ -220,6 +221,9 @@ class History:
                 cherry_pick_of=backports.numbers.get(row, ()),
                 undoes=sorted(keys[target] for target in reverts.undoes.get(row, ())),
                 redoes=sorted(keys[target] for target in reverts.redoes.get(row, ())),
+                follows=[keys[target] for target in self._follows.get(row, ())],
+                followed=row in followed,
+                security=row in security,
             )
         return links
 

@@ -34,7 +34,8 @@ def to_series(scheme: Scheme, ancestry: Ancestry, dates: Sequence[int]) -> Serie
         bit = ancestry.bits[tag.row]
         is_inherited = not any(tag.version.numbers[2:]) or bool(ancestry.masks[tag.row] & ancestry.main)
         opens = tag is _head(line) and tag.version.stable and is_inherited
-        releases.append(Release(names[0], names[1:], bit.bit_length() - 1, tag.version.stable, number, opens))
+        bit_place, stable = bit.bit_length() - 1, tag.version.stable
+        releases.append(Release(names[0], names[1:], bit_place, stable, number, opens, dates[tag.row]))
     return Series(scheme.package, releases)
 
 

@@ -15,6 +15,7 @@ class Release(NamedTuple):
     stable: bool
     line: int
     opens_line: bool  # a `.0`: what it has, later lines have too
+    date: int  # of its commit, in seconds
 
 
 class Series:

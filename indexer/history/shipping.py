@@ -18,10 +18,7 @@ class Shipping(NamedTuple):
 
 def find_shipping(layout: Layout, contains: int, in_effect: int, packages: Sequence[str]) -> Shipping:
     def earliest(releases: list[Release]) -> str | None:
-        dates, named = layout.table.dates, layout.ancestry.named
-        return (
-            min(releases, key=lambda release: (dates[named[release.place]], release.place)).name if releases else None
-        )
+        return min(releases, key=lambda release: (release.date, release.place)).name if releases else None
 
     containing = series_for(layout.series, packages, contains)
     firsts = [release for series in containing if (release := series.first(contains))]

@@ -23,6 +23,8 @@ class Standing(NamedTuple):
     contains: int = 0
     in_effect: int = 0
     some_in_effect: int = 0
+    needless: int = 0  # would gain nothing from it
+    mends: int = 0  # have a change that it follows up
 
 
 def pack(
@@ -34,9 +36,7 @@ def pack(
 ) -> bytes:
     """`places` has each ref's bit, `serials` the records that stand alike, and `named` how each bit's commit stands."""
     numbered = {standing: number for number, standing in enumerate(serials)}
-    width = (
-        max((standing.contains | standing.some_in_effect for standing in serials), default=0).bit_length() + 7
-    ) // 8
+    width = (len(named) + 7) // 8
     head = {
         "places": places,
         "lines": lines,
@@ -61,6 +61,11 @@ class Standings:
         self._ends, self._width, self._named = head["ends"], head["width"], head["named"]
         size = _SERIAL_BYTES * sum(self._ends[-1:])
         self._serials, self._masks = rest[:size], zlib.decompress(rest[size:])
+
+    @property
+    def main(self) -> int:
+        """The main line's bit; 0 where branches have no names."""
+        return self.bit(next(iter(self.lines))) if self.lines else 0
 
     def bit(self, ref: str) -> int:
         return 1 << self.places[ref]
@@ -89,7 +94,6 @@ class Standings:
         return list(map(self._standing, range(len(self._ends))))
 
     def _standing(self, number: int) -> Standing:
-        start, width = 3 * number * self._width, self._width
-        return Standing(
-            *(int.from_bytes(self._masks[at : at + width]) for at in range(start, start + 3 * width, width))
-        )
+        width, size = self._width, len(Standing._fields) * self._width
+        starts = range(number * size, (number + 1) * size, width)
+        return Standing(*(int.from_bytes(self._masks[at : at + width]) for at in starts))

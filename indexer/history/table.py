@@ -16,6 +16,7 @@ from itertools import compress
 from operator import or_
 from typing import Any
 
+from ..conventions.advisories import changes_no_code
 from ..conventions.forges import FORGES
 from ..conventions.titles import bare_title
 from ..message import Message
@@ -87,6 +88,7 @@ class CommitTable:
             "upstream": message.upstream,
             "published": entry.published and {**entry.published, "text": entry.message},
             "packages": packages,
+            "only_documents": message.references.advisories and changes_no_code(entry.paths),
         }
         if said := said | {name: value for name, value in others.items() if value}:
             self.references[entry.key] = said

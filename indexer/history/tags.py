@@ -24,7 +24,8 @@ class RefNames:
     commits: Mapping[str, str] = field(default_factory=dict)  # by tag, in version order
     following: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tagged commit
     releases: Mapping[str, str] = field(default_factory=dict)  # by each name of a release, the one that records use
-    branches: Sequence[str] = ()
+    branches: Mapping[str, str] = field(default_factory=dict)  # with their commits, the lines first
+    advisories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tag, those that its message names
     main: str | None = None
     scheme: Sequence[str] = ()  # patterns that describe the releases
     chosen: Sequence[str] = ()  # which of "main_branch" and "releases" the user set
@@ -48,6 +49,10 @@ class RefNames:
         same = [tag for tag in self.releases if version(tag).value == wanted.value]
         exact = [tag for tag in same if version(tag).prefix == wanted.prefix]
         return list(dict.fromkeys(self.releases[tag] for tag in exact or ([] if wanted.prefix else same)))
+
+    def likeliest_first(self) -> list[str]:
+        """The releases from the newest, the branches, and then the other tags."""
+        return list(dict.fromkeys([*reversed(list(self.releases)), *self.branches, *reversed(list(self.commits))]))
 
     def ancestry(self, tags: Iterable[str]) -> set[str]:
         """The tagged commits that these tags contain."""

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from ..conventions.advisories import advisories_in
 from ..conventions.forges import MIRROR_TRAILER
 from ..conventions.kubernetes import is_banner
 from ..model.record import number_for
@@ -61,6 +62,9 @@ def parse(message: str) -> Message:
     references = read_references(title, sections.prose, pull)
     if batch := batch_numbers(subject):
         references = References(batch=batch)
+    lowered = message.lower()
+    if "cve-" in lowered or "ghsa-" in lowered:
+        references = references._replace(advisories=advisories_in(f"{subject} {title} {sections.note} {sections.body}"))
     return Message(
         title=title,
         untitled=at is None and not (pull and pull.title),
@@ -73,7 +77,7 @@ def parse(message: str) -> Message:
         labels=read_labels(sections.prose),
         references=references,
         closings=read_closings(title, sections.prose),
-        co_authors=tuple(dict.fromkeys(_CO_AUTHOR.findall(sections.prose))) if "-by:" in message.lower() else (),
+        co_authors=tuple(dict.fromkeys(_CO_AUTHOR.findall(sections.prose))) if "-by:" in lowered else (),
     )
 
 

@@ -1,9 +1,10 @@
-"""What a message says that it closes, copies or reverts. History decides which of it holds."""
+"""What a message says that it closes, copies, reverts or mends. History decides which of it holds."""
 
 import re
 from typing import NamedTuple
 
 from ..conventions import pulls
+from .follow_ups import read_mended
 from .mentions import FLAGS, HASH, ISSUE, LINE_START, PULLS, every_pull, hashes_in, pulls_in, spelled
 from .subject import Pull, suffix_numbers
 
@@ -79,6 +80,9 @@ class References(NamedTuple):
     reverted_scope: str | None = None  # of `revert(scope): subject`
     relanded_pulls: tuple[str, ...] = ()
     relanded_hashes: tuple[str, ...] = ()
+    mended_hashes: tuple[str, ...] = ()
+    mended_pulls: tuple[str, ...] = ()
+    advisories: tuple[str, ...] = ()
 
 
 def read_closings(title: str, prose: str) -> Closings:
@@ -101,6 +105,9 @@ def read_references(title: str, prose: str, pull: Pull | None) -> References:
         found = found._replace(change_id=ids[-1])
     if stacked := suffix_numbers(title)[: None if pull and pull.merge else -1]:
         found = found._replace(stacked_pulls=tuple(f"#{number}" for number in stacked))
+    # What a revert's title quotes was said by the change that it undoes.
+    if any(mended := read_mended(prose if lowered.startswith('revert "') else f"{title}\n\n{prose}")):
+        found = found._replace(mended_hashes=mended[0], mended_pulls=mended[1])
     if "revert" in lowered or "reapply" in lowered:
         found = _with_reverts(found, title, text, branch, is_squash=bool(pull))
     if any(word in lowered for word in ("reland", "re-land", "reappl", "re-appl", "submit", "nrevert", "n-revert")):

@@ -10,7 +10,7 @@ class Qualifier(NamedTuple):
     values: tuple[str, ...] = ()  # every valid value, where they are fixed
 
 
-FLAGS = ("merge", "revert", "reverted", "backport", "backported", "action-required")
+FLAGS = ("merge", "revert", "reverted", "backport", "backported", "action-required", "security", "follow-up")
 
 QUALIFIERS = {
     qualifier.name: qualifier
@@ -35,8 +35,9 @@ QUALIFIERS = {
             "release:v1.6.0",
         ),
         Qualifier("range", "The commits of git rev-list A..B, for tags and branches.", "range:v1.6.1..v1.6.2"),
+        Qualifier("included", "In effect in a release or branch, counting backports and reverts.", "included:v1.6.2"),
         Qualifier("is", "What the record is, or what became of it.", "is:reverted", FLAGS),
-        Qualifier("has", "What the record has.", "has:note", ("note", "sig")),
+        Qualifier("has", "What the record has.", "has:note", ("note", "sig", "follow-up")),
     )
 }
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from .. import types
@@ -93,6 +94,9 @@ class Record(NamedTuple):
     same_as: str | None  # the origin whose answers it shares
     undoes: Sequence[str]
     redoes: Sequence[str]
+    follows: Sequence[str]
+    is_followed: bool
+    advisories: Sequence[str]
     earliest_tags: Sequence[str]  # the earliest tagged commits that contain it
     commit_titles: Sequence[str]
 
@@ -103,6 +107,11 @@ class Record(NamedTuple):
     @property
     def hash(self) -> str | None:
         return self.entry.key if is_hash(self.entry.key) else None
+
+    @property
+    def seconds(self) -> int:
+        """When it was committed; 0 if that is unknown."""
+        return int(datetime.fromisoformat(self.entry.date).timestamp()) if self.entry.date else 0
 
     @property
     def serial(self) -> int:
@@ -117,6 +126,7 @@ class Record(NamedTuple):
             "hash": own_hash,
             "upstream": self.upstream,
             "pr": self.pr,
+            "pr_sign": forges.FORGES[kind].pull_sign,
             "title": self.title,
             "date": self.entry.date,
             "first_release": self.first_release,
@@ -148,6 +158,7 @@ class Record(NamedTuple):
             "areas": list(self.areas),
             "cherry_pick_of": list(self.cherry_pick_of),
             "fixes": list(self.fixes),
+            "advisories": list(self.advisories),
             "author": self.entry.author,
             "handle": self.handle,
         }

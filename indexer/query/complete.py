@@ -37,12 +37,17 @@ def _values(snapshot: Snapshot, name: str, typed: str) -> list[tuple[str, str]]:
         return _counted(snapshot.vocabulary(name, typed if name == "repo" else typed.lower(), _MOST_CONSIDERED))
     if name == "path":
         return _counted(_next_steps(snapshot, typed))
-    if name in ("release", "range"):
-        refs = (
-            ref for names in every_name(snapshot).values() for ref in (*reversed(list(names.commits)), *names.branches)
-        )
-        return [(ref, "") for ref in dict.fromkeys(refs) if ref.startswith(typed)]
+    if name in ("release", "range", "included"):
+        refs = (ref for names in every_name(snapshot).values() for ref in names.likeliest_first())
+        return [(ref, "") for ref in dict.fromkeys(refs) if _could_be(ref, typed)]
     return []
+
+
+def _could_be(ref: str, typed: str) -> bool:
+    """A version may be typed without its prefix, and with dots for underscores."""
+    return ref.startswith(typed) or (
+        typed[:1].isdigit() and re.sub(r"^\D+", "", ref).replace("_", ".").startswith(typed)
+    )
 
 
 def _next_steps(snapshot: Snapshot, typed: str) -> dict[str, int]:

@@ -13,7 +13,7 @@ from ..errors import QueryError
 from ..model.qualifiers import QUALIFIERS, label_name
 from ..model.tree import EVERYTHING, NOTHING, Between, Node, Phrase, Prefix, Terms, all_of, any_of, term
 from ..schema.document import NO_PROJECT, person_terms
-from .refs import between, every_name
+from .refs import between, every_name, included
 
 HASH_PREFIX = re.compile("[0-9a-fA-F]{4,64}")
 _NUMBER = re.compile(r"[#!]?([0-9]{1,18})")
@@ -83,6 +83,9 @@ class Filters:
                 return Between(high=_seconds(name, value))
             case "release":
                 return any_of(*(self._first_in(source, ref) for source, [ref] in self.refs(name, [value]).items()))
+            case "included":
+                found_refs = self.refs(name, [value]).items()
+                return any_of(*(included(self._snapshot, source, ref) for source, [ref] in found_refs))
             case _:
                 return self.span(value)
 
@@ -100,7 +103,7 @@ class Filters:
         for each in typed:
             meant = {source: options for source, names in every.items() if (options := names.resolve(each))}
             if not meant:
-                known = (ref for names in every.values() for ref in (*reversed(list(names.commits)), *names.branches))
+                known = (ref for names in every.values() for ref in names.likeliest_first())
                 _refuse(name, each, "indexed tags and branches", dict.fromkeys(known))
             if several := next((options for options in meant.values() if len(options) > 1), None):
                 raise QueryError(f"{each} could be {' or '.join(several[:_MOST_VALUES_NAMED])}. Give the whole tag.")

@@ -13,8 +13,8 @@ from .parser import AllOf, AnyOf, Clause, Text, Without, parse
 
 _TEXT_FIELDS = (*TEXT_QUALIFIERS, "branch")
 _HASH = re.compile("[0-9a-fA-F]{7,64}")
-_PULL = re.compile(r"(?:[\w.-]+/[\w.-]+)?(#?)([0-9]{1,9})")
-_SURROUNDINGS = "\"'`.,;:!?()[]<>"
+_PULL = re.compile(r"(?:[\w.-]+/[\w.-]+)?([#!]?)([0-9]{1,9})")
+_SURROUNDINGS = "\"'`.,;:?()[]<>"
 NAMED = 1e6  # the bonus for being named, which outweighs any text
 _MOST_RANKED_EXPANSIONS = 8
 
@@ -81,7 +81,11 @@ class _Planner:
         if not text.quoted and text.value.endswith("*") and text.value.rstrip("*")[-1:].isalnum():
             return self._prefix(found[0], fields, wanted)
         node = _sequence(found, fields)
-        named = None if text.qualifier or len(found) > 1 else self._names(text.value.strip(_SURROUNDINGS))
+        named = (
+            None
+            if text.qualifier or len(found) > 1
+            else self._names(text.value.rstrip(f"{_SURROUNDINGS}!").lstrip(_SURROUNDINGS))
+        )
         if wanted:
             correctable = text if len(found) == 1 and not named and text.start >= 0 else None
             self.wanted += [Wanted(each, correctable) for each in found]
@@ -100,11 +104,11 @@ class _Planner:
         if found := _PULL.fullmatch(value):
             number = str(int(found[2]))
             if "/" in value:
-                repository = value.partition("#")[0].lower()
+                repository = value[: found.start(1)].lower()
                 projects = (key for key in self._snapshot.vocabulary("project", "", 10_000) if key.endswith(repository))
                 first += [all_of(term("pr", number), term("project", *projects)), term("fixes", value.lower())]
             elif found[1] or self._alone:  # among other words, a bare number is more likely a port or a process
-                first += [term("pr", number), term("fixes", number)]
+                first += [term("pr", number), *([term("fixes", number)] if found[1] != "!" else [])]
             else:
                 matches.append(term("pr", number))
         bonuses = [(node, NAMED * (1 + 1 / place)) for place, node in enumerate(first, 1)]

@@ -48,6 +48,10 @@ def between(snapshot: Snapshot, source: str, starts: Iterable[str], end: str) ->
     return all_of(term("repo", source), included, Not(term("earliest_tag", *sorted(excluded))), *branches)
 
 
+def included(snapshot: Snapshot, source: str, ref: str) -> Node:
+    return all_of(term("repo", source), _having(snapshot, source, ref, lambda standing: standing.in_effect))
+
+
 def _contains(standing: Standing) -> int:
     return standing.contains
 

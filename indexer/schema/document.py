@@ -18,6 +18,7 @@ WEIGHT_FIELDS = ("text", "context")
 KEYWORD_FIELDS = (
     *("id", "repo", "hash", "fingerprint", "word", "sig", "kind", "area", "pr", "fixes", "path", "is", "has"),
     *("project", "earliest_tag", "change", "merged_by", "picks", "undoes", "redoes", "release"),
+    *("follows", "advisory", "shipped_in"),
 )
 # `newest` and `oldest` are ascending sort keys; `serial` settles their ties the same way in every engine.
 NUMBER_COLUMNS = ("date", "newest", "oldest", "serial", "change", "precedence")
@@ -101,6 +102,7 @@ def _passages(found: list[Word]) -> list[list[str]]:
 
 def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
     source = record.source
+    has = {"note": record.release_note, "sig": sigs, "follow-up": record.is_followed}
     paths = {*record.entry.paths}
     for folder in {path.rpartition("/")[0] for path in paths}:
         paths.update(_with_parents(folder))
@@ -116,7 +118,7 @@ def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
         "fixes": {name for issue in record.fixes for name in (issue.lower(), issue.partition("#")[2])},
         "path": paths,
         "is": record.flags,
-        "has": [name for name, value in (("note", record.release_note), ("sig", sigs)) if value],
+        "has": [name for name, value in has.items() if value],
         "project": (project_key(record.project) if record.project else NO_PROJECT,),
         "earliest_tag": record.earliest_tags,
         "release": record.first_releases,
@@ -125,6 +127,9 @@ def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
         "picks": {record_id(source, key) for key in record.picks},
         "undoes": {record_id(source, key) for key in record.undoes},
         "redoes": {record_id(source, key) for key in record.redoes},
+        "follows": {record_id(source, key) for key in record.follows},
+        "advisory": record.advisories,
+        "shipped_in": set(record.shipped_in),
     }
 
 

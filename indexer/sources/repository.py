@@ -2,10 +2,12 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from ..conventions.advisories import advisories_in
 from ..conventions.versions import MAIN_BRANCHES
 from ..errors import SourceError
 from ..history.packages import tag_prefixes
@@ -19,6 +21,7 @@ from .remotes import find_project
 
 _BRANCHES = ("refs/heads/", "refs/remotes/")
 _TAGS = "refs/tags/"
+_INDEXED = re.compile(" (?:HEAD$|refs/(?:heads|remotes|tags)/)")
 
 
 def is_repository(path: Path) -> bool:
@@ -37,10 +40,10 @@ class Repository:
     def inspect(self, workspace: Path) -> State:
         self._refs = {}
         # -d peels tags, and tags of tags. Status 1 is an empty repository.
-        for line in self._lines("show-ref", "--head", "-d", fine=(0, 1)):
+        listed = [line for line in self._lines("show-ref", "--head", "-d", fine=(0, 1)) if _INDEXED.search(line)]
+        for line in listed:
             commit, _, name = line.partition(" ")
-            if name == "HEAD" or name.startswith((*_BRANCHES, _TAGS)):
-                self._refs[name.removesuffix("^{}")] = commit
+            self._refs[name.removesuffix("^{}")] = commit
         settings: dict[str, list[str]] = {}
         for line in self._lines("config", "--get-regexp", r"^(remote|url)\.", fine=(0, 1)):
             name, _, value = line.partition(" ")
@@ -52,7 +55,7 @@ class Repository:
         project = find_project(settings)
         shallow = self.folder / self._lines("rev-parse", "--git-path", "shallow")[0]
         self._shallow = sorted(shallow.read_text().split()) if shallow.exists() else []
-        state = (self._refs, self._default, project, self._shallow)
+        state = (listed, self._default, project, self._shallow)
         return State(hashlib.sha256(repr(state).encode()).hexdigest(), project)
 
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:
@@ -70,6 +73,7 @@ class Repository:
             tags={name.removeprefix(_TAGS): commit for name, commit in commits.items() if name.startswith(_TAGS)},
             branches={_short(name): commits[name] for name in branches if not name.endswith("/HEAD")},
             default_branch=self._default and _short(self._default),
+            tag_advisories=self._tag_advisories(),
             shallow=self._shallow,
         )
         if not self._has_trees:
@@ -86,6 +90,14 @@ class Repository:
         """The blobs of the main line's OWNERS files that a partial clone lacks. Comes after `inspect`."""
         owners = self._owners_files()
         return sorted(owners.missing) if owners else []
+
+    def _tag_advisories(self) -> dict[str, list[str]]:
+        shape = "--format=%(refname:strip=2)%00%(if)%(tag)%(then)%(contents)%(end)%00"
+        with suppress(SourceError):  # a tag's object is missing
+            fields = git.run(self.folder, "for-each-ref", shape, _TAGS).decode(errors="replace").split("\0")
+            found = {tag.strip(): advisories_in(text) for tag, text in zip(fields[::2], fields[1::2], strict=False)}
+            return {tag: list(ids) for tag, ids in found.items() if ids}
+        return {}
 
     def _owners_files(self) -> OwnersFiles | None:
         with suppress(SourceError):  # a tree is missing, which reading the commits reports

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, jsonify, request
 
-from ..asking import Search, current_index, look_up, public_status
+from ..asking import MISSING_PAGE, Search, current_index, look_up, public_status
 from ..views.links import url
 from . import openapi
 
@@ -17,6 +17,16 @@ def search() -> Response:
 @blueprint.get("/api/v1/commits/<path:ref>")
 def commits(ref: str) -> Response:
     return jsonify(look_up(ref))
+
+
+@blueprint.get("/api/v1/has")
+def has() -> Response:
+    return jsonify(current_index().has(request.args.get("ref", ""), request.args.get("in", "")))
+
+
+@blueprint.get("/api/v1/missing")
+def missing() -> Response:
+    return jsonify(Search.from_request(MISSING_PAGE).missing_from(request.args.get("branch", "")))
 
 
 @blueprint.get("/api/v1/notes")

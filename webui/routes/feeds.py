@@ -14,12 +14,12 @@ _ENTRIES = 50
 @blueprint.get("/feed.atom")
 def feed() -> Response:
     query = request.args.get("q", "")
-    records = list(current_index().records(query, limit=_ENTRIES, sort="newest"))
+    entries = current_index().activity(query, limit=_ENTRIES)
     # Atom wants a date on every entry, and a log of bodies has none.
     indexed_at = {source["name"]: source["indexed_at"] for source in public_status()["sources"]}
     updated = max(filter(None, indexed_at.values()), default=datetime.now(UTC).isoformat(timespec="seconds"))
     xml = render_template(
-        "feed.xml", origin=_origin(), query=query, records=records, indexed_at=indexed_at, updated=updated
+        "feed.xml", origin=_origin(), query=query, entries=entries, indexed_at=indexed_at, updated=updated
     )
     return Response(xml, mimetype="application/atom+xml")
 

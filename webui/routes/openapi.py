@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 import indexer
 from indexer import SORTS, types
 
+from ..asking import MISSING_PAGE
 from .schemas import Schema, schema_of
 
 DEFAULT_LIMIT = 10
@@ -49,37 +50,64 @@ def _route(
 _QUERY = _parameter(
     "q", "A query. An empty one matches everything.", _TEXT | {"maxLength": indexer.limits.QUERY_CHARACTERS}
 )
+_VERSION = "A release, tag or branch. A release may be typed without its prefix."
+
+
+def _paging(default: int) -> list[Schema]:
+    size, depth = indexer.limits.PAGE_SIZE, indexer.limits.PAGE_DEPTH
+    return [
+        _parameter(
+            "limit",
+            f"Results a page. 0 is all, and is refused when there are over {size:,}.",
+            _INTEGER | {"minimum": 0, "maximum": size, "default": default},
+        ),
+        _parameter(
+            "page", f"page times limit is at most {depth:,}.", _INTEGER | {"minimum": 1, "maximum": depth, "default": 1}
+        ),
+    ]
+
+
 _PATHS = {
     "/api/v1/search": _route(
         "search",
         "Ranked matches, with their exact total and facets.",
         types.Results,
         _QUERY,
-        _parameter(
-            "limit",
-            f"Hits a page. 0 is all, and is refused when over {indexer.limits.PAGE_SIZE:,} records match.",
-            _INTEGER | {"minimum": 0, "maximum": indexer.limits.PAGE_SIZE, "default": DEFAULT_LIMIT},
-        ),
-        _parameter(
-            "page",
-            f"page times limit is at most {indexer.limits.PAGE_DEPTH:,}.",
-            _INTEGER | {"minimum": 1, "maximum": indexer.limits.PAGE_DEPTH, "default": 1},
-        ),
+        *_paging(DEFAULT_LIMIT),
         _parameter("sort", "The order of the hits.", _TEXT | {"enum": list(SORTS), "default": SORTS[0]}),
         _parameter("fold", "Whether the records of one change make one hit.", _BOOLEAN | {"default": True}),
+        _parameter("in", f"Marks each hit as included in this version, or not. {_VERSION}", _TEXT),
     ),
     "/api/v1/commits/{ref}": _route(
         "show",
         "Each record that a reference names, with its story.",
         list[types.Story],
-        _parameter("ref", "A hash or prefix, #PR, forge URL or record id.", _TEXT, "path", required=True),
+        _parameter(
+            "ref", "A hash or prefix, #PR, forge URL, advisory, tag, branch or record id.", _TEXT, "path", required=True
+        ),
         failures=("400", "404", "503"),
+    ),
+    "/api/v1/has": _route(
+        "has",
+        "Whether a version has a change, and if not, the smallest upgrade.",
+        types.Verdict,
+        _parameter("ref", "A hash or prefix, #PR, forge URL, CVE or GHSA id, or record id.", _TEXT, required=True),
+        _parameter("in", _VERSION, _TEXT, required=True),
+    ),
+    "/api/v1/missing": _route(
+        "missing",
+        "The main line's changes that a branch lacks.",
+        types.Missing,
+        _parameter("branch", _VERSION, _TEXT, required=True),
+        _QUERY,
+        *_paging(MISSING_PAGE),
+        _parameter("fold", "If false, lists a pull request's commits, not its merge.", _BOOLEAN | {"default": True}),
     ),
     "/api/v1/notes": _route(
         "notes",
         "The release notes between two tags.",
         types.Notes,
-        _parameter("range", "Two indexed tags, as A..B.", _TEXT, required=True),
+        _parameter("range", "Two indexed tags or branches, as A..B.", _TEXT, required=True),
         _QUERY,
     ),
     "/api/v1/status": _route("status", "What the index holds.", types.Status),

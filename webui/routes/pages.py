@@ -1,6 +1,8 @@
 """The routes that people read."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
 
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
@@ -8,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from indexer import QUALIFIERS, SORTS, QueryError
 from indexer.types import Story
 
-from ..asking import Search, current_index, look_up, public_status
+from ..asking import MISSING_PAGE, Search, current_index, look_up, public_status
 from ..views.examples import examples
 from ..views.links import record_url, url
 from ..views.results import PAGE_LENGTH, Controls
@@ -16,7 +18,8 @@ from ..views.timeline import events
 
 blueprint = Blueprint("pages", __name__)
 
-_REFERENCE = re.compile(r"[0-9a-fA-F]{7,64}|#[0-9]{1,9}|https?://\S+/(?:commits?|pulls?|merge_requests)/\S+")
+_REFERENCE = re.compile(r"[0-9a-fA-F]{7,64}|[#!][0-9]{1,9}|https?://\S+/(?:commits?|pulls?|merge_requests)/\S+")
+_Answer = TypeVar("_Answer")
 _STABLE_TAG = re.compile(r"v?[0-9]+(?:\.[0-9]+)+")
 
 
@@ -27,9 +30,16 @@ def search() -> ResponseReturnValue:
     asked = Search.from_request(PAGE_LENGTH)
     if "list" not in request.args and (record := _named_by(asked.q.strip())):
         return redirect(record_url(record, q=asked.q.strip()))
-    result = asked.run(expand=True)
+    result, problem = _or_problem(lambda: asked.run(expand=True))
+    if not result:  # if the query is at fault, and not the version, this fails too
+        result = asked._replace(version="").run(expand=True)
     return render_template(
-        "results.html", result=result, controls=Controls(asked, result), sorts=SORTS, sources=current_index().sources()
+        "results.html",
+        result=result,
+        controls=Controls(asked, result),
+        sorts=SORTS,
+        problem=problem,
+        sources=current_index().sources(),
     )
 
 
@@ -41,6 +51,23 @@ def commit(ref: str) -> str:
     return render_template("candidates.html", ref=ref, records=records)
 
 
+@blueprint.get("/has")
+def has() -> ResponseReturnValue:
+    ref, version = (request.args.get(name, "").strip() for name in ("ref", "in"))
+    answer, problem = _or_problem(lambda: current_index().has(ref, version) if ref and version else None)
+    return render_template(
+        "has.html", ref=ref, version=version, answer=answer, problem=problem
+    ), 400 if problem else 200
+
+
+@blueprint.get("/missing")
+def missing() -> ResponseReturnValue:
+    branch, asked = request.args.get("branch", "").strip(), Search.from_request(MISSING_PAGE)
+    result, problem = _or_problem(lambda: asked.missing_from(branch) if branch else None)
+    page = render_template("missing.html", branch=branch, asked=asked, result=result, problem=problem)
+    return page, 400 if problem else 200
+
+
 @blueprint.get("/notes")
 def notes() -> ResponseReturnValue:
     arguments, index = request.args, current_index()
@@ -49,11 +76,7 @@ def notes() -> ResponseReturnValue:
         return redirect(url("/notes", range=f"{arguments['from']}..{arguments['to']}", q=query or None))
     tags, span = index.tags(), arguments.get("range", "").strip()
     start, _, end = (span or _latest_range(tags)).partition("..")
-    result, problem = None, None
-    try:
-        result = index.notes(span, query) if span else None
-    except QueryError as error:
-        problem = str(error)  # shown beside the picker, where it can be put right
+    result, problem = _or_problem(lambda: index.notes(span, query) if span else None)
     page = render_template("notes.html", tags=tags, start=start, end=end, result=result, problem=problem)
     return page, 400 if problem else 200
 
@@ -61,6 +84,14 @@ def notes() -> ResponseReturnValue:
 @blueprint.get("/help")
 def help_page() -> str:
     return render_template("help.html", qualifiers=QUALIFIERS.values())
+
+
+def _or_problem(ask: Callable[[], _Answer]) -> tuple[_Answer | None, str | None]:
+    """A problem is shown beside the form, where it can be put right."""
+    try:
+        return ask(), None
+    except QueryError as error:
+        return None, str(error)
 
 
 def _named_by(query: str) -> Story | None:

@@ -5,12 +5,13 @@
   <link rel="self" href="{{ origin }}{{ url('/feed.atom', q=query) }}"/>
   <link rel="alternate" type="text/html" href="{{ origin }}{{ url('/', q=query, sort='newest', list=1) }}"/>
   <updated>{{ updated }}</updated>
-  {% for record in records %}
+  {% for entry in entries %}
+  {% set record, release = entry.record, entry.release %}
   <entry>
-    <title>{{ record.title | truncate(400) or "(no title)" }}</title>
-    <id>urn:commitdex:{{ record.id | urlencode }}</id>
+    <title>{{ "Released in " ~ release ~ ": " if release else "Backported: " if entry.kind == "backport" }}{{ record.title | truncate(400) or "(no title)" }}</title>
+    <id>urn:commitdex:{{ record.id | urlencode }}{{ ":" ~ release | urlencode if release }}</id>
     <link rel="alternate" type="text/html" href="{{ origin }}{{ record_url(record) }}"/>
-    <updated>{{ record.date or indexed_at.get(record.source) or updated }}</updated>
+    <updated>{{ entry.date or indexed_at.get(record.source) or updated }}</updated>
     <author><name>{{ record.handle or record.author or record.source }}</name></author>
     {% for sig in record.sigs %}
     <category term="sig/{{ sig }}"/>

@@ -58,6 +58,9 @@ def _without_relative_links(tag: str, attribute: str, value: str) -> str | None:
 def _linked(tokens: list[Token], project: str | None) -> Iterator[Token]:
     in_link = False
     for token in tokens:
+        if token.markup == "__":  # in a commit message, that is nearly always a name such as __init__.py
+            yield _text(token.markup)
+            continue
         if token.type in ("link_open", "link_close"):
             in_link = token.type == "link_open"
         if token.type == "image":

@@ -34,6 +34,7 @@ class Controls:
             "sort": None if search.sort == SORTS[0] else search.sort,
             "fold": None if search.fold else "false",
             "limit": None if search.limit == PAGE_LENGTH else search.limit,
+            "in": search.version or None,
         }
 
     def url(self, **changes: object) -> str:

@@ -21,6 +21,10 @@ def events(story: Story) -> list[Event]:
         *(Event("merge", "Merged", link) for link in filter(None, [story["merge"]])),
         *(Event("backport", "Backported", link) for link in story["backports"]),
         *(Event("revert", "Reverted", link) for link in story["reverted_by"]),
+        *(Event("merge", "Reapplied", link) for link in story["reapplied_by"]),
+        *(Event("undone", "The change that this brings back", link) for link in story["reapplies"]),
+        *(Event("undone", "The change that this mends", link) for link in story["follows"]),
+        *(Event("follow-up", "Follow-up", link) for link in story["follow_ups"]),
         *(Event("mirror", f"Also in {link['source']}", link) for link in story["mirrors"]),
     ]
     return sorted(found, key=lambda event: _moment(event.record["date"] or story["date"]))

@@ -5,21 +5,24 @@ from collections.abc import Sequence
 import click
 
 from indexer import Index, SourceError
-from indexer.types import Updated
+from indexer.types import Source, Updated
 from indexer.wording import counted
 
 from ..options import ERROR, chosen_index, complete_source_name, index_option, json_option, named_index
 from ..output.terminal import ProgressLine, Screen, cells, complain, one_line, say, to_json, write
 
 SOURCE = click.Path(readable=False)  # a path for completion's sake; it may also be a URL or -
+_MOST_SCHEMES = 6
 
 
 @click.command()
 @click.argument("sources", metavar="[SOURCE]...", nargs=-1, type=SOURCE)
 @click.option("--name", help="What to call the source. A source of that name is replaced.")
+@click.option("--main-branch", metavar="BRANCH", help="The main line, if it is not the default branch. '' clears it.")
+@click.option("--releases", metavar="PATTERNS", help="The tags that are releases, such as 'v*,rel-*'. '' clears it.")
 @index_option
 @click.pass_context
-def index(ctx: click.Context, sources: tuple[str, ...], name: str | None) -> None:
+def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: str | None) -> None:
     """Add or update sources. With none, refresh the known ones.
 
     A SOURCE is a git repository, a git URL, a saved log (also .gz), published release notes in JSON, a folder of
@@ -30,15 +33,17 @@ def index(ctx: click.Context, sources: tuple[str, ...], name: str | None) -> Non
       commitdex index .
       commitdex index https://github.com/kubernetes/client-go release-notes-1.27.0.json
       git log | commitdex index - --name mine
+      commitdex index . --main-branch develop --releases 'server-v*'
       commitdex index
     """
-    if name is not None and len(sources) != 1:
-        ctx.fail("--name goes with exactly one SOURCE.")
-    if not update(chosen_index(), sources, name):
+    for option, value in choices.items():
+        if value is not None and len(sources) != 1:
+            ctx.fail(f"--{option.replace('_', '-')} goes with exactly one SOURCE.")
+    if not update(chosen_index(), sources, **choices):
         ctx.exit(ERROR)
 
 
-def update(target: Index, sources: Sequence[str], name: str | None = None) -> bool:
+def update(target: Index, sources: Sequence[str], **choices: str | None) -> bool:
     """Indexes the sources, or with none refreshes the known ones. One that fails does not stop the others."""
     known = [] if sources else [known for known, kind in target.sources().items() if kind != "stdin"]
     if not sources and not known:
@@ -48,7 +53,7 @@ def update(target: Index, sources: Sequence[str], name: str | None = None) -> bo
         try:
             with ProgressLine() as progress:
                 if sources:
-                    result = target.add(source, name=name, progress=progress)
+                    result = target.add(source, **choices, progress=progress)
                 else:
                     result = target.refresh(source, progress=progress)
         except SourceError as error:
@@ -98,10 +103,19 @@ def status(as_json: bool) -> None:
     for source, row in zip(sources, rows[1:], strict=True):
         origin = "standard input" if source["kind"] == "stdin" else source["location"]
         lines += [row, screen.paint("  " + one_line(f"{origin}, read {source['indexed_at']}"), "dim")]
+        if source["kind"] in ("repository", "clone"):
+            lines.append(screen.paint("  " + one_line(_layout(source)), "dim"))
         lines += [screen.paint(f"  Not up to date: {one_line(source['error'])}", "red")] if source["error"] else []
         if source["needs_refresh"]:
             lines.append(screen.paint("  Read for an older format. Run `commitdex index`.", "yellow"))
     screen.show(lines)
+
+
+def _layout(source: Source) -> str:
+    releases, main = (" (your choice)" * (what in source["overridden"]) for what in ("releases", "main_branch"))
+    scheme = ", ".join(source["releases"][:_MOST_SCHEMES]) or "none found; name them with `index --releases`"
+    more = f" and {len(source['releases']) - _MOST_SCHEMES} more" * (len(source["releases"]) > _MOST_SCHEMES)
+    return f"Releases: {scheme}{more}{releases}. Main branch: {source['main_branch'] or 'unknown'}{main}"
 
 
 @click.command()

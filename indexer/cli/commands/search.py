@@ -1,4 +1,4 @@
-"""The search command."""
+"""The commands that list changes."""
 
 from collections.abc import Callable, Iterable
 
@@ -8,8 +8,25 @@ from indexer import QUALIFIERS, SORTS
 from indexer.types import Record, Results
 from indexer.wording import counted
 
-from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, index_option, json_option
+from ..options import (
+    NOTHING_MATCHED,
+    QueryCommand,
+    chosen_index,
+    complete_query,
+    complete_ref,
+    index_option,
+    json_option,
+)
 from ..output.terminal import Screen, one_line, say, to_json, write
+
+_MISSING_PAGE = 100
+
+
+def _output_options(function: Callable[..., None]) -> Callable[..., None]:
+    template = "Print each record as, say, '{hash:.10} {title}'."
+    function = click.option("--format", "template", metavar="TEXT", help=template)(function)
+    function = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")(function)
+    return json_option(click.option("--jsonl", is_flag=True, help="Print one record a line, as JSON.")(function))
 
 
 @click.command(cls=QueryCommand, epilog=f"Qualifiers: {' '.join(f'{name}:' for name in QUALIFIERS)}")
@@ -18,10 +35,7 @@ from ..output.terminal import Screen, one_line, say, to_json, write
 @click.option("--page", type=click.IntRange(min=1), default=1, help="Which page.")
 @click.option("--sort", type=click.Choice(SORTS), default=SORTS[0], show_default=True, help="The order of results.")
 @click.option("--no-fold", is_flag=True, help="List each record, not each change once.")
-@json_option
-@click.option("--jsonl", is_flag=True, help="Print one record a line, as JSON.")
-@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
-@click.option("--format", "template", metavar="TEXT", help="Print each record as, say, '{hash:.10} {title}'.")
+@_output_options
 @index_option
 @click.pass_context
 def search(
@@ -47,15 +61,10 @@ def search(
       commitdex search is:reverted release:v1.6.0 --format '{pr} {title}'
       commitdex search -- --validate=false
     """
-    if as_json + jsonl + as_csv + (template is not None) > 1:
-        ctx.fail("Give only one of --json, --jsonl, --csv and --format.")
+    export = _exporter(as_json, jsonl, as_csv, template)
     index, text = chosen_index(), " ".join(query)
-    if jsonl or as_csv or template is not None:
-        from ..output import exports
-
-        printer = exports.json_line if jsonl else exports.csv_row if as_csv else exports.formatter(template or "")
-        records = index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold)
-        found = _export(exports.CSV_HEADER if as_csv else "", records, printer)
+    if export:
+        found = export(index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold))
     else:
         results = index.search(text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=as_json)
         found = bool(results["hits"])
@@ -65,6 +74,70 @@ def search(
             _list(results, with_source=len(index.sources()) > 1)
     if not found:
         ctx.exit(NOTHING_MATCHED)
+
+
+@click.command(cls=QueryCommand)
+@click.argument("branch", shell_complete=complete_ref)
+@click.argument("query", nargs=-1, shell_complete=complete_query)
+@click.option(
+    "--limit", type=click.IntRange(min=0), help=f"Changes a page; 0 is all. {_MISSING_PAGE}, or all when exporting."
+)
+@click.option("--page", type=click.IntRange(min=1), default=1, help="Which page.")
+@click.option("--no-fold", is_flag=True, help="List the commits of a pull request, not its merge.")
+@_output_options
+@index_option
+@click.pass_context
+def missing(
+    ctx: click.Context,
+    branch: str,
+    query: tuple[str, ...],
+    limit: int | None,
+    page: int,
+    no_fold: bool,
+    as_json: bool,
+    jsonl: bool,
+    as_csv: bool,
+    template: str | None,
+) -> None:
+    """List the main line's changes that a branch or release lacks.
+
+    Follow-ups to what the branch has come first, then the rest, oldest first.
+
+    \b
+    Examples:
+      commitdex missing release-1.6 is:security
+      commitdex missing release/1.0 title:fix --no-fold --format '{hash}' | xargs git cherry-pick -x
+    """
+    from ..output.listing import missing_lines
+
+    export = _exporter(as_json, jsonl, as_csv, template)
+    limit = (0 if export and page == 1 else _MISSING_PAGE) if limit is None else limit
+    result = chosen_index().missing(branch, " ".join(query), limit=limit, page=page, fold=not no_fold)
+    if export:
+        export(result["changes"])
+    elif as_json:
+        write(to_json(result, 2) + "\n")
+    else:
+        screen, total = Screen(), counted(result["total"], "commit" if no_fold else "change")
+        screen.show(list(missing_lines(screen, result)))
+        more = f" For more: --page {page + 1}" * result["more"]
+        say(one_line(f"{total} of {result['main']} not found in {result['branch']}.{more}"))
+    if not result["changes"]:
+        ctx.exit(NOTHING_MATCHED)
+
+
+def _exporter(
+    as_json: bool, jsonl: bool, as_csv: bool, template: str | None
+) -> Callable[[Iterable[Record]], bool] | None:
+    """It prints records for another program, and says whether there were any."""
+    if as_json + jsonl + as_csv + (template is not None) > 1:
+        click.get_current_context().fail("Give only one of --json, --jsonl, --csv and --format.")
+    if not (jsonl or as_csv or template is not None):
+        return None
+    from ..output import exports
+
+    printer = exports.json_line if jsonl else exports.csv_row if as_csv else exports.formatter(template or "")
+    return lambda records: _export(exports.CSV_HEADER if as_csv else "", records, printer)
 
 
 def _export(header: str, records: Iterable[Record], printer: Callable[[Record], str]) -> bool:

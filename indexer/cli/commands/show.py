@@ -2,8 +2,17 @@
 
 import click
 
-from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, index_option, json_option
-from ..output.listing import candidate_line, story_lines
+from ..options import (
+    NOTHING_MATCHED,
+    QueryCommand,
+    chosen_index,
+    complete_query,
+    complete_ref,
+    index_option,
+    json_option,
+)
+from ..output.listing import candidate_line
+from ..output.story import story_lines, verdict_lines
 from ..output.terminal import Screen, plain, say, to_json, write
 
 _MOST_STORIES = 3
@@ -17,8 +26,8 @@ _MOST_STORIES = 3
 def show(ctx: click.Context, ref: str, as_json: bool) -> None:
     """Show a change: its releases, backports and reverts.
 
-    REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL or a record's id. Quote the #, which
-    starts a comment in the shell.
+    REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL, a CVE or GHSA id, a tag, a branch or
+    a record's id. Quote the #, which starts a comment in the shell.
 
     \b
     Examples:
@@ -40,6 +49,35 @@ def show(ctx: click.Context, ref: str, as_json: bool) -> None:
         ctx.exit(NOTHING_MATCHED)
 
 
+@click.command()
+@click.argument("ref")
+@click.option(
+    "--in", "version", metavar="VERSION", required=True, shell_complete=complete_ref, help="A release, tag or branch."
+)
+@json_option
+@index_option
+@click.pass_context
+def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
+    """Say whether a version has a change, and if not, the smallest upgrade.
+
+    It counts backports and reverts. REF is what `show` takes. The exit status is 0 for yes, 1 for no, and 2 if the
+    question cannot be answered.
+
+    \b
+    Examples:
+      commitdex has CVE-2023-41056 --in 7.0.12
+      commitdex has '#43609' --in release-1.5 || echo 'not fixed'
+    """
+    answer, screen = chosen_index().has(ref, version), Screen()
+    # Set first: a reader that closes the pipe early must not turn a no into a yes.
+    ctx.meta["status"] = 0 if answer["has"] else NOTHING_MATCHED
+    if as_json:
+        write(to_json(answer, 2) + "\n")
+    else:
+        screen.show(list(verdict_lines(screen, answer)))
+    ctx.exit(ctx.meta["status"])
+
+
 @click.command(cls=QueryCommand)
 @click.argument("span", metavar="A..B")
 @click.argument("query", nargs=-1, shell_complete=complete_query)
@@ -47,7 +85,7 @@ def show(ctx: click.Context, ref: str, as_json: bool) -> None:
 @index_option
 @click.pass_context
 def notes(ctx: click.Context, span: str, query: tuple[str, ...], as_json: bool) -> None:
-    """Print the release notes between two tags, as Markdown.
+    """Print the release notes between two tags or branches, as Markdown.
 
     \b
     Examples:

@@ -16,6 +16,7 @@ _FIELDS = tuple(Record.__annotations__)
 _CSV_COLUMNS = (
     *("id", "source", "hash", "upstream", "pr", "title", "author", "date", "first_release", "first_stable", "sigs"),
     *("inferred_sigs", "kinds", "areas", "fixes", "cherry_pick_of", "action_required", "release_note"),
+    *("shipped_in", "advisories"),
 )
 CSV_HEADER = ",".join(_CSV_COLUMNS) + "\r\n"
 _WIDEST_FIELD = 1000

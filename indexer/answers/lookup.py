@@ -1,0 +1,86 @@
+"""Finds the records that a reference names."""
+
+import re
+
+from .. import limits
+from ..conventions.advisories import as_advisory, changes_no_code
+from ..conventions.forges import parse_page
+from ..engines.protocol import Snapshot
+from ..errors import QueryError
+from ..model.record import Record, record_id
+from ..model.tree import Node, all_of, any_of, term
+from ..query.filters import HASH_PREFIX, hash_filter, page_filter
+from ..query.parser import readable
+from ..query.refs import every_name
+from .search import matching
+
+_NUMBER = re.compile(r"[#!]?([0-9]{1,9})")
+_SOON = 30 * 86_400
+
+
+def cleaned(reference: str) -> str:
+    if len(reference) > limits.QUERY_CHARACTERS:
+        raise QueryError(f"The reference is over the limit of {limits.QUERY_CHARACTERS:,} characters.")
+    return readable(reference).strip()
+
+
+def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
+    def originals_first(match: Node) -> list[Record]:
+        return sorted(matching(snapshot, match), key=lambda record: (record.precedence, record.id))
+
+    number = _NUMBER.fullmatch(reference)
+    is_hash = HASH_PREFIX.fullmatch(reference)
+    if is_hash and (found := originals_first(hash_filter(reference))):
+        return found
+    if number and (found := one_a_change(originals_first(term("pr", str(int(number[1])))))):
+        return found
+    if page := parse_page(reference):
+        found = originals_first(page_filter(page))
+        return found if page.hash else one_a_change(found)
+    if advisory := as_advisory(reference):
+        naming = originals_first(term("advisory", advisory))
+        tagged = any_of(*(_at(snapshot, source, tag) for source, tag in tags_naming(snapshot, advisory)))
+        return one_a_change(fixes_among(naming, advisory)) or matching(snapshot, tagged) or one_a_change(naming)
+    if ":" in reference and "://" not in reference:
+        return originals_first(term("id", reference))
+    if refs := [(source, ref) for source, names in every_name(snapshot).items() for ref in names.resolve(reference)]:
+        return originals_first(any_of(*(_at(snapshot, source, ref) for source, ref in refs)))
+    if is_hash or number:
+        return []
+    raise QueryError(
+        f"{reference[:80]!r} names no commit. Give 4 or more digits of a hash, '#123', a commit or pull request URL, "
+        "a CVE or GHSA id, a tag, a branch, or a record's id. To look for words, search for them."
+    )
+
+
+def one_a_change(records: list[Record]) -> list[Record]:
+    """The first of each, where a merge stands for its commits."""
+    leads: dict[str, Record] = {}
+    ids = {record.id for record in records}
+    for record in records:
+        if not (record.merged_by and record_id(record.source, record.merged_by) in ids):
+            leads.setdefault(record.change, record)
+    return list(leads.values())
+
+
+def fixes_among(naming: list[Record], advisory: str) -> list[Record]:
+    """Those that name it in their title or note. If none does, those that named it first: later ones only recall it."""
+    fixes = [each for each in naming if not changes_no_code(each.entry.paths) and not (each.undoes and not each.redoes)]
+    kept: list[Record] = []
+    for source in dict.fromkeys(each.source for each in fixes):
+        own = [each for each in fixes if each.source == source]
+        titled = [each for each in own if advisory.lower() in f"{each.title} {each.release_note}".lower()]
+        first = min(each.seconds for each in titled or own)
+        kept += titled or [each for each in own if each.seconds <= first + _SOON]
+    return kept
+
+
+def tags_naming(snapshot: Snapshot, advisory: str) -> list[tuple[str, str]]:
+    """Pairs of source and tag."""
+    every = every_name(snapshot)
+    return [(source, tag) for source in every for tag, ids in every[source].advisories.items() if advisory in ids]
+
+
+def _at(snapshot: Snapshot, source: str, ref: str) -> Node:
+    names = every_name(snapshot)[source]
+    return all_of(term("repo", source), hash_filter(names.commits.get(ref) or names.branches[ref]))

@@ -1,0 +1,87 @@
+"""Lists the main line's changes that a branch lacks."""
+
+from collections.abc import Iterator, Sequence
+
+from ..engines.protocol import Row, Snapshot
+from ..errors import QueryError
+from ..history.standings import Standing
+from ..model.record import Record, record_id
+from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, term
+from ..query.filters import Filters
+from ..query.parser import readable
+from ..query.plan import make_plan
+from ..query.refs import names_of, standings_of
+from ..types import Missing, MissingChange
+from .lookup import cleaned
+from .relatives import by_keys
+from .search import check_paging, load_all
+
+
+def missing(snapshot: Snapshot, branch: str, query: str, limit: int, page: int, *, fold: bool) -> Missing:
+    check_paging(limit, page)
+    match = make_plan(snapshot, query).match
+    source, ref = _one_source(snapshot, cleaned(branch), match)
+    standings = standings_of(snapshot, source)
+    if not standings.main:
+        raise QueryError(f"The branches of {source} are not known yet. Run `commitdex index`.")
+    main, bit = standings.main, standings.bit(ref)
+
+    def is_missing(standing: Standing) -> bool:
+        return bool(
+            standing.contains & standing.in_effect & main and not (standing.in_effect | standing.needless) & bit
+        )
+
+    lacking = Serials(frozenset(standings.serials(is_missing)))
+    mending = set(standings.serials(lambda standing: standing.mends & bit))
+    rows = _changes(snapshot, lacking, match) if fold else _commits(snapshot, lacking, match)
+    rows.sort(key=lambda row: (row.serial not in mending, row.oldest, row.serial))
+    records = list(load_all(snapshot, rows[limit * (page - 1) : limit * page or None]))
+    return {
+        "branch": ref,
+        "source": source,
+        "main": names_of(snapshot, source).main or "",
+        "query": readable(query),
+        "total": len(rows),
+        "follow_ups": sum(row.serial in mending for row in rows),
+        "page": page,
+        "more": 0 < limit * page < len(rows),
+        "changes": list(_with_follows(snapshot, source, records, mending)),
+    }
+
+
+def _one_source(snapshot: Snapshot, branch: str, match: Node) -> tuple[str, str]:
+    if not branch:
+        raise QueryError("Give the branch or release to compare with the main line.")
+    refs = {source: ref for source, [ref] in Filters(snapshot).refs("branch", [branch]).items()}
+    if len(refs) > 1:
+        having = snapshot.find(match).facets(["repo"])["repo"]
+        refs = {source: ref for source, ref in refs.items() if source in having} or dict([min(refs.items())])
+    if len(refs) > 1:
+        raise QueryError(f"Several sources have {branch}. Add one of {', '.join(f'repo:{name}' for name in refs)}.")
+    return refs.popitem()
+
+
+def _changes(snapshot: Snapshot, lacking: Node, match: Node) -> list[Row]:
+    """A pull request stands for its commits, also where only one of those meets the query."""
+    rows = list(snapshot.find(all_of(match, lacking)).rows("oldest"))
+    changes = {row.change for row in rows if row.is_merged} - {row.change for row in rows if not row.is_merged}
+    if changes and match != EVERYTHING:
+        rows += (row for row in snapshot.find(lacking).within(changes) if not row.is_merged)
+    led = {row.change for row in rows if not row.is_merged}
+    return [row for row in rows if not (row.is_merged and row.change in led)]
+
+
+def _commits(snapshot: Snapshot, lacking: Node, match: Node) -> list[Row]:
+    """What `git cherry-pick` takes as it is: the commits of those changes, without their merges."""
+    changes = {row.change for row in snapshot.find(all_of(match, lacking)).rows("oldest")}
+    return snapshot.find(all_of(lacking, Not(term("is", "merge")))).within(changes) if changes else []
+
+
+def _with_follows(
+    snapshot: Snapshot, source: str, records: Sequence[Record], mending: set[int]
+) -> Iterator[MissingChange]:
+    mended = {each.id: each for each in by_keys(snapshot, source, {key for each in records for key in each.follows})}
+    for record in records:
+        found = (mended.get(record_id(source, key)) for key in record.follows)
+        follows = [each.to_link() for each in found if each]
+        yield {**record.to_json(), "follows": follows, "mends_the_branch": record.serial in mending}

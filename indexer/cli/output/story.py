@@ -1,0 +1,134 @@
+"""A change's story, and the answer of `has`, laid out for a person."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from indexer import wording
+from indexer.types import CopyLink, Line, Link, Story, Verdict
+from indexer.wording import counted
+
+from .listing import hash_text, link_line, pull_text, shipping
+from .terminal import Screen, one_line, plain
+
+_HASH_DIGITS = 10
+_MOST_LISTED = 15
+_LABEL_WIDTH = 14
+_STATE_COLOURS = {"shipped": "green", "unreleased": "dim", "partly": "yellow", "reverted": "red"}
+
+
+def verdict_lines(screen: Screen, answer: Verdict) -> Iterator[str]:
+    colour = "green" if answer["has"] else "yellow" if answer["reason"] == "not-found" else "red"
+    yield screen.paint(one_line(wording.verdict(answer)), "bold", colour)
+    yield from map(one_line, wording.alternatives(answer))
+    if lacking := answer["lacks_follow_ups"]:
+        said = f"Warning: it lacks {counted(len(lacking), 'follow-up')}:" if answer["has"] else "A backport also needs:"
+        yield screen.paint(said, "yellow")
+        yield from (f"  {line}" for line in _listed(screen, lacking, [each["title"] for each in lacking]))
+    yield screen.paint("The change: ", "dim") + link_line(screen, answer["change"], answer["change"]["title"], 12)
+
+
+def story_lines(screen: Screen, record: Story) -> Iterator[str]:
+    yield screen.paint(one_line(record["title"]) or "(no title)", "bold")
+    for label, values in _facts(screen, record):
+        for number, value in enumerate(values):
+            yield f"  {screen.paint(f'{label if number == 0 else chr(32):<{_LABEL_WIDTH}}', 'dim')}{value}"
+    if note := record["release_note"]:
+        origin = "the message" if record["note_from"] == "message" else one_line(record["note_from"] or "")
+        yield from ("", screen.paint("Release note", "bold") + screen.paint(f" (from {origin})", "dim"))
+        yield from _wrapped(screen, note)
+    if record["body"]:
+        yield ""
+        yield from _wrapped(screen, record["body"])
+    if paths := record["paths"]:
+        yield from ("", screen.paint(counted(len(paths), "file"), "bold"))
+        yield from (f"    {one_line(path)}" for path in paths[:_MOST_LISTED])
+        if len(paths) > _MOST_LISTED:
+            yield screen.paint(f"    and {len(paths) - _MOST_LISTED:,} more (--json lists all)", "dim")
+
+
+def _wrapped(screen: Screen, text: str) -> Iterator[str]:
+    for line in plain(text).split("\n"):
+        wrapped = textwrap.wrap(line, screen.width - 4, break_long_words=False, break_on_hyphens=False)
+        yield from (f"    {piece}" for piece in wrapped) if wrapped else ("",)
+
+
+def _listed(screen: Screen, links: Sequence[Link], texts: Sequence[str]) -> list[str]:
+    pairs = list(zip(links, texts, strict=True))
+    lines = [link_line(screen, link, text, _LABEL_WIDTH + 2) for link, text in pairs[:_MOST_LISTED]]
+    return lines + ([f"and {len(links) - _MOST_LISTED:,} more"] if len(links) > _MOST_LISTED else [])
+
+
+def _line_rows(screen: Screen, lines: list[Line], own_id: str) -> Iterator[str]:
+    width = max((len(line["line"]) for line in lines), default=0)
+    for line in lines:
+        state, via = screen.paint(one_line(wording.line_state(line)), _STATE_COLOURS[line["state"]]), line["via"]
+        through = f"  through {one_line(wording.name(via))}" if via and via["id"] != own_id else ""
+        yield f"{one_line(line['line']):<{width}}  {state}{through}"
+        for verb, events in (("reverted", line["reverted_by"]), ("reapplied", line["reapplied_by"])):
+            for event in events[:_MOST_LISTED]:
+                release = f" in {event['release']}" if event["release"] else ""
+                yield " " * (width + 2) + one_line(f"{verb} by {wording.name(event)}{release}")
+
+
+def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
+    def titled(links: Sequence[Link]) -> list[str]:
+        return _listed(
+            screen, links, [("(reverted) " * ("reverted" in each["flags"])) + each["title"] for each in links]
+        )
+
+    def copies(links: list[CopyLink]) -> list[str]:
+        texts = [("reverted; " * ("reverted" in each["flags"])) + wording.evidence(each) for each in links]
+        return _listed(screen, links, texts)
+
+    def labels(*groups: tuple[list[str], str]) -> list[str]:
+        return [one_line(", ".join(names)) + screen.paint(origin, "dim") for names, origin in groups if names]
+
+    first = record["first_stable"] or record["first_release"]
+    text, colour = shipping(record)
+    if record["shipped_in"]:
+        yield "Shipped in", [screen.paint(one_line(text), "bold", colour)]
+    elif record["in_repository"]:
+        yield "Shipped in", ["no indexed stable release"]
+    if record["reverted"]:
+        yield "Reverted", [screen.paint("yes", "bold", "red")]
+    if any(line["state"] != "shipped" or line["reverted_by"] for line in record["lines"]) or record["lines"][1:]:
+        yield "Lines", list(_line_rows(screen, record["lines"], record["id"]))
+    yield "Reverted by", titled(record["reverted_by"])
+    yield "Reapplied by", titled(record["reapplied_by"])
+    yield "Follow-ups", titled(record["follow_ups"])
+    yield "Advisories", [", ".join(record["advisories"])] if record["advisories"] else []
+    if record["action_required"]:
+        yield "Action", [screen.paint("required", "bold", "red")]
+    if record["pr"]:
+        yield "PR", [pull_text(screen, record) + (f" from {one_line(record['handle'])}" if record["handle"] else "")]
+    yield "Commit", [hash_text(screen, record) + (f" in {one_line(record['source'])}" if record["hash"] else "")]
+    if record["hash"] and record["upstream"]:
+        yield "Upstream", [screen.link(record["upstream"][:_HASH_DIGITS], record["urls"]["upstream"])]
+    if record["author"] or record["date"]:
+        yield "Author", [one_line(", ".join(filter(None, (record["author"], (record["date"] or "")[:10]))))]
+    if record["in_repository"]:
+        earliest = f" (first in {record['first_release']})" if first != record["first_release"] else ""
+        yield "Branches", [one_line(", ".join(record["branches"]))] if record["branches"] else []
+        yield "This commit", [one_line(f"in {first or 'no indexed release'}{earliest}")]
+    unknown_origins = [f"#{number}" for number in record["cherry_pick_of"]]
+    yield "Backport of", copies(record["backport_of"]) or unknown_origins
+    if record["in_repository"] and "backport" not in record["flags"]:
+        yield "Backports", copies(record["backports"]) or ["no backport found"]
+    yield "Reverts", titled(record["reverts"])
+    yield "Reapplies", titled(record["reapplies"])
+    yield "Mends", titled(record["follows"])
+    yield "Also as", _listed(screen, record["mirrors"], [f"in {each['source']}" for each in record["mirrors"]])
+    yield "Commits", titled([{**commit, "pr": None} for commit in record["commits"]])
+    fixes = [screen.link(issue, record["urls"]["fixes"].get(issue)) for issue in record["fixes"]]
+    yield "Fixes", [", ".join(fixes)] if fixes else []
+    declared = [sig for sig in record["sigs"] if sig not in record["published_sigs"]]
+    yield (
+        "SIGs",
+        labels(
+            (declared, " (from the message)"),
+            (record["published_sigs"], " (from published notes)"),
+            (record["inferred_sigs"], " (inferred from OWNERS)"),
+        ),
+    )
+    yield "Kinds", labels((record["kinds"], ""))
+    yield "Areas", labels((record["areas"], ""))

@@ -1,0 +1,16 @@
+// Offers releases and branches in a field that takes a version.
+
+const QUALIFIER = "included:";
+
+for (const field of document.querySelectorAll("input[data-versions]")) {
+  const offer = async () => {
+    const typed = field.value;
+    const reply = await fetch(`${field.dataset.versions}?q=${encodeURIComponent(QUALIFIER + typed)}`).catch(() => null);
+    const found = reply?.ok ? await reply.json() : [];
+    if (field.value !== typed) return;
+    const names = found.filter(({ text }) => text.startsWith(QUALIFIER));
+    field.list.replaceChildren(...names.map(({ text }) => new Option("", text.slice(QUALIFIER.length))));
+  };
+  field.addEventListener("input", offer);
+  field.addEventListener("focus", offer);
+}
