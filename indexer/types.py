@@ -117,6 +117,7 @@ class Story(Record):
     paths: list[str]
     merge: Link | None
     commits: list[Link]
+    commit_count: Annotated[int, "All that its merge brought. `commits` lacks those of other pull requests within it."]
     backport_of: list[CopyLink]
     backports: list[CopyLink]
     reverts: list[Link]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .types import CopyLink, Line, Link, Verdict
+from .types import CopyLink, Line, Link, Story, Verdict
 
 _HASH_DIGITS = 10
 _EVIDENCE = {
@@ -43,6 +43,11 @@ def not_shipped(link: Link) -> str:
     if link["first_stable"]:
         return "never shipped"
     return f"pre-release {link['first_release']}" if link["first_release"] and "reverted" not in link["flags"] else ""
+
+
+def commits(story: Story) -> str:
+    others = story["commit_count"] - len(story["commits"])
+    return counted(story["commit_count"], "commit") + (f", {others:,} of them in other pull requests" * (others > 0))
 
 
 def evidence(copy: CopyLink) -> str:

@@ -27,6 +27,7 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "paths": list(record.entry.paths),
         "merge": relatives.merge.to_link() if relatives.merge else None,
         "commits": [commit.to_link() for commit in relatives.commits],
+        "commit_count": record.commit_count,
         "backport_of": [copy.to_link() for copy in relatives.origins],
         "backports": [
             copy.to_link() for copy in sorted(backports, key=lambda copy: version(copy.record.first_release or ""))

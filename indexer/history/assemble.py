@@ -95,4 +95,5 @@ def assemble(history: History, owners: Owners, entry: Entry, message: Message) -
         advisories=advisories,
         earliest_tags=shipping.earliest_tags,
         commit_titles=lineage.commit_titles,
+        commit_count=lineage.commit_count,
     )

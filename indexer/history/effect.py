@@ -44,9 +44,9 @@ def standing_finder(
         needless = 0
         if table.second_parents[row] >= 0 and not table.shapes[row] & PULL_MESSAGE:
             needless = everywhere  # a plain merge has no change of its own
-        elif row in reverts.undoes:
+        elif (revert := row if row in reverts.undoes else layout.graph.leads[row]) in reverts.undoes:
             # The change that a revert of a revert brings back stands for it.
-            needless = everywhere if row in reverts.redoes else everywhere & ~anywhere(reverts.undoes[row])
+            needless = everywhere if revert in reverts.redoes else everywhere & ~anywhere(reverts.undoes[revert])
         whole, some = effects.get(row, (masks[row], masks[row]))
         return Standing(masks[row], whole, some, needless, anywhere(follows[row]) if row in follows else 0)
 

@@ -64,6 +64,7 @@ class Lineage(NamedTuple):
     packages: Sequence[str]
     shipping: Shipping
     commit_titles: Sequence[str]
+    commit_count: int
     change: str
     links: Links
     published: Json | None
@@ -100,6 +101,7 @@ class History:
             packages=self.layout.packages.get(row, ()),
             shipping=self._shippings[row],
             commit_titles=[self.titles[member] for member in members],
+            commit_count=self.graph.brought.get(row, 0) if members else 0,
             change=self.foreign_changes.get(row) or self.foreign_changes.get(root) or record_id(self.name, keys[root]),
             links=self._links.get(row, _NO_LINKS),
             published=self.published.get(row),
@@ -111,7 +113,7 @@ class History:
         # Building a Lineage for every row would take most of a refresh, so this uses what one is made of.
         rest: list[Any] = [None] * len(contents)
         for row, members in graph.members.items():
-            rest[row] = [(contents[member], self.titles[member]) for member in members]
+            rest[row] = graph.brought.get(row), [(contents[member], self.titles[member]) for member in members]
         foreign = {
             row: self.foreign_changes[root] for row, root in enumerate(self.roots) if root in self.foreign_changes
         }

@@ -17,6 +17,7 @@ class Graph(NamedTuple):
     positions: list[int]  # in that order; in a log, counted from the oldest
     depths: list[int]
     prs: list[int]  # a lead's pull request; 0 for none
+    brought: dict[int, int]  # how many commits a merge added, with those of the pull requests within it
     leads: list[int]  # the merge that stands for the row's pull request, else the row itself
     members: dict[int, list[int]]  # a merge's commits, oldest first
     by_number: dict[int, int]  # see `pull_key`
@@ -37,6 +38,7 @@ def walk(table: CommitTable, heads: Iterable[int], forge: str, *, is_log: bool) 
     mergers, prs = [-1] * size, _numbers(table, forge)
     order: list[int] = []
     stack: list[int] = []
+    brought: dict[int, int] = {}
 
     def descend(row: int, merger: int, number: int = 0) -> None:
         while not seen[row]:
@@ -55,7 +57,11 @@ def walk(table: CommitTable, heads: Iterable[int], forge: str, *, is_log: bool) 
             side = seconds[row]
             if row in octopuses:
                 side = next((parent for parent in table.parents(row) if not seen[parent]), side)
+            if not seen[side]:
+                brought.setdefault(row, len(order))
             if seen[side]:
+                if row in brought:
+                    brought[row] = len(order) - brought[row]
                 depths[row] = 1 + max(depths[firsts[row]], depths[side])
                 order.append(stack.pop())
             elif row in batches:
@@ -68,7 +74,7 @@ def walk(table: CommitTable, heads: Iterable[int], forge: str, *, is_log: bool) 
         positions = [0] * size
         for position, row in enumerate(order):
             positions[row] = position
-    return Graph(order, positions, depths[:size], prs, *_pull_requests(table, order, mergers, prs))
+    return Graph(order, positions, depths[:size], prs, brought, *_pull_requests(table, order, mergers, prs))
 
 
 def _numbers(table: CommitTable, forge: str) -> list[int]:

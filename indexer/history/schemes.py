@@ -12,6 +12,7 @@ _FIRST_YEAR = 1900
 _ESTABLISHED = 3  # stable tags that make a scheme more than a stray
 _OTHER_PACKAGES_SHARE = 0.1
 _ALIAS_SHARE = 0.5
+_LAPSE_SHARE = 0.05  # of a family's tags: after a change of spelling, someone still uses the old one now and then
 
 
 class Tag(NamedTuple):
@@ -141,18 +142,26 @@ def _is_alias(family: Family, first: Family) -> bool:
 
 
 def _is_another_era(family: Family, chosen: list[Family]) -> bool:
-    """Whether it comes wholly before or after the others, as when a project changes its prefix or its numbering."""
+    """Whether it comes before or after the others, as when a project changes its prefix or its numbering."""
     start, end = min(each.span[0] for each in chosen), max(each.span[1] for each in chosen)
-    if family.span[1] <= start and family.span[0] < start:
+    lapses = int(_LAPSE_SHARE * len(family.tags))
+    first, last = family._replace(tags=family.tags[lapses : len(family.tags) - lapses]).span
+    if last <= start and first < start:
         earlier, later = family, min(chosen, key=lambda each: each.span)
-    elif family.span[0] >= end and family.span[1] >= end and max(tag.fork for tag in family.tags) > end:
+    elif first >= end and max(tag.fork for tag in family.tags) > end:
         earlier, later = max(chosen, key=lambda each: each.span), family
     else:
         return False
-    is_dotted = any(tag.version.length > 1 for tag in family.tags)
-    return continues(earlier, later) or (is_dotted and (not family.prefix or family.weight[0] >= _ESTABLISHED))
+    is_established = not family.prefix or family.weight[0] >= _ESTABLISHED
+    if is_established and any(tag.version.length > 1 for tag in family.tags):
+        return True
+    # A tag or two under another name may be another product's, unless the very next number follows.
+    (major, minor), following = earlier.tags[-1].version.numbers[:2], later.tags[0].version.numbers[:2]
+    return continues(earlier, later) and (is_established or following <= (major, minor + 1) or following[1] == 0)
 
 
 def continues(earlier: Family, later: Family) -> bool:
-    last, first = earlier.tags[-1].version.numbers, later.tags[0].version.numbers
-    return last[:2] <= first[:2] and first[0] <= last[0] + 1
+    """Whether the two share one numbering."""
+    before, after = ([tag.version.numbers[:2] for tag in family.tags] for family in (earlier, later))
+    late, early = sum(number > after[0] for number in before), sum(number < before[-1] for number in after)
+    return min(late / len(before), early / len(after)) <= _LAPSE_SHARE and after[0][0] <= before[-1][0] + 1

@@ -99,6 +99,7 @@ class Record(NamedTuple):
     advisories: Sequence[str]
     earliest_tags: Sequence[str]  # the earliest tagged commits that contain it
     commit_titles: Sequence[str]
+    commit_count: int  # of a pull request, with the commits of the pull requests within it
 
     @property
     def id(self) -> str:

@@ -41,7 +41,7 @@ def on_a_terminal(command, *arguments, **environment):
 def test_results_go_to_standard_output_and_messages_to_standard_error(story, run):
     done = run("search", "ferry", "repo:harbour")
     assert done.stdout.startswith(
-        f"Stop the ferry from docking twice\n  {story.named[11][:10]}  #11  2017-07-20  v1.1.0"
+        f"Stop the ferry from docking twice\n  {story.named[11][:10]}  #11  2017-07-20  v1.0.1, v1.1.0"
     )
     assert "\x1b" not in done.stdout and done.stderr == "5 matching records.\n"
 
@@ -105,11 +105,29 @@ def test_an_error_is_status_2_and_says_what_to_do(run, arguments, advice):
 
 def test_show_tells_the_story_at_a_glance(run):
     lines = [" ".join(line.split()) for line in run("show", "#11").stdout.splitlines()]
-    assert lines[:3] == ["Stop the ferry from docking twice", "Shipped in v1.0.1, v1.1.0", "PR #11 from Harbour-Master"]
+    assert lines[:3] == [
+        "Stop the ferry from docking twice",
+        "Shipped in v1.0.1, v1.1.0",
+        "Lines 1.0 v1.0.1 through #12",
+    ]
     assert "SIGs scheduling (inferred from OWNERS)" in lines and "pkg/ferry/dock.go" in lines
     assert "no backport found" in run("show", "#15").stdout
-    assert re.search(r"Reverted +yes\n +Reverted by #14", run("show", "#13").stdout)
+    assert re.search(r"(?s)Reverted +yes\n.*never shipped.*Reverted by +#14", run("show", "#13").stdout)
     assert "backport" not in run("show", "7c1f09a").stdout  # a log cannot know
+
+
+def test_a_script_can_gate_on_has(run):
+    assert run("has", "#11", "--in", "1.0.1").stdout.startswith("Yes. v1.0.1 has it, through")
+    assert "Smallest upgrade: v1.0.1" in run("has", "#11", "--in", "1.0.0", status=1).stdout
+    assert "v1.0.1" in run("has", "#11", "--in", "1.0.9", status=2).stderr
+    run("has", "#999", "--in", "1.0.1", status=2)
+
+
+def test_missing_has_the_output_forms_of_search(story, run):
+    assert run("missing", "release-1.0", "anchor", "--format", "{hash}").stdout.split() == [story.named[15]]
+    (row,) = csv.DictReader(io.StringIO(run("missing", "release-1.0", "anchor", "--csv").stdout))
+    assert row["pr"] == "15" and "#15" in run("missing", "release-1.0").stdout
+    run("missing", "release-1.0", "docking", status=1)
 
 
 def test_status_counts_each_source(run):

@@ -256,3 +256,16 @@ def test_sigs_follow_the_owners_files_as_they_are_now(repo, index):
     repo.commit("Hand over", {"pkg/own/OWNERS": "labels: [sig/apps]"})
     index.add(repo.path)
     assert shown(index, commits[1])["inferred_sigs"] == ["apps", "node", "release"]
+
+
+def test_a_merge_counts_the_commits_of_the_pull_requests_within_it(repo, index):
+    start = repo.commit("Start")
+    repo.commit("Open the features", on="features", parents=[start])
+    repo.pull(1, "Two steps", commits=["One", "Two"], on="features")
+    merge = repo.commit("Merge pull request #2 from a/features\n\nFeatures", parents=[start, repo.tip("features")])
+    index.add(repo.path)
+    (story,) = index.show("#2")
+    assert (story["commit_count"], len(story["commits"])) == (
+        int(repo.git("rev-list", "--count", f"{start}..{merge}^2")),
+        1,
+    )

@@ -21,6 +21,9 @@ def paths(story):
         "/commit/%2315",
         hostile,
         NOTES,
+        "/has?ref=%2311&in=1.0.0",
+        "/missing?branch=release-1.0",
+        "/?q=ferry+OR+anchor&in=1.0.1",
         "/help",
         "/nowhere",
     ]
@@ -60,6 +63,18 @@ def test_pick_two_tags(open_tab, site, scripts):
     tab.get_by_role("button", name="Show notes").click()
     expect(tab).to_have_url(site + NOTES)
     expect(tab.get_by_role("heading", name="Action required")).to_be_visible()
+
+
+@with_and_without_scripts
+def test_ask_whether_my_version_has_a_change(open_tab, site, scripts):
+    tab = open_tab(java_script_enabled=scripts)
+    tab.goto(f"{site}/commit/%2311")
+    tab.get_by_label("I run version").fill("1.0")
+    expect(tab.locator("datalist option[value='v1.0.1']")).to_have_count(int(scripts))
+    tab.get_by_label("I run version").fill("1.0.0")
+    tab.get_by_role("button", name="Do I have it?").click()
+    tab.reload()  # the answer has an address of its own
+    expect(tab.get_by_text("Smallest upgrade: v1.0.1")).to_be_visible()
 
 
 def test_keys(open_tab, site):
@@ -104,7 +119,7 @@ def test_copying(open_tab, site, story, location):
 
 def serious_faults(tab):
     violations = Axe().run(tab, options={"resultTypes": ["violations"], "preload": False}).response["violations"]
-    serious = [fault for fault in violations if fault["term_weight"] in ("serious", "critical")]
+    serious = [fault for fault in violations if fault["impact"] in ("serious", "critical")]
     return [(fault["id"], node["html"]) for fault in serious for node in fault["nodes"]]
 
 

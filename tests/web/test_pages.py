@@ -95,7 +95,7 @@ def test_no_match_suggests_what_to_try(client):
         ("%2312", ["Original change #11"]),
         ("%2313", ["Reverted #14", "No backport found"]),
         ("%2314", ["The change that this reverts #13"]),
-        ("{hostile}", ["In no indexed tag"]),
+        ("{hostile}", ["in no indexed release"]),
     ],
 )
 def test_the_story_of_a_change(client, story, ref, said):
@@ -151,3 +151,23 @@ def test_error_pages_keep_the_query_and_offer_a_way_on(client):
 def test_each_page_links_to_its_json(client, path):
     response = client.get(visit(client, path).links["JSON"])
     assert (response.status_code, response.mimetype) == (200, "application/json")
+
+
+def test_a_change_has_a_row_for_each_release_line(client):
+    text = visit(client, "/commit/%2311").text
+    assert "1.0 v1.0.1 #12 it names the pull request 1.1 v1.1.0 this pull request" in text
+    assert "1.1 reverted, never shipped Reverted by #14" in visit(client, "/commit/%2313").text
+
+
+def test_results_can_be_marked_for_a_version(client):
+    page = visit(client, "/", q="ferry OR anchor", **{"in": "1.0.1"})
+    assert "Yes. v1.0.1 has it" in visit(client, page.links["in 1.0.1"]).text
+    assert "Smallest upgrade: v1.1.0" in visit(client, page.links["not found in 1.0.1"]).text
+    unknown = visit(client, "/", q="ferry", **{"in": "9.9"}).text
+    assert "does not know '9.9'" in unknown and "Stop the ferry" in unknown
+
+
+def test_what_a_branch_is_missing(client):
+    text = visit(client, "/missing", branch="release-1.0").text
+    assert "Drop the anchor store" in text and "Stop the ferry" not in text and "Cache tide" not in text
+    assert "release-1.0" in visit(client, "/missing", 400, branch="release-2.0").text

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from indexer import limits
+from webui.app import create_app
 from webui.views.markdown import render
 from webui.views.text import marked
 
@@ -40,6 +41,28 @@ def test_the_feed_is_well_formed_and_newest_first(client):
     narrowed = ElementTree.fromstring(client.get("/feed.atom?q=buoys%00%EF%BF%BF").data)
     assert narrowed.findtext("title", namespaces=ATOM).startswith(r"buoys\x00\uffff")
     assert [title.text for title in narrowed.findall("entry/title", ATOM)] == ["Repaint the buoys"]
+
+
+def test_a_backport_and_a_release_are_new_entries_of_the_feed(repo, index):
+    def entries():
+        index.add(repo.path)
+        feed = ElementTree.fromstring(create_app(index.location).test_client().get("/feed.atom?q=winch").data)
+        return {
+            entry.findtext("id", namespaces=ATOM): entry.findtext("title", namespaces=ATOM)
+            for entry in feed.findall("entry", ATOM)
+        }
+
+    repo.commit("Start")
+    repo.tag("v1.0.0")
+    repo.git("branch", "release-1.0")
+    fix = repo.commit("Oil the winch")
+    landed = entries()
+    repo.commit(f"Grease it\n\n(cherry picked from commit {fix})", on="release-1.0")
+    backported = entries()
+    repo.tag("v1.0.1", "release-1.0")
+    released = entries()
+    assert [backported[new] for new in backported.keys() - landed] == ["Backported: Grease it"]
+    assert [released[new] for new in released.keys() - backported] == ["Released in v1.0.1: Oil the winch"]
 
 
 def test_a_browser_can_add_the_search(client):

@@ -118,7 +118,8 @@ def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
     yield "Reapplies", titled(record["reapplies"])
     yield "Mends", titled(record["follows"])
     yield "Also as", _listed(screen, record["mirrors"], [f"in {each['source']}" for each in record["mirrors"]])
-    yield "Commits", titled([{**commit, "pr": None} for commit in record["commits"]])
+    total = [wording.commits(record)] if record["commit_count"] > min(len(record["commits"]), _MOST_LISTED) else []
+    yield "Commits", total + titled([{**commit, "pr": None} for commit in record["commits"]])
     fixes = [screen.link(issue, record["urls"]["fixes"].get(issue)) for issue in record["fixes"]]
     yield "Fixes", [", ".join(fixes)] if fixes else []
     declared = [sig for sig in record["sigs"] if sig not in record["published_sigs"]]

@@ -1,0 +1,75 @@
+"""Why two commits are taken for one change, and when they are not."""
+
+import pytest
+
+from indexer.conventions.titles import bare_title
+
+from ..support import DAY
+
+TITLE = "Keep the winch from slipping under load"
+OTHER = "Rex Other <rex@example.org>"
+
+
+@pytest.fixture
+def forked(repo):
+    repo.commit("Start", {"winch.c": "slack\n"})
+    repo.tag("v1.0.0")
+    repo.git("branch", "release-1.0")
+    return repo
+
+
+def evidence(repo, index, origin):
+    repo.tag("v1.0.1", "release-1.0")
+    repo.tag("v1.1.0")
+    index.add(repo.path)
+    return [link["evidence"] for link in index.show(origin)[0]["backports"]]
+
+
+@pytest.mark.parametrize(
+    ("title", "content", "expected"),
+    [
+        ("Fix it\n\n(cherry picked from commit {origin})", "other", ["trailer"]),
+        ("Fix it\n\nBackport of #7", "other", ["reference"]),
+        ("Fix it", "tight\n", ["patch"]),
+        (f"[1.0.x] {TITLE} (#9)", "other", ["title"]),
+        (f"[1.0] backport: {TITLE}", "other", ["title"]),
+        ("Fix it", "other", []),
+        ("Fix it\n\nUnlike #7, this keeps the brake.", "other", []),
+    ],
+)
+def test_the_strongest_evidence_is_given(forked, local_index, title, content, expected):
+    origin = forked.commit(f"{TITLE} (#7)", {"winch.c": "tight\n"})
+    forked.commit(title.format(origin=origin), {"winch.c": content}, on="release-1.0", author=OTHER)
+    assert evidence(forked, local_index, origin) == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [("Always keep the main winch from slipping under load", ["title"]), (TITLE.replace("winch", "crane"), [])],
+)
+def test_its_author_may_add_words_to_a_title_but_not_swap_them(forked, local_index, title, expected):
+    origin = forked.commit(TITLE, {"winch.c": "tight\n"})
+    forked.commit(title, {"winch.c": "other"}, on="release-1.0")
+    assert evidence(forked, local_index, origin) == expected
+
+
+def test_a_copy_cannot_ship_years_before_its_origin_was_written(forked, local_index):
+    forked.commit(TITLE, {"winch.c": "tight\n"}, on="release-1.0")
+    forked.clock += 1000 * DAY
+    assert evidence(forked, local_index, forked.commit(TITLE, {"winch.c": "tight\n"})) == []
+
+
+def test_a_missing_object_costs_the_evidence_and_not_the_build(forked, local_index):
+    origin = forked.commit(TITLE, {"winch.c": "tight\n"})
+    forked.commit("Fix it", {"winch.c": "tighter\n"}, on="release-1.0")
+    blob = forked.git("rev-parse", f"{origin}:winch.c")
+    (forked.path / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
+    result = local_index.add(forked.path)
+    assert result["records"] == 3 and "contents of 1 commit are missing" in result["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    "title", ["[8.2.x] Fix it (#10) (#12)", "[release/1.7] Backport: fix it", "1.2: Fix it.", "Fix it (backport #3)"]
+)
+def test_what_a_backport_adds_to_a_title(title):
+    assert bare_title(title) == "fix it"
