@@ -8,7 +8,7 @@ BIN := .venv/bin
 .PHONY: run test quick lint setup
 
 run: .venv/.installed
-	$(BIN)/commitdex serve --index index_data --port $(PORT) -- $(SOURCE)
+	$(BIN)/commitdex serve --diffs --index index_data --port $(PORT) -- $(SOURCE)
 
 test: lint
 	$(BIN)/pytest --numprocesses auto
@@ -28,6 +28,7 @@ setup: .venv/.installed-dev
 .venv/.installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
+	mkdir -p .venv/share/man/man1 && cp docs/git-dex.1 .venv/share/man/man1  # an editable install leaves it out
 	touch $@
 
 .venv/.installed-dev: .venv/.installed

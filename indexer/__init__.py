@@ -2,6 +2,7 @@
 
 from . import limits, types, wording
 from .api import Index, split_query
+from .deadline import time_limit
 from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError
 from .model.qualifiers import QUALIFIERS, SORTS
 
@@ -15,6 +16,7 @@ __all__ = [
     "SourceError",
     "limits",
     "split_query",
+    "time_limit",
     "types",
     "wording",
 ]

@@ -1,12 +1,14 @@
 """The Python API. Results are the plain JSON values that the command line and the HTTP API give."""
 
 import os
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
 
+from . import deadline
 from .engines import open_engine
 from .engines.protocol import Snapshot, StaleSnapshotError
-from .errors import IndexUnavailableError
+from .errors import IndexUnavailableError, NoDiffsError, SourceError
 from .types import (
     Activity,
     Clause,
@@ -23,6 +25,10 @@ from .types import (
     Verdict,
 )
 
+if TYPE_CHECKING:
+    from .indexing.update import Request
+    from .own_clone import OwnClone
+
 _Result = TypeVar("_Result")
 _Progress = Callable[[str, str, int, int | None], None]
 _DEFAULT_FOLDER = "index_data"
@@ -30,6 +36,17 @@ _DEFAULT_FOLDER = "index_data"
 
 def _silent(name: str, stage: str, done: int, total: int | None) -> None:
     pass
+
+
+def _ignored(warning: str) -> None:
+    pass
+
+
+def _only(outcomes: Iterable[Updated | SourceError]) -> Updated:
+    (outcome,) = outcomes
+    if isinstance(outcome, SourceError):
+        raise outcome
+    return outcome
 
 
 def split_query(query: str) -> list[Clause]:
@@ -48,6 +65,26 @@ class Index:
         named = os.fspath(location or "") or os.environ.get("COMMITDEX_INDEX")
         self._engine = open_engine(named or _DEFAULT_FOLDER, named=bool(named))
         self._auto_upgrade = auto_upgrade
+        self._clone: OwnClone | None = None
+
+    @classmethod
+    def at_hand(
+        cls, *, auto_upgrade: bool = True, progress: _Progress = _silent, warn: Callable[[str], None] = _ignored
+    ) -> "Index":
+        """As `Index()`. But with neither $COMMITDEX_INDEX nor ./index_data, inside a clone, the clone's own index.
+
+        That one builds and refreshes itself when it is asked, unless `auto_upgrade` is false.
+        """
+        index = cls(auto_upgrade=auto_upgrade)
+        if os.environ.get("COMMITDEX_INDEX") or os.path.exists(os.path.join(_DEFAULT_FOLDER, "commitdex.json")):
+            return index
+        from .own_clone import OwnClone
+        from .sources.git import discover
+
+        if found := discover(here := Path.cwd()):
+            index._clone = OwnClone(here, *found, progress, warn)
+            index._engine = open_engine(str(index._clone.location), named=False, patient=False)
+        return index
 
     @property
     def location(self) -> str:
@@ -80,23 +117,30 @@ class Index:
         return self._read(answer)
 
     def records(
-        self, query: str = "", *, limit: int = 0, page: int = 1, sort: str = "relevance", fold: bool = True
+        self,
+        query: str = "",
+        *,
+        limit: int = 0,
+        page: int = 1,
+        sort: str = "relevance",
+        fold: bool = True,
+        warn: Callable[[str], None] = _ignored,
     ) -> Iterator[Record]:
-        """As `search --jsonl`: the matching records, one at a time."""
+        """As `search --jsonl`: the matching records, one at a time. `warn` gets what a search has in `warnings`."""
         from .answers.search import Request, records
 
-        found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold)))
+        found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold), warn))
         return (record.to_json() for record in found)
 
     def show(self, reference: str) -> list[Story]:
         from .answers.story import show
 
-        return self._read(lambda snapshot: show(snapshot, reference))
+        return self._read(lambda snapshot: show(snapshot, self._resolved(reference)))
 
     def has(self, reference: str, version: str) -> Verdict:
         from .answers.has import has
 
-        return self._read(lambda snapshot: has(snapshot, reference, version))
+        return self._read(lambda snapshot: has(snapshot, self._resolved(reference), version))
 
     def missing(self, branch: str, query: str = "", *, limit: int = 0, page: int = 1, fold: bool = True) -> Missing:
         from .answers.missing import missing
@@ -109,10 +153,10 @@ class Index:
 
         return self._read(lambda snapshot: activity(snapshot, query, max(limit, 1)))
 
-    def notes(self, span: str, query: str = "") -> Notes:
+    def notes(self, span: str, query: str = "", *, source: str | None = None) -> Notes:
         from .answers.notes import notes
 
-        return self._read(lambda snapshot: notes(snapshot, span, query))
+        return self._read(lambda snapshot: notes(snapshot, span, query, source))
 
     def status(self) -> Status:
         from .answers.status import status
@@ -143,23 +187,48 @@ class Index:
         name: str | None = None,
         main_branch: str | None = None,
         releases: str | None = None,
+        diffs: bool | None = None,
+        diff_include: str | None = None,
+        diff_exclude: str | None = None,
         progress: _Progress = _silent,
     ) -> Updated:
         """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total.
 
-        `main_branch` and `releases` (patterns of tags, with commas) are remembered. An empty one clears the choice.
+        Every choice is remembered, and None keeps it. An empty text clears it. Patterns have commas between them.
         """
         from .indexing.choices import Choices
-        from .indexing.update import add
+        from .indexing.diffs import DiffChoices
+        from .indexing.update import Request
 
-        self.upgrade(progress=progress)
-        return add(self._engine, os.fspath(source), name, Choices(main_branch, releases), progress)
+        choices = Choices(main_branch, releases), DiffChoices(diffs, diff_include, diff_exclude)
+        return _only(self._update([Request(os.fspath(source), name, *choices)], progress))
 
     def refresh(self, name: str, *, progress: _Progress = _silent) -> Updated:
-        from .indexing.update import refresh
+        from .indexing.update import Request
 
-        self.upgrade(progress=progress)
-        return refresh(self._engine, name, progress)
+        return _only(self._update([Request(None, name)], progress))
+
+    def update(
+        self,
+        sources: Iterable[str | os.PathLike[str]] | None = None,
+        *,
+        diffs: bool | None = None,
+        diff_include: str | None = None,
+        diff_exclude: str | None = None,
+        progress: _Progress = _silent,
+    ) -> Iterator[Updated | SourceError]:
+        """Adds or updates several sources, as it is read; with None, refreshes all but the piped ones.
+
+        Forks cost far less together than one by one. A source that cannot be read gives its error, and the rest go on.
+        """
+        from .indexing.diffs import DiffChoices
+        from .indexing.update import Request
+
+        wanted = DiffChoices(diffs, diff_include, diff_exclude)
+        if sources is not None:
+            return self._update([Request(os.fspath(source), diffs=wanted) for source in sources], progress)
+        known = (name for name, kind in self.sources().items() if kind != "stdin")
+        return self._update([Request(None, name, diffs=wanted) for name in known], progress)
 
     def remove(self, name: str, *, progress: _Progress = _silent) -> Removed:
         from .indexing.update import remove
@@ -194,13 +263,28 @@ class Index:
         """Each fault in the stored files, with its remedy."""
         return self._engine.check()
 
+    def _update(self, requests: list["Request"], progress: _Progress) -> Iterator[Updated | SourceError]:
+        from .indexing.update import update
+
+        self.upgrade(progress=progress)
+        return update(self._engine, requests, progress)
+
+    def _resolved(self, reference: str) -> str:
+        return self._clone.resolve(reference) if self._clone else reference
+
     def _snapshot(self) -> Snapshot:
         try:
-            return self._engine.snapshot()
+            return self._current()
         except IndexUnavailableError as error:
             if error.state != "older" or not self._auto_upgrade:
                 raise
-        self.upgrade()
+        with deadline.paused():
+            self.upgrade()
+        return self._current()
+
+    def _current(self) -> Snapshot:
+        if self._clone and self._auto_upgrade:
+            self._clone.catch_up(self._engine)
         return self._engine.snapshot()
 
     def _read(self, answer: Callable[[Snapshot], _Result]) -> _Result:
@@ -209,4 +293,9 @@ class Index:
                 return answer(self._snapshot())
             except StaleSnapshotError:
                 continue
+            except NoDiffsError:
+                if not (self._clone and self._auto_upgrade):
+                    raise
+                self._clone.catch_up(self._engine, add_diffs=True)
+                break
         return answer(self._snapshot())

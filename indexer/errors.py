@@ -8,6 +8,12 @@ class CommitdexError(Exception):
 class QueryError(CommitdexError):
     """A query, reference or option cannot be answered. The message is safe to show to anyone."""
 
+    suggestion: str | None = None  # a query that would work
+
+
+class NoDiffsError(QueryError):
+    """A query asks for changed lines, and none are indexed."""
+
 
 class SourceError(CommitdexError):
     """A source cannot be read."""

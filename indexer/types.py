@@ -34,7 +34,7 @@ class Record(Link):
     body: Annotated[str, "The text without boilerplate."]
     message: Annotated[str, "The message as it was read."]
     release_note: str | None
-    note_from: Annotated[str | None, '"message", or the source that published the note.']
+    note_from: Annotated[str | None, '"message", a fragment\'s path, or the source that published the note.']
     action_required: bool
     sigs: list[str]
     published_sigs: Annotated[list[str], "Those of sigs that only published notes declare."]
@@ -45,6 +45,7 @@ class Record(Link):
     fixes: list[str]
     advisories: Annotated[list[str], "The CVE and GHSA ids that it names."]
     author: str | None
+    person: Annotated[str | None, "Who wrote it, under their commonest name. For a merge, who wrote its commits."]
     handle: Annotated[str | None, "The account that the pull request came from."]
 
 
@@ -69,14 +70,44 @@ class OnRequest(TypedDict):
     included: NotRequired[Annotated[bool, "Whether it is in effect in the version that was asked about."]]
 
 
+class ChangedLine(TypedDict):
+    path: str
+    added: Annotated[bool, "Else it was removed."]
+    text: str
+    highlights: Spans
+
+
 class Hit(Record, Passage, OnRequest):
     score: float
     also: Annotated[list[str], "The ids of the matching records that are folded into this one."]
+    lacks: Annotated[list[str], "For a near result, the query's words that it does not have."]
+    changed_lines: Annotated[list[ChangedLine], "The first 20 that diff:, added: or removed: found."]
+    changed_line_count: int
+
+
+class LineChange(Link):
+    removed: Annotated[bool, "Whether it took the text out, and did not put it back."]
+
+
+class Printed(TypedDict):
+    text: Annotated[str, "The string in the code."]
+    path: str
+    share: Annotated[float, "How much of the query's letters it explains, from 0 to 1."]
+    added: Annotated[Link, "The earliest commit that added the text."]
+    changed: Annotated[list[LineChange], "The later changes to lines that hold it, oldest first."]
+
+
+Best = Literal["hits", "near", "code"]
 
 
 class Results(TypedDict):
     query: str
     total: Annotated[int, "The matching records, counted before folding."]
+    changes: Annotated[int, "The changes that they belong to."]
+    best: Annotated[Best | None, "Which list starts with the answer, if any does."]
+    code: Annotated[list[Printed], "The source lines that print the query's text, best first."]
+    without_sig: Annotated[int | None, "The matching records that have no SIG. Null where facets were not asked for."]
+    warnings: list[str]
     page: int
     more: Annotated[bool, "Whether there is a next page."]
     hits: list[Hit]
@@ -128,6 +159,7 @@ class Story(Record):
     follows: Annotated[list[Link], "The changes that it mends."]
     follow_ups: Annotated[list[Link], "The changes that mend it."]
     mirrors: list[Link]
+    original: Annotated[Link | None, "For a record of a saved file, its change in a repository, if that is indexed."]
     branches: Annotated[list[str], "The lines on which the change is in effect, main first."]
     lines: Annotated[list[Line], "What became of it on each release line."]
 
@@ -167,6 +199,7 @@ class Missing(TypedDict):
     page: int
     more: bool
     changes: list[MissingChange]
+    warnings: list[str]
 
 
 class Activity(TypedDict):
@@ -180,6 +213,7 @@ class Note(TypedDict):
     id: str
     hash: str | None
     pr: int | None
+    pr_sign: str
     origins: Annotated[list[int], "The pull requests that it backports."]
     title: str
     text: str
@@ -188,8 +222,11 @@ class Note(TypedDict):
     sigs: list[str]
     sigs_inferred: bool
     kinds: list[str]
+    areas: list[str]
+    advisories: list[str]
     action_required: bool
     urls: dict[str, str]
+    commit_url: str | None
 
 
 class RevertedLink(Link):
@@ -203,13 +240,30 @@ class Coverage(TypedDict):
 
 
 class Notes(TypedDict):
+    source: str
     range: str
     query: str
     notes: list[Note]
-    sections: Annotated[list[str], "The headings of the notes, in reading order."]
+    changes: Annotated[list[Note], "The changes that nobody wrote a note for. The text is the title."]
+    writes_notes: Annotated[bool, "Whether the project writes notes. If so, `changes` are for review alone."]
+    sections: Annotated[list[str], "The headings of the notes and changes, in reading order."]
     reverted: list[RevertedLink]
     coverage: Coverage
-    markdown: str
+    already_shipped: Annotated[list[Link], "Left out, since they are in effect at the range's start."]
+    warnings: list[str]
+    swapped: Annotated[str | None, "The range the other way round, if it runs backwards."]
+    markdown: Annotated[str, "The text to publish."]
+    review: Annotated[str, "Markdown for the release manager: what was left out, and why."]
+
+
+class Diffs(TypedDict):
+    complete: bool
+    commits: Annotated[int, "Those that were read. Merges never are."]
+    size: Annotated[int, "In bytes, roughly."]
+    left_out: Annotated[dict[str, int], "By reason: changes to files, or for a long line, lines."]
+    include: str
+    exclude: str
+    problem: str | None
 
 
 class Source(TypedDict):
@@ -224,6 +278,7 @@ class Source(TypedDict):
     releases: Annotated[list[str], "Patterns of the tags that count as releases."]
     main_branch: str | None
     overridden: Annotated[list[str], "Which of releases and main_branch the user chose."]
+    diffs: Annotated[Diffs | None, "Null where changed lines are not indexed."]
     indexed_at: str | None
     needs_refresh: Annotated[bool, "Whether it was last read for an older format, and so lacks some facts."]
     error: str | None

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .types import CopyLink, Line, Link, Story, Verdict
+from .types import CopyLink, Line, Link, Results, Story, Verdict
 
 _HASH_DIGITS = 10
 _EVIDENCE = {
@@ -17,6 +17,18 @@ _EVIDENCE = {
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+
+
+def found_count(results: Results) -> str:
+    records = counted(results["total"], "matching record")
+    return (
+        records if results["changes"] == results["total"] else f"{counted(results['changes'], 'change')}, in {records}"
+    )
+
+
+def lacks(words: list[str]) -> str:
+    shown = ", ".join(word[:40] for word in words[:8])
+    return f"It lacks {shown}{f' and {len(words) - 8} more' * (len(words) > 8)}." if words else ""
 
 
 def pull(link: Link) -> str:

@@ -17,7 +17,7 @@ class _OrderedJSON(DefaultJSONProvider):
 
 
 def create_app(
-    index: str | None = None, *, allowed_hosts: Collection[str] | None = None, url_prefix: str = ""
+    index: str | Index | None = None, *, allowed_hosts: Collection[str] | None = None, url_prefix: str = ""
 ) -> Flask:
     """The pages and the API of one index, which need not exist yet.
 
@@ -25,7 +25,7 @@ def create_app(
     a path, whether or not a proxy strips that path.
     """
     app = Flask(__name__)
-    app.extensions["index"] = Index(index)
+    app.extensions["index"] = index if isinstance(index, Index) else Index(index)
     app.json = _OrderedJSON(app)
     app.url_map.merge_slashes = False  # a reference can be a URL
     app.jinja_options = {"finalize": text.printable, "trim_blocks": True, "lstrip_blocks": True}
@@ -33,7 +33,12 @@ def create_app(
         url=links.url, record_url=links.record_url, filter_url=links.filter_url, wording=wording
     )
     app.jinja_env.filters.update(
-        marked=text.marked, counted=wording.counted, number=text.number, day=text.day, markdown=markdown.render
+        marked=text.marked,
+        marked_code=text.marked_code,
+        counted=wording.counted,
+        number=text.number,
+        day=text.day,
+        markdown=markdown.render,
     )
     for blueprint in (pages.blueprint, feeds.blueprint, api.blueprint):
         app.register_blueprint(blueprint)

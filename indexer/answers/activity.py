@@ -10,7 +10,8 @@ from ..query.plan import make_plan
 from ..query.refs import standings_of
 from ..types import Activity
 from .folding import ChangeGrouper
-from .search import Request, load_all, records
+from .hits import load_all
+from .search import Request, records
 
 _BACKPORTS_CONSIDERED = 1000
 _RELEASES_CONSIDERED = 8

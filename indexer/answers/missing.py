@@ -12,14 +12,15 @@ from ..query.parser import readable
 from ..query.plan import make_plan
 from ..query.refs import names_of, standings_of
 from ..types import Missing, MissingChange
+from .hits import load_all
 from .lookup import cleaned
 from .relatives import by_keys
-from .search import check_paging, load_all
+from .search import check_paging
 
 
 def missing(snapshot: Snapshot, branch: str, query: str, limit: int, page: int, *, fold: bool) -> Missing:
     check_paging(limit, page)
-    match = make_plan(snapshot, query).match
+    match = (plan := make_plan(snapshot, query)).match
     source, ref = _one_source(snapshot, cleaned(branch), match)
     standings = standings_of(snapshot, source)
     if not standings.main:
@@ -46,6 +47,7 @@ def missing(snapshot: Snapshot, branch: str, query: str, limit: int, page: int, 
         "page": page,
         "more": 0 < limit * page < len(rows),
         "changes": list(_with_follows(snapshot, source, records, mending)),
+        "warnings": list(plan.warnings),
     }
 
 

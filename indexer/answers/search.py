@@ -1,29 +1,33 @@
 """Answers a query: matches, folds each change into one hit, pages, and fills a short page with near results."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from .. import limits
-from ..engines.protocol import Matches, Row, Snapshot
+from ..engines.protocol import Matches, Snapshot
 from ..errors import QueryError
 from ..model.qualifiers import FACETS, SORTS
 from ..model.record import Record, number_for
-from ..model.tree import Node, Ranking, Terms, all_of, any_of
+from ..model.tree import NOTHING, Node, Ranking, Terms, all_of, any_of
 from ..query.filters import Filters
-from ..query.parser import readable
-from ..query.plan import Plan, make_plan
+from ..query.parser import fitted, readable
+from ..query.plan import Plan, make_plan, required
 from ..query.ranking import Weighing, weigh
 from ..query.refs import standings_of
-from ..text.snippets import Highlighter, Snippet
-from ..types import Hit, OnRequest, Passage, Results, SnippetField
+from ..text.snippets import Highlighter
+from ..types import Best, Hit, Printed, Results
 from .folding import ChangeGrouper, Group, unfolded
+from .hits import load_all, to_hits
 
 _FACET_VALUES = 30
 _NEAR_WITHOUT_LIMIT = 10
-_LOAD_BATCH = 500
 _MACHINE_OUTPUT = re.compile(r'[0-9]{2}|: |[="[]|fail|error|cannot|unable', re.IGNORECASE)
+_KEYWORDS = re.compile(r"[\w-]+(?: [\w-]+){0,3}")  # too few, and too plain, for a line of a log
+_NUMBERED = re.compile("[#!][0-9]+")
+# With no match, the closest result is the answer if it has this much of the words that hold no digit.
+_CLOSE_SHARE, _CLOSE_WORDS = 0.7, 3
 
 
 class Request(NamedTuple):
@@ -35,6 +39,9 @@ class Request(NamedTuple):
 
 
 def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) -> Results:
+    query = fitted(request.query)
+    warnings = [f"Only the first {len(query.split())} words were used."] if query != request.query else []
+    request = request._replace(query=readable(query))
     plan, weighing, matches, ordered = _run(snapshot, request)
     limit = request.limit
     page = list(islice(ordered, limit + 1 if limit else None))
@@ -42,38 +49,47 @@ def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) 
     near: list[Group] = []
     suggestion = None
     room = (limit or _NEAR_WITHOUT_LIMIT) - len(page)
-    # A page with a named commit or pull request on it is already the answer.
-    if request.page == 1 and room > 0 and plan.wanted and not (page and plan.named and len(plan.wanted) == 1):
-        from ..query.spelling import correct
+    # A commit or pull request that is named is the whole answer, also where it is not there.
+    is_named = bool(plan.reference) or bool(page and plan.named and len(plan.wanted) == 1)
+    if request.page == 1 and room > 0 and not is_named and (plan.wanted or (plan.labels and not page)):
+        from ..query.spelling import correct, correct_label
 
-        if correction := correct(snapshot, readable(request.query), plan):
+        suggestion = None if page else correct_label(snapshot, request.query, plan)
+        if not suggestion and (correction := correct(snapshot, request.query, plan)):
             suggestion, weighing = correction.query, weigh(snapshot, plan, correction.words)
         if not _MACHINE_OUTPUT.search(request.query):
             weighing = weighing._replace(runs=[])  # in all of a history they are slow to find, and prose gains nothing
-        near = _near(snapshot, plan, weighing, page, room, request.fold)
+        near = _near(snapshot, plan, weighing, page, room, request.fold) if plan.wanted else []
     highlighter = Highlighter(weighing.weights)
+    hits = to_hits(snapshot, plan, page, highlighter, expand=expand, is_near=False)
+    near_hits = to_hits(snapshot, plan, near, highlighter, expand=expand, is_near=True)
+    code = _code(snapshot, request.query, plan) if request.page == 1 else []
+    counts = matches.facets(FACETS) if facets else {}
+    best = _best(plan, matches.total, near_hits, code)
     return {
-        "query": readable(request.query),
+        "query": request.query,
         "total": matches.total,
+        "changes": matches.changes(),
         "page": request.page,
         "more": more,
-        "hits": _hits(snapshot, page, highlighter, expand, is_near=False),
-        "near": _hits(snapshot, near, highlighter, expand, is_near=True),
-        "facets": _facets(matches) if facets else {},
+        "best": best,
+        "hits": hits,
+        "near": near_hits,
+        "code": code,
+        "without_sig": counts["sig"].pop("", 0) if facets else None,
+        "facets": _commonest(counts),
         "suggestion": suggestion,
+        "warnings": [*warnings, *plan.warnings],
     }
 
 
-def records(snapshot: Snapshot, request: Request) -> Iterator[Record]:
+def records(snapshot: Snapshot, request: Request, warn: Callable[[str], None] | None = None) -> Iterator[Record]:
     """The records that lead the hits, without holding them all at once."""
-    groups = islice(_run(snapshot, request)[3], request.limit or None)
-    return load_all(snapshot, (group.lead for group in groups))
-
-
-def load_all(snapshot: Snapshot, rows: Iterable[Row]) -> Iterator[Record]:
-    remaining = iter(rows)
-    while batch := list(islice(remaining, _LOAD_BATCH)):
-        yield from snapshot.load(batch)
+    plan, _, _, groups = _run(snapshot, request)
+    if warn:
+        for warning in plan.warnings:
+            warn(warning)
+    return load_all(snapshot, (group.lead for group in islice(groups, request.limit or None)))
 
 
 def matching(snapshot: Snapshot, match: Node) -> list[Record]:
@@ -105,6 +121,10 @@ def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches,
         raise QueryError(f"sort is one of {', '.join(SORTS)}.")
     check_paging(limit, page)
     plan = make_plan(snapshot, query)
+    if plan.reference and not snapshot.find(any_of(*(node for node, _ in plan.named))).total:
+        # A bare number stands in many messages by chance. A hash or a URL does not.
+        match = NOTHING if _NUMBERED.fullmatch(plan.reference) else plan.match
+        plan = plan._replace(match=match, warnings=[f"Nothing in the index is named {plan.reference}."])
     weighing = weigh(snapshot, plan)
     ranked = weighing.weights or plan.named
     matches = snapshot.find(plan.match, Ranking(weighing.weights, [*plan.named, *weighing.runs]) if ranked else None)
@@ -136,52 +156,32 @@ def _near(snapshot: Snapshot, plan: Plan, weighing: Weighing, hits: list[Group],
     return near
 
 
-def _hits(
-    snapshot: Snapshot, groups: list[Group], highlighter: Highlighter, expand: bool, *, is_near: bool
-) -> list[Hit]:
-    loaded = load_all(snapshot, (row for group in groups for row in (group.lead, *group.others)))
-    hits: list[Hit] = []
-    for group in groups:
-        record, *others = islice(loaded, 1 + len(group.others))
-        best = [other for row, other in zip(group.others, others, strict=True) if row.serial == group.best.serial]
-        # A lead with every word has a passage of its own to show.
-        passage = _snippet(record, best if is_near or not group.lead_matches else [], highlighter)
-        also = [other.id for other in others]
-        asked: OnRequest = {"folded": [other.to_link() for other in others]} if expand else {}
-        hits.append({**record.to_json(), "score": round(group.best.score, 4), "also": also, **passage, **asked})
-    return hits
+def _code(snapshot: Snapshot, query: str, plan: Plan) -> list[Printed]:
+    if plan.lines or len(plan.wanted) < 3 or not any(info.diffs for info in snapshot.sources.values()):
+        return []
+    typed = " ".join(wanted.typed for wanted in plan.wanted)
+    if typed.islower() and _KEYWORDS.fullmatch(typed):
+        return []
+    from .code import printed_by
+
+    return printed_by(snapshot, query, required(plan.match, "repo") or set(snapshot.sources))
 
 
-def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Passage:
-    """The passage that matched best: the lead's own, unless a record folded into it has more of the query."""
-    options = []
-    for record in (lead, *better):
-        texts: dict[SnippetField, str | None]
-        texts = {"body": record.body, "release_note": record.release_note, "title": record.title}
-        options += [(record, field, highlighter.snippet(text)) for field, text in texts.items() if text]
-    title_marks = highlighter.marks(lead.title)
-    # The lead's title shows anyway, so it is the snippet only when the match is nowhere else.
-    passages = [
-        option for option in options if option[2].marks and (option[1], option[0].title) != ("title", lead.title)
-    ]
-    fallback = [option for option in options if option[1] == "title" and title_marks] or options
-    nothing: tuple[Record, SnippetField, Snippet] = (lead, "title", highlighter.snippet(""))
-    record, field, snippet = max(passages, key=lambda option: option[2].weight, default=next(iter(fallback), nothing))
-    return {
-        "snippet": snippet.text,
-        "snippet_field": field if record is lead else "folded",
-        "snippet_from": record.id,
-        "highlights": {
-            "snippet": [list(span) for span in snippet.marks],
-            "title": [list(span) for span in title_marks],
-            "release_note": [list(span) for span in highlighter.marks(lead.release_note or "")],
-        },
-    }
+def _best(plan: Plan, total: int, near: list[Hit], code: list[Printed]) -> Best | None:
+    """A message that quotes the line most likely fixed it, so the code leads only where it explains more."""
+    if total:
+        return "hits"
+    words = {wanted.typed for wanted in plan.wanted if not any(map(str.isdigit, wanted.typed))}
+    shared = words.difference(near[0]["lacks"]) if near else set()
+    share = len(shared) / len(words) if len(shared) >= _CLOSE_WORDS else 0
+    if share >= _CLOSE_SHARE and not (code and share < 1 and code[0]["share"] >= share - 0.2):
+        return "near"
+    return "code" if code else None
 
 
-def _facets(matches: Matches) -> dict[str, dict[str, int]]:
+def _commonest(every: dict[str, dict[str, int]]) -> dict[str, dict[str, int]]:
     facets = {}
-    for name, counts in matches.facets(FACETS).items():
+    for name, counts in every.items():
         values = sorted(counts)
         if name != "month":
             values = sorted(values, key=counts.__getitem__, reverse=True)[:_FACET_VALUES]

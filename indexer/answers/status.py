@@ -1,9 +1,10 @@
 """What an index holds."""
 
-from ..engines.protocol import Snapshot
+from ..diffs.packs import DiffState
+from ..engines.protocol import Snapshot, SourceInfo
 from ..model.tree import term
 from ..query.refs import names_of
-from ..types import Source, Status
+from ..types import Diffs, Source, Status
 
 
 def status(snapshot: Snapshot) -> Status:
@@ -22,6 +23,7 @@ def status(snapshot: Snapshot) -> Status:
             "releases": list(names[name].scheme),
             "main_branch": names[name].main,
             "overridden": list(names[name].chosen),
+            "diffs": _diffs(info),
             "indexed_at": info.indexed_at,
             "needs_refresh": info.needs_refresh,
             "error": info.error or ("Its last update has not finished." if info.incomplete else None),
@@ -35,4 +37,19 @@ def status(snapshot: Snapshot) -> Status:
         "with_sig": sum(having["sig"].values()),
         "with_note": sum(having["note"].values()),
         "sources": sources,
+    }
+
+
+def _diffs(info: SourceInfo) -> Diffs | None:
+    if not info.diffs:
+        return None
+    state = DiffState(**info.diffs)
+    return {
+        "complete": state.fingerprint == info.fingerprint and not state.problem,
+        "commits": state.commits,
+        "size": sum(size for _, size in state.packs),
+        "left_out": dict(sorted(state.left_out.items())),
+        "include": state.include,
+        "exclude": state.exclude,
+        "problem": state.problem,
     }

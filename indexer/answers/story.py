@@ -1,13 +1,16 @@
 """Tells a change's story: merged, backported, reverted, mended, mirrored, shipped."""
 
+from .. import deadline
 from ..conventions.versions import version
 from ..engines.protocol import Snapshot
 from ..model.record import Record
+from ..model.tree import term
 from ..query.refs import standings_of
 from ..types import Link, Story
 from .lines import Fate
 from .lookup import cleaned, resolve
 from .relatives import Relatives, by_keys, copies_elsewhere, follow_ups, without_commits
+from .search import matching
 
 
 def show(snapshot: Snapshot, reference: str) -> list[Story]:
@@ -15,12 +18,17 @@ def show(snapshot: Snapshot, reference: str) -> list[Story]:
 
 
 def _story(snapshot: Snapshot, record: Record) -> Story:
+    deadline.check()
     relatives = Relatives(snapshot, record)
     fate = Fate(standings_of(snapshot, record.source), record, relatives)
     # A backport's own story names its origin. The other copies are in `lines`.
     backports = relatives.backports if relatives.origin is record or not record.picks else []
+    # A pull request's note is often a fragment that one of its commits adds.
+    writer = next((each for each in (record, *relatives.commits) if each.release_note), record)
     return {
         **record.to_json(),
+        "release_note": writer.release_note,
+        "note_from": writer.note_from,
         "in_repository": snapshot.sources[record.source].is_repository,
         "email": record.entry.email,
         "parents": list(record.entry.parents),
@@ -40,9 +48,15 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "follows": [each.to_link() for each in by_keys(snapshot, record.source, record.follows)],
         "follow_ups": [each.to_link() for each in follow_ups(snapshot, [relatives.origin])],
         "mirrors": [other.to_link() for other in copies_elsewhere(snapshot, record)],
+        "original": _original(snapshot, record),
         "branches": fate.branches(fate.standing.in_effect),
         "lines": fate.lines(),
     }
+
+
+def _original(snapshot: Snapshot, record: Record) -> Link | None:
+    leads = [] if snapshot.sources[record.source].is_repository else matching(snapshot, term("id", record.change))
+    return next((lead.to_link() for lead in leads if snapshot.sources[lead.source].is_repository), None)
 
 
 def _links(records: list[Record]) -> list[Link]:

@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from indexer import CommitdexError
+from indexer import CommitdexError, QueryError
 
 from .options import ERROR, index_option
-from .output.terminal import complain
+from .output.terminal import complain, one_line, say
 
 # Each with the module that holds it.
 COMMANDS = {
@@ -62,6 +62,8 @@ class _Commands(click.Group):
             status = _INTERRUPTED
         except CommitdexError as error:
             complain(str(error))
+            if isinstance(error, QueryError) and error.suggestion:
+                say(f"To search for it as text: {one_line(error.suggestion)}")
             ctx.exit(ERROR)
         except OSError as error:
             complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
@@ -77,10 +79,12 @@ class _Commands(click.Group):
 def commitdex() -> None:
     """Search git history: which PR, which release, was it backported, was it reverted.
 
+    Inside a clone it needs no set-up.
+
     \b
     Examples:
-      commitdex index https://github.com/kubernetes/client-go
       commitdex search leader election timeout
+      commitdex index https://github.com/kubernetes/client-go
       commitdex show '#43609'
       commitdex has '#43609' --in 1.6.0
       commitdex serve

@@ -7,7 +7,7 @@ import click
 
 from indexer import QUALIFIERS, CommitdexError, Index
 
-from .output.terminal import ProgressLine, one_line, say
+from .output.terminal import ProgressLine, complain, say
 
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
@@ -24,7 +24,7 @@ def _remember(ctx: click.Context, param: click.Parameter, value: str | None) -> 
 
 
 def index_option(function: _Function) -> _Function:
-    text = "The index: a folder, or a cluster's URL. Else $COMMITDEX_INDEX, else ./index_data."
+    text = "The index: a folder, or a cluster's URL. Else $COMMITDEX_INDEX, ./index_data, or the clone's."
     return click.option("--index", metavar="DIR|URL", expose_value=False, callback=_remember, help=text)(function)
 
 
@@ -32,14 +32,26 @@ def json_option(function: _Function) -> _Function:
     return click.option("--json", "as_json", is_flag=True, help="Print JSON.")(function)
 
 
+def fields_option(function: _Function) -> _Function:
+    text = "With JSON or CSV, only these keys of each record, such as hash,title."
+    return click.option("--fields", metavar="KEYS", help=text)(function)
+
+
 def named_index() -> str | None:
     location: str | None = click.get_current_context().meta.get("index")
     return location
 
 
-def chosen_index() -> Index:
+def index_as_it_is(*, in_a_clone: bool = True) -> Index:
+    """The one that is named, else ./index_data, else the clone's own."""
+    if named_index() or not in_a_clone:
+        return Index(named_index())
+    return Index.at_hand(progress=ProgressLine(), warn=complain)
+
+
+def chosen_index(*, in_a_clone: bool = True) -> Index:
     """Upgrades an older one first, which `Index` would do without a word."""
-    index = Index(named_index())
+    index = index_as_it_is(in_a_clone=in_a_clone)
     with ProgressLine("Upgrading the index") as progress:
         upgraded = index.upgrade(progress=progress)
     if upgraded:
@@ -76,12 +88,19 @@ def complete_query(ctx: click.Context, param: click.Parameter, incomplete: str) 
     from click.shell_completion import CompletionItem
 
     try:
-        found = _index_as_it_is(ctx).complete(incomplete)
+        earlier = " ".join(ctx.params.get("query") or ())
+        found = _idle_index(ctx).complete(f"{earlier} {_opened(incomplete)}")
     except CommitdexError:
         found = [
             {"text": f"{name}:", "help": each.help} for name, each in QUALIFIERS.items() if name.startswith(incomplete)
         ]
-    return [CompletionItem(one_line(each["text"]), help=each["help"] or None) for each in found]
+    return [CompletionItem(each["text"], help=each["help"] or None) for each in found if each["text"].isprintable()]
+
+
+def _opened(word: str) -> str:
+    """The shell's quoting has kept a space within the word, and the query's must too."""
+    name, colon, value = word.partition(":")
+    return f'{name}:"{value}' if colon and " " in value and '"' not in value else word
 
 
 def complete_ref(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
@@ -91,11 +110,12 @@ def complete_ref(ctx: click.Context, param: click.Parameter, incomplete: str) ->
 
 def complete_source_name(ctx: click.Context, param: click.Parameter, incomplete: str) -> list[str]:
     try:
-        return [name for name in _index_as_it_is(ctx).sources() if name.startswith(incomplete)]
+        return [name for name in _idle_index(ctx).sources() if name.startswith(incomplete)]
     except CommitdexError:
         return []
 
 
-def _index_as_it_is(ctx: click.Context) -> Index:
-    """The Tab key must not start an upgrade."""
-    return Index(ctx.meta.get("index"), auto_upgrade=False)
+def _idle_index(ctx: click.Context) -> Index:
+    """The Tab key must not start a build or an upgrade."""
+    named = ctx.meta.get("index")
+    return Index(named, auto_upgrade=False) if named else Index.at_hand(auto_upgrade=False)

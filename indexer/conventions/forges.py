@@ -50,7 +50,8 @@ _PAGE = re.compile(
     r"|(?:pulls?|pull-requests|pullrequest|merge_requests)/(?P<pr>[0-9]{1,9})"
     r"|issues/(?P<issue>[0-9]{1,9}))(?:[/?#.].*)?"
 )
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+# A password may hold a slash, though a URL should spell that %2F.
+CREDENTIALS = re.compile(r"(?<=://)([^/\s:@]*:\S*(?=@[^/\s@]+/)|[^/\s]*)@")
 
 
 class Page(NamedTuple):
@@ -63,7 +64,7 @@ class Page(NamedTuple):
 
 
 def without_credentials(text: str) -> str:
-    return _CREDENTIALS.sub("", text)
+    return CREDENTIALS.sub("", text)
 
 
 def ssh_host(remote: str) -> str | None:
@@ -74,7 +75,7 @@ def ssh_host(remote: str) -> str | None:
 
 def project_url(remote: str) -> str | None:
     """The web address of a remote, with no credentials; None for a local path."""
-    found = _REMOTE.fullmatch(remote.strip())
+    found = _REMOTE.fullmatch(without_credentials(remote.strip()))
     if not found:
         return None
     host, path = found["host"] or found["ssh_host"] or found["scp_host"], found["path"].strip("/").removesuffix(".git")

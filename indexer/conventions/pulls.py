@@ -66,7 +66,7 @@ TRAILERS = (
         "github",
     ),
 )
-TRAILER_SIGNS = ("merge_requests/", "See merge request", "/pull", "Pull-Request", "PR Close", " from ")
+TRAILER_SIGNS = ("merge_requests/", "See merge request", "/pull", "Pull-Request", "PR Close", "Closes #")
 
 # Where maintainers push by hand, `Closes` on a line of its own names the pull request, and `Fixes` the issue.
 CLOSES_LINE = re.compile(

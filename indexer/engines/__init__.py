@@ -5,12 +5,15 @@ from pathlib import Path
 from .protocol import Engine
 
 
-def open_engine(location: str, *, named: bool) -> Engine:
-    """`named` is false for a folder that nobody chose, which must then prove that this user built it."""
+def open_engine(location: str, *, named: bool, patient: bool = True) -> Engine:
+    """`named` is false for a folder that nobody chose, which must then prove that this user built it.
+
+    Unless `patient`, a folder's writer does not wait for another.
+    """
     if location.lower().startswith(("http://", "https://")):
         from .opensearch import open_cluster
 
         return open_cluster(location)
     from .whoosh import WhooshEngine
 
-    return WhooshEngine(Path(location), named=named)
+    return WhooshEngine(Path(location), named=named, patient=patient)

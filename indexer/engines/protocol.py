@@ -5,16 +5,20 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from ..diffs.lines import Lines, Sought
 from ..errors import IndexUnavailableError
-from ..model.record import Entry, Record
+from ..model.record import Entry, Json, Record
 from ..model.refs import Refs
 from ..model.tree import Node, Ranking
 from ..text.tokens import analyser
 
 # Raise it when tokenising, extraction, linking or the layout changes after a release, and give the reason here.
 #   1: the first format.
-#   2: the analyser is recorded; releases follow each project's own scheme; branches and evidence are kept.
+#   2: the analyser is recorded; releases follow each project's own scheme; branches and evidence are kept;
+#      stock Whoosh can search a folder, which is half the size; changed lines can be kept.
 FORMAT = 2
+# The blobs that a rebuild makes again. It carries the others over.
+DERIVED_BLOBS = frozenset(("table", "digests", "names", "standings", "tags"))
 
 
 class Version(NamedTuple):
@@ -45,10 +49,11 @@ class SourceInfo(NamedTuple):
     revision: str = ""  # new with every write, so that comparing two infos shows one
     indexed_at: str | None = None
     error: str | None = None  # why the last refresh failed
-    related: Sequence[str] = ()  # the sources that it shares a change with
-    short_hashes: bool = False
+    related: Sequence[str] = ()  # sources that it shares a change with; theirs lead on to any others
+    short_hashes: Sequence[int] = ()  # the lengths of those that a log cut short
     incomplete: bool = False  # a write began and did not end; only where writes are not atomic
     read_for_format: int = FORMAT  # an upgrade cannot add what only the source knows; the next refresh does
+    diffs: Json | None = None  # a `DiffState`, where changed lines are wanted
 
     @property
     def needs_refresh(self) -> bool:
@@ -86,6 +91,9 @@ class Matches(Protocol):
     @property
     def total(self) -> int: ...
 
+    def changes(self) -> int:
+        """How many changes they belong to."""
+
     def rows(self, sort: str) -> Iterator[Row]:
         """Every match, lazily, in ascending order of the column `sort`, then of `serial`.
 
@@ -109,12 +117,19 @@ class Originals(Protocol):
 
     def entries(self, source: str) -> Iterator[Entry]: ...
 
+    def blob(self, source: str, name: str) -> bytes:
+        """Empty while a source's first update has not ended."""
+
 
 class Snapshot(Originals, Protocol):
     """The index at one moment. Safe to share between threads."""
 
     @property
     def version(self) -> Version: ...
+
+    @property
+    def workspace(self) -> Path:
+        """As its engine's."""
 
     def find(self, match: Node, ranking: Ranking | None = None) -> Matches: ...
 
@@ -126,11 +141,14 @@ class Snapshot(Originals, Protocol):
         With `rough`, an engine may estimate from a sample, and so miss a rare term.
         """
 
-    def vocabulary(self, field: str, prefix: str, limit: int) -> dict[str, int]:
-        """As `frequencies`, for the first `limit` terms of a keyword field that start so."""
+    def vocabulary(self, field: str, prefix: str, limit: int, *, one_step: bool = False) -> dict[str, int]:
+        """As `frequencies`, for the first `limit` terms of a keyword field that start so.
 
-    def blob(self, source: str, name: str) -> bytes:
-        """Empty while a source's first update has not ended."""
+        With `one_step`, only for those that have no slash after the prefix.
+        """
+
+    def lines(self, source: str, name: str, sought: Sought) -> Iterator[Lines]:
+        """The parts of a blob of changed lines that may have what is sought."""
 
     def size(self) -> int:
         """In bytes."""
@@ -152,10 +170,10 @@ class Writer(Protocol):
     def delete(self, ids: Collection[str]) -> None: ...
 
     def put(self, records: Iterable[Record], count: int, replacing: Collection[str]) -> None:
-        """Writes `count` records. `replacing` are the ids among them that the index may hold already."""
+        """Writes `count` records. `replacing` are the ids among them that the index holds already."""
 
-    def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes]) -> None:
-        """Blobs that are not given stay as they are."""
+    def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes | None]) -> None:
+        """Blobs that are not given stay as they are, and None drops one."""
 
     def drop_source(self, name: str) -> None:
         """Removes the source with its records and blobs."""
@@ -201,6 +219,11 @@ def require_version(found: Version, label: str, *, older_will_do: bool) -> None:
 def damaged(label: str, cause: str) -> IndexUnavailableError:
     message = f"The index at {label} is damaged: {cause}. Run `commitdex check` for the remedy."
     return IndexUnavailableError("damaged", message)
+
+
+def rebuild_remedy(to_read_again: Sequence[str]) -> str:
+    again = f" Then index {', '.join(to_read_again)} again, for what only the source knows." if to_read_again else ""
+    return f"The stored messages are whole: run `commitdex rebuild`.{again}"
 
 
 def missing_index(label: str) -> IndexUnavailableError:

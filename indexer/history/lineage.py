@@ -12,6 +12,7 @@ from .backports import Backports
 from .effect import find_effects, standing_finder
 from .follow_ups import find_follows, whole_changes
 from .layout import Layout
+from .people import find_people
 from .pulls import pull_key
 from .reverts import Reverts
 from .shipping import Shipping, find_shipping
@@ -56,6 +57,7 @@ _NO_LINKS = Links()
 
 class Lineage(NamedTuple):
     title: str
+    person: str
     pr: int | None
     mirrored: bool
     provenance: Provenance
@@ -83,16 +85,19 @@ class History:
         self._follows = find_follows(layout, self.backports, self._reverts)
         self._links = self._find_links()
         self._shippings = self._find_shippings()
+        self._people = find_people(self.table, self.graph)
         self.roots = self._roots()
         # Filled by `mirrors.join`, by row.
         self.foreign_changes: dict[int, str] = {}
         self.published: dict[int, Json] = {}
+        self.related: set[str] = set()  # names of sources
 
     def lineage(self, row: int) -> Lineage:
         keys, lead, root = self.table.keys, self.graph.leads[row], self.roots[row]
         members = self.graph.members.get(row, ())[:_MOST_COMMIT_TITLES]
         return Lineage(
             title=self.titles[row],
+            person=self._people[row],
             pr=self.graph.prs[lead] or None,
             mirrored=self._is_mirrored(row),
             provenance=self.provenance(row),
@@ -131,6 +136,7 @@ class History:
         columns: Iterator[tuple[Any, ...]] = zip(
             contents,
             self.titles,
+            self._people,
             graph.depths,
             map(contents.__getitem__, graph.leads),
             map(graph.prs.__getitem__, graph.leads),

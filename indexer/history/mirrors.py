@@ -4,15 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from ..model.record import is_hash, record_id
 from .lineage import History, Provenance
-from .table import PULL_MESSAGE
+from .table import FULL_HASH_DIGITS, PULL_MESSAGE
 
 _Place = tuple[int, int]  # a history's number, and a row in it
 
 
 def join(histories: Sequence[History]) -> None:
-    """Fills each history's `foreign_changes` and `published`."""
-    if len(histories) == 1 and histories[0].is_repository:
-        return
+    """Fills each history's `foreign_changes`, `published` and `related`. One that shares nothing changes nothing."""
     histories = sorted(histories, key=lambda history: history.name)
     leaders: dict[_Place, _Place] = {}
 
@@ -38,6 +36,9 @@ def join(histories: Sequence[History]) -> None:
         first = min(roots, key=seniority)
         leaders.update((place, first) for place in (*roots, *commits) if place != first)
         _share_published(histories, group)
+        for number, _ in group:
+            histories[number].related.add(histories[senior[0]].name)
+            histories[senior[0]].related.add(histories[number].name)
     for number, row in leaders:
         first_number, first_row = leader((number, row))
         first_history = histories[first_number]
@@ -45,29 +46,32 @@ def join(histories: Sequence[History]) -> None:
 
 
 def _same_hash(histories: Sequence[History]) -> Iterator[list[_Place]]:
+    # The largest source is only looked into, so that one large source costs nothing.
+    largest = max(range(len(histories)), key=lambda number: len(histories[number].table.keys))
     groups: dict[str, dict[_Place, None]] = {}
     for number, history in enumerate(histories):
+        for row, key in enumerate(history.table.keys if number != largest else ()):
+            if is_hash(key):
+                groups.setdefault(key, {})[number, row] = None
         for key in history.table.references:
             if commit := history.table.named_hash(key):
                 groups.setdefault(commit, {})[number, history.table.rows[key]] = None
+    shortened = [number for number, history in enumerate(histories) if history.table.short_hash_lengths()]
     for commit, group in groups.items():
-        rows = (history.table.find(commit) for history in histories)
-        group.update({(number, row): None for number, row in enumerate(rows) if row >= 0})
-    # Each source looks its hashes up in the larger ones, so that one large source costs nothing.
-    by_size = sorted(enumerate(histories), key=lambda pair: len(pair[1].table.keys))
-    for position, (number, history) in enumerate(by_size[:-1]):
-        for row, key in enumerate(history.table.keys):
-            for other_number, other in by_size[position + 1 :] if is_hash(key) else ():
-                found = other.table.find(key)
-                if found >= 0 and (other.table.keys[found] == key or _alike(history, row, other, found)):
-                    groups.setdefault(key, {}).update({(number, row): None, (other_number, found): None})
-    return (list(group) for group in groups.values() if len(group) > 1)
+        own = next(((number, row) for number, row in group if histories[number].table.keys[row] == commit), None)
+        for number in range(len(histories)) if len(commit) < FULL_HASH_DIGITS else {largest, *shortened}:
+            other = histories[number]
+            if (row := other.table.find(commit)) >= 0 and (
+                not own or other.table.keys[row] == commit or _alike(histories[own[0]], own[1], other, row)
+            ):
+                group[number, row] = None
+    return (sorted(groups[commit]) for commit in sorted(groups) if len(groups[commit]) > 1)
 
 
 def _alike(history: History, row: int, other: History, other_row: int) -> bool:
     """Seven digits of a hash can agree by chance."""
     one, two = history.table, other.table
-    if one.shapes[row] & PULL_MESSAGE:
+    if (one.shapes[row] | two.shapes[other_row]) & PULL_MESSAGE:
         return one.prs[row] == two.prs[other_row]
     return one.titles[row].startswith(two.titles[other_row]) or two.titles[other_row].startswith(one.titles[row])
 

@@ -6,17 +6,17 @@ sequence of refreshes equals a fresh build. The table is kept in columns so that
 
 import json
 import marshal
+import sys
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property, reduce
+from functools import cached_property, lru_cache
 from itertools import compress
-from operator import or_
 from typing import Any
 
-from ..conventions.advisories import changes_no_code
+from ..conventions.advisories import advisories_in, changes_no_code
 from ..conventions.forges import FORGES
 from ..conventions.titles import bare_title
 from ..message import Message
@@ -28,6 +28,8 @@ PULL_MESSAGE = 1  # the merge of a pull request, or a copy of its message
 UNTITLED = 2
 MIRRORED = 4
 _FORGE_SHIFT = 3  # the bits above these number the forge whose form the message has
+
+FULL_HASH_DIGITS = 40
 
 _FORGE_NUMBERS = {name: number for number, name in enumerate(FORGES, 1)}
 _MOST_FILES_COMPARED = 200
@@ -44,6 +46,7 @@ class CommitTable:
     shapes: list[int] = field(default_factory=list)
     dates: list[int] = field(default_factory=list)  # when it was committed, in seconds; 0 if unknown
     authored: list[int] = field(default_factory=list)
+    authors: list[str] = field(default_factory=list)
     author_keys: list[int] = field(default_factory=list)
     title_keys: list[int] = field(default_factory=list)  # of the title without what a backport adds; 0 for none
     path_keys: list[int] = field(default_factory=list)  # of all its changed files; 0 for none, or very many
@@ -77,20 +80,25 @@ class CommitTable:
         self.shapes.append(shape | forge << _FORGE_SHIFT)
         self.dates.append(date)
         self.authored.append(int(entry.authored) if entry.authored and entry.authored.isdecimal() else date)
+        self.authors.append(sys.intern(entry.author or ""))
         self.author_keys.append(_small_key((entry.email or entry.author or "").lower()))
         self.title_keys.append(number_for(bare) if bare else 0)
         self.path_keys.append(_small_key("\n".join(entry.paths)) if 0 < len(entry.paths) <= _MOST_FILES_COMPARED else 0)
-        self.path_bits.append(reduce(or_, map(_path_bit, entry.paths), 0))
+        self.path_bits.append(sum(set(map(_path_bit, entry.paths))))
         self.message_fingerprints.append(message.message_fingerprint(entry.occurrence))
         self.contents.append(checksum(tuple(entry)))
-        said: Json = {name: value for name, value in zip(References._fields, message.references, strict=True) if value}
+        said: Json = dict(compress(zip(References._fields, message.references, strict=True), message.references))
         others = {
             "upstream": message.upstream,
             "published": entry.published and {**entry.published, "text": entry.message},
             "packages": packages,
-            "only_documents": message.references.advisories and changes_no_code(entry.paths),
+            "only_documents": (message.references.advisories or entry.fragments) and changes_no_code(entry.paths),
         }
-        if said := said | {name: value for name, value in others.items() if value}:
+        if entry.fragments and (
+            named := advisories_in(" ".join(text for path, text, was in entry.fragments if was != path))
+        ):
+            said["advisories"] = tuple(dict.fromkeys([*message.references.advisories, *named]))
+        if said := said | dict(compress(others.items(), others.values())):
             self.references[entry.key] = said
 
     def settle(self) -> None:
@@ -124,6 +132,11 @@ class CommitTable:
         said = self.references.get(key, {})
         named: str | None = said.get("upstream") or said.get("published", {}).get("commit")
         return named
+
+    def short_hash_lengths(self) -> list[int]:
+        if self._uniform_length >= FULL_HASH_DIGITS:
+            return []
+        return sorted({len(key) for key in self.keys if len(key) < FULL_HASH_DIGITS and is_hash(key)})
 
     def octopuses(self) -> set[int]:
         return set(self.saying("more_parents"))
@@ -196,6 +209,7 @@ def _small_key(text: str) -> int:
     return zlib.crc32(text.encode(errors="replace"))
 
 
+@lru_cache(maxsize=1 << 16)
 def _path_bit(path: str) -> int:
     """Folders are left out, since they are often moved between one release line and the next."""
     return 1 << _small_key(path.rpartition("/")[2]) % _FILE_BITS

@@ -1,6 +1,7 @@
 """Chooses and checks the names of sources."""
 
 import re
+from collections.abc import Collection
 from itertools import count
 from pathlib import PurePath
 
@@ -24,15 +25,20 @@ def known_source(snapshot: Snapshot, name: str) -> SourceInfo:
     return snapshot.sources[name]
 
 
-def name_for(snapshot: Snapshot, source: Source) -> str:
+def usable(name: str) -> str:
+    return "".join(_NAME.findall(name))[:90].strip() or "source"
+
+
+def name_for(snapshot: Snapshot, source: Source, taken: Collection[str]) -> str:
     for info in snapshot.sources.values():
         if info.location == source.location and (source.kind != "stdin" or _extends(snapshot, info, source)):
             return info.name
-    name = "".join(_NAME.findall(source.default_name))[:90].strip() or "source"
+    name = usable(source.default_name)
     parent = "".join(_NAME.findall(PurePath(source.location).parent.name))[:40].strip()
     options = [name, *([f"{parent}-{name}"[:100]] if parent else [])]
     numbered = (f"{name}-{number}" for number in count(2))
-    return next(option for found in (options, numbered) for option in found if option not in snapshot.sources)
+    used = {*snapshot.sources, *taken}
+    return next(option for found in (options, numbered) for option in found if option not in used)
 
 
 def _extends(snapshot: Snapshot, info: SourceInfo, source: Source) -> bool:

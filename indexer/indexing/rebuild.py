@@ -1,15 +1,21 @@
 """Builds an index again from its stored messages: in place, or in another engine."""
 
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from ..engines.protocol import Engine, Originals, Writer
+from ..diffs.packs import DiffState
+from ..engines.protocol import Engine, Originals, StaleSnapshotError, Writer
 from ..errors import IndexUnavailableError, QueryError
 from ..history.table import CommitTable
+from ..model.refs import Refs
 from ..types import Rebuilt
 from .related import related_group
 from .source_update import Progress, SourceUpdate
 from .write import link_and_write, without_collector
+
+_PATIENCE_SECONDS = 600
+_REFS_LOST = "Its tags and branches were lost. Index it again, with any --main-branch or --releases that it had."
 
 
 def rebuild(engine: Engine, progress: Progress) -> Rebuilt:
@@ -19,11 +25,22 @@ def rebuild(engine: Engine, progress: Progress) -> Rebuilt:
 
 
 def copy(origin: Engine, destination: Engine, progress: Progress) -> Rebuilt:
-    originals = origin.originals()
-    with destination.writer(replace=True) as writer:
-        if writer.snapshot.sources:
-            raise QueryError(f"{destination.label} holds an index already. Copy to a new place, or remove its sources.")
-        return write_again(originals, writer, destination.workspace, progress)
+    """A cluster shows no one moment, so a copy from it starts again if a writer has been at work."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            originals = origin.originals()
+            with destination.writer(replace=True) as writer:
+                if writer.snapshot.sources:
+                    raise QueryError(
+                        f"{destination.label} holds an index already. Copy to a new place, or remove its sources."
+                    )
+                return write_again(originals, writer, destination.workspace, progress)
+        except StaleSnapshotError:
+            if time.monotonic() > deadline:
+                raise
+        progress(origin.label, "waiting for another writer", 0, None)
+        time.sleep(0.2)
 
 
 def write_again(
@@ -41,6 +58,8 @@ def write_again(
         pending -= group
         with ExitStack() as spools, without_collector():
             updates = [_read_back(originals, name, spools, workspace, progress) for name in sorted(group)]
+            for update in updates:
+                _carry_diffs(originals, writer, update)
             link_and_write(writer, updates, progress)
     writer.commit()
     return {"sources": len(sources), "records": sum(info.records for info in sources.values())}
@@ -48,11 +67,39 @@ def write_again(
 
 def _read_back(originals: Originals, name: str, spools: ExitStack, workspace: Path, progress: Progress) -> SourceUpdate:
     info = originals.sources[name]
-    update = SourceUpdate(info, originals.refs(name), CommitTable())
+    try:
+        refs = originals.refs(name)
+    except IndexUnavailableError as error:
+        if error.state != "damaged":
+            raise
+        refs = None
+    update = SourceUpdate(info, refs or Refs(), CommitTable())
     entries = originals.entries(name)
     ordered = entries if info.is_repository else sorted(entries, key=lambda entry: -entry.position)
     spools.enter_context(update.taking(ordered, workspace, progress))
     if len(update.new_keys) != info.records and not info.incomplete:
         message = f"Only {len(update.new_keys):,} of the {info.records:,} records of {name} are stored. Index it again."
         raise IndexUnavailableError("damaged", message)
+    if not refs and info.is_repository:  # a log has no refs to lose
+        table = update.table
+        parents = {*table.first_parents, *table.second_parents}
+        tips = sorted(set(range(len(table.keys))) - parents, key=lambda row: (-table.dates[row], table.keys[row]))
+        update.refs.heads = [table.keys[row] for row in tips]
+        update.info = info._replace(read_for_format=0, error=_REFS_LOST)
     return update
+
+
+def _carry_diffs(originals: Originals, writer: Writer, update: SourceUpdate) -> None:
+    """A pack that is damaged is dropped. The next refresh reads its commits again."""
+    if not update.info.diffs:
+        return
+    state = DiffState(**update.info.diffs)
+    for pack in list(state.packs):
+        try:
+            names = DiffState(packs=[pack]).blobs
+            writer.save_source(update.info, {name: originals.blob(update.info.name, name) for name in names})
+        except IndexUnavailableError as error:
+            if error.state != "damaged":
+                raise
+            state = state._replace(packs=[other for other in state.packs if other != pack], fingerprint="")
+    update.info = update.info._replace(diffs=state._asdict())

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from ..engines.protocol import Snapshot, SourceInfo, Writer
-from ..history.table import CommitTable
 from ..model.record import is_hash
 from ..model.tree import Prefix, Terms, any_of
 from .source_update import SourceUpdate
 
 _BATCH = 10_000
-_FULL_HASH_DIGITS = 40
 
 
 def related_group(sources: Mapping[str, SourceInfo], names: Iterable[str]) -> set[str]:
@@ -23,34 +21,31 @@ def related_group(sources: Mapping[str, SourceInfo], names: Iterable[str]) -> se
     return group
 
 
-def has_short_hashes(table: CommitTable) -> bool:
-    return any(len(key) < _FULL_HASH_DIGITS and is_hash(key) for key in table.keys)
-
-
-def claim_group(writer: Writer, name: str, found: set[str]) -> set[str]:
-    """Claims the source with all that are related to it, which may grow while we wait for them."""
-    group = {name}
+def claim_group(writer: Writer, names: set[str], found: set[str]) -> set[str]:
+    """Claims the sources with all that are related to them, which may grow while we wait for them."""
+    group = set(names)
     writer.claim(group)  # the snapshot may be too old to know the related sources
-    while (needed := group | related_group(writer.snapshot.sources, {name, *found})) != group:
+    while (needed := group | related_group(writer.snapshot.sources, names | found)) != group:
         group = needed
         writer.claim(group)
-    return {name} | (group & writer.snapshot.sources.keys())
+    return names | (group & writer.snapshot.sources.keys())
 
 
 def sharing_a_change(snapshot: Snapshot, update: SourceUpdate) -> Iterator[str]:
     """The other sources that hold a copy of one of the update's new entries."""
     others = {name: info for name, info in snapshot.sources.items() if name != update.info.name}
-    yield from (name for name, info in others.items() if info.short_hashes and update.new_keys)
-    if others.keys() <= set(update.info.related):
+    if others.keys() <= related_group(snapshot.sources, [update.info.name]):
         return
-    table = update.table
+    table, lengths = update.table, {length for info in others.values() for length in info.short_hashes}
+    is_shortened = bool(table.short_hash_lengths())
     for start in range(0, len(update.new_keys), _BATCH):
         keys = [key for key in update.new_keys[start : start + _BATCH] if key in table.rows]
         hashes = (*filter(is_hash, keys), *filter(None, map(table.named_hash, keys)))
+        hashes += tuple(commit[:length] for commit in hashes for length in lengths)
         message_fingerprints = tuple(
             str(found) for key in keys if (found := table.message_fingerprints[table.rows[key]])
         )
         # A few short hashes are enough to find the repository that a log came from.
-        short = [Prefix("hash", key) for key in keys[:: max(1, len(keys) // 100)] if update.info.short_hashes]
+        short = [Prefix("hash", key) for key in keys[:: max(1, len(keys) // 100)] if is_shortened]
         copies = any_of(Terms("hash", hashes), Terms("fingerprint", message_fingerprints), *short)
         yield from (name for name in snapshot.find(copies).facets(["repo"])["repo"] if name in others)

@@ -1,58 +1,73 @@
-"""Adds, refreshes and removes sources. Each is one update, whose steps stand here in order: read, link, write."""
+"""Adds, refreshes and removes sources. The steps of an update stand here in order: read, link, write."""
 
 import time
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from datetime import UTC, datetime
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack
+from typing import NamedTuple
 
 from ..conventions.forges import without_credentials
-from ..engines.protocol import FORMAT, Engine, Snapshot, SourceInfo, Writer
+from ..engines.protocol import Engine, Snapshot, SourceInfo, Writer
 from ..errors import IndexUnavailableError, QueryError, SourceError
-from ..history.evidence import patch_candidates
-from ..history.table import CommitTable
-from ..model.refs import Refs
 from ..sources import open_source
 from ..sources.clone import discard_clone
-from ..sources.protocol import Source, State, Warn
+from ..sources.protocol import Source
 from ..types import Removed, Updated
 from .choices import Choices
+from .diffs import DiffChoices, update_diffs
 from .naming import known_source, name_for, require_valid
-from .related import claim_group, has_short_hashes, sharing_a_change
+from .read import is_up_to_date, read
+from .related import claim_group, related_group, sharing_a_change
 from .source_update import Progress, SourceUpdate
-from .write import Changes, link_and_write, without_collector
+from .write import link_and_write, without_collector
 
 _MOST_WARNINGS = 10
 
 
-def add(engine: Engine, given: str, name: str | None, choices: Choices, progress: Progress) -> Updated:
-    if name is not None:
-        require_valid(name)
-    with _blaming(given):
-        source = open_source(given)
-        with engine.writer() as writer:
-            chosen = None
-            # Another indexer may take a free name before our claim on it holds.
-            while chosen != (chosen := name or name_for(writer.snapshot, source)):
-                writer.claim([chosen])
-            assert chosen
-            with _noting_failure(writer, chosen, source.location):
-                return _update(engine, writer, chosen, source, choices, progress)
+class Request(NamedTuple):
+    given: str | None  # a path or URL; None refreshes the source of this name
+    name: str | None = None
+    choices: Choices = Choices()
+    diffs: DiffChoices = DiffChoices()
 
 
-def refresh(engine: Engine, name: str, progress: Progress) -> Updated:
-    with _blaming(name), engine.writer() as writer:
-        writer.claim([name])
-        info = known_source(writer.snapshot, name)
-        if info.kind == "stdin":
-            raise QueryError(f"{name} came from a pipe. To update it, pipe it again with --name {name}.")
-        with _noting_failure(writer, name, info.location):
-            return _update(engine, writer, name, _reopened(info), Choices(), progress)
+def update(engine: Engine, requests: Iterable[Request], progress: Progress) -> Iterator[Updated | SourceError]:
+    """A source that cannot be read gives its error, and does not stop the others."""
+    pending: deque[tuple[Request, Source | None]] = deque()
+    for request in requests:
+        if request.given is not None and request.name is not None:
+            require_valid(request.name)
+        try:
+            pending.append((request, None if request.given is None else open_source(request.given)))
+        except (SourceError, MemoryError) as error:
+            yield _blamed(request, error)
+    with_diffs: list[tuple[Request, Updated]] = []
+    while pending:
+        with engine.writer() as writer, without_collector(), ExitStack() as spools:
+            batch = _Batch(engine, writer, spools, progress)
+            batch.read(*pending.popleft())
+            # Related sources are linked together, so one at a time would cost the square of their number.
+            for waiting in [waiting for waiting in pending if batch.belongs(*waiting)]:
+                pending.remove(waiting)
+                batch.read(*waiting)
+            batch.write()
+        for request, outcome in batch.outcomes:
+            if isinstance(outcome, SourceError) or not batch.concerns_diffs(outcome["name"], request):
+                yield outcome
+            else:
+                with_diffs.append((request, outcome))
+    # Last, so that the messages of every source can be searched meanwhile.
+    for request, result in with_diffs:
+        started = time.monotonic()
+        with without_collector():
+            result["warnings"] += update_diffs(engine, result["name"], request.diffs, progress)
+        yield result | {"seconds": round(result["seconds"] + time.monotonic() - started, 3)}
 
 
 def remove(engine: Engine, name: str, progress: Progress) -> Removed:
     known_source(engine.snapshot(), name)
     with engine.writer() as writer, without_collector():
-        group = claim_group(writer, name, set())
+        group = claim_group(writer, {name}, set())
         info = known_source(writer.snapshot, name)
         others = _stored(writer.snapshot, group - {name})
         writer.drop_source(name)
@@ -62,107 +77,144 @@ def remove(engine: Engine, name: str, progress: Progress) -> Removed:
     return {"name": name, "removed": info.records}
 
 
-def _update(engine: Engine, writer: Writer, name: str, source: Source, choices: Choices, progress: Progress) -> Updated:
-    started, earlier = time.monotonic(), writer.snapshot.sources.get(name)
-    warnings: list[str] = []
-    if source.kind == "clone":
-        progress(name, "fetching", 0, None)
-    state = source.inspect(engine.workspace)
-    if earlier and choices == Choices() and _is_up_to_date(earlier, source, state):
-        _set_error(writer, earlier, None)
-        return _outcome(name, earlier.records, Changes(), warnings, started)
-    with (
-        without_collector(),
-        _read(engine, writer.snapshot, name, source, state, choices, warnings.append, progress) as update,
-    ):
-        group = claim_group(writer, name, set(sharing_a_change(writer.snapshot, update)))
-        now = writer.snapshot.sources.get(name)
-        if (now and now.indexed_at) != (earlier and earlier.indexed_at):
-            raise IndexUnavailableError("locked", f"Another writer updated {name} meanwhile. Run the command again.")
-        changes = link_and_write(writer, [update, *_stored(writer.snapshot, group - {name})], progress)[name]
-        if earlier and earlier.location != source.location:
-            _discard_unshared_clone(engine, writer.snapshot, earlier)
+class _Batch:
+    """Sources that are published together."""
+
+    def __init__(self, engine: Engine, writer: Writer, spools: ExitStack, progress: Progress) -> None:
+        self._engine, self._writer, self._spools, self._progress = engine, writer, spools, progress
+        self._sources: dict[str, Source] = {}
+        self._earlier: dict[str, SourceInfo | None] = {}
+        self._updates: dict[str, SourceUpdate] = {}
+        self._errors: dict[str, str | None] = {}  # of the sources that have nothing else to store
+        self._results: dict[str, Updated] = {}
+        self.outcomes: list[tuple[Request, Updated | SourceError]] = []
+
+    def belongs(self, request: Request, source: Source | None) -> bool:
+        """A guess will do, since linking finds out what is really related."""
+        if not self._updates:
+            return False
+        known = self._writer.snapshot.sources
+        name = request.name or next((name for name in known if source and known[name].location == source.location), "")
+        if name in known:
+            return name in related_group(known, self._updates)
+        return bool(source and source.family and source.family == next(iter(self._sources.values())).family)
+
+    def concerns_diffs(self, name: str, request: Request) -> bool:
+        earlier = self._earlier[name]
+        return request.diffs.are_wanted(earlier) or bool(earlier and earlier.diffs)
+
+    def read(self, request: Request, source: Source | None) -> None:
+        started, name = time.monotonic(), self._claim(request, source)
+        if name in self._earlier:  # it was given twice
+            return
+        earlier = self._earlier[name] = self._writer.snapshot.sources.get(name)
+        result: Updated = {
+            "name": name,
+            "records": 0,
+            "added": 0,
+            "updated": 0,
+            "removed": 0,
+            "warnings": [],
+            "seconds": 0,
+        }
+        try:
+            self._sources[name] = source = source or _reopened(known_source(self._writer.snapshot, name))
+            result["records"] = self._read_if_changed(name, source, request, result["warnings"])
+        except (SourceError, MemoryError) as error:
+            if earlier and (not source or source.location == earlier.location):
+                self._errors[name] = str(error) or "Out of memory."
+            self.outcomes.append((request, _blamed(request, error)))
+            return
+        if (more := len(result["warnings"]) - _MOST_WARNINGS) > 0:
+            result["warnings"][_MOST_WARNINGS:] = [f"{more:,} more warnings are not shown."]
+        result["seconds"] = round(time.monotonic() - started, 3)
+        self._results[name] = result
+        self.outcomes.append((request, result))
+
+    def write(self) -> None:
+        writer, started, updates = self._writer, time.monotonic(), list(self._updates.values())
+        if updates:
+            sharing = {name for each in updates for name in sharing_a_change(writer.snapshot, each)}
+            group = claim_group(writer, set(self._earlier), sharing) & writer.snapshot.sources.keys()
+            self._require_undisturbed()
+            updates += _stored(writer.snapshot, group - self._updates.keys())
+        known = writer.snapshot.sources
+        noted = {
+            name: known[name]._replace(error=error)
+            for name, error in self._errors.items()
+            if name in known and known[name].error != error
+        }
+        if not (updates or noted):
+            return
+        for each in updates:
+            now = known.get(each.info.name)
+            each.info = noted.pop(each.info.name, each.info)._replace(diffs=now and now.diffs)
+        for info in noted.values():
+            writer.save_source(info, {})
+        changes = link_and_write(writer, updates, self._progress) if updates else {}
+        for name, each in self._updates.items():
+            if (earlier := self._earlier[name]) and earlier.location != each.info.location:
+                _discard_unshared_clone(self._engine, writer.snapshot, earlier)
         if unseen := writer.commit():
-            _link_unseen(writer, update, unseen, progress)
-    return _outcome(name, len(update.table.keys), changes, warnings, started)
+            self._link_unseen(unseen)
+        for name, each in self._updates.items():
+            result = self._results[name]
+            result["added"], result["updated"], result["removed"] = changes[name]
+            result["records"] = len(each.table.keys)
+            result["seconds"] = round(result["seconds"] + (time.monotonic() - started) / len(self._updates), 3)
 
+    def _claim(self, request: Request, source: Source | None) -> str:
+        def free_name() -> str:
+            if request.name is not None or not source:
+                return request.name or ""
+            twins = (name for name, other in self._sources.items() if other.location == source.location)
+            return next(twins, None) or name_for(self._writer.snapshot, source, self._earlier)
 
-def _is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
-    same = (info.location, info.fingerprint) == (source.location, state.fingerprint)
-    return same and not info.incomplete and not info.needs_refresh
+        chosen = None
+        # Another indexer may take a free name before our claim on it holds.
+        while chosen != (chosen := free_name()):
+            self._writer.claim({*self._earlier, chosen})
+        assert chosen is not None
+        return chosen
 
+    def _read_if_changed(self, name: str, source: Source, request: Request, warnings: list[str]) -> int:
+        workspace, earlier, choices = self._engine.workspace, self._earlier[name], request.choices
+        if source.kind == "clone":
+            self._progress(name, "fetching", 0, None)
+        state = source.inspect(workspace, with_contents=request.diffs.are_wanted(earlier))
+        if earlier and choices == Choices() and is_up_to_date(earlier, source, state):
+            self._errors[name] = None
+        else:
+            reading = read(
+                workspace, self._writer.snapshot, name, source, state, choices, warnings.append, self._progress
+            )
+            self._updates[name] = self._spools.enter_context(reading)
+        return earlier.records if earlier else 0
 
-@contextmanager
-def _read(
-    engine: Engine,
-    snapshot: Snapshot,
-    name: str,
-    source: Source,
-    state: State,
-    choices: Choices,
-    warn: Warn,
-    progress: Progress,
-) -> Iterator[SourceUpdate]:
-    earlier = snapshot.sources.get(name)
-    info = (earlier or SourceInfo(name, "", ""))._replace(
-        kind=source.kind,
-        location=source.location,
-        project=state.project,
-        fingerprint=state.fingerprint,
-        indexed_at=datetime.now(UTC).isoformat(timespec="seconds"),
-        read_for_format=FORMAT,
-        incomplete=False,
-        error=None,
-    )
-    if earlier and not earlier.incomplete:
-        update = SourceUpdate.stored(snapshot, name)
-    else:
-        keys = [entry.key for entry in snapshot.entries(name)] if earlier else []
-        update = SourceUpdate(info, snapshot.refs(name) if earlier else Refs(), CommitTable(), keys)
-    can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
-    reading = source.read(update.refs if can_continue else None, warn)
-    known_patches = {} if reading.whole else update.refs.patches
-    choices.apply(reading.refs, update.refs, is_repository=info.is_repository)
-    update.info, update.refs = info, reading.refs
-    if reading.whole:
-        update.table = CommitTable()
-    with update.taking(reading.entries, engine.workspace, progress):
-        if not info.is_repository:
-            update.info = info._replace(short_hashes=has_short_hashes(update.table))
-        if reading.patch_ids:
-            parents = patch_candidates(update.layout)
-            unknown = {key: parent for key, parent in parents.items() if key not in known_patches}
-            found = reading.patch_ids(unknown, warn) if unknown else {}
-            update.refs.patches = {key: known_patches.get(key) or found.get(key, 0) for key in sorted(parents)}
-        yield update
+    def _require_undisturbed(self) -> None:
+        for name in self._updates:
+            now, earlier = self._writer.snapshot.sources.get(name), self._earlier[name]
+            if (now and now.indexed_at) != (earlier and earlier.indexed_at):
+                raise IndexUnavailableError(
+                    "locked", f"Another writer updated {name} meanwhile. Run the command again."
+                )
 
-
-def _link_unseen(writer: Writer, update: SourceUpdate, unseen: Collection[str], progress: Progress) -> None:
-    if related := set(unseen).intersection(sharing_a_change(writer.snapshot, update)):
-        group = claim_group(writer, update.info.name, related)
-        link_and_write(writer, _stored(writer.snapshot, group), progress)
-        writer.commit()
+    def _link_unseen(self, unseen: Collection[str]) -> None:
+        writer = self._writer
+        sharing = {name for each in self._updates.values() for name in sharing_a_change(writer.snapshot, each)}
+        if related := sharing.intersection(unseen):
+            group = claim_group(writer, set(self._updates), related)
+            link_and_write(writer, _stored(writer.snapshot, group), self._progress)
+            writer.commit()
 
 
 def _stored(snapshot: Snapshot, names: Collection[str]) -> list[SourceUpdate]:
     return [SourceUpdate.stored(snapshot, name) for name in sorted(names)]
 
 
-def _outcome(name: str, records: int, changes: Changes, warnings: list[str], started: float) -> Updated:
-    if len(warnings) > _MOST_WARNINGS:
-        warnings[_MOST_WARNINGS:] = [f"{len(warnings) - _MOST_WARNINGS:,} more warnings are not shown."]
-    return {
-        "name": name,
-        "records": records,
-        "added": changes.added,
-        "updated": changes.updated,
-        "removed": changes.removed,
-        "warnings": warnings,
-        "seconds": round(time.monotonic() - started, 3),
-    }
-
-
 def _reopened(info: SourceInfo) -> Source:
+    if info.kind == "stdin":
+        raise QueryError(f"{info.name} came from a pipe. To update it, pipe it again with --name {info.name}.")
     source = open_source(info.location)
     if source.kind != info.kind:  # such as a work tree that has lost its .git
         raise SourceError(f"{info.location} is no longer a {info.kind}. Restore it, or index it again by its path.")
@@ -175,32 +227,11 @@ def _discard_unshared_clone(engine: Engine, snapshot: Snapshot, info: SourceInfo
         discard_clone(engine.workspace, info.location)
 
 
-@contextmanager
-def _noting_failure(writer: Writer, name: str, location: str) -> Iterator[None]:
-    try:
-        yield
-    except SourceError as error:
-        info = writer.snapshot.sources.get(name)
-        if info and info.location == location:
-            _set_error(writer, info, str(error))
-        raise
-
-
-def _set_error(writer: Writer, info: SourceInfo, error: str | None) -> None:
-    if info.error != error:
-        writer.save_source(info._replace(error=error), {})
-        writer.commit()
-
-
-@contextmanager
-def _blaming(source: str) -> Iterator[None]:
+def _blamed(request: Request, error: Exception) -> SourceError:
     """Several sources are often updated in a row, so each error says which one failed."""
-    shown = without_credentials(source)
-    try:
-        yield
-    except MemoryError as error:
-        raise SourceError(f"{shown}: Out of memory. The index is unchanged.") from error
-    except SourceError as error:
-        if source == "-" or shown in str(error) or str(error).startswith(f"{shown.rpartition('/')[2]} "):
-            raise
-        raise SourceError(f"{shown}: {error}") from error
+    shown = without_credentials(request.given or request.name or "")
+    if not isinstance(error, SourceError):
+        return SourceError(f"{shown}: Out of memory. The index is unchanged.")
+    if shown == "-" or shown in str(error) or str(error).startswith(f"{shown.rpartition('/')[2]} "):
+        return error
+    return SourceError(f"{shown}: {error}")

@@ -41,16 +41,16 @@ def without_collector() -> Iterator[None]:
 
 def link_and_write(writer: Writer, updates: Sequence[SourceUpdate], progress: Progress) -> dict[str, Changes]:
     histories = [History(update.info.name, update.layout) for update in updates]
-    mirrors.join(histories)
+    if histories:
+        mirrors.join(histories)
     writer.begin([update.info for update in updates])
-    names = sorted(update.info.name for update in updates)
     return {
-        update.info.name: _write(writer, update, history, [name for name in names if name != history.name], progress)
+        update.info.name: _write(writer, update, history, progress)
         for update, history in zip(updates, histories, strict=True)
     }
 
 
-def _write(writer: Writer, update: SourceUpdate, history: History, related: list[str], progress: Progress) -> Changes:
+def _write(writer: Writer, update: SourceUpdate, history: History, progress: Progress) -> Changes:
     snapshot, name, table = writer.snapshot, history.name, history.table
     digests, stored_digests = history.digests(), array("I")
     was_whole = name in snapshot.sources and not snapshot.sources[name].incomplete
@@ -93,7 +93,8 @@ def _write(writer: Writer, update: SourceUpdate, history: History, related: list
         records=len(table.keys),
         newest_tag=history.layout.newest_tag(),
         revision=os.urandom(8).hex(),
-        related=related,
+        related=sorted(history.related - {name}),
+        short_hashes=table.short_hash_lengths(),
     )
     writer.save_source(info, blobs)
     return Changes(len(changed) - len(replaced), len(replaced), len(removed))

@@ -8,6 +8,7 @@ from ..conventions.forges import MIRROR_TRAILER
 from ..conventions.kubernetes import is_banner
 from ..model.record import number_for
 from .labels import Labels, read_labels
+from .note import breaking_change
 from .references import Closings, References, read_closings, read_references
 from .sections import split_sections
 from .subject import Pull, batch_numbers, read_pull
@@ -31,6 +32,7 @@ class Message(NamedTuple):
     references: References
     closings: Closings = Closings()
     co_authors: tuple[str, ...] = ()
+    declines_note: bool = False
 
     def message_fingerprint(self, occurrence: int = 0) -> int:
         """Equal for copies of a bot's merge, whatever a log kept of its subject and blank lines; else 0."""
@@ -62,7 +64,7 @@ def parse(message: str) -> Message:
     references = read_references(title, sections.prose, pull)
     if batch := batch_numbers(subject):
         references = References(batch=batch)
-    lowered = message.lower()
+    lowered, breaking = message.lower(), breaking_change(sections.body) if "BREAKING" in sections.prose else None
     if "cve-" in lowered or "ghsa-" in lowered:
         references = references._replace(advisories=advisories_in(f"{subject} {title} {sections.note} {sections.body}"))
     return Message(
@@ -70,8 +72,9 @@ def parse(message: str) -> Message:
         untitled=at is None and not (pull and pull.title),
         banner=banner,
         body=sections.body,
-        note=sections.note,
-        action_required=sections.action_required,
+        note=sections.note or breaking,
+        declines_note=sections.declines_note,
+        action_required=sections.action_required or bool(breaking),
         upstream=upstream,
         pull=pull,
         labels=read_labels(sections.prose),

@@ -10,18 +10,35 @@ FENCE = re.compile(
     re.IGNORECASE,
 )
 _NONE = re.compile(
-    r"(?:releasenotes?)?(?:(?:none)+|na|no|nope|nil|null|nothing|empty|notapplicable|(?:not|none)(?:needed|required)"
+    r"(?:releasenotes?)?(?:(?:none?)+|na|no|notes?|tb[ad]|todo|wip|nope|nil|null|nothing|empty|notapplicable|(?:not|none)(?:needed|required)"
     r"|no(?:releasenotes?|userfacingchanges?)(?:is|are)?(?:needed|required|necessary)?|)"
 )
 _NONE_WITH_REASON = re.compile(r"(?:none|n/a)(?: ?\([^()\n]*\)\.?| [-\u2013\u2014] .*)|n/a, .*", re.IGNORECASE)
 _ACTION = re.compile(r"(?<!\bno )(?<!\bno user )(?<!\bno further )\bactions?[ _-](?:is )?required", re.IGNORECASE)
-_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
+_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
 _NOT_LETTERS = re.compile(r"[\W_]+")
+
+
+# It runs up to the next footer.
+_BREAKING = re.compile(
+    r"^BREAKING[ -]CHANGES?:\s*(\S.*?)"
+    r"(?=^(?:[\w-]+-[\w-]+: |(?i:refs?|closes|fixes|resolves):? \S*#|BREAKING|\(cherry)|\Z)",
+    re.MULTILINE | re.DOTALL,
+)
+_STRAY_FENCE = re.compile(r"`{2,9} ?(?:release-notes?)?|~{3,9}")
+
+
+def breaking_change(body: str) -> str | None:
+    return "\n\n".join(text.strip() for text in _BREAKING.findall(body)) or None
 
 
 def clean_note(text: str) -> str | None:
     """The note without template text; None for every way of saying that there is none."""
-    lines = _COMMENT.sub("", text).split("\n")
+    lines = _COMMENT.sub("", text).strip().split("\n")
+    if sum(line.lstrip().startswith(("``", "~~~")) for line in lines) % 2:
+        lines = [line for line in lines if not _STRAY_FENCE.fullmatch(line.strip())]
+    if len(lines) > 1 and _NOT_LETTERS.sub("", lines[0]).lower() == "none":  # the template's, left above the note
+        del lines[0]
     note = "\n".join(line.rstrip() for line in lines if not is_hint(line.strip())).strip()
     says_none = _NONE.fullmatch(_NOT_LETTERS.sub("", note).lower()) or _NONE_WITH_REASON.fullmatch(note)
     return None if says_none else note

@@ -11,6 +11,8 @@ _NOT_A_NOTE = re.compile(
     r"/[a-z-]+(?:\s|$)|@|(?:cc|ptal|x?ref|fix(?:es)?|closes)\b[: ]+[@#]|\*\*[^*]+\*\*:?$|#+ |---|[\w-]+-by: ",
     re.IGNORECASE,
 )
+_SAYS_NONE = re.compile(r"^\W*(?:none?|n/?a|no|not|nothing|nope)\b", re.IGNORECASE | re.MULTILINE)
+_LABEL_ALONE = re.compile(r" ?release-notes?(?:-action-required)? ?")
 _BLANK_LINES = re.compile(r"\n{3,}")
 
 
@@ -19,6 +21,7 @@ class Sections(NamedTuple):
     prose: str  # the body without its code blocks: where labels and references count
     note: str | None
     action_required: bool
+    declines_note: bool = False
 
 
 def split_sections(lines: list[str]) -> Sections:
@@ -40,6 +43,9 @@ class _Splitter:
         self.last_comment_end = self.last_fence = -1
         self.has_note_fence = False
         for number, line in enumerate(lines):
+            if line == "```" and _LABEL_ALONE.fullmatch("".join(lines[number + 1 : number + 2])):
+                line, lines[number + 1] = f"```{lines[number + 1].strip()}", ""  # the label slipped to the next line
+                lines[number] = line
             if "-->" in line:
                 self.last_comment_end = number
             if "```" in line or "~~~" in line:
@@ -61,7 +67,8 @@ class _Splitter:
                 self._keep(line)
         note = "\n".join(filter(None, map(clean_note, self.notes))) or None
         body = _BLANK_LINES.sub("\n\n", "\n".join(self.body)).strip("\n")
-        return Sections(body, "\n".join(self.prose), note, self.action_label or requires_action(note))
+        declines = not note and ("/release-note-none" in self.prose or any(map(_SAYS_NONE.search, self.notes)))
+        return Sections(body, "\n".join(self.prose), note, self.action_label or requires_action(note), declines)
 
     def _keep(self, line: str) -> None:
         self.body.append(line)

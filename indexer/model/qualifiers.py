@@ -26,8 +26,12 @@ QUALIFIERS = {
         Qualifier("author", "The name or address of an author or co-author, or a pull request's handle.", "author:zoe"),
         Qualifier("pr", "The number of the pull request that merged the commit.", "pr:43609"),
         Qualifier("fixes", "The number of an issue that the commit closes.", "fixes:43541"),
-        Qualifier("path", "A changed file, or a folder above it.", "path:pkg/kubelet"),
-        Qualifier("after", "Committed on or after a date (UTC).", "after:2017-03-01"),
+        Qualifier("path", "A changed file, a folder above it, or a pattern such as *.toml.", "path:pkg/kubelet"),
+        Qualifier("follow", "A file's history through its renames, as git log --follow.", "follow:src/main.c"),
+        Qualifier("diff", "Text, or a /regular expression/, in a line that it added or removed.", 'diff:"conn->data"'),
+        Qualifier("added", "The same, in a line that it added.", "added:/retry_[a-z]+/"),
+        Qualifier("removed", "The same, in a line that it removed.", "removed:TODO"),
+        Qualifier("after", "Committed on or after a date (UTC), or since 2.weeks.ago.", "after:2017-03-01"),
         Qualifier("before", "Committed before a date (UTC).", "before:2018"),
         Qualifier(
             "release",
@@ -42,6 +46,7 @@ QUALIFIERS = {
 }
 
 TEXT_QUALIFIERS = ("title", "body", "note")
+DIFF_QUALIFIERS = ("diff", "added", "removed")
 # Each but `month` is named after the qualifier that narrows to one of its values.
 FACETS = ("sig", "kind", "repo", "release", "author", "month")
 SORTS = ("relevance", "newest", "oldest")

@@ -31,6 +31,7 @@ class Entry(NamedTuple):
     position: int = 0  # in a file, counted from its end, so that newer commits on top move nothing
     occurrence: int = 0  # how many older messages of the same file read the same
     published: Json | None = None  # the other fields of a published release note
+    fragments: Sequence[Sequence[Any]] = ()  # news fragments: path, text, and the path that it had before, if any
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Entry":
@@ -60,8 +61,10 @@ class Record(NamedTuple):
     body: str
     branch: str | None
     handle: str | None
+    person: str | None
     release_note: str | None
-    note_from: str | None  # "message", or the source that published the note
+    note_from: str | None  # "message", a fragment's path, or the source that published the note
+    declines_note: bool  # it says that it needs none
     action_required: bool
     sigs: Sequence[str]
     published_sigs: Sequence[str]  # those of `sigs` that only published notes declare
@@ -118,6 +121,10 @@ class Record(NamedTuple):
     def serial(self) -> int:
         return number_for(self.id)
 
+    @property
+    def commit_url(self) -> str | None:
+        return self.forge and self.hash and forges.commit_url(self.forge, self.hash, self.forge_kind)
+
     def to_link(self) -> types.Link:
         project, own_hash, kind = self.project, self.hash, self.forge_kind
         issues = {issue: forges.issue_url(project, issue, kind) for issue in self.fixes} if project else {}
@@ -136,7 +143,7 @@ class Record(NamedTuple):
             "also_named": {name: list(others) for name, others in self.other_names.items()},
             "flags": list(self.flags),
             "urls": {
-                "commit": self.forge and own_hash and forges.commit_url(self.forge, own_hash, kind),
+                "commit": self.commit_url,
                 "upstream": self.upstream and forges.commit_url(project or forges.MIRRORED_PROJECT, self.upstream),
                 "pr": forges.pull_url(project, self.pr, kind) if project and self.pr else None,
                 "project": project,
@@ -161,12 +168,21 @@ class Record(NamedTuple):
             "fixes": list(self.fixes),
             "advisories": list(self.advisories),
             "author": self.entry.author,
+            "person": self.person,
             "handle": self.handle,
         }
 
     def to_stored(self) -> Json:
         """Plain values only, so that no class of ours is named in an index."""
         return dict(zip(_STORED_NAMES, self.entry + self[1:], strict=True))
+
+    def to_values(self) -> tuple[Any, ...]:
+        """As `to_stored`, without the names."""
+        return (tuple(self.entry), *self[1:])
+
+    @classmethod
+    def from_values(cls, values: Sequence[Any]) -> "Record":
+        return cls(Entry(*values[0]), *values[1:])
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Record":

@@ -19,6 +19,7 @@ class Refs:
     owners: dict[str, Json] = field(default_factory=dict)
     owners_version: str = ""
     shallow: list[str] = field(default_factory=list)
+    is_partial: bool = False
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self)).encode()

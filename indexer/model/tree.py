@@ -22,6 +22,14 @@ class Prefix:
 
 
 @dataclass(frozen=True)
+class Glob:
+    """Records with a term that fits, in a keyword field: `*` is any text, and `?` any one character."""
+
+    field: str
+    pattern: str
+
+
+@dataclass(frozen=True)
 class Phrase:
     """Records with these terms next to each other, in order, in a field with positions."""
 
@@ -59,7 +67,7 @@ class Not:
     child: "Node"
 
 
-Node = Terms | Prefix | Phrase | Between | Serials | And | Or | Not
+Node = Terms | Prefix | Glob | Phrase | Between | Serials | And | Or | Not
 
 EVERYTHING = And(())
 NOTHING = Or(())

@@ -1,46 +1,77 @@
 """Completes the last word of a query: a qualifier, one of its values, or a word of the index."""
 
 import re
+from collections.abc import Iterable
 
 from .. import limits
+from ..conventions.versions import version
 from ..engines.protocol import Snapshot
+from ..errors import QueryError
 from ..model.qualifiers import QUALIFIERS
+from ..model.tree import EVERYTHING, NOTHING, Node, all_of
 from ..types import Completion
 from ..wording import counted
 from .parser import readable
+from .plan import make_plan, required
 from .refs import every_name
 
 _MOST = 12
 _MOST_CONSIDERED = 2000
-_LAST_WORD = re.compile(r"([-(]*)(?:([a-z]+):((?:.*(?:,|\.\.))?))?(.*)")
+_LAST_WORD = re.compile(r'(?<!\S)([-(]*)(?:([a-z]+):(?:"([^"]*)|((?:\S*(?:,|\.\.))?)(\S*))|(\S*))\Z')
 
 
 def complete(snapshot: Snapshot, query: str) -> list[Completion]:
-    """Each completion has `text`, which replaces the last word, and `help`."""
-    last = _LAST_WORD.fullmatch(re.split(r"\s", readable(query[-limits.QUERY_CHARACTERS :]))[-1])
+    """Each completion has `text`, which replaces the last word, and `help`. A count is of the query with that text."""
+    query = readable(query[-limits.QUERY_CHARACTERS :])
+    last = _LAST_WORD.search(query)
     assert last
-    opening, name, settled, typed = last.groups()
+    opening, name, settled, typed = last[1], last[2], last[4] or "", last[3] or last[5] or last[6] or ""
+    try:
+        rest = make_plan(snapshot, query[: last.start()].rpartition(" OR ")[2]).match
+    except QueryError:
+        rest = EVERYTHING
+    rest = EVERYTHING if rest == NOTHING else rest
     if name is None:
         found = [(f"{each.name}:", each.help) for each in QUALIFIERS.values() if each.name.startswith(typed)]
         if len(typed) >= 3:
-            found += _counted(snapshot.vocabulary("word", typed.lower(), _MOST_CONSIDERED))
+            found += _counted_within(snapshot, rest, "", snapshot.vocabulary("word", typed.lower(), _MOST_CONSIDERED))
         return [{"text": opening + text, "help": note} for text, note in found[: _MOST if typed else None]]
-    values = _values(snapshot, name, typed)[: None if name == "sig" else _MOST] if name in QUALIFIERS else []
-    quoted = ((f'"{value}"' if re.search(r"[\s,()]", value) else value, note) for value, note in values)
-    return [{"text": f"{opening}{name}:{settled}{value}", "help": note} for value, note in quoted]
+    values = _values(snapshot, rest, name, typed)[: None if name == "sig" else _MOST] if name in QUALIFIERS else []
+    return [{"text": f"{opening}{name}:{settled}{_quoted(name, value)}", "help": note} for value, note in values]
 
 
-def _values(snapshot: Snapshot, name: str, typed: str) -> list[tuple[str, str]]:
+def _quoted(name: str, value: str) -> str:
+    return f'"{value}"' if name == "author" or re.search(r"[\s,()*?]", value) else value
+
+
+def _values(snapshot: Snapshot, rest: Node, name: str, typed: str) -> list[tuple[str, str]]:
     if QUALIFIERS[name].values:
         return [(value, "") for value in QUALIFIERS[name].values if value.startswith(typed)]
-    if name in ("sig", "kind", "area", "repo"):
-        return _counted(snapshot.vocabulary(name, typed if name == "repo" else typed.lower(), _MOST_CONSIDERED))
-    if name == "path":
-        return _counted(_next_steps(snapshot, typed))
+    if name in ("sig", "repo", "author"):
+        counts, start = snapshot.find(rest).facets([name])[name], f" {typed.lower()}"
+        return _counted({value: count for value, count in counts.items() if value and start in f" {value.lower()}"})
+    if name in ("kind", "area"):
+        return _counted_within(snapshot, rest, name, snapshot.vocabulary(name, typed.lower(), _MOST_CONSIDERED))
+    if name in ("path", "follow"):
+        steps = snapshot.vocabulary("path", typed, _MOST_CONSIDERED, one_step=True)
+        found = _counted_within(snapshot, rest, "path", steps)
+        return found if name == "path" else [(path, "") for path, _ in found]
     if name in ("release", "range", "included"):
-        refs = (ref for names in every_name(snapshot).values() for ref in names.likeliest_first())
-        return [(ref, "") for ref in dict.fromkeys(refs) if _could_be(ref, typed)]
+        every = every_name(snapshot)
+        sources = required(rest, "repo") or snapshot.find(rest).facets(["repo"])["repo"] if len(every) > 1 else every
+        owners: dict[str, list[str]] = {}
+        for source in sorted(every.keys() & sources):
+            for ref in _likeliest(ref for ref in every[source].likeliest_first() if _could_be(ref, typed)):
+                owners.setdefault(ref, []).append(source)
+        return [(ref, ", ".join(names) if len(every) > 1 else "") for ref, names in owners.items()]
     return []
+
+
+def _likeliest(refs: Iterable[str]) -> list[str]:
+    """Pre-releases come last. Where that still leaves too many, a line's first release is kept."""
+    ordered = sorted(refs, key=lambda ref: not (version(ref).stable or version(ref).unnumbered))
+    firsts = [ref for ref in ordered[_MOST:] if version(ref).stable and not any(version(ref).numbers[2:])]
+    return [*ordered[: _MOST - 1], *firsts[:1], *ordered[_MOST - 1 : _MOST]]
 
 
 def _could_be(ref: str, typed: str) -> bool:
@@ -50,15 +81,17 @@ def _could_be(ref: str, typed: str) -> bool:
     )
 
 
-def _next_steps(snapshot: Snapshot, typed: str) -> dict[str, int]:
-    """A large folder would fill any one listing with its own files, so each next letter gets a listing."""
-    found = snapshot.vocabulary("path", typed, _MOST_CONSIDERED)
-    if len(found) == _MOST_CONSIDERED:
-        for letter in "abcdefghijklmnopqrstuvwxyz":
-            found |= snapshot.vocabulary("path", typed + letter, 50)
-    return {path: count for path, count in found.items() if "/" not in path[len(typed) :]}
+def _counted_within(snapshot: Snapshot, rest: Node, name: str, options: dict[str, int]) -> list[tuple[str, str]]:
+    """The index's own counts only choose which to try."""
+    texts = {value: f"{name}:{_quoted(name, value)}" if name else value for value, _ in _counted(options)[: 2 * _MOST]}
+    totals = {
+        value: snapshot.find(all_of(rest, make_plan(snapshot, text).match)).total for value, text in texts.items()
+    }
+    return _counted({value: total for value, total in totals.items() if total}, texts)
 
 
-def _counted(counts: dict[str, int]) -> list[tuple[str, str]]:
-    commonest = sorted(counts, key=lambda value: (-counts[value], value))
+def _counted(counts: dict[str, int], order: Iterable[str] = ()) -> list[tuple[str, str]]:
+    commonest = sorted(
+        [value for value in order if value in counts] or sorted(counts), key=lambda value: -counts[value]
+    )
     return [(value, counted(counts[value], "record")) for value in commonest]

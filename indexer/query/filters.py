@@ -1,22 +1,26 @@
 """Turns each qualifier that is not about text into a filter, or into an error that names valid values."""
 
-import difflib
 import re
+import time
 from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import NoReturn
 
 from .. import limits
-from ..conventions.forges import Page
+from ..conventions.forges import Page, forge_at
+from ..conventions.kinds import same_kinds
 from ..engines.protocol import Snapshot
-from ..errors import QueryError
+from ..errors import QueryError, SourceError
 from ..model.qualifiers import QUALIFIERS, label_name
-from ..model.tree import EVERYTHING, NOTHING, Between, Node, Phrase, Prefix, Terms, all_of, any_of, term
+from ..model.record import record_id
+from ..model.tree import EVERYTHING, NOTHING, Between, Glob, Node, Phrase, Prefix, Terms, all_of, any_of, term
 from ..schema.document import NO_PROJECT, person_terms
 from .refs import between, every_name, included
 
 HASH_PREFIX = re.compile("[0-9a-fA-F]{4,64}")
 _NUMBER = re.compile(r"[#!]?([0-9]{1,18})")
+_DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
+_AGO = re.compile(rf"([0-9]{{1,4}})[. _-]({'|'.join(_DAYS)})s?(?:[. _-]ago)?")
 _SHORTEST_STORED_HASH = 7
 _MOST_VALUES_NAMED = 8
 
@@ -36,7 +40,11 @@ def page_filter(page: Page) -> Node:
     if page.pr is not None:
         return all_of(term("pr", str(page.pr)), ours)
     repository = page.project.partition("/")[2]
-    return any_of(all_of(term("fixes", f"#{page.issue}"), ours), term("fixes", f"{repository}#{page.issue}"))
+    # On GitHub and Gitea, the issue of a pull request's number is that pull request.
+    pull = term("pr", str(page.issue)) if forge_at(f"//{page.project}") in ("github", "gitea") else NOTHING
+    return any_of(
+        all_of(any_of(pull, term("fixes", f"#{page.issue}")), ours), term("fixes", f"{repository}#{page.issue}")
+    )
 
 
 class Filters:
@@ -50,8 +58,15 @@ class Filters:
     def _one(self, name: str, value: str, quoted: bool) -> Node:
         starts = value[:-1] if value.endswith("*") and not quoted else None
         match name:
+            case "kind" if starts is None:
+                return term(name, *same_kinds(label_name(name, value)))
             case "sig" | "kind" | "area":
                 return term(name, label_name(name, value)) if starts is None else self._prefix(name, starts.lower())
+            case "path" if not quoted and re.search(r"\*.|\?", value):
+                pattern = value.removeprefix("./").lstrip("/").replace("**/", "*")
+                return any_of(Glob(name, pattern), *([] if "/" in value else [Glob(name, f"*/{pattern}")]))
+            case "follow":
+                return self._followed(value.replace("\\", "/").removeprefix("./").strip("/"))
             case "path" if starts is not None:
                 return self._prefix(name, starts.removeprefix("./").lstrip("/"))
             case "path":
@@ -64,6 +79,8 @@ class Filters:
             case "is" | "has":
                 valid = QUALIFIERS[name].values
                 return term(name, value.lower()) if value.lower() in valid else _refuse(name, value, "values", valid)
+            case "author" if quoted and self._snapshot.frequencies("person", [value]):
+                return term("person", value)
             case "author":
                 terms = tuple(person_terms(value))
                 return Phrase(name, terms) if terms else NOTHING
@@ -96,9 +113,9 @@ class Filters:
         found = self.refs("range", [start, end])
         return any_of(*(between(self._snapshot, source, [first], last) for source, (first, last) in found.items()))
 
-    def refs(self, name: str, typed: list[str]) -> dict[str, list[str]]:
+    def refs(self, name: str, typed: list[str], among: Collection[str] = ()) -> dict[str, list[str]]:
         """By source, for those that have them all: the tags or branches that were meant."""
-        every = every_name(self._snapshot)
+        every = {source: names for source, names in every_name(self._snapshot).items() if source in among or not among}
         found: dict[str, list[str]] = {source: [] for source in every}
         for each in typed:
             meant = {source: options for source, names in every.items() if (options := names.resolve(each))}
@@ -119,6 +136,23 @@ class Filters:
         # For a branch, that is what no release has yet.
         return between(self._snapshot, source, names.before(ref) if ref in names.commits else list(names.releases), ref)
 
+    def _followed(self, path: str) -> Node:
+        from ..sources import folder_of, following  # slow to load
+
+        snapshot, ids = self._snapshot, list[str]()
+        for source in snapshot.find(term("path", path)).facets(["repo"])["repo"]:
+            info, names = snapshot.sources[source], every_name(snapshot).get(source)
+            try:
+                if names and names.branches:
+                    folder, heads = folder_of(info.kind, info.location, snapshot.workspace), names.branches
+                    commits = following.followed(folder, heads.get("HEAD") or heads[names.main or min(heads)], path)
+                    ids += (record_id(source, commit) for commit in commits)
+            except SourceError:
+                raise QueryError(
+                    f"follow: asks git, and the repository of {source} cannot be read here. Use path:."
+                ) from None
+        return Terms("id", tuple(ids))
+
     def _prefix(self, field: str, prefix: str) -> Node:
         return Prefix(field, prefix) if expand(self._snapshot, field, prefix) else NOTHING
 
@@ -133,11 +167,13 @@ def expand(snapshot: Snapshot, field: str, prefix: str) -> dict[str, int]:
 
 
 def _seconds(name: str, value: str) -> int:
+    if ago := _AGO.fullmatch("1.day.ago" if value == "yesterday" else value):
+        return int(time.time() - int(ago[1]) * _DAYS[ago[2]] * 86_400)
     padding = {4: "-01-01", 7: "-01"}.get(len(value), "")
     try:
         date = datetime.fromisoformat(value.replace("/", "-") + padding)
     except ValueError:
-        _expect(name, value, "a date as 2017, 2017-03, 2017-03-24 or 2017-03-24T09:00+01:00")
+        _expect(name, value, "a date as 2017, 2017-03, 2017-03-24, 2017-03-24T09:00+01:00 or 2.weeks.ago")
     return int(date.replace(tzinfo=date.tzinfo or UTC).timestamp())
 
 
@@ -150,5 +186,7 @@ def _refuse(name: str, value: str, what: str, valid: Collection[str]) -> NoRetur
         raise QueryError(f"{name}: cannot find {value[:80]!r}, since there are no {what}.")
     if len(valid) <= _MOST_VALUES_NAMED:
         raise QueryError(f"{name}: does not know {value[:80]!r}. The {what} are: {', '.join(valid)}.")
+    import difflib  # slow to load
+
     named = difflib.get_close_matches(value[:80], list(valid), _MOST_VALUES_NAMED) or list(valid)[:_MOST_VALUES_NAMED]
     raise QueryError(f"{name}: does not know {value[:80]!r}. Among the {len(valid):,} {what} are: {', '.join(named)}.")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..errors import QueryError
-from ..model.qualifiers import QUALIFIERS
+from ..model.qualifiers import DIFF_QUALIFIERS, QUALIFIERS
 
 
 class Text(NamedTuple):
@@ -15,6 +15,7 @@ class Text(NamedTuple):
     qualifier: str | None = None
     quoted: bool = False
     start: int = 0  # of the value, in the query
+    is_regex: bool = False
 
 
 class AllOf(NamedTuple):
@@ -55,7 +56,11 @@ _START = re.compile(
     rf"(?P<minus>-(?![-\s)]|[0-9.]+(?:\W|$)|[A-Za-z](?:\s|$)|$))?(?:(?P<qualifier>{_NAMES}):(?=[^\s)]))?"
 )
 _QUOTED = re.compile(f"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]")
+# Code has quotes and slashes of its own, so there the closing one must end the word.
+_CODE = re.compile(r'/(?P<regex>(?:\\.|[^\\\n])+?)/(?=\)*(?:\s|$))|"(?P<text>(?:\\"|(?!\\")[^\n])*?)"(?=\)*(?:\s|$))')
 _WORD = re.compile(r"\S+")
+_FILTER = re.compile(rf"-?(?:{_NAMES}):[^\s{QUOTES}()]+")
+_PASTED_WORDS = 80
 _SPACE = re.compile(r"\s*")
 _UNREADABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff]")
 
@@ -73,6 +78,16 @@ def parse(query: str) -> Clause:
     return _Parser(tokens).alternatives(None, 0)
 
 
+def fitted(query: str) -> str:
+    """A pasted log that is over the limits, cut to its first words. Its qualifiers are kept wherever they stand."""
+    chunks = query.split() if len(query) <= limits.PASTED_CHARACTERS else []
+    if len(chunks) < 2 or (len(chunks) <= limits.QUERY_WORDS and len(query) <= limits.QUERY_CHARACTERS):
+        return query
+    filters = dict.fromkeys(chunk for chunk in chunks[_PASTED_WORDS:] if _FILTER.fullmatch(chunk))
+    ending = "".join(f" {chunk}" for chunk in filters)
+    return " ".join(chunks[:_PASTED_WORDS])[: max(limits.QUERY_CHARACTERS - len(ending), 0)] + ending
+
+
 def tokens_of(query: str) -> list[Spanned]:
     tokens: list[Spanned] = []
     at = 0
@@ -85,6 +100,9 @@ def tokens_of(query: str) -> list[Spanned]:
         begin, at = at + bool(start["minus"]), start.end()
         if query[at] == "(":
             tokens.append(Spanned(Open(qualifier), begin, at := at + 1))
+        elif qualifier in DIFF_QUALIFIERS and (code := _CODE.match(query, at)):
+            value = code["regex"] or code["text"].replace('\\"', '"')
+            tokens.append(Spanned(Text(value, qualifier, True, at + 1, bool(code["regex"])), begin, at := code.end()))
         elif quoted := _QUOTED.match(query, at):
             tokens.append(Spanned(Text(quoted[1], qualifier, True, at + 1), begin, at := quoted.end()))
         else:
@@ -149,7 +167,7 @@ class _Parser:
         if depth > limits.QUERY_NESTING:
             raise QueryError(f"The query nests deeper than the limit of {limits.QUERY_NESTING}. Simplify it.")
         if isinstance(token, Text):
-            return Text(token.value, token.qualifier or qualifier, token.quoted, token.start)
+            return token._replace(qualifier=token.qualifier or qualifier)
         if isinstance(token, Open):
             return self.alternatives(token.qualifier or qualifier, depth + 1)
         return Without(self._operand(self._tokens.pop(), qualifier, depth + 1))

@@ -1,19 +1,31 @@
 """Turns a parsed query into what must match, and notes which of its words are to rank the matches."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
 
+from .. import deadline
 from ..conventions.forges import parse_page
 from ..engines.protocol import Snapshot
-from ..model.qualifiers import TEXT_QUALIFIERS
-from ..model.tree import EVERYTHING, NOTHING, Node, Not, Phrase, Prefix, Terms, all_of, any_of, term
-from ..text.tokens import Word, stem, words
+from ..errors import QueryError
+from ..model.qualifiers import DIFF_QUALIFIERS, TEXT_QUALIFIERS
+from ..model.tree import EVERYTHING, NOTHING, And, Node, Not, Or, Phrase, Prefix, Terms, all_of, any_of, term
+from ..text.tokens import Word, stem, word, words
 from .filters import Filters, expand, hash_filter, page_filter
 from .parser import AllOf, AnyOf, Clause, Text, Without, parse
 
+if TYPE_CHECKING:
+    from .changed_lines import LineSearch
+
 _TEXT_FIELDS = (*TEXT_QUALIFIERS, "branch")
 _HASH = re.compile("[0-9a-fA-F]{7,64}")
-_PULL = re.compile(r"(?:[\w.-]+/[\w.-]+)?([#!]?)([0-9]{1,9})")
+_SHORT_HASH = re.compile("(?=.*[0-9])(?=.*[a-f])[0-9a-f]{4,6}")
+_PULL = re.compile(r"(?:([\w./-]*)([#!]))?([0-9]{1,9})")
+_SPELLED_OUT = re.compile(
+    r"(?:pr|mr|(?:pull|merge) request|pull|issue):? ?[#!]?(?P<number>[0-9]{1,9})|commit (?P<hash>[0-9a-f]{7,64})",
+    re.IGNORECASE,
+)
 _SURROUNDINGS = "\"'`.,;:?()[]<>"
 NAMED = 1e6  # the bonus for being named, which outweighs any text
 _MOST_RANKED_EXPANSIONS = 8
@@ -23,6 +35,7 @@ class Wanted(NamedTuple):
     """A word that the query asks for."""
 
     word: Word
+    typed: str
     text: Text | None  # where it was typed, if it stands alone there and so can be corrected
 
 
@@ -32,28 +45,67 @@ class Plan(NamedTuple):
     wanted: list[Wanted]
     expansions: list[str]  # the commonest terms that its prefixes stand for
     named: list[tuple[Node, float]]  # commits and pull requests that it names, which come first
+    reference: str | None = None  # the hash, pull request or URL that is the whole query
+    labels: Sequence[Text] = ()  # the SIGs, kinds and areas that it asks for
+    lines: Sequence["LineSearch"] = ()  # the changed lines that it asks for
+    warnings: Sequence[str] = ()
 
 
 def make_plan(snapshot: Snapshot, query: str) -> Plan:
-    clause = parse(query)
-    planner = _Planner(snapshot, alone=isinstance(clause, Text))
+    spelled_out = _SPELLED_OUT.fullmatch(query.strip())
+    clause = parse(spelled_out["hash"] or f"#{spelled_out['number']}" if spelled_out else query)
+    planner = _Planner(snapshot, query, alone=isinstance(clause, Text))
     planned = planner.plan(clause, wanted=True)
     if planned is None:
         # Punctuation alone finds nothing, where an empty query finds everything.
         match = EVERYTHING if query.strip() in ("", "*") else NOTHING
         return Plan(match, match, [], [], [])
-    return Plan(*planned, planner.wanted, planner.expansions, planner.named)
+    warnings: list[str] = []
+    if planner.first_line_search:
+        from .changed_lines import gaps
+
+        with planner.offering_text(planner.first_line_search):
+            warnings = gaps(snapshot, required(planned[0], "repo") or set(snapshot.sources))
+    is_reference = isinstance(clause, Text) and planner.named and not clause.quoted and not clause.value.isdecimal()
+    reference = clause.value if isinstance(clause, Text) and is_reference else None
+    return Plan(
+        *planned, planner.wanted, planner.expansions, planner.named, reference, planner.labels, planner.lines, warnings
+    )
+
+
+def required(match: Node, field: str) -> set[str]:
+    """The values that a filter of the whole query names in this field."""
+    clauses = match.children if isinstance(match, And) else (match,)
+    options = (each for clause in clauses for each in (clause.children if isinstance(clause, Or) else (clause,)))
+    return {value for each in options if isinstance(each, Terms) and each.field == field for value in each.terms}
 
 
 class _Planner:
-    def __init__(self, snapshot: Snapshot, *, alone: bool) -> None:
+    def __init__(self, snapshot: Snapshot, query: str, *, alone: bool) -> None:
+        self._query = query
         self._snapshot, self._filters, self._alone = snapshot, Filters(snapshot), alone
+        self._prefixes: dict[tuple[Word, tuple[str, ...], bool], Node] = {}
         self.wanted: list[Wanted] = []
         self.expansions: list[str] = []
         self.named: list[tuple[Node, float]] = []
+        self.labels: list[Text] = []
+        self.lines: list[LineSearch] = []
+        self.first_line_search: Text | None = None
+
+    @contextmanager
+    def offering_text(self, text: Text) -> Iterator[None]:
+        """A pasted line can hold what only looks like a qualifier."""
+        try:
+            yield
+        except QueryError as error:
+            start, end = text.start - len(f"{text.qualifier}:"), text.start + len(text.value)
+            if not text.quoted and (typed := self._query[max(start, 0) : end]).lower().startswith(f"{text.qualifier}:"):
+                error.suggestion = f'{self._query[:start]}"{typed}"{self._query[end:]}'
+            raise
 
     def plan(self, clause: Clause, *, wanted: bool) -> tuple[Node, Node] | None:
         """What must match, and what near results must match. None for a clause with nothing to search for."""
+        deadline.check()
         match clause:
             case AllOf(children) | AnyOf(children):
                 planned = [found for child in children if (found := self.plan(child, wanted=wanted))]
@@ -66,12 +118,24 @@ class _Planner:
             case Without(child):
                 found = self.plan(child, wanted=not wanted)
                 return found and (Not(found[0]), Not(found[0]))
-            case Text(value, qualifier, quoted):
+            case Text(_, qualifier):
                 if qualifier and qualifier not in TEXT_QUALIFIERS:
-                    node: Node | None = self._filters.build(qualifier, value, quoted=quoted)
+                    with self.offering_text(clause):
+                        node: Node | None = self._filter(qualifier, clause, wanted)
                 else:
                     node = self._text(clause, wanted)
                 return None if node is None else (node, node if qualifier else EVERYTHING)
+
+    def _filter(self, name: str, text: Text, wanted: bool) -> Node:
+        if name not in DIFF_QUALIFIERS:
+            self.labels += [text] if wanted and name in ("sig", "kind", "area") else []
+            return self._filters.build(name, text.value, quoted=text.quoted)
+        from .changed_lines import LineSearch
+
+        search = LineSearch(self._snapshot, name, text.value, is_regex=text.is_regex)
+        self.lines += [search] * wanted
+        self.first_line_search = self.first_line_search or text
+        return search.match
 
     def _text(self, text: Text, wanted: bool) -> Node | None:
         found = [found for found in words(text.value) if found.parts]
@@ -79,7 +143,9 @@ class _Planner:
             return None
         fields = (text.qualifier,) if text.qualifier else _TEXT_FIELDS
         if not text.quoted and text.value.endswith("*") and text.value.rstrip("*")[-1:].isalnum():
-            return self._prefix(found[0], fields, wanted)
+            if (key := (found[0], fields, wanted)) not in self._prefixes:
+                self._prefixes[key] = self._prefix(*key)
+            return self._prefixes[key]
         node = _sequence(found, fields)
         named = (
             None
@@ -88,7 +154,9 @@ class _Planner:
         )
         if wanted:
             correctable = text if len(found) == 1 and not named and text.start >= 0 else None
-            self.wanted += [Wanted(each, correctable) for each in found]
+            self.wanted += [
+                Wanted(word(chunk), chunk, correctable) for chunk in text.value.split() if word(chunk).parts
+            ]
             self.named += named[1] if named else ()
         return any_of(node, *named[0]) if named else node
 
@@ -97,18 +165,21 @@ class _Planner:
         matches: list[Node] = []
         first: list[Node] = []
         if "/" in value and (page := parse_page(value)):
+            first += [all_of(page_filter(page), term("pr", str(page.issue)))] if page.issue else []
             first.append(page_filter(page))
-        if _HASH.fullmatch(value):
+        if _HASH.fullmatch(value) or (self._alone and _SHORT_HASH.fullmatch(value)):
             first.append(hash_filter(value))
             matches.append(Prefix("word", value.lower()))  # a message that gives more digits of it
         if found := _PULL.fullmatch(value):
-            number = str(int(found[2]))
-            if "/" in value:
-                repository = value[: found.start(1)].lower()
-                projects = (key for key in self._snapshot.vocabulary("project", "", 10_000) if key.endswith(repository))
-                first += [all_of(term("pr", number), term("project", *projects)), term("fixes", value.lower())]
-            elif found[1] or self._alone:  # among other words, a bare number is more likely a port or a process
-                first += [term("pr", number), *([term("fixes", number)] if found[1] != "!" else [])]
+            repository, sign, number = (found[1] or "").lower(), found[2], str(int(found[3]))
+            if repository:
+                known = self._snapshot.vocabulary("project", "", 10_000)
+                projects = term("project", *(key for key in known if key.endswith(f"/{repository}")))
+                sources = term("repo", *(name for name in self._snapshot.sources if name.lower() == repository))
+                if projects.terms or sources.terms or "/" in repository:  # else it is a word such as thread#2
+                    first += [all_of(term("pr", number), any_of(projects, sources)), term("fixes", value.lower())]
+            elif sign or self._alone:  # among other words, a bare number is more likely a port or a process
+                first += [term("pr", number), *([term("fixes", number)] if sign != "!" else [])]
             else:
                 matches.append(term("pr", number))
         bonuses = [(node, NAMED * (1 + 1 / place)) for place, node in enumerate(first, 1)]

@@ -13,7 +13,7 @@ _Loaded = TypeVar("_Loaded")
 _loaded: WeakKeyDictionary[Snapshot, dict[tuple[str, str], Any]] = WeakKeyDictionary()
 
 
-def _load(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes], _Loaded]) -> _Loaded:
+def load_once(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes], _Loaded]) -> _Loaded:
     """Once for each snapshot."""
     known = _loaded.setdefault(snapshot, {})
     if (source, blob) not in known:
@@ -23,11 +23,11 @@ def _load(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes], _L
 
 
 def names_of(snapshot: Snapshot, source: str) -> RefNames:
-    return _load(snapshot, source, "names", RefNames.from_bytes)
+    return load_once(snapshot, source, "names", RefNames.from_bytes)
 
 
 def standings_of(snapshot: Snapshot, source: str) -> Standings:
-    return _load(snapshot, source, "standings", Standings)
+    return load_once(snapshot, source, "standings", Standings)
 
 
 def every_name(snapshot: Snapshot) -> dict[str, RefNames]:

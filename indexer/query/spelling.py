@@ -42,6 +42,14 @@ def correct(snapshot: Snapshot, query: str, plan: Plan) -> Correction | None:
     return Correction(corrected, better_words) if better_words else None
 
 
+def correct_label(snapshot: Snapshot, query: str, plan: Plan) -> str | None:
+    for text in plan.labels:
+        known, typed = snapshot.vocabulary(text.qualifier or "", "", _MOST_COMPARED), text.value.lower()
+        if typed not in known and (close := difflib.get_close_matches(typed, known, 1, 0.75)):
+            return query[: text.start] + close[0] + query[text.start + len(text.value) :]
+    return None
+
+
 def _likeliest(snapshot: Snapshot, spelling: str, own_count: int) -> str | None:
     # Only a common word can replace one that exists, so a search for a rare word need not ask all of a large index.
     counts = snapshot.frequencies("word", _one_edit_away(spelling), rough=own_count > 0)

@@ -1,11 +1,15 @@
 """What of a record is searchable, as index terms. Every engine stores exactly this; a change is a format change."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import compress
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..conventions.forges import project_key
+from ..conventions.versions import version
 from ..model.record import Record, number_for, record_id
 from ..text.tokens import Word, words
 from .term_weights import term_weights
@@ -18,13 +22,14 @@ WEIGHT_FIELDS = ("text", "context")
 KEYWORD_FIELDS = (
     *("id", "repo", "hash", "fingerprint", "word", "sig", "kind", "area", "pr", "fixes", "path", "is", "has"),
     *("project", "earliest_tag", "change", "merged_by", "picks", "undoes", "redoes", "release"),
-    *("follows", "advisory", "shipped_in"),
+    *("follows", "advisory", "shipped_in", "person", "part"),
 )
 # `newest` and `oldest` are ascending sort keys; `serial` settles their ties the same way in every engine.
 NUMBER_COLUMNS = ("date", "newest", "oldest", "serial", "change", "precedence")
 NO_DATE = -(1 << 50)
 NO_PROJECT = "-"
 
+_SPELLINGS, _RUN_SPELLINGS = attrgetter("spellings"), attrgetter("run_spellings")
 _DEPTH_BITS = 18
 _LAST_SECOND = (1 << 34) - 2  # with the depth, a sort key stays within 53 bits
 
@@ -45,20 +50,21 @@ def to_document(record: Record) -> Document:
         "branch": words(record.branch or ""),
     }
     passages = {field: _passages(found) for field, found in texts.items() if found}
-    people = filter(None, (record.entry.author, record.entry.email, record.handle, *record.co_authors))
-    passages["author"] = [person_terms(person) for person in people]
+    if "branch" in passages:  # it has no qualifier, so only phrases look here, and a join is no phrase
+        passages["branch"] = [passage for passage in passages["branch"] if len(passage) > 1]
+    people = dict.fromkeys((record.entry.author, record.entry.email, record.handle, record.person, *record.co_authors))
+    passages["author"] = list(map(person_terms, filter(None, people)))
     date = datetime.fromisoformat(record.entry.date) if record.entry.date else None
     seconds = int(date.timestamp()) if date else NO_DATE
     moment = min(max(seconds, 0), _LAST_SECOND)
     oldest = (moment if date else _LAST_SECOND + 1) << _DEPTH_BITS | record.depth % (1 << _DEPTH_BITS)
     sigs = tuple(dict.fromkeys([*record.sigs, *record.inferred_sigs]))
-    spellings = {
-        spelling for found in texts.values() for word in found for spelling in word.spellings + word.run_spellings
-    }
+    keywords, every = _keywords(record, sigs), [word for found in texts.values() for word in found]
+    keywords["word"] = set().union(*map(_SPELLINGS, every), *map(_RUN_SPELLINGS, every))
     return Document(
         passages=passages,
         term_weights=term_weights(record, texts),
-        keywords=_keywords(record, sigs) | {"word": spellings},
+        keywords=keywords,
         numbers={
             "date": seconds,
             "newest": newest_key(oldest),
@@ -68,12 +74,12 @@ def to_document(record: Record) -> Document:
             "precedence": record.precedence,
         },
         facets={
-            "sig": sigs,
+            "sig": sigs or ("",),
             "kind": tuple(record.kinds),
             "repo": (record.source,),
-            "release": _one(record.first_stable or record.first_release),
-            "author": _one(record.handle or record.entry.author),
-            "month": (datetime.fromtimestamp(moment, UTC).isoformat()[:7],) if date else (),
+            "release": _releases(tuple(record.first_releases)),
+            "author": tuple(keywords.get("person", ())),
+            "month": _month(moment // 86_400) if date else (),
         },
     )
 
@@ -89,48 +95,79 @@ def person_terms(text: str) -> list[str]:
     return [spelling for word in words(text) for spelling in word.run_spellings]
 
 
+@lru_cache(maxsize=1 << 12)
+def _month(day: int) -> tuple[str]:
+    return (datetime.fromtimestamp(day * 86_400, UTC).isoformat()[:7],)
+
+
+@lru_cache(maxsize=1 << 12)
+def _people(*people: str | None) -> tuple[str, ...]:
+    """Each can be put in quotes."""
+    names = (" ".join(re.sub('["\u201c\u201d]|<.*', " ", person or "").split()) for person in people)
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _releases(firsts: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in firsts if version(name).stable) or firsts
+
+
 def _one(value: str | None) -> tuple[str, ...]:
     return (value,) if value else ()
 
 
 def _passages(found: list[Word]) -> list[list[str]]:
-    parts = [part for word in found for part in word.parts]
-    runs = [run for word in found for run in word.runs]
-    joins = {join: [join] for word in found for join in word.joins}
-    return [parts, *([runs] if len(runs) != len(parts) else []), *joins.values()]
+    parts: list[str] = []
+    runs: list[str] = []
+    joins: list[str] = []
+    for word in found:
+        parts += word.parts
+        runs += word.runs
+        joins += word.joins
+    passages = [parts, runs] if len(runs) != len(parts) else [parts]
+    return passages + [[join] for join in dict.fromkeys(joins)] if joins else passages
 
 
 def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
+    """Only the fields that have any."""
     source = record.source
-    has = {"note": record.release_note, "sig": sigs, "follow-up": record.is_followed}
-    paths = {*record.entry.paths}
-    for folder in {path.rpartition("/")[0] for path in paths}:
-        paths.update(_with_parents(folder))
-    return {
+    keywords: dict[str, Collection[str]] = {
         "id": (record.id,),
         "repo": (source,),
-        "hash": {commit for commit in (record.hash, record.upstream) if commit},
+        "hash": set(filter(None, (record.hash, record.upstream))),
         "fingerprint": _one(str(record.message_fingerprint or "")),
         "sig": sigs,
         "kind": record.kinds,
         "area": record.areas,
         "pr": _one(str(record.pr or "")),
-        "fixes": {name for issue in record.fixes for name in (issue.lower(), issue.partition("#")[2])},
-        "path": paths,
+        "fixes": record.fixes and {name for issue in record.fixes for name in (issue.lower(), issue.partition("#")[2])},
+        "path": _with_folders(tuple(record.entry.paths)),
         "is": record.flags,
-        "has": [name for name, value in has.items() if value],
+        "has": list(compress(("note", "sig", "follow-up"), (record.release_note, sigs, record.is_followed))),
         "project": (project_key(record.project) if record.project else NO_PROJECT,),
         "earliest_tag": record.earliest_tags,
         "release": record.first_releases,
         "change": (str(number_for(record.change)),),
         "merged_by": _one(record.merged_by and record_id(source, record.merged_by)),
-        "picks": {record_id(source, key) for key in record.picks},
-        "undoes": {record_id(source, key) for key in record.undoes},
-        "redoes": {record_id(source, key) for key in record.redoes},
-        "follows": {record_id(source, key) for key in record.follows},
+        "person": _people(record.person, *record.co_authors),
+        "part": list(compress(("commit", "fragment"), (record.merged_by, record.entry.fragments))),
         "advisory": record.advisories,
         "shipped_in": set(record.shipped_in),
     }
+    for field, keys in (
+        ("picks", record.picks),
+        ("undoes", record.undoes),
+        ("redoes", record.redoes),
+        ("follows", record.follows),
+    ):
+        if keys:
+            keywords[field] = {record_id(source, key) for key in keys}
+    return dict(compress(keywords.items(), keywords.values()))
+
+
+@lru_cache(maxsize=8)  # a merge and its commits come together, and mostly change the same files
+def _with_folders(paths: tuple[str, ...]) -> set[str]:
+    return set(paths).union(*map(_with_parents, {path.rpartition("/")[0] for path in paths}))
 
 
 @lru_cache(maxsize=1 << 15)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from ..model.record import Record
@@ -34,26 +35,34 @@ def term_weights(record: Record, texts: Mapping[str, list[Word]]) -> dict[str, d
     """`text` has the record's own terms; `context` has those that only its commits' titles and its paths hold."""
     frequencies: dict[str, float] = {}
     for field, found in texts.items():
-        _add(frequencies, _FIELDS[field], found)
+        if found:
+            _add(frequencies, _FIELDS[field], found)
     own = len(frequencies)
-    _add(frequencies, _FIELDS["commits"], words(" ".join(record.commit_titles)))
+    if record.commit_titles:
+        _add(frequencies, _FIELDS["commits"], words(" ".join(record.commit_titles)))
     if len(record.entry.paths) <= _MOST_PATHS:
         _add(frequencies, _FIELDS["paths"], _path_words(tuple(record.entry.paths)))
-    rise = HIGHEST_WEIGHT - _FLOOR
-    scaled = [(term, _FLOOR + int(rise * value / (value + _SATURATION))) for term, value in frequencies.items()]
-    return {"text": dict(scaled[:own]), "context": dict(scaled[own:])}
+    scaled = zip(frequencies, map(_scaled, frequencies.values()), strict=True)
+    return {"text": dict(islice(scaled, own)), "context": dict(scaled)}
+
+
+@lru_cache(maxsize=1 << 14)  # most terms stand once, in a field of a common length
+def _scaled(frequency: float) -> int:
+    return _FLOOR + int((HIGHEST_WEIGHT - _FLOOR) * frequency / (frequency + _SATURATION))
 
 
 @lru_cache(maxsize=64)  # a merge and its commits come together, and mostly change the same files
 def _path_words(paths: tuple[str, ...]) -> list[Word]:
-    steps = {step: None for path in paths for step in (path.rpartition(".")[0] or path).split("/")}
-    return words(" ".join(steps))
+    steps = "/".join([path.rpartition(".")[0] or path for path in paths]).split("/")
+    return words(" ".join(dict.fromkeys(steps)))
 
 
 def _add(frequencies: dict[str, float], field: _Field, found: Sequence[Word]) -> None:
-    if found:
-        length = sum([len(word.parts) for word in found])
-        share = field.weight / (1 - field.normalisation + field.normalisation * length / field.typical_length)
-        for word in found:
-            for term in word.terms:
-                frequencies[term] = frequencies.get(term, 0.0) + share
+    terms: list[str] = []
+    length = 0
+    for word in found:
+        terms += word.terms
+        length += len(word.parts)
+    share = field.weight / (1 - field.normalisation + field.normalisation * length / field.typical_length)
+    for term in terms:
+        frequencies[term] = frequencies[term] + share if term in frequencies else share

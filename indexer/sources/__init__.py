@@ -6,9 +6,7 @@ from pathlib import Path
 
 from ..conventions.forges import without_credentials
 from ..errors import SourceError
-from .clone import Clone
 from .protocol import Source
-from .repository import Repository, is_repository
 
 _URL = re.compile(r"(?:https?|ssh|git|git\+ssh|file)://.+|[\w.][\w.-]*@[\w.-]+:.+", re.IGNORECASE)
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -16,6 +14,10 @@ _UNDECODED = re.compile("[\ud800-\udfff]")
 
 def open_source(given: str) -> Source:
     """Tells what kind of source this is. Only a pipe is read at once, since it cannot be read twice."""
+    # The readers are slow to load, and a search in a clone needs this package only to run git.
+    from .clone import Clone
+    from .repository import Repository, is_repository
+
     if given == "-":
         return _from_files(given)
     shown, exists = without_credentials(given), os.path.exists(given)
@@ -26,6 +28,13 @@ def open_source(given: str) -> Source:
     if not exists:
         raise SourceError(f"{shown} does not exist. Give a repository, a git URL, a saved log or a folder of logs.")
     return Repository(Path(given)) if is_repository(Path(given)) else _from_files(given)
+
+
+def folder_of(kind: str, location: str, workspace: Path) -> Path:
+    """Where git finds a repository that is indexed."""
+    from .clone import clone_folder
+
+    return clone_folder(workspace, location) if kind == "clone" else Path(location)
 
 
 def _from_files(given: str) -> Source:

@@ -12,7 +12,8 @@ import zlib
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from itertools import islice
+from datetime import datetime
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import IO, cast
 
@@ -31,6 +32,7 @@ _NOT_A_LOG = re.compile(r"\..*|(?:README|LICEN[CS]E)\b.*|.*\.md|Thumbs\.db|deskt
 
 class Files:
     kind = "file"
+    family = None
 
     def __init__(self, path: Path) -> None:
         self._path = path.resolve()
@@ -38,7 +40,7 @@ class Files:
         name = Path(os.path.abspath(path)).name
         self.default_name = name if path.is_dir() else Path(name.removesuffix(".gz")).stem
 
-    def inspect(self, workspace: Path) -> State:
+    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
         with _naming(self._path.name):
             self._files = _files_in(self._path, workspace.resolve()) if self._path.is_dir() else [self._path]
             stats = [(str(path), path.stat()) for path in self._files]
@@ -55,6 +57,7 @@ class Files:
 
 class Piped:
     kind = "stdin"
+    family = None
     location = "-"
     default_name = "stdin"
 
@@ -70,7 +73,7 @@ class Piped:
             entries = _read_file(copy, "standard input", self._warnings.append, limits.LOG_RECORDS)
         self.entries = list(_numbered(entries))
 
-    def inspect(self, workspace: Path) -> State:
+    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
         digest = hashlib.sha256()
         for entry in self.entries:
             digest.update(ascii(entry).encode())
@@ -145,7 +148,7 @@ def _read_file(file: IO[bytes], name: str, warn: Warn, room: int) -> list[Entry]
             raise SourceError(f"is over the limit of {limits.NOTES_FILE_BYTES // limits.MIB} MiB for release notes.")
         entries = read_published(text.read())
     else:
-        entries = list(islice(read_log(_lines(text)), room + 1))
+        entries = _newest_first(list(islice(read_log(_lines(text), lambda said: warn(f"{name} {said}")), room + 1)))
     if len(entries) > room:
         raise SourceError(f"goes over the limit of {limits.LOG_RECORDS:,} records. Index its repository instead.")
     if any("\ufffd" in entry.message for entry in entries):
@@ -159,6 +162,16 @@ def _lines(text: IO[str]) -> Iterator[str]:
         while len(rest) == limits.MESSAGE_BYTES + 16 and not rest.endswith("\n"):  # harmless in a patch
             rest = text.readline(limits.MESSAGE_BYTES + 16)
         yield line.rstrip("\r\n").removeprefix("\ufeff")  # joined files have a mark at each start
+
+
+def _newest_first(entries: list[Entry]) -> list[Entry]:
+    """Undoes --reverse. Parents tell the order best; a log that shows none has its dates."""
+    places = {entry.key[:7]: place for place, entry in enumerate(entries)}
+    steps = [places.get(parent[:7], place) - place for place, entry in enumerate(entries) for parent in entry.parents]
+    if not any(steps):
+        moments = (datetime.fromisoformat(entry.date).timestamp() for entry in entries if entry.date)
+        steps = [int(one - two) for one, two in pairwise(moments)]
+    return entries[::-1] if sum(step < 0 for step in steps) > 2 * sum(step > 0 for step in steps) else entries
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:

@@ -11,10 +11,11 @@ from ..model.record import Entry
 from . import git
 from .protocol import Warn
 
-# An empty field starts each commit, since no path is empty. The options undo whatever the user has configured.
+# No message can hold the mark that starts each commit. The options undo whatever the user has configured.
 # --ignore-missing is for the old tips that a force push and gc removed, and counts only before --stdin.
+_MARK = f"{os.urandom(8).hex()}:"
 _LOG = (
-    *("log", "--ignore-missing", "--stdin", "-z", "--format=%x00%H%x00%P%x00%an%x00%ae%x00%cI%x00%at%x00%B"),
+    *("log", "--ignore-missing", "--stdin", "-z", f"--format={_MARK}%H%x00%P%x00%an%x00%ae%x00%cI%x00%at%x00%B"),
     *("--encoding=UTF-8", "--no-color", "--no-show-signature", "--no-notes", "--no-use-mailmap", "--no-decorate"),
 )
 _PATHS = (
@@ -69,38 +70,18 @@ def _with_what_paths_there_are(
 def _log(
     folder: Path, revisions: list[str], options: tuple[str, ...], cut_off: Collection[str], warn: Warn
 ) -> Iterator[Entry]:
-    fields = _fields(git.stream(folder, *_LOG, *options, "--", stdin="".join(f"{each}\n" for each in revisions)))
-    next(fields, None)
-    for commit in fields:
-        parents, author, email, date, authored, message = (next(fields, b"") for _ in range(6))
-        listed = b"\0".join(iter(lambda: next(fields, b""), b"")).removeprefix(b"\n").decode(errors="replace")
-        paths = [path for path in listed.split("\0") if 0 < len(path) <= limits.PATH_CHARACTERS]
-        key = commit.decode()
-        if len(message) > limits.MESSAGE_BYTES:
+    output = git.stream(folder, *_LOG, *options, "--", stdin="".join(f"{each}\n" for each in revisions))
+    for commit in git.split(output, _MARK.encode()):
+        key, parents, author, email, date, authored, message, listed = commit.decode(errors="replace").split("\0", 7)
+        paths = [] if key in cut_off else listed.removeprefix("\n").split("\0")[:-1]
+        if len(listed) > limits.PATH_CHARACTERS:
+            paths = [path for path in paths if len(path) <= limits.PATH_CHARACTERS]
+        if len(commit) > limits.MESSAGE_BYTES and len(whole := message.encode()) > limits.MESSAGE_BYTES:
             warn(f"Only the first {limits.MESSAGE_BYTES:,} bytes of the message of {key[:12]} are indexed.")
+            message = whole[: limits.MESSAGE_BYTES].decode(errors="replace")
         yield Entry(
-            key=key,
-            message=message[: limits.MESSAGE_BYTES].decode(errors="replace"),
-            parents=parents.decode().split(),
-            author=author.decode(errors="replace") or None,
-            email=email.decode(errors="replace") or None,
-            date=_checked(date.decode(errors="replace")),
-            authored=authored.decode() or None,
-            paths=[] if key in cut_off else paths,
+            key, message, parents.split(), author or None, email or None, _checked(date), authored or None, paths
         )
-
-
-def _fields(chunks: Iterator[bytes]) -> Iterator[bytes]:
-    """Splits at NUL, keeping of an oversized field only enough to tell that it is."""
-    pending = b""
-    for chunk in chunks:
-        first, *rest = chunk.split(b"\0")
-        if len(pending) <= limits.MESSAGE_BYTES:
-            pending += first
-        if rest:
-            yield pending
-            pending = rest.pop()
-            yield from rest
 
 
 def _checked(date: str) -> str | None:

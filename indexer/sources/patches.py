@@ -1,7 +1,6 @@
 """Gives commits a number that is equal for the same patch."""
 
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from ..errors import SourceError
@@ -18,6 +17,8 @@ _ABSENT = ("000000", "160000")  # the modes of no file, and of a submodule
 
 def patch_ids(folder: Path, parents: Mapping[str, str], warn: Warn, *, is_partial: bool) -> dict[str, int]:
     """`parents` has each commit's first parent. Without contents, two patches are the same only between equal files."""
+    from concurrent.futures import ThreadPoolExecutor  # slow to load, and most refreshes have no patches to compare
+
     pairs = list(parents.items())
     batches = [dict(pairs[at : at + _BATCH]) for at in range(0, len(pairs), _BATCH)]
     with ThreadPoolExecutor(_GIT_PROCESSES) as pool:
@@ -30,7 +31,7 @@ def patch_ids(folder: Path, parents: Mapping[str, str], warn: Warn, *, is_partia
 def _batch_ids(folder: Path, parents: Mapping[str, str], *, is_partial: bool) -> tuple[dict[str, int], int]:
     """Also gives how many of the commits lack their contents."""
     try:
-        changes = dict(_changed_blobs(folder, parents))
+        changes = dict(changed_blobs(folder, parents))
     except SourceError:  # a tree is missing
         return {}, len(parents)
     found = {commit: number_for(repr(files)) for commit, files in changes.items()}
@@ -44,7 +45,7 @@ def _batch_ids(folder: Path, parents: Mapping[str, str], *, is_partial: bool) ->
     return found | (_by_contents(folder, whole) if whole else {}), len(changes) - len(whole)
 
 
-def _changed_blobs(folder: Path, parents: Mapping[str, str]) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
+def changed_blobs(folder: Path, parents: Mapping[str, str]) -> Iterator[tuple[str, list[tuple[str, str, str]]]]:
     """For each commit, its paths with their blobs before and after."""
     fields = iter(
         git.run(folder, *_DIFF, "--raw", "-z", "--no-abbrev", stdin=_pairs(parents))

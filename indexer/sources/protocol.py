@@ -28,7 +28,11 @@ class Source(Protocol):
     location: str
     default_name: str
 
-    def inspect(self, workspace: Path) -> State:
+    @property
+    def family(self) -> str | None:
+        """Most likely equal for forks."""
+
+    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
         """Quick, unless it has to fetch."""
 
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:

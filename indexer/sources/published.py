@@ -43,6 +43,8 @@ def _entry(note: Any, place: int) -> Entry:
         "author": author,
         "action_required": note.get("action_required") is True,
     }
+    if note.get("do_not_publish") is True:
+        published |= {"withheld": True, "action_required": False}
     for label in ("sig", "kind", "area"):
         values = note.get(f"{label}s") or []
         if not isinstance(values, list):

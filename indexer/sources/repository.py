@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from ..conventions.advisories import advisories_in
@@ -14,8 +15,10 @@ from ..history.packages import tag_prefixes
 from ..history.tags import REMOTES
 from ..model.refs import Refs
 from . import git
+from .fragments import Fetch, with_fragments
 from .git_log import read_commits
 from .owners_files import OwnersFiles
+from .patches import patch_ids
 from .protocol import Reading, State, Warn
 from .remotes import find_project
 
@@ -37,7 +40,13 @@ class Repository:
         self.location = str(self.folder)
         self.default_name = self.folder.name.removesuffix(".git")
 
-    def inspect(self, workspace: Path) -> State:
+    @cached_property
+    def family(self) -> str | None:
+        with suppress(SourceError, IndexError):
+            return self._lines("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")[0]
+        return None
+
+    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
         self._refs = {}
         # -d peels tags, and tags of tags. Status 1 is an empty repository.
         listed = [line for line in self._lines("show-ref", "--head", "-d", fine=(0, 1)) if _INDEXED.search(line)]
@@ -55,10 +64,11 @@ class Repository:
         project = find_project(settings)
         shallow = self.folder / self._lines("rev-parse", "--git-path", "shallow")[0]
         self._shallow = sorted(shallow.read_text().split()) if shallow.exists() else []
-        state = (listed, self._default, project, self._shallow)
+        state = (listed, self._default, project, self._shallow, self._is_partial)
         return State(hashlib.sha256(repr(state).encode()).hexdigest(), project)
 
-    def read(self, earlier: Refs | None, warn: Warn) -> Reading:
+    def read(self, earlier: Refs | None, warn: Warn, fetch: Fetch | None = None) -> Reading:
+        """`fetch` gets blobs into a partial clone of our own."""
         listed = "".join(f"{commit}\n" for commit in self._refs.values())
         kinds = self._lines("cat-file", "--batch-check=%(objecttype)", stdin=listed)
         commits = {name: self._refs[name] for name, kind in zip(self._refs, kinds, strict=True) if kind == "commit"}
@@ -75,15 +85,16 @@ class Repository:
             default_branch=self._default and _short(self._default),
             tag_advisories=self._tag_advisories(),
             shallow=self._shallow,
+            is_partial=self._is_partial,
         )
         if not self._has_trees:
             warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
         elif owners := self._owners_files():
             refs.owners_version, refs.owners = owners.read(earlier, warn)
-        # Deepening a shallow clone gives known commits new parents, and a new package gives their paths a new meaning.
-        goes_on = earlier and (earlier.shallow, tag_prefixes(earlier.tags)) == (refs.shallow, tag_prefixes(refs.tags))
+        goes_on = earlier and _footing(earlier) == _footing(refs)
         revisions = [*refs.heads, *(f"^{head}" for head in (earlier.heads if earlier and goes_on else ()))]
         entries = read_commits(self.folder, revisions, set(self._shallow), warn, with_paths=self._has_trees)
+        entries = with_fragments(self.folder, entries, fetch, is_partial=self._is_partial)
         return Reading(refs, entries if refs.heads else iter(()), whole=not goes_on, patch_ids=self._patch_ids)
 
     def missing_owners(self) -> list[str]:
@@ -106,8 +117,6 @@ class Repository:
         return None
 
     def _patch_ids(self, parents: Mapping[str, str], warn: Warn) -> dict[str, int]:
-        from .patches import patch_ids  # slow to load, and most refreshes have no patches to compare
-
         return patch_ids(self.folder, parents, warn, is_partial=self._is_partial)
 
     def _default_branch(self) -> str | None:
@@ -124,6 +133,11 @@ class Repository:
 
     def _lines(self, *arguments: str, stdin: str = "", fine: tuple[int, ...] = (0,)) -> list[str]:
         return git.run(self.folder, *arguments, stdin=stdin, fine=fine).decode(errors="replace").split("\n")[:-1]
+
+
+def _footing(refs: Refs) -> object:
+    """Deepening gives known commits new parents, contents tell more, and a new package gives paths a new meaning."""
+    return refs.shallow, refs.is_partial, tag_prefixes(refs.tags)
 
 
 def _short(branch: str) -> str:

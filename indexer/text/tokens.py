@@ -5,6 +5,7 @@ and the *join* kubeletsyncpod. Parts find it by its pieces, runs and joins find 
 """
 
 import re
+import string
 import threading
 import unicodedata
 from functools import cache, lru_cache
@@ -23,7 +24,8 @@ _SINGLES = (
 )
 _ASCII_RUN = re.compile(r"[A-Za-z0-9]+")
 _RUN = rf"[{_SINGLES}]|[^\W_{_SINGLES}]+"  # compiled on first use: these classes take milliseconds
-_COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_'][A-Za-z0-9]++)++")
+# No group is possessive, here or anywhere: those match wrongly before Python 3.11.5.
+_COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_'][A-Za-z0-9]++)+")
 # The look-ahead keeps the plural of CRDs and the version of IPv6 with their capitals.
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z])(?![A-Z]s(?![a-z])|[A-Z]v[0-9])")
 _SPLIT_NUMBER = re.compile(r"[0-9][^A-Za-z0-9]+[0-9]")
@@ -33,8 +35,11 @@ _PLAIN_LETTERS = dict.fromkeys(range(0x300, 0x370)) | {
 _NOT_PLURALS = frozenset(
     ("has", "was", "this", "yes", "plus", "thus", "bus", "gas", "news", "https", "dns", "tls", "gcs", "nfs", "qos")
 )
+# The s that `stem` takes off where Snowball does not, as a pattern for stock Whoosh.
+PLURAL_ACRONYM = rf"^(?!(?:{'|'.join(sorted(_NOT_PLURALS))})$)(\w{{1,2}}[^s]|\w{{3}}[^su])s$"
 # Releases of Snowball stem these differently, and PyStemmer called itself 2.0.1 until 3.1.
 _TELLTALES = ("added", "emergency", "evening", "interval", "lateral", "organic", "paste", "universe")
+_MOST_KNOWN, _LONGEST_KNOWN = 1 << 17, 200
 _thread = threading.local()
 
 
@@ -56,7 +61,7 @@ def fold_accents(text: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_PLAIN_LETTERS))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 17)
 def stem(spelling: str) -> str:
     if not hasattr(_thread, "stemmer"):
         _thread.stemmer = Stemmer.Stemmer("english", 0)  # not thread-safe, so one a thread
@@ -74,12 +79,15 @@ def analyser() -> str:
 
 
 def _analyse(text: str) -> Word:
+    if text.isascii() and text.isalnum() and text[1:] == text[1:].lower():  # a plain word, as most are
+        spelled = (text.lower()[:LONGEST_TERM],)
+        return Word(stems := (stem(spelled[0]),), stems, (), None, spelled, spelled, stems)
     text = fold_accents(text)
     cased_runs = _ASCII_RUN.findall(text) if text.isascii() else re.findall(_RUN, text)
-    run_spellings = tuple(run.casefold()[:LONGEST_TERM] for run in cased_runs)
+    run_spellings = tuple([run.casefold()[:LONGEST_TERM] for run in cased_runs])
     runs = tuple(map(stem, run_spellings))
     spellings, joined = run_spellings, []
-    if not text.islower():
+    if not text.islower() and _HUMP.search(text):
         humps = [[part.casefold()[:LONGEST_TERM] for part in _HUMP.split(run)] for run in cased_runs]
         spellings = tuple(chain.from_iterable(humps))
         for hump in humps:
@@ -101,12 +109,21 @@ def _analyse(text: str) -> Word:
     return Word(parts, runs, joins, whole, spellings, run_spellings, (*parts, *sorted(others)))
 
 
-_analyse_cached = lru_cache(maxsize=1 << 17)(_analyse)
+class _Known(dict[str, Word]):
+    """Quicker than `lru_cache`, and a build looks up millions of words."""
+
+    def __missing__(self, text: str) -> Word:
+        core = text.strip(string.punctuation)
+        found = _analyse(text) if core == text else self[core]
+        if len(self) >= _MOST_KNOWN:
+            self.clear()
+        if len(text) <= _LONGEST_KNOWN:
+            self[text] = found
+        return found
 
 
-def word(text: str) -> Word:
-    return _analyse_cached(text) if len(text) <= 200 else _analyse(text)
+word = _Known().__getitem__
 
 
 def words(text: str) -> list[Word]:
-    return [_analyse_cached(chunk) if len(chunk) <= 200 else _analyse(chunk) for chunk in text.split()]
+    return list(map(word, text.split()))

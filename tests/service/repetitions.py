@@ -33,4 +33,4 @@ else:
         for unit in LOG_UNITS:
             print(ascii((start, unit)), flush=True)
             with suppress(SourceError):
-                list(read_log(iter(f"{start}{unit * (SIZE // len(unit))}\t!\nAuthor: A".split("\n"))))
+                list(read_log(iter(f"{start}{unit * (SIZE // len(unit))}\t!\nAuthor: A".split("\n")), print))

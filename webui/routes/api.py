@@ -31,7 +31,8 @@ def missing() -> Response:
 
 @blueprint.get("/api/v1/notes")
 def notes() -> Response:
-    return jsonify(current_index().notes(request.args.get("range", ""), request.args.get("q", "")))
+    span, query, source = (request.args.get(name, "") for name in ("range", "q", "source"))
+    return jsonify(current_index().notes(span, query, source=source))
 
 
 @blueprint.get("/api/v1/status")

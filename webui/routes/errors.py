@@ -18,12 +18,15 @@ _STATES = {
 
 def respond(error: Exception) -> Response:
     status, message = _explain(error)
+    better = error.suggestion if isinstance(error, QueryError) else None
     if request.path.startswith("/api/") or request.path == "/healthz":
         state = {"state": error.state} if isinstance(error, IndexUnavailableError) else {}
-        response = jsonify(error=message, status=status, **state)
+        response = jsonify(error=message, status=status, **state, **({"suggestion": better} if better else {}))
     else:
         name = HTTP_STATUS_CODES[status].capitalize()
-        response = make_response(render_template("error.html", status=status, name=name, message=message))
+        response = make_response(
+            render_template("error.html", status=status, name=name, message=message, better=better)
+        )
     response.status_code = status
     if isinstance(error, MethodNotAllowed):
         response.allow.update(error.valid_methods or ())

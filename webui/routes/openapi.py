@@ -14,6 +14,7 @@ DEFAULT_LIMIT = 10
 class Error(TypedDict):
     error: str
     status: int
+    suggestion: NotRequired[Annotated[str, "With 400: a query that would work."]]
     state: NotRequired[Annotated[str, "With 503: the index's state."]]
 
 
@@ -72,7 +73,7 @@ _PATHS = {
         "search",
         "Ranked matches, with their exact total and facets.",
         types.Results,
-        _QUERY,
+        _QUERY | {"schema": _TEXT | {"maxLength": indexer.limits.PASTED_CHARACTERS}},
         *_paging(DEFAULT_LIMIT),
         _parameter("sort", "The order of the hits.", _TEXT | {"enum": list(SORTS), "default": SORTS[0]}),
         _parameter("fold", "Whether the records of one change make one hit.", _BOOLEAN | {"default": True}),
@@ -107,7 +108,8 @@ _PATHS = {
         "notes",
         "The release notes between two tags.",
         types.Notes,
-        _parameter("range", "Two indexed tags or branches, as A..B.", _TEXT, required=True),
+        _parameter("range", "Two tags or branches, as A..B; or one, for what it brought.", _TEXT, required=True),
+        _parameter("source", "The source, where several have these tags.", _TEXT),
         _QUERY,
     ),
     "/api/v1/status": _route("status", "What the index holds.", types.Status),

@@ -10,8 +10,8 @@ from flask.typing import ResponseReturnValue
 from indexer import QUALIFIERS, SORTS, QueryError
 from indexer.types import Story
 
-from ..asking import MISSING_PAGE, Search, current_index, look_up, public_status
-from ..views.examples import examples
+from ..asking import MISSING_PAGE, Search, count, current_index, look_up, public_status
+from ..views.examples import examples, syntax_examples
 from ..views.links import record_url, url
 from ..views.results import PAGE_LENGTH, Controls
 from ..views.timeline import events
@@ -20,7 +20,6 @@ blueprint = Blueprint("pages", __name__)
 
 _REFERENCE = re.compile(r"[0-9a-fA-F]{7,64}|[#!][0-9]{1,9}|https?://\S+/(?:commits?|pulls?|merge_requests)/\S+")
 _Answer = TypeVar("_Answer")
-_STABLE_TAG = re.compile(r"v?[0-9]+(?:\.[0-9]+)+")
 
 
 @blueprint.get("/")
@@ -36,7 +35,7 @@ def search() -> ResponseReturnValue:
     return render_template(
         "results.html",
         result=result,
-        controls=Controls(asked, result),
+        controls=Controls(asked._replace(q=result["query"]), result),
         sorts=SORTS,
         problem=problem,
         sources=current_index().sources(),
@@ -46,9 +45,12 @@ def search() -> ResponseReturnValue:
 @blueprint.get("/commit/<path:ref>")
 def commit(ref: str) -> str:
     records = look_up(ref)
+    # Digits that start a hash may have been meant as a pull request.
+    is_number = ref.isdecimal() and len(ref) < 10 and records[0]["pr"] != int(ref)
+    pull = next(iter(current_index().show(f"#{ref}")), None) if is_number else None
     if record := _one_change(records):
-        return render_template("commit.html", record=record, events=events(record))
-    return render_template("candidates.html", ref=ref, records=records)
+        return render_template("commit.html", record=record, events=events(record), pull=pull)
+    return render_template("candidates.html", ref=ref, records=records, pull=pull)
 
 
 @blueprint.get("/has")
@@ -71,19 +73,25 @@ def missing() -> ResponseReturnValue:
 @blueprint.get("/notes")
 def notes() -> ResponseReturnValue:
     arguments, index = request.args, current_index()
-    query = arguments.get("q", "")
-    if "from" in arguments and "to" in arguments:  # a form cannot join two fields by itself
-        return redirect(url("/notes", range=f"{arguments['from']}..{arguments['to']}", q=query or None))
-    tags, span = index.tags(), arguments.get("range", "").strip()
-    start, _, end = (span or _latest_range(tags)).partition("..")
-    result, problem = _or_problem(lambda: index.notes(span, query) if span else None)
-    page = render_template("notes.html", tags=tags, start=start, end=end, result=result, problem=problem)
+    query, source = arguments.get("q", ""), arguments.get("source") or None
+    if "to" in arguments:  # a form cannot join two fields by itself
+        span = "..".join(filter(None, (arguments.get(name, "").strip() for name in ("from", "to"))))
+        return redirect(url("/notes", range=span, source=source, q=query or None))
+    span = arguments.get("range", "").strip()
+    result, problem = _or_problem(lambda: index.notes(span, query, source=source) if span else None)
+    sources = [each for each in public_status()["sources"] if each["kind"] in ("repository", "clone")]
+    source = result["source"] if result else source
+    chosen = max(sources, key=lambda each: (each["name"] == source, each["with_note"]), default=None)
+    start, _, end = (result["range"] if result else span or (chosen and chosen["newest_tag"]) or "").rpartition("..")
+    page = render_template(
+        "notes.html", sources=sources, chosen=chosen, start=start, end=end, result=result, problem=problem
+    )
     return page, 400 if problem else 200
 
 
 @blueprint.get("/help")
 def help_page() -> str:
-    return render_template("help.html", qualifiers=QUALIFIERS.values())
+    return render_template("help.html", qualifiers=QUALIFIERS.values(), examples=syntax_examples(), count=count)
 
 
 def _or_problem(ask: Callable[[], _Answer]) -> tuple[_Answer | None, str | None]:
@@ -107,13 +115,3 @@ def _one_change(records: list[Story]) -> Story | None:
         return None
     mirrors = {mirror["id"] for mirror in records[0]["mirrors"]}
     return records[0] if all(other["id"] in mirrors for other in records[1:]) else None
-
-
-def _latest_range(tags: dict[str, list[str]]) -> str:
-    """The last two releases of the source that has the most notes."""
-    sources = sorted(public_status()["sources"], key=lambda source: -source["with_note"])
-    for names in (tags.get(source["name"], []) for source in sources):
-        for candidates in ([name for name in names if _STABLE_TAG.fullmatch(name)], names):
-            if len(candidates) > 1:
-                return "..".join(candidates[-2:])
-    return ""

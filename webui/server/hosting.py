@@ -1,10 +1,12 @@
-"""Where the app answers, and the headers that every answer carries."""
+"""Where the app answers, how long it may take, and the headers that every answer carries."""
 
 import re
 from collections.abc import Collection, Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Flask, Response, abort, request
+
+import indexer
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -20,6 +22,7 @@ _PORT = re.compile(r":[0-9]*\Z")
 
 def install(app: Flask, allowed_hosts: Collection[str] | None, url_prefix: str) -> None:
     app.after_request(_add_headers)
+    app.wsgi_app = _limited(app.wsgi_app)  # type: ignore[assignment]
     if allowed_hosts is not None:
         allowed = {_bare(host) for host in allowed_hosts}
 
@@ -37,6 +40,14 @@ def install(app: Flask, allowed_hosts: Collection[str] | None, url_prefix: str) 
 def _add_headers(response: Response) -> Response:
     response.headers.extend(_HEADERS)
     return response
+
+
+def _limited(app: WSGIApplication) -> WSGIApplication:
+    def limited(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        with indexer.time_limit(indexer.limits.REQUEST_SECONDS):
+            return app(environ, start_response)
+
+    return limited
 
 
 def _bare(host: str) -> str:

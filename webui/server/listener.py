@@ -17,7 +17,7 @@ from indexer import CommitdexError
 _DRAIN_SECONDS = 5
 _WAITRESS: dict[str, Any] = {
     "ident": "commitdex",
-    "threads": 4,
+    "threads": 32,  # most of them for long requests that wait for a turn
     "connection_limit": 500,
     "max_request_body_size": 1 << 16,  # no route reads a body
 }
@@ -39,10 +39,13 @@ def bound(host: str, port: int) -> socket.socket:
     return listener
 
 
-def run(app: WSGIApplication, listener: socket.socket, ready: Callable[[], None]) -> None:
+def run(app: WSGIApplication, listener: socket.socket, proxy: str | None, ready: Callable[[], None]) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
     channels: dict[int, Any] = {}
-    server: Any = create_server(app, channels, sockets=[listener], **_WAITRESS)
+    trusted: dict[str, Any] = (
+        {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"} if proxy else {}
+    )
+    server: Any = create_server(app, channels, sockets=[listener], **_WAITRESS | trusted)
     signals: list[int] = []
 
     def stop(number: int, frame: object) -> None:

@@ -1,4 +1,4 @@
-// Completes the word before the caret: a qualifier, one of its values, or a word of the index.
+// Completes the word at the caret: a qualifier, one of its values, or a word of the index.
 
 const PAUSE_MS = 80;
 const MOST = 12;
@@ -15,8 +15,13 @@ box.setAttribute("aria-controls", list.id);
 box.setAttribute("aria-expanded", "false");
 box.form.append(list);
 
+function beforeCaret() {
+  return box.value.slice(0, box.selectionStart);
+}
+
+// A value whose quote is still open may hold spaces.
 function lastWord() {
-  return box.value.slice(0, box.selectionStart).split(/\s/).at(-1);
+  return beforeCaret().match(/(?<!\S)[-(]*[a-z]+:"[^"]*$|\S*$/)[0];
 }
 
 function option({ text, help }, place) {
@@ -56,20 +61,21 @@ function take(item) {
   const text = item.firstChild.textContent;
   const goesOn = text.endsWith(":") || /^[-(]*path:|^[-(]*range:(?!.*\.\.)/.test(text);
   const caret = box.selectionStart;
-  box.setRangeText(goesOn ? text : `${text} `, caret - lastWord().length, caret, "end");
+  const rest = box.value.slice(caret).match(goesOn ? /^[^\s)]*/ : /^[^\s)]* ?/)[0];
+  box.setRangeText(goesOn ? text : `${text} `, caret - lastWord().length, caret + rest.length, "end");
   close();
   if (goesOn) suggest();
 }
 
 async function suggest() {
-  pending.abort();
+  close(); // what is listed was for an earlier text
   const { signal } = (pending = new AbortController());
-  const word = lastWord();
-  choose(-1);
+  const [typed, word] = [beforeCaret(), lastWord()];
   await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
   try {
-    const response = await fetch(`${box.form.dataset.suggest}?${new URLSearchParams({ q: word })}`, { signal });
+    const response = await fetch(`${box.form.dataset.suggest}?${new URLSearchParams({ q: typed.slice(-1000) })}`, { signal });
     const completions = response.ok ? await response.json() : [];
+    if (signal.aborted || typed !== beforeCaret()) return;
     show(completions.filter(({ text }) => text !== word).slice(0, word ? MOST : undefined));
   } catch {
     if (!signal.aborted) show([]); // searching works without completions

@@ -24,8 +24,14 @@ document.addEventListener("click", async (event) => {
   const announcer = document.getElementById("announcer");
   announcer.textContent = done ? "Copied" : "The browser refused to copy";
   button.classList.toggle("copied", done);
+  const label = button.querySelector("span");
+  if (label) {
+    label.dataset.text ??= label.textContent;
+    label.textContent = announcer.textContent;
+  }
   setTimeout(() => {
     button.classList.remove("copied");
+    if (label) label.textContent = label.dataset.text;
     announcer.textContent = "";
   }, 1500);
 });

@@ -5,7 +5,9 @@ const QUALIFIER = "included:";
 for (const field of document.querySelectorAll("input[data-versions]")) {
   const offer = async () => {
     const typed = field.value;
-    const reply = await fetch(`${field.dataset.versions}?q=${encodeURIComponent(QUALIFIER + typed)}`).catch(() => null);
+    const source = field.form.elements.source?.value;
+    const q = `${source ? `repo:"${source}" ` : ""}${QUALIFIER}${typed}`;
+    const reply = await fetch(`${field.dataset.versions}?${new URLSearchParams({ q })}`).catch(() => null);
     const found = reply?.ok ? await reply.json() : [];
     if (field.value !== typed) return;
     const names = found.filter(({ text }) => text.startsWith(QUALIFIER));

@@ -12,7 +12,7 @@
     <id>urn:commitdex:{{ record.id | urlencode }}{{ ":" ~ release | urlencode if release }}</id>
     <link rel="alternate" type="text/html" href="{{ origin }}{{ record_url(record) }}"/>
     <updated>{{ entry.date or indexed_at.get(record.source) or updated }}</updated>
-    <author><name>{{ record.handle or record.author or record.source }}</name></author>
+    <author><name>{{ record.person or record.author or record.source }}</name></author>
     {% for sig in record.sigs %}
     <category term="sig/{{ sig }}"/>
     {% endfor %}

@@ -8,12 +8,57 @@ from ..asking import count, current_index
 from .links import qualifier
 
 _MOST = 6
+_IDENTIFIER = re.compile(r"\b[a-z]{3,12}(?:[A-Z][a-z]{2,12}){1,2}\b")
+_MESSAGE = re.compile(r'"((?:Cannot|Could not|Failed to|Nothing) [a-z]+ [a-z]+ [a-z ]{3,30}[a-z])[."]')
 _TWO_WORDS = re.compile(r"(?<!\S)[a-z]{5,20} [a-z]{5,20}(?!\S)")
 
 
 def examples() -> list[tuple[str, str]]:
     """Each query with what it asks."""
-    return list(islice(((query, meaning) for query, meaning in _candidates() if count(query)), _MOST))
+    code = list(_of_the_code())
+    return code + list(
+        islice(((query, meaning) for query, meaning in _candidates() if count(query)), _MOST - len(code))
+    )
+
+
+def syntax_examples() -> list[tuple[str, str]]:
+    sample = current_index().search("", limit=50, facets=False)["hits"]
+    texts = [text for hit in sample for text in (hit["title"], hit["body"])]
+    one, two = next((found[0].split() for found in map(_TWO_WORDS.search, texts) if found), ("watch", "cache"))
+    name = next((found[0] for found in map(_IDENTIFIER.search, texts) if found), f"{one}{two.capitalize()}")
+    references = (f"#{hit['pr']}" if hit["pr"] else (hit["hash"] or hit["upstream"] or "")[:10] for hit in sample)
+    return [
+        (f"{one} {two}", "Both words, anywhere in the message."),
+        (f'"{one} {two}"', "The words next to each other, in this order."),
+        (f"{one} OR {two}", "Either word. OR binds loosest, so group with brackets."),
+        (f"{one} -flaky", "The first word without the second. NOT does the same."),
+        (f"{two[:4]}*", "Any word that starts this way."),
+        (name, "An identifier, also where it is spelled with underscores."),
+        (
+            next(filter(None, references), "#1"),
+            "A pull request, issue or hash. If it names one change, you go straight there.",
+        ),
+    ]
+
+
+def _of_the_code() -> Iterator[tuple[str, str]]:
+    """A line of a log, made from a message that some commit added."""
+    index = current_index()
+    if any(source["diffs"] and source["diffs"]["commits"] for source in index.status()["sources"]):
+        hits = index.search(f"added:/{_MESSAGE.pattern}/", limit=5, facets=False)["hits"]
+        messages = [
+            found[1] for hit in hits for line in hit["changed_lines"] if (found := _MESSAGE.search(line["text"]))
+        ]
+        if logged := next(
+            (
+                line
+                for text in messages[:3]
+                if index.search(line := f"12:00:41 ERROR {text}", limit=1, facets=False)["code"]
+            ),
+            None,
+        ):
+            yield logged, "Which code prints this line"
+        yield from ((f'diff:"{" ".join(text.split()[:3])}"', "Text in the changed lines") for text in messages[:1])
 
 
 def _candidates() -> Iterator[tuple[str, str]]:

@@ -24,5 +24,6 @@ def filter_url(name: str, value: str) -> str:
 
 
 def qualifier(name: str, value: str) -> str:
+    """An author in quotes is that one person."""
     value = re.sub('["\u201c\u201d]', " ", value)
-    return f'{name}:"{value}"' if re.search(r"[\s,()*]", value) else f"{name}:{value}"
+    return f'{name}:"{value}"' if name == "author" or re.search(r"[\s,()*?]", value) else f"{name}:{value}"

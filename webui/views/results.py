@@ -1,5 +1,6 @@
 """The links of a results page. Each is the current search with one thing changed."""
 
+import re
 from typing import NamedTuple
 
 from indexer import SORTS, split_query
@@ -10,6 +11,8 @@ from . import histogram
 from .links import qualifier, url
 
 PAGE_LENGTH = 20
+_SHOWN_CHOICES = 5
+_ISO_BOUND = re.compile(r"(after|before):([0-9]{4})(-[0-9]{2})?(-[0-9]{2})?", re.IGNORECASE)
 _FACET_TITLES = {"sig": "SIG", "kind": "Kind", "repo": "Source", "release": "Release", "author": "Author"}
 
 
@@ -22,7 +25,7 @@ class Choice(NamedTuple):
 
 class Controls:
     def __init__(self, search: Search, result: Results) -> None:
-        self.search, self._facets = search, result["facets"]
+        self.search, self._facets, self._without_sig = search, result["facets"], result["without_sig"]
         self._filter_of = {clause["text"]: clause["filter"] for clause in split_query(search.q)}
         self._clauses = list(self._filter_of)
 
@@ -49,21 +52,33 @@ class Controls:
         return self.url(q=" ".join([*self._without(clause), clause]))
 
     def filters(self) -> list[tuple[str, str]]:
-        """Each filter in the query, with the address that removes it."""
-        return [(clause, self._removing(clause)) for clause, name in self._filter_of.items() if name]
+        """Each filter in the query, with the address that removes it. A period's two ends are one."""
+        dates = self._dates()
+        others = [
+            (clause, self._removing(clause)) for clause, name in self._filter_of.items() if name and clause not in dates
+        ]
+        return others + ([(" ".join(dates), self._with_dates([]))] if dates else [])
 
     def facets(self) -> dict[str, list[Choice]]:
         found = {}
         for name, title in _FACET_TITLES.items():
             choices = [self._choice(name, value, count) for value, count in self._facets.get(name, {}).items()]
+            if name == "sig" and choices and self._without_sig:
+                none = Choice("none", self._without_sig, False, self.url(q=" ".join([*self._clauses, "-has:sig"])))
+                choices.insert(min(len(choices), _SHOWN_CHOICES - 1), none)
             if len(choices) > 1 or (choices and (name != "repo" or choices[0].active)):
                 found[title] = sorted(choices, key=lambda choice: not choice.active)
         return found
 
     def bars(self) -> list[tuple[histogram.Bar, str]]:
-        undated = [clause for clause in self._clauses if not clause.lower().startswith(("after:", "before:"))]
         bars = histogram.bars(self._facets.get("month", {}))
-        return [(bar, self.url(q=" ".join(undated + bar.dates))) for bar in bars]
+        return [(bar, self._with_dates(_narrowest([*self._dates(), *bar.dates]))) for bar in bars]
+
+    def _dates(self) -> list[str]:
+        return [clause for clause in self._clauses if clause.lower().startswith(("after:", "before:"))]
+
+    def _with_dates(self, dates: list[str]) -> str:
+        return self.url(q=" ".join([*(clause for clause in self._clauses if clause not in self._dates()), *dates]))
 
     def _choice(self, name: str, value: str, count: int) -> Choice:
         clause = qualifier(name, value)
@@ -75,3 +90,13 @@ class Controls:
 
     def _without(self, unwanted: str) -> list[str]:
         return [clause for clause in self._clauses if clause.lower() != unwanted.lower()]
+
+
+def _narrowest(bounds: list[str]) -> list[str]:
+    """Of several days, the latest start and the earliest end. Any other kind of bound stays."""
+    days = {bound: found for bound in bounds if (found := _ISO_BOUND.fullmatch(bound))}
+    kept = [bound for bound in bounds if bound not in days]
+    for name, choose in (("after", max), ("before", min)):
+        if own := [bound for bound, found in days.items() if found[1].lower() == name]:
+            kept.append(choose(own, key=lambda bound: days[bound].groups("-01")[1:]))
+    return kept

@@ -26,13 +26,17 @@ def printable(value: object) -> object:
 
 def marked(text: str, spans: Iterable[Sequence[int]], most: int = 400) -> Markup:
     """The start of a text, with its matches marked and its code set as code."""
+    html = str(marked_code(text, spans, most))
+    return Markup(_CODE.sub(lambda found: f"<code>{found[1]}</code>" if found[1] else "", html))
+
+
+def marked_code(text: str, spans: Iterable[Sequence[int]], most: int = 1000) -> Markup:
     shown, pieces, at = text[:most], [], 0
     for start, end in spans:
         if at <= start < len(shown):
             pieces += [escape(shown[at:start]), Markup("<mark>%s</mark>") % shown[start:end]]
             at = end
-    html = str(Markup().join([*pieces, shown[at:], "…" if len(text) > most else ""]))
-    return Markup(_CODE.sub(lambda found: f"<code>{found[1]}</code>" if found[1] else "", html))
+    return Markup().join([*pieces, shown[at:], "…" if len(text) > most else ""])
 
 
 def number(count: int) -> str:

@@ -1,17 +1,19 @@
 """The commands that build an index and look after it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import click
 
 from indexer import Index, SourceError
-from indexer.types import Source, Updated
+from indexer.types import Diffs, Source, Updated
 from indexer.wording import counted
 
-from ..options import ERROR, chosen_index, complete_source_name, index_option, json_option, named_index
+from ..options import ERROR, chosen_index, complete_source_name, index_as_it_is, index_option, json_option
 from ..output.terminal import ProgressLine, Screen, cells, complain, one_line, say, to_json, write
 
 SOURCE = click.Path(readable=False)  # a path for completion's sake; it may also be a URL or -
+_OF_ONE_SOURCE = ("name", "main_branch", "releases")
 _MOST_SCHEMES = 6
 
 
@@ -20,9 +22,12 @@ _MOST_SCHEMES = 6
 @click.option("--name", help="What to call the source. A source of that name is replaced.")
 @click.option("--main-branch", metavar="BRANCH", help="The main line, if it is not the default branch. '' clears it.")
 @click.option("--releases", metavar="PATTERNS", help="The tags that are releases, such as 'v*,rel-*'. '' clears it.")
+@click.option("--diffs/--no-diffs", default=None, help="Also index changed lines, from now on; or drop them.")
+@click.option("--diff-include", metavar="PATTERNS", help="Files whose changed lines count after all, such as 'vendor'.")
+@click.option("--diff-exclude", metavar="PATTERNS", help="More files to leave out, such as 'docs,*.po'.")
 @index_option
 @click.pass_context
-def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: str | None) -> None:
+def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: Any) -> None:
     """Add or update sources. With none, refresh the known ones.
 
     A SOURCE is a git repository, a git URL, a saved log (also .gz), published release notes in JSON, a folder of
@@ -30,39 +35,38 @@ def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: str | None
 
     \b
     Examples:
-      commitdex index .
+      commitdex index . --diffs
       commitdex index https://github.com/kubernetes/client-go release-notes-1.27.0.json
       git log | commitdex index - --name mine
       commitdex index . --main-branch develop --releases 'server-v*'
       commitdex index
     """
-    for option, value in choices.items():
-        if value is not None and len(sources) != 1:
+    for option in _OF_ONE_SOURCE:
+        if choices[option] is not None and len(sources) != 1:
             ctx.fail(f"--{option.replace('_', '-')} goes with exactly one SOURCE.")
-    if not update(chosen_index(), sources, **choices):
+    if not update(chosen_index(in_a_clone=not sources), sources, **choices):
         ctx.exit(ERROR)
 
 
-def update(target: Index, sources: Sequence[str], **choices: str | None) -> bool:
+def update(target: Index, sources: Sequence[str], **choices: Any) -> bool:
     """Indexes the sources, or with none refreshes the known ones. One that fails does not stop the others."""
-    known = [] if sources else [known for known, kind in target.sources().items() if kind != "stdin"]
-    if not sources and not known:
+    if not sources and set(target.sources().values()) <= {"stdin"}:
         say("No source can be refreshed. Add one with `commitdex index SOURCE`.")
     all_well = True
-    for source in sources or known:
-        try:
-            with ProgressLine() as progress:
-                if sources:
-                    result = target.add(source, **choices, progress=progress)
-                else:
-                    result = target.refresh(source, progress=progress)
-        except SourceError as error:
-            complain(str(error))
-            all_well = False
+    with ProgressLine() as progress:
+        if any(choices.get(option) is not None for option in _OF_ONE_SOURCE):
+            results: Iterable[Updated | SourceError] = [target.add(sources[0], **choices, progress=progress)]
         else:
-            for warning in result["warnings"]:
-                complain(f"{result['name']}: {warning}")
-            say(_summary(result))
+            shared = {option: value for option, value in choices.items() if option not in _OF_ONE_SOURCE}
+            results = target.update(sources or None, **shared, progress=progress)
+        for result in results:
+            if isinstance(result, SourceError):
+                complain(str(result))
+                all_well = False
+            else:
+                for warning in result["warnings"]:
+                    complain(f"{result['name']}: {warning}")
+                say(_summary(result))
     return all_well
 
 
@@ -105,10 +109,19 @@ def status(as_json: bool) -> None:
         lines += [row, screen.paint("  " + one_line(f"{origin}, read {source['indexed_at']}"), "dim")]
         if source["kind"] in ("repository", "clone"):
             lines.append(screen.paint("  " + one_line(_layout(source)), "dim"))
+        if diffs := source["diffs"]:
+            lines.append(screen.paint(f"  {one_line(_diffs(diffs))}", "dim" if diffs["complete"] else "yellow"))
         lines += [screen.paint(f"  Not up to date: {one_line(source['error'])}", "red")] if source["error"] else []
-        if source["needs_refresh"]:
+        if source["needs_refresh"] and not source["error"]:
             lines.append(screen.paint("  Read for an older format. Run `commitdex index`.", "yellow"))
     screen.show(lines)
+
+
+def _diffs(diffs: Diffs) -> str:
+    left_out = ", ".join(f"{count:,} {reason}" for reason, count in diffs["left_out"].items()) or "nothing"
+    state = diffs["problem"] or ("" if diffs["complete"] else "Not all are read yet: run `commitdex index`.")
+    read = f"{counted(diffs['commits'], 'commit')}, {diffs['size'] / 2**20:,.1f} MiB"
+    return f"Changed lines: {read}. Left out: {left_out}. {state}"
 
 
 def _layout(source: Source) -> str:
@@ -145,7 +158,10 @@ def rebuild() -> None:
       commitdex rebuild
     """
     with ProgressLine() as progress:
-        result = Index(named_index()).rebuild(progress=progress)
+        result = (target := index_as_it_is()).rebuild(progress=progress)
+    for source in target.status()["sources"]:
+        if source["error"]:
+            complain(f"{source['name']}: {source['error']}")
     say(f"Rebuilt {counted(result['records'], 'record')} of {counted(result['sources'], 'source')}")
 
 
@@ -161,7 +177,7 @@ def copy(destination: str) -> None:
       commitdex copy --index https://search.example.org:9200/history ./index_data
     """
     with ProgressLine() as progress:
-        result = Index(named_index()).copy_to(destination, progress=progress)
+        result = index_as_it_is().copy_to(destination, progress=progress)
     say(f"Copied {counted(result['records'], 'record')} of {counted(result['sources'], 'source')}")
 
 
@@ -175,7 +191,7 @@ def check(ctx: click.Context) -> None:
     Example:
       commitdex check
     """
-    faults = Index(named_index()).check()
+    faults = index_as_it_is().check()
     for fault in faults:
         complain(f"The index is damaged: {fault}")
     if faults:

@@ -1,12 +1,14 @@
 """The commands that list changes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any
 
 import click
 
 from indexer import QUALIFIERS, SORTS
-from indexer.types import Record, Results
-from indexer.wording import counted
+from indexer.types import Hit, MissingChange, Record, Results
+from indexer.wording import counted, found_count
 
 from ..options import (
     NOTHING_MATCHED,
@@ -14,10 +16,11 @@ from ..options import (
     chosen_index,
     complete_query,
     complete_ref,
+    fields_option,
     index_option,
     json_option,
 )
-from ..output.terminal import Screen, one_line, say, to_json, write
+from ..output.terminal import Screen, complain, one_line, say, to_json, write
 
 _MISSING_PAGE = 100
 
@@ -26,6 +29,7 @@ def _output_options(function: Callable[..., None]) -> Callable[..., None]:
     template = "Print each record as, say, '{hash:.10} {title}'."
     function = click.option("--format", "template", metavar="TEXT", help=template)(function)
     function = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")(function)
+    function = fields_option(function)
     return json_option(click.option("--jsonl", is_flag=True, help="Print one record a line, as JSON.")(function))
 
 
@@ -49,6 +53,7 @@ def search(
     jsonl: bool,
     as_csv: bool,
     template: str | None,
+    fields: str | None,
 ) -> None:
     """Search the history, best match first.
 
@@ -59,19 +64,22 @@ def search(
       commitdex search leader election timeout
       commitdex search '"not ready"' sig:node -flaky after:2017-03
       commitdex search is:reverted release:v1.6.0 --format '{pr} {title}'
+      commitdex search 'added:"retry later"' path:*.go
       commitdex search -- --validate=false
     """
-    export = _exporter(as_json, jsonl, as_csv, template)
+    export = _exporter(as_json, jsonl, as_csv, template, fields)
     index, text = chosen_index(), " ".join(query)
     if export:
-        found = export(index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold))
+        found = export(index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold, warn=complain))
     else:
         results = index.search(text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=as_json)
         found = bool(results["hits"])
         if as_json:
-            write(to_json(results, 2) + "\n")
+            _print_json(results, fields, Hit, "hits", "near")
         else:
             _list(results, with_source=len(index.sources()) > 1)
+        for warning in results["warnings"]:
+            complain(warning)
     if not found:
         ctx.exit(NOTHING_MATCHED)
 
@@ -98,6 +106,7 @@ def missing(
     jsonl: bool,
     as_csv: bool,
     template: str | None,
+    fields: str | None,
 ) -> None:
     """List the main line's changes that a branch or release lacks.
 
@@ -110,34 +119,51 @@ def missing(
     """
     from ..output.listing import missing_lines
 
-    export = _exporter(as_json, jsonl, as_csv, template)
+    export = _exporter(as_json, jsonl, as_csv, template, fields)
     limit = (0 if export and page == 1 else _MISSING_PAGE) if limit is None else limit
     result = chosen_index().missing(branch, " ".join(query), limit=limit, page=page, fold=not no_fold)
     if export:
         export(result["changes"])
     elif as_json:
-        write(to_json(result, 2) + "\n")
+        _print_json(result, fields, MissingChange, "changes")
     else:
         screen, total = Screen(), counted(result["total"], "commit" if no_fold else "change")
         screen.show(list(missing_lines(screen, result)))
         more = f" For more: --page {page + 1}" * result["more"]
         say(one_line(f"{total} of {result['main']} not found in {result['branch']}.{more}"))
+    for warning in result["warnings"]:
+        complain(warning)
     if not result["changes"]:
         ctx.exit(NOTHING_MATCHED)
 
 
 def _exporter(
-    as_json: bool, jsonl: bool, as_csv: bool, template: str | None
+    as_json: bool, jsonl: bool, as_csv: bool, template: str | None, fields: str | None
 ) -> Callable[[Iterable[Record]], bool] | None:
     """It prints records for another program, and says whether there were any."""
     if as_json + jsonl + as_csv + (template is not None) > 1:
         click.get_current_context().fail("Give only one of --json, --jsonl, --csv and --format.")
+    if fields is not None and not (as_json or jsonl or as_csv):
+        click.get_current_context().fail("--fields goes with --json, --jsonl or --csv.")
     if not (jsonl or as_csv or template is not None):
         return None
     from ..output import exports
 
-    printer = exports.json_line if jsonl else exports.csv_row if as_csv else exports.formatter(template or "")
-    return lambda records: _export(exports.CSV_HEADER if as_csv else "", records, printer)
+    chosen = exports.chosen_fields(fields, Record)
+    if as_csv:
+        columns = chosen or exports.CSV_COLUMNS
+        return lambda records: _export(",".join(columns) + "\r\n", records, partial(exports.csv_row, columns))
+    if jsonl:
+        return lambda records: _export("", records, lambda record: to_json(exports.only(chosen, [record])[0]) + "\n")
+    printer = exports.formatter(template or "")
+    return lambda records: _export("", records, printer)
+
+
+def _print_json(answer: Mapping[str, Any], fields: str | None, shape: type, *lists: str) -> None:
+    from ..output.exports import chosen_fields, only
+
+    chosen = chosen_fields(fields, shape)
+    write(to_json({**answer, **{key: only(chosen, answer[key]) for key in lists}}, 2) + "\n")
 
 
 def _export(header: str, records: Iterable[Record], printer: Callable[[Record], str]) -> bool:
@@ -150,19 +176,15 @@ def _export(header: str, records: Iterable[Record], printer: Callable[[Record], 
 
 
 def _list(results: Results, *, with_source: bool) -> None:
-    from ..output.listing import hit_lines
+    from ..output.listing import result_lines
 
     screen, total = Screen(), results["total"]
-    lines = [line for hit in results["hits"] for line in (*hit_lines(screen, hit, with_source=with_source), "")]
-    if results["near"]:
-        lines += [screen.paint("Near results, which do not match every word:", "magenta"), ""]
-        lines += [line for hit in results["near"] for line in (*hit_lines(screen, hit, with_source=with_source), "")]
-    screen.show(lines)
-    if not total:
+    screen.show(list(result_lines(screen, results, with_source=with_source)))
+    if not total and not results["best"] and not results["warnings"]:
         say("No record has every word." if results["near"] else "Nothing matched. Try fewer words or qualifiers.")
-    elif not results["hits"]:
-        say(f"{counted(total, 'matching record')}, but none on page {results['page']:,}.")
-    else:
-        say(f"{counted(total, 'matching record')}." + (f" For more: --page {results['page'] + 1}" * results["more"]))
+    elif total and not results["hits"]:
+        say(f"{found_count(results)}, but none on page {results['page']:,}.")
+    elif total:
+        say(f"{found_count(results)}." + (f" For more: --page {results['page'] + 1}" * results["more"]))
     if results["suggestion"]:
         say(f"Did you mean: {one_line(results['suggestion'])}")

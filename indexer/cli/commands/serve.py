@@ -1,22 +1,23 @@
 """The serve command."""
 
+import ipaddress
 import re
 import threading
 from contextlib import nullcontext, suppress
 
 import click
 
-from indexer import CommitdexError
+from indexer import CommitdexError, Index
 
 from ..options import ERROR, chosen_index, index_option, named_index
-from ..output.terminal import complain, say
+from ..output.terminal import ProgressLine, complain, say
 from .maintain import SOURCE, update
 
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1", "[::1]")
 
 
 def _url_prefix(ctx: click.Context, param: click.Parameter, value: str) -> str:
-    if not re.fullmatch(r"/?(?:[\w~-][\w.~-]*+/?)*+", value, re.ASCII):
+    if not re.fullmatch(r"/?(?:[\w~-][\w.~-]*+/?)*", value, re.ASCII):
         raise click.BadParameter("give a path such as /history.")
     return f"/{value.strip('/')}".rstrip("/")
 
@@ -26,6 +27,13 @@ def _host_names(ctx: click.Context, param: click.Parameter, values: tuple[str, .
         if not value or "/" in value or "*" in value or value.count(":") == 1:
             raise click.BadParameter("give a whole name with no scheme or port, such as search.example.org.")
     return tuple(map(str.lower, values))
+
+
+def _address(ctx: click.Context, param: click.Parameter, value: str | None) -> str | None:
+    try:
+        return value if value in (None, "*") else str(ipaddress.ip_address(value or ""))
+    except ValueError:
+        raise click.BadParameter("give the proxy's IP address, such as 127.0.0.1, or * for any.") from None
 
 
 def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) -> float | None:
@@ -43,9 +51,18 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) ->
 @click.option(
     "--allow-host", metavar="NAME", multiple=True, callback=_host_names, help="Also answer to this name. Repeatable."
 )
+@click.option("--trusted-proxy", metavar="ADDRESS", callback=_address, help="Believe its X-Forwarded-For and -Proto.")
+@click.option("--diffs", is_flag=True, help="Also index the changed lines, as `index --diffs` does.")
 @index_option
 def serve(
-    sources: tuple[str, ...], host: str, port: int, refresh: float | None, url_prefix: str, allow_host: tuple[str, ...]
+    sources: tuple[str, ...],
+    host: str,
+    port: int,
+    refresh: float | None,
+    url_prefix: str,
+    allow_host: tuple[str, ...],
+    trusted_proxy: str | None,
+    diffs: bool,
 ) -> None:
     """Index the sources, then serve the pages and the JSON API.
 
@@ -64,7 +81,7 @@ def serve(
     from webui.server.request_log import logged
 
     with bound(host, port) as listener:  # first, so that a taken port shows before a long build
-        _prepare(sources)
+        index = _prepare(sources, diffs or None)
         address, port = listener.getsockname()[:2]
         is_loopback = address.startswith("127.") or address == "::1"
         if not is_loopback:
@@ -73,20 +90,23 @@ def serve(
                 "Put a proxy with authentication in front."
             )
         names = {*_LOOPBACK_NAMES, host.lower(), *allow_host} if is_loopback or allow_host else None
-        app = create_app(named_index(), allowed_hosts=names, url_prefix=url_prefix)
+        app = create_app(index, allowed_hosts=names, url_prefix=url_prefix)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
         url = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}{url_prefix}/"
         with logged(app) as logging_app, refreshing(named_index(), refresh, complain) if refresh else nullcontext():
-            run(logging_app, listener, lambda: click.echo(f"Serving on {url}"))
+            run(logging_app, listener, trusted_proxy, lambda: click.echo(f"Serving on {url}"))
     say("Stopped.")
 
 
-def _prepare(sources: tuple[str, ...]) -> None:
+def _prepare(sources: tuple[str, ...], diffs: bool | None) -> Index:
     """A source that fails does not keep the others from being served. With nothing to serve, this raises."""
-    index = chosen_index()
-    if sources and not update(index, sources):
+    index = chosen_index(in_a_clone=not sources)
+    if (sources or diffs) and not update(index, sources, diffs=diffs):
         with suppress(CommitdexError):
             if index.sources():
-                return complain("Serving the index as it is, in spite of the failure above.")
+                complain("Serving the index as it is, in spite of the failure above.")
+                return index
         click.get_current_context().exit(ERROR)
     index.sources()
+    ProgressLine.clear()
+    return index

@@ -1,6 +1,10 @@
 """The commands that answer for one change, or for one release."""
 
+from itertools import chain
+
 import click
+
+from indexer.types import Story
 
 from ..options import (
     NOTHING_MATCHED,
@@ -8,45 +12,61 @@ from ..options import (
     chosen_index,
     complete_query,
     complete_ref,
+    fields_option,
     index_option,
     json_option,
 )
+from ..output.exports import chosen_fields, only
 from ..output.listing import candidate_line
 from ..output.story import story_lines, verdict_lines
-from ..output.terminal import Screen, plain, say, to_json, write
+from ..output.terminal import Screen, complain, plain, say, to_json, write
 
 _MOST_STORIES = 3
 
 
 @click.command()
-@click.argument("ref")
+@click.argument("refs", metavar="REF...", nargs=-1, required=True)
 @json_option
+@fields_option
 @index_option
 @click.pass_context
-def show(ctx: click.Context, ref: str, as_json: bool) -> None:
-    """Show a change: its releases, backports and reverts.
+def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str | None) -> None:
+    """Show changes: their releases, backports and reverts.
 
     REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL, a CVE or GHSA id, a tag, a branch or
-    a record's id. Quote the #, which starts a comment in the shell.
+    a record's id. In a clone it is also any git revision, or FILE:LINE. Quote the #, which starts a comment in
+    the shell.
 
     \b
     Examples:
       commitdex show 53d14e9
-      commitdex show '#43609'
+      commitdex show '#43609' '#34524'
+      commitdex show src/main.c:120
       commitdex show https://github.com/kubernetes/kubernetes/pull/43609 --json
     """
-    records, screen = chosen_index().show(ref), Screen()
+    if fields is not None and not as_json:
+        ctx.fail("--fields goes with --json.")
+    index, screen, chosen = chosen_index(), Screen(), chosen_fields(fields, Story)
+    named = {ref: index.show(ref) for ref in refs}
     if as_json:
-        write(to_json(records, 2) + "\n")
-    elif len(records) > _MOST_STORIES:
-        screen.show([candidate_line(screen, record) for record in records])
+        write(to_json(only(chosen, chain.from_iterable(named.values())), 2) + "\n")
     else:
-        screen.show([line for record in records for line in ("", *story_lines(screen, record))][1:])
-    if len(records) > 1 and not as_json:
-        say(f"{ref} names {len(records):,} records.")
-    if not records:
-        say(f"Nothing in the index is named {ref}. If it is new, run `commitdex index` first.")
+        screen.show([line for records in named.values() for line in _stories(screen, records)][1:])
+    for ref, records in named.items():
+        if not records:
+            say(f"Nothing in the index is named {ref}. If it is new, run `commitdex index` first.")
+        elif len(records) > 1 and not as_json:
+            say(f"{ref} names {len(records):,} records.")
+        if ref.isdecimal() and len(ref) < 10 and records and records[0]["pr"] != int(ref) and index.show(f"#{ref}"):
+            say(f"{ref} starts a hash. For the pull request: '#{ref}'")
+    if not all(named.values()):
         ctx.exit(NOTHING_MATCHED)
+
+
+def _stories(screen: Screen, records: list[Story]) -> list[str]:
+    if len(records) > _MOST_STORIES:
+        return ["", *(candidate_line(screen, record) for record in records)]
+    return [line for record in records for line in ("", *story_lines(screen, record))]
 
 
 @click.command()
@@ -79,17 +99,20 @@ def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
 
 
 @click.command(cls=QueryCommand)
-@click.argument("span", metavar="A..B")
+@click.argument("span", metavar="A..B|TAG")
 @click.argument("query", nargs=-1, shell_complete=complete_query)
 @json_option
 @index_option
 @click.pass_context
 def notes(ctx: click.Context, span: str, query: tuple[str, ...], as_json: bool) -> None:
-    """Print the release notes between two tags or branches, as Markdown.
+    """Draft the release notes between two tags or branches, as Markdown.
+
+    One tag alone means since the release before it. What was left out goes to standard error, to be checked.
 
     \b
     Examples:
-      commitdex notes v1.6.1..v1.6.2
+      commitdex notes v1.6.2
+      commitdex notes v1.7.2..main
       commitdex notes v1.6.0..v1.7.0 sig:storage > storage.md
     """
     result = chosen_index().notes(span, " ".join(query))
@@ -97,5 +120,9 @@ def notes(ctx: click.Context, span: str, query: tuple[str, ...], as_json: bool) 
         write(to_json(result, 2) + "\n")
     else:
         Screen().show(plain(result["markdown"]).split("\n")[:-1])
-    if not result["notes"]:
+        if result["review"]:
+            say(f"\n# To check, not to publish\n\n{result['review'].rstrip()}")
+    for warning in result["warnings"]:
+        complain(warning)
+    if not (result["notes"] or result["changes"]):
         ctx.exit(NOTHING_MATCHED)

@@ -3,7 +3,7 @@
 import csv
 import io
 import string
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from indexer import QueryError
 from indexer.types import Record
@@ -13,22 +13,28 @@ from .terminal import plain, to_json
 Printer = Callable[[Record], str]
 
 _FIELDS = tuple(Record.__annotations__)
-_CSV_COLUMNS = (
+CSV_COLUMNS = (
     *("id", "source", "hash", "upstream", "pr", "title", "author", "date", "first_release", "first_stable", "sigs"),
     *("inferred_sigs", "kinds", "areas", "fixes", "cherry_pick_of", "action_required", "release_note"),
     *("shipped_in", "advisories"),
 )
-CSV_HEADER = ",".join(_CSV_COLUMNS) + "\r\n"
 _WIDEST_FIELD = 1000
 
 
-def json_line(record: Record) -> str:
-    return to_json(record) + "\n"
+def chosen_fields(typed: str | None, shape: type) -> list[str]:
+    """Empty for all of them."""
+    names = [name.strip() for name in (typed or "").split(",") if name.strip()]
+    if unknown := [name for name in names if name not in shape.__annotations__]:
+        raise QueryError(f"--fields: there is no {unknown[0]!r}. The fields are: {', '.join(shape.__annotations__)}.")
+    return names
 
 
-def csv_row(record: Record) -> str:
-    values: Mapping[str, object] = record
-    texts = (_text(values[column]) for column in _CSV_COLUMNS)
+def only(fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> list[Mapping[str, object]]:
+    return [{name: record.get(name) for name in fields} if fields else record for record in records]
+
+
+def csv_row(columns: Sequence[str], record: Mapping[str, object]) -> str:
+    texts = (_text(record[column]) for column in columns)
     # A spreadsheet runs a cell that starts with one of these, unless a quote comes first.
     cells = (f"'{text}" if text.lstrip()[:1] in tuple("=+-@\uff1d\uff0b\uff0d\uff20") else text for text in texts)
     row = io.StringIO()

@@ -1,13 +1,15 @@
 """Lists of changes, laid out for a person."""
 
 from collections.abc import Iterator
+from itertools import groupby
 
 from indexer import wording
-from indexer.types import Hit, Link, Missing
+from indexer.types import ChangedLine, Hit, Link, Missing, Printed, Results
 from indexer.wording import short_name
 
 from .terminal import Screen, cells, fitted, one_line
 
+_MOST_CODE, _MOST_LINES = 3, 6
 _BADGES = {
     "reverted": "red",
     "action-required": "red",
@@ -35,6 +37,47 @@ def shipping(record: Link) -> tuple[str, str]:
     return wording.not_shipped(record), "dim"
 
 
+def result_lines(screen: Screen, results: Results, *, with_source: bool) -> Iterator[str]:
+    """The best answer comes first."""
+
+    def listed(heading: str, hits: list[Hit]) -> Iterator[str]:
+        yield from (screen.paint(one_line(heading), "magenta"), "") if heading and hits else ()
+        yield from (line for hit in hits for line in (*hit_lines(screen, hit, with_source=with_source), ""))
+
+    code, near = list(_code_lines(screen, results["code"])), results["near"]
+    yield from code if results["best"] == "code" else ()
+    yield from listed("", results["hits"])
+    if results["best"] == "near":
+        yield from listed(f"The closest change. {wording.lacks(near[0]['lacks'])}", near[:1])
+    yield from () if results["best"] == "code" else code
+    yield from listed("Near results, which do not match every word:", near[results["best"] == "near" :])
+
+
+def _code_lines(screen: Screen, code: list[Printed]) -> Iterator[str]:
+    yield from [screen.paint("Printed by the code", "magenta")] if code else ()
+    for entry in code[:_MOST_CODE]:
+        quoted = one_line(f'"{entry["text"]}"')
+        yield f"  {screen.paint(one_line(entry['path']), 'cyan')}  {screen.paint(quoted, 'bold')}"
+        steps: list[tuple[str, Link]] = [("added in", entry["added"])]
+        steps += [("removed in" if each["removed"] else "changed in", each) for each in entry["changed"][-_MOST_CODE:]]
+        for verb, link in steps:
+            text, colour = shipping(link)
+            shipped = one_line(f"shipped in {text}" if link["shipped_in"] else text)
+            line = link_line(screen, link, link["title"], len(verb) + len(shipped) + 5)
+            yield f"  {verb} {line}  {screen.paint(shipped, colour)}".rstrip()
+        yield ""
+
+
+def _changed_line(screen: Screen, line: ChangedLine) -> str:
+    text, room = line["text"].replace("\t", " "), screen.width - 6
+    low, high = line["highlights"][0] if line["highlights"] else (0, 0)
+    indent = len(text) - len(text.lstrip())
+    start = min(indent, low) if high - indent < room else max(low - 20, 0)
+    spans = [(begin - start, end - start) for begin, end in line["highlights"]]
+    sign = screen.paint("+", "green") if line["added"] else screen.paint("-", "red")
+    return f"    {sign} {screen.marked(fitted(text[start:], room), spans)}"
+
+
 def hit_lines(screen: Screen, hit: Hit, *, with_source: bool) -> Iterator[str]:
     title = fitted(hit["title"].replace("\t", " "), screen.width) or "(no title)"
     yield screen.marked(title, hit["highlights"]["title"], "bold")
@@ -44,7 +87,7 @@ def hit_lines(screen: Screen, hit: Hit, *, with_source: bool) -> Iterator[str]:
     styled += [(f"[{flag}]", colour) for flag, colour in _BADGES.items() if flag in hit["flags"]]
     essential = len(facts) + sum(bool(text) for text, _ in styled)
     styled += [(hit["source"] if with_source and (hit["hash"] or hit["upstream"]) else "", "dim")]
-    styled += [(hit["handle"] or hit["author"], "dim"), (f"+{len(hit['also'])} folded" if hit["also"] else "", "dim")]
+    styled += [(hit["person"] or hit["author"], "dim"), (f"+{len(hit['also'])} folded" if hit["also"] else "", "dim")]
     styled += [(f"sig/{sig}", "dim") for sig in hit["sigs"]]
     facts += [(one_line(text), screen.paint(one_line(text), style)) for text, style in styled if text]
     used, shown = 0, list[str]()
@@ -58,6 +101,11 @@ def hit_lines(screen: Screen, hit: Hit, *, with_source: bool) -> Iterator[str]:
     yield "  " + "  ".join(shown)
     if hit["snippet_field"] != "title" and hit["highlights"]["snippet"]:
         yield from _snippet_lines(screen, hit["snippet"], hit["highlights"]["snippet"])
+    for path, lines in groupby(hit["changed_lines"][:_MOST_LINES], lambda line: line["path"]):
+        yield f"    {screen.paint(one_line(path), 'cyan')}"
+        yield from (_changed_line(screen, line) for line in lines)
+    if hit["changed_line_count"] > _MOST_LINES:
+        yield screen.paint(f"    and {wording.counted(hit['changed_line_count'] - _MOST_LINES, 'more line')}", "dim")
 
 
 def _snippet_lines(screen: Screen, text: str, spans: list[list[int]]) -> Iterator[str]:

@@ -89,6 +89,9 @@ def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
         yield "Shipped in", [screen.paint(one_line(text), "bold", colour)]
     elif record["in_repository"]:
         yield "Shipped in", ["no indexed stable release"]
+    if original := record["original"]:
+        shipped = f", shipped in {wording.shipped_in(original)}" if original["shipped_in"] else ""
+        yield "Copy of", _listed(screen, [original], [f"in {original['source']}{shipped}"])
     if record["reverted"]:
         yield "Reverted", [screen.paint("yes", "bold", "red")]
     if any(line["state"] != "shipped" or line["reverted_by"] for line in record["lines"]) or record["lines"][1:]:
@@ -105,7 +108,10 @@ def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
     if record["hash"] and record["upstream"]:
         yield "Upstream", [screen.link(record["upstream"][:_HASH_DIGITS], record["urls"]["upstream"])]
     if record["author"] or record["date"]:
-        yield "Author", [one_line(", ".join(filter(None, (record["author"], (record["date"] or "")[:10]))))]
+        yield (
+            "Author",
+            [one_line(", ".join(filter(None, (record["person"] or record["author"], (record["date"] or "")[:10]))))],
+        )
     if record["in_repository"]:
         earliest = f" (first in {record['first_release']})" if first != record["first_release"] else ""
         yield "Branches", [one_line(", ".join(record["branches"]))] if record["branches"] else []

@@ -15,7 +15,7 @@ import click
 # C0 and C1 controls but tab and newline, and the marks that reorder text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "magenta": "35", "cyan": "36"}
-_WIDEST = 120
+_WIDEST, _BAR = 120, 20
 
 
 def plain(text: str) -> str:
@@ -32,10 +32,12 @@ def to_json(value: Any, indent: int | None = None) -> str:
 
 
 def write(text: str) -> None:
+    ProgressLine.clear()
     sys.stdout.buffer.write(text.encode())
 
 
 def say(message: str) -> None:
+    ProgressLine.clear()
     click.echo(plain(message), err=True)
 
 
@@ -83,6 +85,7 @@ class Screen:
         return "".join(pieces)
 
     def show(self, lines: Sequence[str]) -> None:
+        ProgressLine.clear()
         text = "".join(f"{line}\n" for line in lines)
         if self._is_terminal and text.count("\n") >= self._height - 1:
             os.environ.setdefault("LESS", "FRX")
@@ -94,6 +97,8 @@ class Screen:
 
 class ProgressLine:
     """One line that is redrawn on a terminal; elsewhere, a line now and then."""
+
+    _is_drawn = False
 
     def __init__(self, heading: str = "") -> None:
         """The heading is printed when the work starts, if it does."""
@@ -112,6 +117,10 @@ class ProgressLine:
         self._shown_at, self._stage = time.monotonic(), stage
         amount = f" {done:,} of {total:,} records" if total else f" {done:,} records" if done else "…"
         line = one_line(f"{name}: {stage}{amount}")
+        if self._redraws:
+            filled = _BAR * done // total if total else 0
+            bar = f"[{'#' * filled:<{_BAR}}] " if total else ""
+            line, ProgressLine._is_drawn = fitted(bar + line, max(shutil.get_terminal_size().columns - 1, 20)), True
         sys.stderr.write(f"\r{line}\x1b[K" if self._redraws else f"{line}\n")
         sys.stderr.flush()
 
@@ -119,5 +128,11 @@ class ProgressLine:
         return self
 
     def __exit__(self, *error: object) -> None:
-        if self._redraws and self._stage:
+        self.clear()
+
+    @classmethod
+    def clear(cls) -> None:
+        if cls._is_drawn:
+            cls._is_drawn = False
             sys.stderr.write("\r\x1b[K")
+            sys.stderr.flush()

@@ -10,7 +10,7 @@ from ...model.refs import Refs
 from ..protocol import SourceInfo
 
 _ENTRY = ("key", "message", "parents", "author", "email", "date", "authored", "paths", "position", "occurrence")
-_SOURCE = ("name", "kind", "location", "project", "records", "indexed_at", "error", "related", "short_hashes")
+_SOURCE = ("name", "kind", "location", "project", "records", "indexed_at", "error", "related")
 _REFS = ("heads", "tags", "owners", "shallow")
 
 

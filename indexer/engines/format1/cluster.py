@@ -31,6 +31,9 @@ class Format1Cluster:
         except (ValueError, zlib.error) as error:
             raise damaged(self._label, f"the refs of {source} cannot be read") from error
 
+    def blob(self, source: str, name: str) -> bytes:
+        raise damaged(self._label, f"format 1 has no {name} to carry over")
+
     def entries(self, source: str) -> Iterator[Entry]:
         body = {"query": {"term": {"keyword_repo": source}}, "sort": ["keyword_id"], "stored_fields": ["stored"]}
         return (to_entry(json.loads(hit["fields"]["stored"][0])) for hit in self._search(self._records, body))

@@ -38,6 +38,9 @@ class Format1Folder:
             raise damaged(self._label, f"{blob['file']} has the wrong checksum")
         return to_refs(data)
 
+    def blob(self, source: str, name: str) -> bytes:
+        raise damaged(self._label, f"format 1 has no {name} to carry over")
+
     def entries(self, source: str) -> Iterator[Entry]:
         if self._packed is not None:
             yield from (to_entry(_unpacked(record)) for record in self._packed.get(source, ()))

@@ -6,14 +6,19 @@ import os
 import zlib
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
+from ...diffs.lines import LINES_BLOB
 from ...model.record import Json
 from ..protocol import SourceInfo
+from . import lines
 from .client import Client, deleting, indexing
+from .indexes import Indexes
 
 _CHUNK_BYTES = 2 << 20
 _CACHED_BLOB_BYTES = 1 << 15
+_PARTS_A_REQUEST = 300
 _CACHED_BLOBS = 8192
 
 
@@ -34,8 +39,8 @@ class BrokenBlobError(Exception):
 
 
 class Catalog:
-    def __init__(self, client: Client, index: str) -> None:
-        self._client, self.index = client, index
+    def __init__(self, client: Client, indexes: Indexes) -> None:
+        self._client, self._indexes, self.index = client, indexes, indexes.catalog
         # Every query about releases reads every source's tags.
         self._read_small = lru_cache(_CACHED_BLOBS)(self._read)
 
@@ -74,6 +79,8 @@ class Catalog:
         for name, data in blobs.items():
             packed = zlib.compress(data, 1)
             blob = written[name] = Blob(os.urandom(12).hex(), len(packed))
+            if name.startswith(LINES_BLOB):
+                self._index_lines(generation, source, blob, data)
             for start in range(0, blob.size, _CHUNK_BYTES):
                 chunk = base64.b64encode(packed[start : start + _CHUNK_BYTES]).decode()
                 actions.append(
@@ -97,10 +104,21 @@ class Catalog:
         self._client.request("POST", f"/{self.index}/_refresh")
         self._clear({"filter": {"exists": {"field": "generation"}}, "must_not": {"term": {"generation": generation}}})
 
+    def _index_lines(self, generation: str, source: str, blob: Blob, data: bytes) -> None:
+        self._indexes.ensure_lines()
+        actions = (
+            _filing(f"{blob.id}-{number:07}", "chunk", generation, source=source, blob=blob.id, **part)
+            for number, part in enumerate(lines.parts(data))
+        )
+        while batch := list(islice(actions, _PARTS_A_REQUEST)):
+            self._client.bulk(self._indexes.lines, batch)
+        self._client.request("POST", f"/{self._indexes.lines}/_refresh")
+
     def _clear(self, conditions: Json) -> None:
         body = {"query": {"bool": conditions}, "sort": ["id"], "stored_fields": "_none_"}
-        for _, hits in self._client.pages(self.index, body, 1000):
-            self._client.bulk(self.index, [deleting(hit["sort"][0]) for hit in hits])
+        for index in (self.index, *([self._indexes.lines] if self._indexes.has_lines() else [])):
+            for _, hits in self._client.pages(index, body, 1000):
+                self._client.bulk(index, [deleting(hit["sort"][0]) for hit in hits])
 
     def _read(self, blob: Blob) -> bytes:
         starts = range(0, blob.size, _CHUNK_BYTES)
@@ -119,5 +137,5 @@ def _chunk_id(blob: Blob, start: int) -> str:
     return f"chunk-{blob.id}-{start // _CHUNK_BYTES}"
 
 
-def _filing(document_id: str, kind: str, generation: str, **fields: str) -> bytes:
+def _filing(document_id: str, kind: str, generation: str, **fields: object) -> bytes:
     return indexing(document_id, {"id": document_id, "kind": kind, "generation": generation, **fields})

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from ...diffs.lines import LINES_BLOB, Lines, Sought
 from ...errors import IndexUnavailableError
 from ...model.tree import EVERYTHING
-from ..protocol import StaleSnapshotError
+from ..protocol import DERIVED_BLOBS, StaleSnapshotError, rebuild_remedy
 from .claims import Claims
+from .client import RefusedError
 from .snapshot import ClusterSnapshot, Reader
-
-_REBUILD = "The stored messages are whole: run `commitdex rebuild`."
 
 
 def find_faults(reader: Reader, snapshot: ClusterSnapshot) -> list[str]:
@@ -27,7 +27,7 @@ def find_faults(reader: Reader, snapshot: ClusterSnapshot) -> list[str]:
 
 def _faults(snapshot: ClusterSnapshot, name: str, count: int) -> Iterator[str]:
     if name not in snapshot.stored:
-        yield f"{count:,} records belong to {name}, which is not a source. {_REBUILD}"
+        yield f"{count:,} records belong to {name}, which is not a source. {rebuild_remedy([])}"
         return
     info, blobs = snapshot.stored[name]
     start_again = f"Run `commitdex remove {name}`, and index it again from {info.location}."
@@ -37,10 +37,19 @@ def _faults(snapshot: ClusterSnapshot, name: str, count: int) -> Iterator[str]:
         yield f"{name} has {count:,} records instead of {info.records:,}. {start_again}"
     for blob in blobs:
         try:
-            snapshot.blob(name, blob)
+            data = snapshot.blob(name, blob)
+            if blob.startswith(LINES_BLOB) and Lines(memoryview(data)).count != _searchable(snapshot, name, blob):
+                yield f"Some changed lines of {name} cannot be searched. {rebuild_remedy([])}"
         except StaleSnapshotError:
             return
         except IndexUnavailableError as error:
             if error.state != "damaged":
                 raise
-            yield f"The {blob} of {name} cannot be read. {start_again if blob == 'refs' else _REBUILD}"
+            yield f"The {blob} of {name} cannot be read. {rebuild_remedy([name] * (blob not in DERIVED_BLOBS))}"
+
+
+def _searchable(snapshot: ClusterSnapshot, source: str, blob: str) -> int:
+    try:
+        return sum(part.count for part in snapshot.lines(source, blob, Sought()))
+    except RefusedError:  # their index is gone
+        return 0

@@ -5,6 +5,7 @@ import json
 import logging
 import os
 import random
+import re
 import ssl
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 
 import opensearchpy
 
+from ... import deadline
 from ...errors import IndexUnavailableError, QueryError
 from ...model.record import Json
 from .settings import CA_FILE, PASSWORD, USER, Settings
@@ -122,25 +124,28 @@ class Client:
             self._retrying(attempt)
 
     def _retrying(self, attempt: Callable[[], _Result]) -> _Result:
-        deadline, pause = time.monotonic() + self._patience, 0.05
+        patience, pause = time.monotonic() + self._patience, 0.05
         while True:
             try:
                 return attempt()
             except _PassingError as error:
-                if time.monotonic() + pause > deadline:
+                if time.monotonic() + pause > patience:
                     raise self._unreachable(f"{error}. Check that it is up and healthy, and try again") from None
             time.sleep(pause * random.uniform(0.5, 1))  # so that writers that failed together do not return together
             pause = min(pause * 2, _LONGEST_PAUSE_SECONDS)
 
     def _send(self, method: str, path: str, data: bytes | None, params: Mapping[str, str | int]) -> Json:
+        waiting = {"request_timeout": min(deadline.check() or self.settings.timeout, self.settings.timeout)}
         try:
-            reply = self._transport.perform_request(method, path, params=dict(params), body=data)
+            reply = self._transport.perform_request(method, path, params={**params, **waiting}, body=data)
         except opensearchpy.ConnectionTimeout:
+            deadline.check()
             raise _PassingError(f"gave no answer in {self.settings.timeout} s") from None
         except opensearchpy.ConnectionError as error:
             if "CERTIFICATE_VERIFY_FAILED" in str(error.error):
                 advice = f"Check the host name, and name its authority's file in ${CA_FILE}"
-                raise self._unreachable(f"has a certificate that cannot be verified. {advice}") from None
+                why = re.sub(r"(?s).*verify failed: | \(_ssl.*", "", str(error.error)).rstrip(".")
+                raise self._unreachable(f"has a certificate that cannot be verified ({why}). {advice}") from None
             secure = isinstance(error, opensearchpy.SSLError)
             raise _PassingError("does not complete a TLS handshake" if secure else "cannot be reached") from None
         except opensearchpy.TransportError as error:
@@ -161,12 +166,16 @@ class Client:
         if status == 401:
             return self._unreachable(f"wants other credentials. Set ${USER} and ${PASSWORD}")
         if status == 403 and kind != "cluster_block_exception":
-            return self._unreachable(f"denies this user access. Grant it on {self.settings.name}*")
+            return self._unreachable(
+                f"denies this user access. Grant it on {self.settings.name}*, and cluster_composite_ops"
+            )
         if any(sign in json.dumps(error) for sign in _CLAUSE_ERRORS):
             return QueryError(
                 "The query has more parts than the cluster allows. Shorten it, "
                 "or raise the cluster's indices.query.bool.max_clause_count."
             )
+        if "delimited_term_freq" in json.dumps(error):
+            return self._unreachable("is too old. commitdex needs OpenSearch 2.10 or later")
         said = f"HTTP {status}" + (f", {kind}: {str(error.get('reason'))[:300]}" if kind else "")
         if status in (408, 429) or status >= 500:
             return _PassingError(f"cannot serve the request ({said})")
@@ -177,10 +186,14 @@ class Client:
 
     def _verifying(self) -> ssl.SSLContext:
         try:
-            return ssl.create_default_context(cafile=self.settings.ca_file)
+            context = ssl.create_default_context(cafile=self.settings.ca_file)
         except OSError as error:
             message = f"${CA_FILE} names {self.settings.ca_file}, which is not a readable file of PEM certificates."
             raise IndexUnavailableError("unreachable", message) from error
+        if self.settings.ca_file:
+            # Strict, as Python is from 3.13, it refuses an authority made by OpenSearch's guide: it has no key usage.
+            context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+        return context
 
 
 def _whole(reply: Json) -> Json:

@@ -1,14 +1,12 @@
 """The engine protocol, on a cluster."""
 
-import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from ...errors import IndexUnavailableError
 from ..format1.cluster import Format1Cluster
-from ..protocol import Originals, Writer, missing_index, require_version
+from ..protocol import Originals, StaleSnapshotError, Writer, missing_index, require_version
+from .claims import Claims
 from .client import Client
 from .settings import Settings
 from .snapshot import ClusterSnapshot, Reader
@@ -18,8 +16,7 @@ class ClusterEngine:
     def __init__(self, settings: Settings) -> None:
         self._settings, self.label = settings, settings.label
         self._reader = Reader(Client(settings, writing=False))
-        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-        self.workspace = Path(cache, "commitdex", hashlib.sha256(self.label.encode()).hexdigest()[:16])
+        self.workspace = settings.workspace
 
     def snapshot(self, *, any_format: bool = False) -> ClusterSnapshot:
         snapshot = self._reader.open()
@@ -30,6 +27,10 @@ class ClusterEngine:
 
     def originals(self) -> Originals:
         snapshot, reader = self.snapshot(any_format=True), self._reader
+        if unfinished := [name for name, info in snapshot.sources.items() if info.incomplete]:
+            leases = Claims(reader.client, reader.catalog.index).live()
+            if any(lease.sources and lease.covers(unfinished) for lease in leases) or reader.open() is not snapshot:
+                raise StaleSnapshotError
         if snapshot.generation and snapshot.version.format == 1:
             records, generation, _ = snapshot.generation
             catalog = reader.catalog.index

@@ -1,16 +1,19 @@
 """The concrete indexes behind a name. Each carries our mark, and one without it is never touched."""
 
 import os
+import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
 from ...model.record import Json
 from ..protocol import Version
-from . import mapping
+from . import lines, mapping
 from .client import Client, RefusedError
 
 NOT_FOUND = "index_not_found_exception"
 _EXISTS = "resource_already_exists_exception"
+_ZONES = re.compile(r"multiple of total awareness attributes \[([0-9]+)\]")
 _MARK = "commitdex"
 _COPIES = ("number_of_shards", "number_of_replicas", "auto_expand_replicas")
 
@@ -26,7 +29,7 @@ class Generation(NamedTuple):
 class Indexes:
     def __init__(self, client: Client) -> None:
         self._client, self.alias = client, client.settings.name
-        self.catalog = f"{self.alias}.catalog"
+        self.catalog, self.lines = f"{self.alias}.catalog", f"{self.alias}.lines"
 
     def current(self) -> Generation | None:
         marks = self._marks(self.alias)
@@ -38,17 +41,17 @@ class Indexes:
         return Generation(index, mark["generation"], Version(mark["format"], mark.get("analyser", "")))
 
     def ensure_catalog(self) -> None:
-        mark = {"catalog_of": self.alias}
-        if not (marks := self._marks(self.catalog)):
-            keys = {name: {"type": "keyword"} for name in ("kind", "generation", "source", "blob", "id")}
-            self._create(
-                self.catalog,
-                settings={"number_of_shards": 1, "auto_expand_replicas": "0-2"},
-                mappings={"_meta": {_MARK: mark}, "dynamic": False, "properties": keys},
-            )
-            marks = self._marks(self.catalog)
-        if marks != {self.catalog: mark}:
-            raise self._foreign(self.catalog)
+        keys = {name: {"type": "keyword"} for name in ("kind", "generation", "source", "blob", "id")}
+        settings = {"number_of_shards": 1, "auto_expand_replicas": "0-2"}
+        self._ensure(self.catalog, {"catalog_of": self.alias}, lambda: settings, {"dynamic": False, "properties": keys})
+
+    def ensure_lines(self) -> None:
+        self._ensure(
+            self.lines, {"lines_of": self.alias}, lambda: lines.SETTINGS | self._copies(self.current()), lines.MAPPINGS
+        )
+
+    def has_lines(self) -> bool:
+        return self._marks(self.lines) == {self.lines: {"lines_of": self.alias}}
 
     def ensure_current(self) -> Generation:
         """The first index has a fixed name, so that of two writers that start at once only one makes it."""
@@ -78,6 +81,13 @@ class Indexes:
             if mark.get("records_of") == self.alias and not (current and current.name == index):
                 self._client.request("DELETE", f"/{index}", ignore_unavailable="true")
 
+    def _ensure(self, index: str, mark: Json, settings: Callable[[], Json], mappings: Json) -> None:
+        if not (marks := self._marks(index)):
+            self._create(index, settings=settings(), mappings=mappings | {"_meta": {_MARK: mark}})
+            marks = self._marks(index)
+        if marks != {index: mark}:
+            raise self._foreign(index)
+
     def _create_records(self, index: str, new_id: str, earlier: Generation | None, aliases: Json) -> None:
         mark = {"records_of": self.alias, "generation": new_id, **Version.current()._asdict()}
         settings = mapping.SETTINGS | self._copies(earlier)
@@ -100,7 +110,13 @@ class Indexes:
         try:
             self._client.request("PUT", f"/{index}", body)
         except RefusedError as error:
-            if error.kind != _EXISTS:
+            # A cluster that balances zones wants as many copies in each.
+            zones, settings = _ZONES.search(str(error)), body["settings"]
+            if zones and settings.get("auto_expand_replicas", "false") not in ("false", f"0-{int(zones[1]) - 1}"):
+                self._create(
+                    index, **body | {"settings": settings | {"auto_expand_replicas": f"0-{int(zones[1]) - 1}"}}
+                )
+            elif error.kind != _EXISTS:
                 raise
 
     def _marks(self, pattern: str) -> dict[str, Json]:

@@ -14,7 +14,7 @@ TERM_FIELDS = {
     **{name: f"keyword_{name}" for name in KEYWORD_FIELDS},
 }
 # Keyword fields that also have a column, which listing their terms or reading one back needs.
-LISTED_FIELDS = ("id", "repo", "word", "sig", "kind", "area", "path", "is", "has", "project")
+LISTED_FIELDS = ("id", "repo", "word", "sig", "kind", "area", "path", "is", "has", "project", "person")
 _LONGEST_KEYWORD = 8191  # characters that always fit Lucene's 32,766 bytes; no query can be as long
 
 SETTINGS: Json = {

@@ -13,6 +13,16 @@ from .records import Records
 _FIRST_PAGE = 64
 _FACET_PAGE = 5000
 _COLUMNS = [*map(number_field, ("change", "precedence", "oldest", "serial")), TERM_FIELDS["id"]]
+# `cardinality` only estimates.
+_DISTINCT_CHANGES = {
+    "scripted_metric": {
+        "init_script": "state.seen = new HashSet()",
+        "map_script": f"state.seen.add(doc['{number_field('change')}'].value)",
+        "combine_script": "return new ArrayList(state.seen)",
+        "reduce_script": "Set all = new HashSet(); "
+        "for (seen in states) { if (seen != null) { all.addAll(seen) } } return all.size()",
+    }
+}
 
 
 class ClusterMatches:
@@ -28,6 +38,11 @@ class ClusterMatches:
         if self._total is None:
             [self._total] = self._records.counts([self._match])
         return self._total
+
+    def changes(self) -> int:
+        if self._every_row is not None:
+            return len({row.change for row in self._every_row})
+        return int(self._records.aggregate(self._match, {"changes": _DISTINCT_CHANGES})["changes"].get("value", 0))
 
     def rows(self, sort: str) -> Iterator[Row]:
         keys = [number_field("newest" if sort == "relevance" else sort), number_field("serial")]

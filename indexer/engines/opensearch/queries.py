@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...model.record import Json
-from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
+from ...model.tree import And, Between, Glob, Node, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
 from ...schema.document import WEIGHT_FIELDS
 from .mapping import TERM_FIELDS, number_field
 
@@ -24,6 +24,8 @@ def matching(node: Node) -> Json:
             return _any_value(number_field("serial"), sorted(numbers))
         case Prefix(field, prefix):
             return {"prefix": {TERM_FIELDS[field]: prefix}}
+        case Glob(field, pattern):
+            return {"wildcard": {TERM_FIELDS[field]: pattern.replace("\\", "\\\\")}}
         case Phrase(field, terms):
             return {"match_phrase": {TERM_FIELDS[field]: " ".join(terms)}}
         case Between(low, high):

@@ -32,12 +32,12 @@ class Records:
             reply = self._client.search(self._index, {"query": query, "size": 0, "aggs": aggregations})
         return dict(reply["aggregations"])
 
-    def size(self, catalog: str) -> int:
-        """Of one copy, with the catalog."""
+    def size(self, others: Sequence[str]) -> int:
+        """Of one copy, with the other indexes."""
         if not self._index:
             return 0
         with _unless_replaced():
-            stats = self._client.request("GET", f"/{self._index},{catalog}/_stats/store")
+            stats = self._client.request("GET", f"/{','.join([self._index, *others])}/_stats/store")
         return int(stats["_all"]["primaries"].get("store", {}).get("size_in_bytes", 0))
 
 

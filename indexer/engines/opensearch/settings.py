@@ -1,8 +1,10 @@
 """Reads an index's URL, and the environment variables that go with it."""
 
+import hashlib
 import os
 import re
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ...errors import IndexUnavailableError
 
@@ -30,6 +32,11 @@ class Settings:
     shards: int | None
     replicas: int | None
     timeout: int
+
+    @property
+    def workspace(self) -> Path:
+        cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+        return Path(cache, "commitdex", hashlib.sha256(self.label.encode()).hexdigest()[:16])
 
 
 def read_settings(location: str) -> Settings:

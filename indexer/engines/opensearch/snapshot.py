@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from ...diffs.lines import Lines, Sought
 from ...errors import IndexUnavailableError
 from ...model.record import Entry, Json, Record
 from ...model.refs import Refs
 from ...model.tree import Node, Prefix, Ranking, Terms, term
 from ..protocol import Row, StaleSnapshotError, Version, damaged
+from . import lines
 from .catalog import BrokenBlobError, Catalog, Source
 from .client import Client, RefusedError
 from .indexes import NOT_FOUND, Generation, Indexes
@@ -25,7 +27,7 @@ class Reader:
 
     def __init__(self, client: Client) -> None:
         self.client, self.indexes = client, Indexes(client)
-        self.catalog = Catalog(client, self.indexes.catalog)
+        self.catalog = Catalog(client, self.indexes)
         self._latest: tuple[object, ClusterSnapshot] | None = None
 
     def open(self) -> "ClusterSnapshot":
@@ -55,6 +57,7 @@ class ClusterSnapshot:
         self._reader, self.generation, self.stored = reader, generation, stored
         self._records = Records(reader.client, generation.name if generation else None)
         self.version = generation.version if generation else Version.current()
+        self.workspace = reader.client.settings.workspace
         self.sources = {name: source.info for name, source in stored.items()}
 
     def find(self, match: Node, ranking: Ranking | None = None) -> ClusterMatches:
@@ -76,8 +79,8 @@ class ClusterSnapshot:
         counts = self._records.counts([matching(term(field, each)) for each in wanted])
         return {each: count for each, count in zip(wanted, counts, strict=True) if count}
 
-    def vocabulary(self, field: str, prefix: str, limit: int) -> dict[str, int]:
-        pattern = re.sub(r"(\W)", r"\\\1", prefix[:_LONGEST_PATTERN]) + ".*"
+    def vocabulary(self, field: str, prefix: str, limit: int, *, one_step: bool = False) -> dict[str, int]:
+        pattern = re.sub(r"(\W)", r"\\\1", prefix[:_LONGEST_PATTERN]) + ("[^/]*" if one_step else ".*")
         found = self._listing(Prefix(field, prefix), pattern, limit)
         return {each: count for each, count in found.items() if each.startswith(prefix)}
 
@@ -95,14 +98,25 @@ class ClusterSnapshot:
                 raise StaleSnapshotError from error
             raise damaged(self._reader.client.label, f"the {name} of {source} cannot be read") from error
 
+    def lines(self, source: str, name: str, sought: Sought) -> Iterator[Lines]:
+        blob, reader = self.stored[source].blobs[name], self._reader
+        yield from map(lines.to_lines, reader.client.hits(reader.indexes.lines, lines.search(blob.id, sought), 500))
+        now = reader.open().stored.get(source)
+        if not now or now.blobs.get(name) != blob:  # a writer may have cleared them meanwhile
+            raise StaleSnapshotError
+
     def refs(self, source: str) -> Refs:
         return Refs.from_bytes(self.blob(source, "refs"))
 
     def entries(self, source: str) -> Iterator[Entry]:
-        return (Entry.from_stored(stored_in(hit)) for hit in self._stored(term("repo", source), _LOAD_BATCH))
+        yield from (Entry.from_stored(stored_in(hit)) for hit in self._stored(term("repo", source), _LOAD_BATCH))
+        if self._reader.open().stored.get(source) != self.stored[source]:
+            raise StaleSnapshotError
 
     def size(self) -> int:
-        return self._records.size(self._reader.catalog.index)
+        return self._records.size(
+            [self._reader.catalog.index, *[self._reader.indexes.lines] * self._reader.indexes.has_lines()]
+        )
 
     def _stored(self, match: Node, size: int) -> Iterator[Json]:
         body = {"query": matching(match), "sort": [TERM_FIELDS["id"]], "stored_fields": [STORED]}

@@ -71,10 +71,11 @@ class ClusterWriter:
     def put(self, records: Iterable[Record], count: int, replacing: Collection[str]) -> None:
         self._send(indexing(record.id, to_fields(record)) for record in records)
 
-    def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes]) -> None:
+    def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes | None]) -> None:
         self._claims.confirm()
-        written = self._catalog.write(self._generation.id, info.name, blobs)
-        self._saved[info.name] = Source(info, {**self._kept_blobs(info.name), **written})
+        given = {name: data for name, data in blobs.items() if data is not None}
+        kept = {name: blob for name, blob in self._kept_blobs(info.name).items() if name not in blobs}
+        self._saved[info.name] = Source(info, kept | self._catalog.write(self._generation.id, info.name, given))
 
     def drop_source(self, name: str) -> None:
         self.begin([self.snapshot.sources[name]])
@@ -157,7 +158,8 @@ class ReplacingWriter(ClusterWriter):
         return self._indexes.create_successor(self.snapshot.generation)
 
     def _kept_blobs(self, name: str) -> Mapping[str, Blob]:
-        return {}
+        saved = self._saved.get(name)
+        return saved.blobs if saved else {}
 
     def _clear_leftovers(self) -> None:
         self._claims.renew()

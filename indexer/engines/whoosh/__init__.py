@@ -1,7 +1,7 @@
 """The default engine: a Whoosh index in a folder.
 
-Whoosh supplies the file formats: term dictionary, postings with positions, columns and stored fields. Stock Whoosh
-opens the result. Its matchers and collectors return wrong results (docs/architecture.md), so we evaluate ourselves.
+The fields that people know are in Whoosh's format, and stock Whoosh searches them. Its matchers and collectors return
+wrong results (docs/architecture.md), so we evaluate ourselves.
 """
 
 import warnings
@@ -15,12 +15,14 @@ with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Whoosh 2.7.4 predates Python's stricter compiler
     from .snapshot import WhooshSnapshot
 
+_LOCK_WAIT_SECONDS = 5
+
 
 class WhooshEngine:
-    def __init__(self, folder: Path, *, named: bool) -> None:
+    def __init__(self, folder: Path, *, named: bool, patient: bool) -> None:
         self.workspace = folder.expanduser().absolute()
         self.label = str(folder)
-        self._named = named
+        self._named, self._wait = named, _LOCK_WAIT_SECONDS * patient
         self._latest: tuple[bytes, WhooshSnapshot] | None = None
 
     def snapshot(self, *, any_format: bool = False) -> WhooshSnapshot:
@@ -36,6 +38,7 @@ class WhooshEngine:
             from ..format1.folder import Format1Folder
 
             return Format1Folder(self.workspace, self.label, snapshot.manifest._asdict())
+        snapshot.hold()
         return snapshot
 
     def open(self) -> WhooshSnapshot | None:
@@ -60,9 +63,9 @@ class WhooshEngine:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             from .writer import writing
-        return writing(self.workspace, self.label, self.open, replace=replace)
+        return writing(self.workspace, self.label, self.open, self._wait, replace=replace)
 
     def check(self) -> list[str]:
         from .check import find_faults
 
-        return find_faults(self.workspace, self.label, signed=not self._named)
+        return find_faults(self.workspace, self.label, self.originals, signed=not self._named)

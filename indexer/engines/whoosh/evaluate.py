@@ -3,8 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Collection, Set
 
-from ...model.tree import And, Between, Node, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
-from ...schema.document import PHRASE_FIELDS, WEIGHT_FIELDS
+from ... import deadline
+from ...model.tree import And, Between, Glob, Node, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
+from ...schema.document import WEIGHT_FIELDS
 from .segment import NO_POSTINGS, Postings, Segment, positions
 
 _BISECT_COST = 8  # in postings passed over
@@ -17,17 +18,19 @@ class Evaluator:
         self.segment = segment
         self._postings: dict[tuple[str, str], Postings] = {}
         self._positions: dict[tuple[str, str], dict[int, bytes]] = {}
+        self._unions: dict[Node, Set[int]] = {}
         self._phrases: dict[tuple[str, tuple[str, ...]], set[int]] = {}
 
     def matches(self, node: Node, among: Set[int] | None = None) -> Set[int]:
         """The records that meet the node, of `among` or else of all, deleted ones included."""
         if among is not None and not among:
             return among
+        deadline.check()
         match node:
-            case Terms(field, terms):
-                return self._union(field, terms, among)
-            case Prefix(field, prefix):
-                return self._union(field, [term for term, _ in self.segment.terms(field, prefix)], among)
+            case Terms() | Prefix() | Glob():
+                if node not in self._unions:
+                    self._unions[node] = self._union(node)
+                return self._unions[node] if among is None else self._unions[node] & among
             case Phrase(field, terms):
                 return self._phrase(field, terms, among)
             case Between(low, high):
@@ -52,6 +55,7 @@ class Evaluator:
         """May also hold records that were not asked for."""
         scores = dict.fromkeys(docs, 0.0)
         for place, (term, weight) in enumerate(ranking.weights.items() if docs else ()):
+            deadline.check()
             missing = len(scores)
             for field in WEIGHT_FIELDS:  # a record has a term in one of them at most
                 postings = self.postings(field, term) if missing else NO_POSTINGS
@@ -68,25 +72,30 @@ class Evaluator:
 
     def postings(self, field: str, term: str) -> Postings:
         if (field, term) not in self._postings:
-            self._postings[field, term] = self.segment.postings(field, term)
+            self._postings[field, term] = next(self.segment.postings(field, [term]), NO_POSTINGS)
         return self._postings[field, term]
 
     def _all(self, among: Set[int] | None) -> Set[int]:
         return set(range(self.segment.count)) if among is None else among
 
-    def _union(self, field: str, terms: Collection[str], among: Set[int] | None) -> Set[int]:
-        read = self.postings if field in WEIGHT_FIELDS + PHRASE_FIELDS else self.segment.postings
-        found: set[int] = set()
-        for term in terms:
-            docs = read(field, term).docs
-            found.update(docs)
-        return found if among is None else found & among
+    def _union(self, node: Terms | Prefix | Glob) -> Set[int]:
+        match node:
+            case Terms(field, (term,)):
+                return set(self.postings(field, term).docs)
+            case Terms(field, terms):
+                listed: Collection[str] = terms
+            case Prefix(field, prefix):
+                listed = dict(self.segment.terms(field, prefix))
+            case Glob(field, pattern):
+                listed = self.segment.fitting(field, pattern)
+        return set().union(*(postings.docs for postings in self.segment.postings(field, listed)))
 
     def _phrase(self, field: str, terms: tuple[str, ...], among: Set[int] | None) -> Set[int]:
         if (known := self._phrases.get((field, terms))) is not None:
             return known if among is None else known & among
         candidates = among
-        for term in sorted(set(terms), key=lambda term: self.segment.frequency(field, term)):
+        counts = self.segment.frequencies(field, set(terms))
+        for term in sorted(set(terms), key=lambda term: counts.get(term, 0)):
             docs = self._values(field, term).keys()
             candidates = set(docs) if candidates is None else docs & candidates
             if not candidates:
@@ -132,7 +141,7 @@ def _add_gains(scores: dict[int, float], postings: Postings, weight: float) -> i
 def _cost(node: Node) -> int:
     """Cheap and selective clauses go first, so that the others look at few records, or at none."""
     match node:
-        case Terms() | Prefix():
+        case Terms() | Prefix() | Glob():
             return 0
         case And(children) | Or(children):
             return max(map(_cost, children), default=0)

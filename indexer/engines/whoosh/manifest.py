@@ -17,7 +17,7 @@ NAME = "commitdex.json"
 LOCK = "commitdex.lock"
 HOLDER = "commitdex.holder"
 # The only files that we ever delete.
-DATA_FILE = re.compile(r"MAIN_[0-9a-f]{16}\.seg|_MAIN_[0-9]+\.toc(?:\.[0-9.]+)?|[0-9a-f]{16}\.(?:blob|draft)")
+DATA_FILE = re.compile(r"MAIN_[0-9a-f]{16}\.(?:seg|terms)|_MAIN_[0-9]+\.toc(?:\.[0-9.]+)?|[0-9a-f]{16}\.(?:blob|draft)")
 _HARMLESS = re.compile(
     rf"README\.md|\.gitignore|\.gitkeep|\.DS_Store|lost\+found|{LOCK}|{HOLDER}|[0-9a-f]{{16}}\.draft"
 )
@@ -28,9 +28,15 @@ class Manifest(NamedTuple):
     generation: int  # 0 until the first update is published
     sources: dict[str, Json]
     blobs: dict[str, dict[str, Json]]  # by source and name: file, size, checksum
-    segments: list[Json]  # name, count, size, checksum, stored_checksum, deleted
+    segments: list[Json]  # name, count, size, checksum, stored_checksum, terms (a file), lengths, deleted
     toc: Json | None = None  # Whoosh's table of contents: file, size, checksum
     analyser: str = ""
+
+    def files(self) -> list[Json]:
+        """Each with its name in `file`, its size and its checksum."""
+        segments = [{**entry, "file": f"{entry['name']}.seg"} for entry in self.segments]
+        blobs = (blob for blobs in self.blobs.values() for blob in blobs.values())
+        return [*segments, *filter(None, (*(entry.get("terms") for entry in segments), *blobs, self.toc))]
 
 
 EMPTY = Manifest(FORMAT, 0, {}, {}, [])

@@ -1,186 +1,120 @@
-"""Writes one Whoosh segment from records. Run as a module, it is the worker process that does so.
-
-Whoosh's writer sorts postings through files and handles them one by one. Grouping them by term in memory and
-writing each term as a single block gives the same format several times faster.
-"""
+"""Writes one segment from records. Run as a module, it is the worker process that does so."""
 
 import gc
-import io
 import json
 import os
 import pickle
-import struct
+import sqlite3
 import sys
 import threading
 import zlib
 from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
-from itertools import accumulate
-from operator import sub
 from pathlib import Path
-from typing import Any
+from typing import IO
 
+import zstandard
 from whoosh.columns import VarBytesColumn
 from whoosh.filedb.compound import CompoundStorage
-from whoosh.filedb.filetables import HashWriter
 from whoosh.filedb.structfile import StructFile
+from whoosh.util.numeric import length_to_byte
 
 from ...model.qualifiers import FACETS
 from ...model.record import Json, Record
-from ...schema.document import KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, WEIGHT_FIELDS, to_document
+from ...schema.document import NUMBER_COLUMNS, PHRASE_FIELDS, to_document
 from . import manifest
-from .segment import TERM_INFO, Segment
+from .postings import Inverted, deflated, tight, write_dictionary
+from .segment import Segment, to_record
 
-_FIELDS = (*PHRASE_FIELDS, *WEIGHT_FIELDS, *KEYWORD_FIELDS)
-_CRC32 = 1  # of the hashes that Whoosh offers, the quickest
-_LENGTHS = struct.Struct("!ii")
-_COMPRESS_FROM = 400  # bytes of positions; the other postings are small already, and read by every search
+_BLOCK_BYTES = 64_000  # a larger one packs better, but each hit unpacks a whole block
 
 
-def write_segment(folder: Path, records: Iterable[Record]) -> Json:
-    """Returns the segment's entry for the manifest."""
-    name = f"MAIN_{manifest.new_name()}"
-    path = folder / f"{name}.seg"
-    inverted = _Inverted()
-    with path.open("xb") as raw:
-        file, directory = StructFile(raw), {}
+def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
+    """Takes the records as they are stored, and returns the segment's entry for the manifest."""
+    name, inverted, directory = f"MAIN_{manifest.new_name()}", Inverted(), {}
+    path, terms = folder / f"{name}.seg", folder / f"{name}.terms"
+    columns = {column: array("q") for column in (*NUMBER_COLUMNS, "record_places", "block_starts")}
+    columns |= {f"{facet}_facet": array("H") for facet in FACETS}
+    codes: dict[str, dict[tuple[str, ...], int]] = {facet: {} for facet in FACETS}
+    # Only stock Whoosh reads these two: the lengths that it ranks by, and the stored fields of a hit.
+    lengths, shown = {field: array("I") for field in PHRASE_FIELDS}, []
+    with path.open("xb") as file:
 
         @contextmanager
         def part(extension: str) -> Iterator[None]:
-            start = raw.tell()
+            start = file.tell()
             yield
-            directory[name + extension] = {"offset": start, "length": raw.tell() - start, "modified": 0}
+            directory[name + extension] = {"offset": start, "length": file.tell() - start, "modified": 0}
 
-        raw.write(bytes(12))  # for the directory's position and length
+        file.write(bytes(12))  # for the directory's position and length
+        with part(".records"):
+            for doc, record in enumerate(_stored(file, packed, columns["record_places"], columns["block_starts"])):
+                inverted.add(doc, document := to_document(record))
+                for column, number in document.numbers.items():
+                    columns[column].append(number)
+                for facet, values in document.facets.items():
+                    columns[f"{facet}_facet"].append(codes[facet].setdefault(values, len(codes[facet])))
+                for field, counts in lengths.items():
+                    counts.append(len(passages[0]) if (passages := document.passages.get(field)) else 0)
+                shown.append(deflated(tight({"title": record.title, "hash": record.hash or record.upstream}), 0))
         with part("._stored.col"):
-            stored, ends = VarBytesColumn().writer(file), array("q")
-            for doc, record in enumerate(records):
-                inverted.add(doc, record)
-                data = _compressed(pickle.dumps(record.to_stored(), 4))
+            stored = VarBytesColumn().writer(StructFile(file))
+            stored.allow_offsets = False  # Whoosh misplaces them once they outgrow a byte
+            for doc, data in enumerate(shown):
                 stored.add(doc, data)
-                ends.append(len(data) + (ends[-1] if doc else 0))
-            stored.finish(len(ends))
-        for column, values in {**inverted.columns, "stored_end": ends}.items():
-            with part(f".{column}_value.col"):
-                raw.write(values)
-        with part(".facets"):
-            raw.write(json.dumps({facet: list(codes) for facet, codes in inverted.facet_codes.items()}).encode())
+            stored.finish(len(shown))
+        parts = {f".{column}": numbers.tobytes() for column, numbers in columns.items()}
+        parts |= {f"._{field}_len.col": bytes(map(length_to_byte, counts)) for field, counts in lengths.items()}
+        for extension, data in (
+            *parts.items(),
+            (".facets", json.dumps({facet: list(codes[facet]) for facet in codes}).encode()),
+        ):
+            with part(extension):
+                file.write(data)
+        with part(".private"):
+            try:
+                inverted.write_private(file, terms)
+            except sqlite3.OperationalError as error:
+                raise OSError(str(error)) from error
         with part(".pst"):
-            infos = inverted.write_postings(raw)
+            infos = inverted.write_public(file)
         with part(".trm"):
-            _write_dictionary(raw, infos)
-        CompoundStorage.write_dir(file, 0, directory)
+            write_dictionary(file, infos)
+        CompoundStorage.write_dir(StructFile(file), 0, directory)
     manifest.sync(path)
-    segment = Segment(folder, name, len(ends))
+    manifest.sync(terms)
+    segment = Segment(folder, name, len(shown))
     return {
         "name": name,
-        "count": len(ends),
+        "count": segment.count,
         "size": len(segment.data),
         "checksum": zlib.crc32(segment.data),
-        "stored_checksum": segment.stored_checksum(),
+        "stored_checksum": segment.stored_checksum,
+        "terms": manifest.describe(terms.name, terms.read_bytes()),
+        "lengths": {field: sum(counts) for field, counts in lengths.items()},
         "deleted": [],
     }
 
 
-class _Inverted:
-    def __init__(self) -> None:
-        # A keyword's list holds record numbers; in the other fields each number is followed by its payload.
-        self.postings: dict[str, defaultdict[str, list[Any]]] = {field: defaultdict(list) for field in _FIELDS}
-        self.columns = {name: array("q") for name in (*NUMBER_COLUMNS, *(f"{facet}_facet" for facet in FACETS))}
-        self.facet_codes: dict[str, dict[tuple[str, ...], int]] = {facet: {} for facet in FACETS}
-
-    def add(self, doc: int, record: Record) -> None:
-        document = to_document(record)
-        for field, passages in document.passages.items():
-            places: dict[str, list[int]] = {}
-            start = 0
-            for passage in passages:
-                for position, term in enumerate(passage, start):
-                    if term in places:
-                        places[term].append(position)
-                    else:
-                        places[term] = [position]
-                start += len(passage) + 1
-            postings = self.postings[field]
-            for term, found in places.items():
-                postings[term] += (doc, _encode_positions(*found))
-        for field, term_weights in document.term_weights.items():
-            postings = self.postings[field]
-            for term, term_weight in term_weights.items():
-                postings[term] += (doc, term_weight)
-        for field, terms in document.keywords.items():
-            postings = self.postings[field]
-            for term in terms:
-                postings[term].append(doc)
-        for name, number in document.numbers.items():
-            self.columns[name].append(number)
-        for facet, values in document.facets.items():
-            codes = self.facet_codes[facet]
-            self.columns[f"{facet}_facet"].append(codes.setdefault(values, len(codes)))
-
-    def write_postings(self, file: Any) -> list[tuple[bytes, bytes]]:
-        """Returns the dictionary's keys and values, in order."""
-        infos, offset = [], 0
-        for number, field in enumerate(_FIELDS):
-            postings, field_id = self.postings.pop(field), struct.pack("!H", number)
-            has_weights, has_positions = field in WEIGHT_FIELDS, field in PHRASE_FIELDS
-            for term in sorted(postings):  # code points sort as their UTF-8 does
-                docs, weights, values = postings[term], None, None
-                if has_weights:
-                    docs, weights = docs[::2], bytes(docs[1::2])
-                elif has_positions:
-                    docs, values = docs[::2], docs[1::2]
-                count = len(docs)
-                gaps = [docs[0], *map(sub, docs[1:], docs)] if count > 1 else docs
-                # Whoosh takes any sequence of numbers, and bytes cost nothing to unpickle.
-                data = pickle.dumps((bytes(gaps) if count > 32 and max(gaps) < 256 else gaps, weights, values), 4)
-                level = int(has_positions and len(data) >= _COMPRESS_FROM)
-                top = 255.0 if has_weights else 1.0
-                block = pickle.dumps((count, docs[-1], top, level, 1, 1), 4) + (_compressed(data) if level else data)
-                size = file.write(b"W3Bl" + struct.pack("!i", -len(block)) + block)  # negative: the last block
-                info = TERM_INFO.pack(0, count, count, 1, 1, top, docs[0], docs[-1], offset, size)
-                infos.append((field_id + term.encode(), info))
-                offset += size
-        return infos
-
-
-def _compressed(data: bytes) -> bytes:
-    compressor = zlib.compressobj(1, wbits=13, memLevel=5)  # clearing the default tables outlasts a small input
-    return compressor.compress(data) + compressor.flush()
-
-
-@lru_cache(maxsize=1 << 16)
-def _encode_positions(*places: int) -> bytes:
-    """As `whoosh.formats.Positions` does."""
-    return struct.pack("!I", len(places)) + pickle.dumps([places[0], *map(sub, places[1:], places)], 2)
-
-
-def _write_dictionary(file: Any, infos: list[tuple[bytes, bytes]]) -> None:
-    # Through a buffer, since its pointers count from the start of the file that it is given.
-    buffer = io.BytesIO()
-    dictionary = HashWriter(StructFile(buffer), hashtype=_CRC32)
-    # What OrderedHashWriter does, without its six method calls a term.
-    starts = array("q", accumulate((8 + len(key) + len(info) for key, info in infos), initial=buffer.tell()))[:-1]
-    buffer.writelines(_LENGTHS.pack(len(key), len(info)) + key + info for key, info in infos)
-    for (key, _), start in zip(infos, starts, strict=True):
-        hashed = zlib.crc32(key)
-        dictionary.buckets[hashed & 255].append((hashed, start))
-    fields = {field: number for number, field in enumerate(_FIELDS)}
-    extras = pickle.dumps({"fieldmap": fields, "indextype": "q", "indexlen": len(starts)}, 2)
-    extras += struct.pack(f"!{len(starts)}q", *starts)
-    dictionary.dbfile.write = buffer.write  # saves a call for each slot
-    dictionary._write_hashes()
-    dictionary._write_directory()
-    file.writelines((buffer.getbuffer(), extras, struct.pack("!i", len(extras))))
+def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", starts: "array[int]") -> Iterator[Record]:
+    """Writes them in compressed blocks, as `Segment.packed` reads them."""
+    compressor, block = zstandard.ZstdCompressor(write_checksum=True), bytearray()
+    starts.append(0)
+    for data in packed:
+        if len(block) >= _BLOCK_BYTES:
+            starts.append(starts[-1] + file.write(compressor.compress(block)))
+            block.clear()
+        places.append(len(starts) - 1 << 48 | len(block) << 28 | len(block) + len(data))
+        block += data
+        yield to_record(data)
+    starts.append(starts[-1] + file.write(compressor.compress(block)))
 
 
 def _work() -> None:
     gc.disable()  # nothing here makes cycles, and collecting would cost a third of the time
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[bytes]:
         with open(int(sys.argv[2]), "rb") as job:
             while job.peek(1):
                 yield from pickle.load(job)

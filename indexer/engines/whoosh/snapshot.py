@@ -4,19 +4,24 @@ import heapq
 import zlib
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
-from itertools import groupby, islice
+from itertools import compress, groupby, islice
 from operator import itemgetter
 from pathlib import Path
+from typing import Any, Literal
 
-from ...model.record import Entry, Record
+import zstandard
+
+from ...diffs.lines import LINES_BLOB, Lines, Sought
+from ...errors import CommitdexError, IndexUnavailableError
+from ...model.record import Entry, Json, Record
 from ...model.refs import Refs
 from ...model.tree import Node, Ranking
-from ..protocol import Row, SourceInfo, StaleSnapshotError, Version, damaged
+from ..protocol import DERIVED_BLOBS, FORMAT, Row, SourceInfo, StaleSnapshotError, Version, damaged
 from . import manifest
 from .evaluate import Evaluator
-from .segment import Segment
+from .segment import Segment, mapped, to_record
 
 _COUNT_EXACTLY_BELOW = 64
 _SAMPLED_SEGMENTS = 4
@@ -26,10 +31,11 @@ class WhooshSnapshot:
     def __init__(self, folder: Path, label: str, parsed: manifest.Manifest, earlier: "WhooshSnapshot | None") -> None:
         self.manifest, self.version = parsed, Version(parsed.format, parsed.analyser)
         self.sources = {name: SourceInfo(**info) for name, info in parsed.sources.items()}
-        self._folder, self._label = folder, label
+        self.workspace, self._label = folder, label
+        self._held: dict[str, memoryview] = {}
         known = {segment.name: segment for segment, _ in earlier.segments} if earlier else {}
         self.segments: list[tuple[Segment, frozenset[int]]] = []
-        for entry in parsed.segments:
+        for entry in parsed.segments if parsed.format == FORMAT else ():
             name = entry["name"]
             if (
                 not manifest.DATA_FILE.fullmatch(f"{name}.seg")
@@ -47,7 +53,8 @@ class WhooshSnapshot:
 
     def load(self, rows: Sequence[Row]) -> list[Record]:
         with self._reading():
-            return [Record.from_stored(segment.stored(doc)) for segment, doc in (row.address for row in rows)]
+            runs = groupby((row.address for row in rows), itemgetter(0))
+            return [to_record(data) for segment, run in runs for data in segment.packed([doc for _, doc in run])]
 
     def frequencies(self, field: str, terms: Collection[str], *, rough: bool = False) -> dict[str, int]:
         counts, segments, scale = dict.fromkeys(terms, 0), self.segments, 1.0
@@ -56,29 +63,37 @@ class WhooshSnapshot:
             scale = sum(segment.count for segment, _ in self.segments) / sum(segment.count for segment, _ in segments)
         with self._reading():
             for segment, deleted in segments:
-                for term in counts:
-                    counts[term] += _live(segment, deleted, field, term, segment.frequency(field, term))
+                for term, count in segment.frequencies(field, counts).items():
+                    counts[term] += _live(segment, deleted, field, term, count)
         return {term: round(count * scale) for term, count in counts.items() if count}
 
-    def vocabulary(self, field: str, prefix: str, limit: int) -> dict[str, int]:
+    def vocabulary(self, field: str, prefix: str, limit: int, *, one_step: bool = False) -> dict[str, int]:
         counts: Counter[str] = Counter()
         with self._reading():
             for segment, deleted in self.segments:
-                found = ((term, _live(segment, deleted, field, term, n)) for term, n in segment.terms(field, prefix))
+                listed = segment.terms(field, prefix, -1 if deleted else limit, one_step=one_step)
+                found = ((term, _live(segment, deleted, field, term, n)) for term, n in listed)
                 counts.update(dict(islice((pair for pair in found if pair[1]), limit)))
         return dict(sorted(counts.items())[:limit])
 
     def blob(self, source: str, name: str) -> bytes:
         entry = self.manifest.blobs[source][name]
-        try:
-            data: bytes = (self._folder / entry["file"]).read_bytes()
-        except FileNotFoundError as error:
-            if entry["file"].encode() not in (manifest.read(self._folder, self._label) or b""):
-                raise StaleSnapshotError from error
-            raise damaged(self._label, f"{entry['file']} is missing") from error
-        if zlib.crc32(data) != entry["checksum"]:
+        if zlib.crc32(data := self._file(entry)) != entry["checksum"]:
             raise damaged(self._label, f"{entry['file']} has the wrong checksum")
-        return data
+        return bytes(data) if name.startswith(LINES_BLOB) else zstandard.decompress(data)
+
+    def lines(self, source: str, name: str, sought: Sought) -> Iterator[Lines]:
+        """Scanning all of them takes less time than an index of them would save."""
+        entry = self.manifest.blobs[source][name]
+        yield Lines(self._held.setdefault(entry["file"], self._file(entry)))
+
+    def hold(self) -> None:
+        """Keeps what a copy needs within reach, whatever writers delete from now on."""
+        for blobs in self.manifest.blobs.values():
+            for name in blobs.keys() - DERIVED_BLOBS:
+                with suppress(IndexUnavailableError):  # reading it will say so again
+                    data = self._file(blobs[name])
+                    self._held[blobs[name]["file"]] = data if name.startswith(LINES_BLOB) else memoryview(bytes(data))
 
     def refs(self, source: str) -> Refs:
         return Refs.from_bytes(self.blob(source, "refs"))
@@ -86,30 +101,45 @@ class WhooshSnapshot:
     def entries(self, source: str) -> Iterator[Entry]:
         # Reads no postings, so that a rebuild also mends an index whose postings are damaged.
         with self._reading():
-            for segment, deleted in self.segments:
-                for doc in range(segment.count):
-                    if doc not in deleted and (stored := segment.stored(doc))["source"] == source:
-                        yield Entry.from_stored(stored)
+            for (segment, deleted), entry in zip(self.segments, self.manifest.segments, strict=True):
+                if segment.stored_checksum != entry["stored_checksum"]:
+                    raise damaged(self._label, f"{segment.name}.seg has the wrong checksum")
+                if [source] in (sources := segment.facet_values["repo"]):
+                    own = map(sources.index([source]).__eq__, segment.column("repo_facet", "H"))
+                    docs = [doc for doc in compress(range(segment.count), own) if doc not in deleted]
+                    yield from (to_record(data).entry for data in segment.packed(docs))
 
     def size(self) -> int:
-        blobs = (blob for blobs in self.manifest.blobs.values() for blob in blobs.values())
-        return sum(entry["size"] for entry in (*self.manifest.segments, *blobs))
+        return sum(entry["size"] for entry in self.manifest.files())
+
+    def _file(self, entry: Json) -> memoryview:
+        try:
+            data = self._held.get(entry["file"]) or memoryview(mapped(self.workspace / entry["file"]))
+        except (FileNotFoundError, ValueError) as error:
+            if entry["file"].encode() not in (manifest.read(self.workspace, self._label) or b""):
+                raise StaleSnapshotError from error
+            raise damaged(self._label, f"{entry['file']} is missing or empty") from error
+        if len(data) != entry["size"]:
+            raise damaged(self._label, f"{entry['file']} has the wrong size")
+        return data
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
         """Garbage makes a reader raise almost anything. The checksums tell that from a fault of ours."""
         try:
             yield
+        except CommitdexError:
+            raise
         except Exception as error:
-            for (segment, _), entry in zip(self.segments, self.manifest.segments, strict=True):
-                if zlib.crc32(segment.data) != entry["checksum"]:
-                    raise damaged(self._label, f"{segment.name}.seg has the wrong checksum") from error
+            for entry in self.manifest.files():
+                if zlib.crc32(self._file(entry)) != entry["checksum"]:
+                    raise damaged(self._label, f"{entry['file']} has the wrong checksum") from error
             raise
 
 
 def _live(segment: Segment, deleted: Set[int], field: str, term: str, count: int) -> int:
     if deleted and 0 < count < _COUNT_EXACTLY_BELOW:
-        return sum(doc not in deleted for doc in segment.postings(field, term).docs)
+        return sum(doc not in deleted for doc in next(segment.postings(field, [term])).docs)
     return count
 
 
@@ -124,6 +154,14 @@ class _Part:
     @cached_property
     def scores(self) -> dict[int, float]:
         return self._evaluator.scores(self.docs, self._ranking) if self._ranking else {}
+
+    def cells(self, column: str, kind: Literal["q", "H"]) -> Sequence[int]:
+        cells: Sequence[int] = self._cells_of(self.segment.column(column, kind))
+        return cells[:-1]
+
+    @cached_property
+    def _cells_of(self) -> "itemgetter[Any]":
+        return itemgetter(*self.docs, 0)  # one more, so that it always gives a tuple
 
     def row(self, doc: int) -> Row:
         change, precedence, oldest, serial = self._row_columns
@@ -151,6 +189,10 @@ class WhooshMatches:
         self._parts, self._reading = parts, reading
         self.total = sum(len(part.docs) for part in parts)
 
+    def changes(self) -> int:
+        with self._reading():
+            return len(set().union(*(part.cells("change", "q") for part in self._parts)))
+
     def rows(self, sort: str) -> Iterator[Row]:
         with self._reading():
             for *_, part, doc in heapq.merge(*(part.ordered(sort) for part in self._parts)):
@@ -160,13 +202,13 @@ class WhooshMatches:
         rows: list[Row] = []
         with self._reading():
             for part in self._parts:
-                # A look-up in the dictionary costs about as much as reading a hundred cells of the column.
-                if len(part.docs) < 100 * len(changes):
+                # A look-up in the dictionary costs about as much as reading thirty cells of the column.
+                if len(part.docs) < 30 * len(changes):
                     column, wanted = part.segment.column("change"), set(changes)
                     docs = [doc for doc in part.docs if column[doc] in wanted]
                 else:
-                    members = (part.segment.postings("change", str(change)).docs for change in changes)
-                    docs = [doc for found in members for doc in found if doc in part.docs]
+                    members = part.segment.postings("change", list(map(str, changes)))
+                    docs = [doc for found in members for doc in found.docs if doc in part.docs]
                 rows += map(part.row, docs)
         return rows
 
@@ -174,10 +216,9 @@ class WhooshMatches:
         facets: dict[str, dict[str, int]] = {name: {} for name in names}
         with self._reading():
             for part in self._parts:
-                cells = itemgetter(*part.docs, 0)  # one more, so that it always gives a tuple
                 for name, counts in facets.items():
-                    values, column = part.segment.facet_values[name], part.segment.column(f"{name}_facet")
-                    codes = Counter(cells(column)[:-1]) if len(values) > 1 else {0: len(part.docs)}
+                    values = part.segment.facet_values[name]
+                    codes = Counter(part.cells(f"{name}_facet", "H")) if len(values) > 1 else {0: len(part.docs)}
                     for code, count in codes.items():
                         for value in values[code]:
                             counts[value] = counts.get(value, 0) + count

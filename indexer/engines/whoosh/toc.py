@@ -4,35 +4,35 @@ import warnings
 from pathlib import Path
 
 from ...model.record import Json
-from ...schema.document import KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, WEIGHT_FIELDS
+from ...text.tokens import PLURAL_ACRONYM
 from . import manifest
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Whoosh 2.7.4 predates Python's stricter compiler
-    from whoosh import columns, fields, formats
+    from whoosh import analysis, fields
     from whoosh.codec.whoosh3 import W3Codec, W3Segment
     from whoosh.filedb.filestore import FileStorage
     from whoosh.index import TOC
+    from whoosh.support.charset import accent_map
 
 
 def write_toc(folder: Path, generation: int, entries: list[Json]) -> Json:
-    schema = fields.Schema()
-    kinds = (
-        (PHRASE_FIELDS, formats.Positions),
-        (WEIGHT_FIELDS, formats.Existence),
-        (KEYWORD_FIELDS, formats.Existence),
+    # The nearest that Whoosh's own classes come to our tokeniser. One of ours here would tie a reader to commitdex.
+    words = analysis.RegexTokenizer(r"[^\W_]+") | analysis.LowercaseFilter() | analysis.CharsetFilter(accent_map)
+    stems = words | analysis.StemFilter(lang="en") | analysis.SubstitutionFilter(PLURAL_ACRONYM, r"\1")
+    schema = fields.Schema(
+        title=fields.TEXT(stems, stored=True),
+        **{name: fields.TEXT(stems) for name in ("body", "note", "branch")},
+        author=fields.TEXT(words),
+        hash=fields.ID(stored=True, analyzer=analysis.IDAnalyzer(lowercase=True)),
+        sig=fields.ID(analyzer=analysis.IDAnalyzer(lowercase=True)),
     )
-    for names, kind in kinds:
-        for name in names:
-            schema.add(name, fields.FieldType(kind(), fields.analysis.SpaceSeparatedTokenizer()))
-    for name in NUMBER_COLUMNS:
-        schema.add(f"{name}_value", fields.COLUMN(columns.FixedBytesColumn(8)))
     segments = []
     for entry in entries:
         segment = W3Segment(
             W3Codec(), "MAIN", entry["count"], entry["name"].removeprefix("MAIN_"), set(entry["deleted"])
         )
-        segment.compound, segment._fieldlengths = True, {}
+        segment.compound, segment._fieldlengths = True, entry["lengths"]
         segments.append(segment)
     TOC(schema, segments, generation).write(FileStorage(str(folder)), "MAIN")
     path = folder / f"_MAIN_{generation}.toc"

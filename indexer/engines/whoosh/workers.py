@@ -12,17 +12,17 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ...errors import IndexUnavailableError
-from ...model.record import Json, Record
+from ...model.record import Json
 from .segment_writer import write_segment
 
-SEGMENT_RECORDS = 20_000  # bounds a worker's memory
-_SEGMENT_CHARACTERS = 48_000_000  # and so does this, where messages are huge
+SEGMENT_RECORDS = 40_000  # bounds a worker's memory. A record's number must fit two bytes
+_SEGMENT_BYTES = 120_000_000  # bounds it where messages are huge
 _WORTH_A_PROCESS = 1500
 _MOST_WORKERS = 4
 _CHUNK = 200
 
 
-def write_segments(folder: Path, records: Iterable[Record], count: int) -> list[Json]:
+def write_segments(folder: Path, records: Iterable[bytes], count: int) -> list[Json]:
     if count < _WORTH_A_PROCESS:
         written = [write_segment(folder, batch) for batch in _batches(records, count)]
     else:
@@ -34,7 +34,7 @@ def write_segments(folder: Path, records: Iterable[Record], count: int) -> list[
     return written
 
 
-def _in_workers(folder: Path, records: Iterable[Record], count: int) -> list[Json]:
+def _in_workers(folder: Path, records: Iterable[bytes], count: int) -> list[Json]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     workers = min(cores, _MOST_WORKERS)
     rounds = math.ceil(count / SEGMENT_RECORDS / workers)
@@ -58,15 +58,15 @@ def _in_workers(folder: Path, records: Iterable[Record], count: int) -> list[Jso
     return written
 
 
-def _batches(records: Iterable[Record], size: int) -> Iterator[Iterator[Record]]:
+def _batches(records: Iterable[bytes], size: int) -> Iterator[Iterator[bytes]]:
     """Each must be used up before the next is taken."""
     remaining = iter(records)
 
-    def batch(first: Record) -> Iterator[Record]:
-        characters = 0
+    def batch(first: bytes) -> Iterator[bytes]:
+        written = 0
         for record in chain([first], islice(remaining, max(size - 1, 0))):
             yield record
-            if (characters := characters + len(record.entry.message)) > _SEGMENT_CHARACTERS:
+            if (written := written + len(record)) > _SEGMENT_BYTES:
                 return
 
     return map(batch, remaining)
@@ -80,17 +80,21 @@ def _start(folder: Path, job: int) -> "subprocess.Popen[bytes]":
         pass_fds=[job],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
+        stderr=subprocess.PIPE,
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         start_new_session=True,
     )
 
 
 def _result(worker: "subprocess.Popen[bytes]") -> Json:
-    assert worker.stdout
-    output = worker.stdout.read()
-    if status := worker.wait():
-        said = output.decode(errors="replace").strip().rpartition("\n")[2][:200]
+    # Not `communicate` with its input, since closing that ends the worker.
+    lifeline, worker.stdin = worker.stdin, None
+    try:
+        output, complaints = worker.communicate()
+    finally:
+        worker.stdin = lifeline
+    if status := worker.returncode:
+        said = complaints.decode(errors="replace").strip().rpartition("\n")[2][:200]
         cause = f"was killed by signal {-status}" if status < 0 else f"failed ({said})"
         raise IndexUnavailableError("unwritable", f"An indexing worker {cause}. The index is unchanged; try again.")
     result: Json | OSError = pickle.loads(output)
@@ -100,5 +104,5 @@ def _result(worker: "subprocess.Popen[bytes]") -> Json:
 
 
 def _stop(worker: "subprocess.Popen[bytes]") -> None:
-    worker.kill()
-    worker.communicate()
+    with worker:
+        worker.kill()

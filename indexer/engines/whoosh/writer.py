@@ -1,8 +1,8 @@
 """One update of a Whoosh index: new files first, synced, then the manifest that names them."""
 
 import os
+import pickle
 import socket
-import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -10,27 +10,28 @@ from itertools import chain
 from pathlib import Path
 
 import filelock
+import zstandard
 
+from ...diffs.lines import LINES_BLOB
 from ...errors import IndexUnavailableError
 from ...model.record import Json, Record
 from ...model.tree import Node, Terms, term
 from ..protocol import SourceInfo, Version, damaged, require_version
 from . import manifest
 from .snapshot import WhooshSnapshot
-from .workers import SEGMENT_RECORDS, write_segments
+from .workers import write_segments
 
-_LOCK_WAIT_SECONDS = 5
-_TINY_SEGMENT = 128
+_TINY_SEGMENT, _SMALL_SEGMENT = 128, 5000
 
 
 @contextmanager
 def writing(
-    folder: Path, label: str, open_index: Callable[[], WhooshSnapshot | None], *, replace: bool
+    folder: Path, label: str, open_index: Callable[[], WhooshSnapshot | None], wait: float, *, replace: bool
 ) -> Iterator["WhooshWriter"]:
     open_index()  # refuses a foreign folder before anything is written into it
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with _locked(folder, label):
+        with _locked(folder, label, wait):
             if open_index() is None:
                 with suppress(FileExistsError):
                     manifest.write_synced(folder / ".gitignore", b"*\n")
@@ -50,10 +51,10 @@ def writing(
 
 
 @contextmanager
-def _locked(folder: Path, label: str) -> Iterator[None]:
+def _locked(folder: Path, label: str, wait: float) -> Iterator[None]:
     lock, holder = filelock.FileLock(folder / manifest.LOCK), folder / manifest.HOLDER
     try:
-        lock.acquire(timeout=_LOCK_WAIT_SECONDS)
+        lock.acquire(timeout=wait)
     except filelock.Timeout as error:
         who = "another process"
         with suppress(OSError):
@@ -72,8 +73,7 @@ def _locked(folder: Path, label: str) -> Iterator[None]:
 
 
 def _clear_leftovers(folder: Path, current: manifest.Manifest) -> None:
-    used = {f"_MAIN_{current.generation}.toc", *(f"{segment['name']}.seg" for segment in current.segments)}
-    used |= {blob["file"] for blobs in current.blobs.values() for blob in blobs.values()}
+    used = {entry["file"] for entry in current.files()}
     for name in os.listdir(folder):
         if name not in used and manifest.DATA_FILE.fullmatch(name):
             (folder / name).unlink(missing_ok=True)
@@ -82,13 +82,12 @@ def _clear_leftovers(folder: Path, current: manifest.Manifest) -> None:
 class WhooshWriter:
     def __init__(self, folder: Path, label: str, snapshot: WhooshSnapshot, *, replace: bool) -> None:
         self.snapshot, self._folder, self._label = snapshot, folder, label
-        self._is_verified = False
         start = manifest.EMPTY if replace else snapshot.manifest
         self._sources, self._blobs = dict(start.sources), dict(start.blobs)
         self._kept = {entry["name"]: entry for entry in start.segments}
         self._deleted = {name: set(entry["deleted"]) for name, entry in self._kept.items()}
         self._written: list[Json] = []
-        self._pending: list[Record] = []
+        self._pending: list[bytes] = []
 
     def claim(self, sources: Collection[str]) -> None:
         """The folder's lock covers every source."""
@@ -98,24 +97,32 @@ class WhooshWriter:
 
     def delete(self, ids: Collection[str]) -> None:
         if ids:
-            self._delete(Terms("id", tuple(ids)))
+            wanted = set(ids)
+            self._delete(Terms("id", tuple(ids)), len(wanted), lambda record: record.id in wanted)
 
     def put(self, records: Iterable[Record], count: int, replacing: Collection[str]) -> None:
         self.delete(replacing)
-        if count + len(self._pending) < SEGMENT_RECORDS // 4:
-            self._pending += records
+        packed = (pickle.dumps(record.to_values(), 4) for record in records)
+        if count + len(self._pending) < _SMALL_SEGMENT:
+            self._pending += packed
         else:
-            self._written += write_segments(self._folder, records, count)
+            self._written += write_segments(self._folder, packed, count)
 
-    def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes]) -> None:
+    def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes | None]) -> None:
         self._sources[info.name] = info._asdict()
         saved = self._blobs[info.name] = dict(self._blobs.get(info.name, {}))
         for name, data in blobs.items():
+            if data is None:
+                saved.pop(name, None)
+                continue
+            data = (
+                data if name.startswith(LINES_BLOB) else zstandard.compress(data)
+            )  # lines are searched where they lie
             saved[name] = manifest.describe(f"{manifest.new_name()}.blob", data)
             manifest.write_synced(self._folder / saved[name]["file"], data)
 
     def drop_source(self, name: str) -> None:
-        self._delete(term("repo", name))
+        self._delete(term("repo", name), self._sources[name]["records"], lambda record: record.source == name)
         del self._sources[name], self._blobs[name]
 
     def commit(self) -> Collection[str]:
@@ -133,21 +140,14 @@ class WhooshWriter:
         manifest.publish(self._folder, new, sign=sign)
         return ()
 
-    def _delete(self, match: Node) -> None:
-        if not self._kept:
-            return
-        if not self._is_verified:
-            self._verify()
-        for row in self.snapshot.find(match).rows("newest"):
-            segment, doc = row.address
+    def _delete(self, match: Node, count: int, is_meant: Callable[[Record], bool]) -> None:
+        """A damaged posting would delete the wrong record, and no rebuild could bring that back. So each is read."""
+        rows = sorted(self.snapshot.find(match).rows("newest"), key=lambda row: (row.address[0].name, row.address[1]))
+        batches = (self.snapshot.load(rows[start : start + 500]) for start in range(0, len(rows), 500))
+        if len(rows) != count or not all(map(is_meant, chain.from_iterable(batches))):
+            raise damaged(self._label, "its postings and its records disagree")
+        for segment, doc in (row.address for row in rows):
             self._deleted[segment.name].add(doc)
-
-    def _verify(self) -> None:
-        """A damaged posting would delete the wrong record, and no rebuild could bring that back."""
-        for segment, _ in self.snapshot.segments:
-            if zlib.crc32(segment.data) != self._kept[segment.name]["checksum"]:
-                raise damaged(self._label, f"{segment.name}.seg has the wrong checksum")
-        self._is_verified = True
 
     def _write_pending(self) -> None:
         """Writes the small updates together with the records of segments that are small or mostly deleted."""
@@ -155,16 +155,14 @@ class WhooshWriter:
         absorbed, total = set(), len(self._pending)
         for name in sorted(live, key=live.__getitem__):
             # Absorbing only what is of a like size keeps segments few, and rewrites each record rarely.
-            small = self._pending and live[name] <= min(max(total, _TINY_SEGMENT), SEGMENT_RECORDS // 4)
+            small = self._pending and live[name] <= min(max(total, _TINY_SEGMENT), _SMALL_SEGMENT)
             if small or 2 * live[name] < self._kept[name]["count"]:
                 absorbed.add(name)
                 total += live[name]
                 del self._kept[name]
-        survivors = (
-            Record.from_stored(segment.stored(doc))
+        survivors = chain.from_iterable(
+            segment.packed([doc for doc in range(segment.count) if doc not in self._deleted[segment.name]])
             for segment, _ in self.snapshot.segments
             if segment.name in absorbed
-            for doc in range(segment.count)
-            if doc not in self._deleted[segment.name]
         )
         self._written += write_segments(self._folder, chain(self._pending, survivors), total)

@@ -1,6 +1,7 @@
 """Tells the form of a saved log, and splits one of message bodies alone into entries."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice, pairwise, starmap
 
@@ -8,24 +9,29 @@ from ...conventions.kubernetes import is_banner
 from ...errors import SourceError
 from ...message import TRAILER
 from ...model.record import Entry
+from ..protocol import Warn
 from .commits import read_commits, starts_commit
 from .lines import USE_GIT_LOG, MessageLines, uncoloured
 from .onelines import is_oneline, read_onelines
 
+_EMAIL = re.compile(r"[*|\\/ ]*From [0-9a-f]{7,64} Mon Sep 17 00:00:00 2001")
 _LOOK_AHEAD = 5000  # lines in which a log must show its form
 
 
-def read_log(lines: Iterator[str]) -> Iterator[Entry]:
+def read_log(lines: Iterator[str], warn: Warn) -> Iterator[Entry]:
+    """Newest first. A warning, like an error, goes on from the name of the file."""
     head = list(islice(lines, _LOOK_AHEAD))
     plain = [line for line in map(uncoloured, head) if line.strip()]
     everything = chain(head, lines)
     first_body = next((number for number, line in enumerate(plain) if _is_boundary(line)), len(plain))
     if any(starmap(starts_commit, pairwise(plain[: first_body + 1]))):
-        return read_commits(map(uncoloured, everything))
+        return read_commits(map(uncoloured, everything), warn)
+    if any(map(_EMAIL.fullmatch, plain[:first_body])):
+        raise SourceError(f"is in the form of --pretty=email or format-patch, which rewrites subjects. {USE_GIT_LOG}")
     if first_body < len(plain):
         return _read_bodies(everything)
     if is_oneline(plain):
-        return read_onelines(plain, map(uncoloured, everything))
+        return read_onelines(plain, map(uncoloured, everything), warn)
     raise SourceError(
         f"has nothing that tells its commits apart: no `commit HASH` lines, and no merge banners. {USE_GIT_LOG}"
     )

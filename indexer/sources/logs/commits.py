@@ -8,6 +8,7 @@ from datetime import datetime
 
 from ...errors import SourceError
 from ...model.record import Entry
+from ..protocol import Warn
 from .lines import (
     GRAPH,
     ONLY_GRAPH,
@@ -20,14 +21,14 @@ from .lines import (
 )
 
 # After the hash come --parents, --source, "(from HASH)" and --decorate.
-_COMMIT = re.compile(
-    rf"{GRAPH}commit (?P<hash>[0-9a-f]{{4,64}})(?: [0-9a-f]{{4,64}}\b)*+(?:\s[^\s(]++)?(?: \(.*\))?\s*"
-)
+_COMMIT = re.compile(rf"{GRAPH}commit (?P<hash>[0-9a-f]{{4,64}})(?: [0-9a-f]{{4,64}}\b)*(?:\s[^\s(]++)?(?: \(.*\))?\s*")
 _HEADER = re.compile(
     r"(Merge|Author|AuthorDate|Date|Commit|CommitDate|Reflog)[:] +(.*)|(tree|parent|author|committer) (.*)"
 )
 _PERSON = re.compile(r"([^<]*)<([^<>]*)>(?: ([0-9]+ [-+][0-9]{4}))?")
-_RAW_DATE = re.compile(r"([0-9]{1,11})(?: ([-+][0-9]{4}))?")
+_RAW_DATE = re.compile(r"(?![0-9]{2,8}$)([0-9]{1,11})(?: ([-+][0-9]{4}))?")  # 20170324 is no count of seconds
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{8}$")
+_SPELLED_DATE = re.compile(r"\w{3},? (?:\w{3} +[0-9]+ [0-9:]{8} [0-9]{4}|[0-9]+ \w{3} [0-9]{4} [0-9:]{8})")
 _NOTES = re.compile(r"Notes(?: \(.*\))?:")
 
 
@@ -37,11 +38,15 @@ def starts_commit(line: str, following: str) -> bool:
     return _HEADER.match(header) is not None or header.startswith("gpg")
 
 
-def read_commits(lines: Iterable[str]) -> Iterator[Entry]:
+def read_commits(lines: Iterable[str], warn: Warn) -> Iterator[Entry]:
     indented: Counter[bool | None] = Counter()
+    unread = None
     for commit in _commits(lines):
         indented[commit.is_indented] += 1
-        yield commit.entry()
+        yield (entry := commit.entry())
+        unread = unread or (not entry.date and commit.date)
+    if unread:
+        warn(f"has dates such as {unread[:40]!r}, which name no exact day, and are left out. Save it with --date=iso.")
     # One such commit proves nothing: it looks the same as an empty message above the paths of --name-only.
     if indented[False] > indented[True]:
         raise SourceError(f"has lost the indentation that marks its messages. {USE_GIT_LOG}")
@@ -104,11 +109,14 @@ class _Commit:
             self.is_indented, self._part = bool(self.is_indented), "rest"
         self._follows_text = bool(line and self.is_indented)
 
+    @property
+    def date(self) -> str | None:
+        committer = _PERSON.match(self._headers.get("committer", ""))
+        return self._headers.get("CommitDate") or (committer and committer[3]) or self._headers.get("Date")
+
     def entry(self) -> Entry:
-        headers = self._headers
+        headers, date = self._headers, self.date
         author = _PERSON.match(headers.get("Author") or headers.get("author", ""))
-        committer = _PERSON.match(headers.get("committer", ""))
-        date = headers.get("CommitDate") or (committer and committer[3]) or headers.get("Date")
         return Entry(
             key=self._hash,
             message=self._message.text(),
@@ -125,10 +133,12 @@ def _iso_date(text: str) -> str | None:
     try:
         if found := _RAW_DATE.fullmatch(text):
             date = datetime.fromtimestamp(int(found[1]), datetime.strptime(found[2] or "+0000", "%z").tzinfo)
-        elif text[:4].isdigit():
+        elif _ISO_DATE.match(text):
             date = datetime.fromisoformat(text.replace(" ", "T", 1).replace(" ", ""))
-        else:
+        elif _SPELLED_DATE.match(text):
             date = email.utils.parsedate_to_datetime(text)
+        else:
+            return None
     except (ValueError, OverflowError, IndexError):
         return None
     return date.isoformat() + ("" if date.tzinfo else "+00:00")

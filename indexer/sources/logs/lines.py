@@ -6,7 +6,7 @@ from ... import limits
 from ...errors import SourceError
 
 USE_GIT_LOG = "Save the history with `git log --all > history.txt`, or index the repository itself."
-GRAPH = r"(?P<graph>(?:[|/\\ ] ){0,400}+\*[-.|/\\_ ]{1,900}+|)"
+GRAPH = r"(?P<graph>(?:[|/\\ ] ){0,400}\*[-.|/\\_ ]{1,900}+|)"
 ONLY_GRAPH = re.compile(r"[-.|/\\_ ]*")
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]{0,32}m")

@@ -1,0 +1,148 @@
+"""Writes release notes as Markdown. What people wrote is parsed and written again, so none of it becomes HTML."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Any, cast
+
+from ... import deadline
+from ...types import Link, Note, Notes
+from ...wording import counted
+from .sections import HOUSEKEEPING, SEVERAL_SIGS
+
+_LONGEST = 4000  # the parser is slow on hostile text, and a longer note is a pasted log
+_MOST_CITED = 60
+_PLAIN = re.compile(r"[A-Za-z](?:[A-Za-z0-9,.:;'\"()/=?%-]| (?! )|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9]))*(?<! )")
+_OWN_NUMBERS = re.compile(r"(?: \([#!][0-9]+\))+$")
+_LINE_MARK = re.compile(r"\[[\w/ -]{0,12}[0-9]+\.[0-9x.]+\]:? ")
+
+
+def to_publish(result: Notes) -> str:
+    entries = result["notes"] + ([] if result["writes_notes"] else result["changes"])
+    title = _inline(f"Release notes for {result['source']} {result['range']}")
+    return "\n".join([f"# {title}", "", *_sections(result["sections"], entries, "##")])
+
+
+def to_review(result: Notes) -> str:
+    """For the release manager: what is not in the notes, and why."""
+    lines = []
+    if result["writes_notes"] and result["changes"]:
+        lines += [f"## {counted(len(result['changes']), 'change')} without a note", ""]
+        lines += _sections(result["sections"], result["changes"], "###")
+    if result["reverted"]:
+        lines += ["## Left out: reverted within this range", ""]
+        lines += [
+            f"- {_title(each['title'])} ({_link(each)}, reverted by {_link(each['reverted_by'])})"
+            for each in result["reverted"]
+        ]
+        lines.append("")
+    if shipped := result["already_shipped"]:
+        lines += [
+            f"## Left out: already in {_inline(result['range'].partition('..')[0])}",
+            "",
+            _some(map(_link, shipped)),
+            "",
+        ]
+    if result["writes_notes"] and (coverage := result["coverage"])["prs"]:
+        matching = f" that match {_inline(result['query'])}" if result["query"] else ""
+        lines += [
+            f"Coverage: {coverage['with_note']:,} of {coverage['prs']:,} merged pull requests{matching} had a note.",
+            "",
+        ]
+    return "\n".join(lines)
+
+
+def _sections(order: list[str], entries: list[Note], mark: str) -> Iterator[str]:
+    for heading in order:
+        if own := [entry for entry in entries if entry["section"] == heading]:
+            yield from (f"{mark} {_inline(heading)}", "")
+            if heading == HOUSEKEEPING:
+                what = "to dependencies, documentation, tests and tools"
+                yield f"{counted(len(own), 'change')} {what}: {_some(_citations(entry)[0] for entry in own)}"
+            else:  # titles sort by their area, and notes stay in the order of their landing
+                yield from map(
+                    _bullet, sorted(own, key=lambda entry: "" if entry["note_from"] else entry["text"].lower())
+                )
+            yield ""
+
+
+def _some(links: Iterable[str]) -> str:
+    every = list(dict.fromkeys(links))
+    return (
+        ", ".join(every[:_MOST_CITED]) + (f" and {len(every) - _MOST_CITED:,} more" * (len(every) > _MOST_CITED)) + "."
+    )
+
+
+def _bullet(entry: Note) -> str:
+    deadline.check()
+    unsaid = [name for name in entry["advisories"] if name not in entry["text"]]
+    sigs = [_inline(f"SIG {', '.join(entry['sigs'])}")] if entry["section"] == SEVERAL_SIGS else []
+    cited = f"({', '.join([*unsaid, *_citations(entry), *sigs])})"
+    if not entry["note_from"]:
+        return f"- {_title(entry['text'])} {cited}"
+    text = re.sub(r"\A[-*] +", "", entry["text"])
+    starts_with_prose, written = _rewritten(text[:_LONGEST] + "…" * (len(text) > _LONGEST), is_title=False)
+    # The links stand behind the first paragraph, never within a code block or a list.
+    first, _, rest = written.partition("\n") if starts_with_prose else ("", "", f"\n{written}")
+    return "\n".join(
+        [
+            f"- {first} {cited}" if first else f"- {cited}",
+            *(f"  {line}" if line else "" for line in rest.split("\n") if rest),
+        ]
+    )
+
+
+def _citations(entry: Note) -> list[str]:
+    def pull(number: int) -> str:
+        return _linked(f"{entry['pr_sign']}{number}", entry["urls"].get(str(number)))
+
+    own = pull(entry["pr"]) if entry["pr"] else _linked((entry["hash"] or "")[:10], entry["commit_url"])
+    return [own, *([f"backport of {', '.join(map(pull, entry['origins']))}"] if entry["origins"] else [])]
+
+
+def _link(change: Link) -> str:
+    if change["pr"]:
+        return _linked(f"{change['pr_sign']}{change['pr']}", change["urls"]["pr"])
+    return _linked((change["hash"] or "")[:10], change["urls"]["commit"])
+
+
+def _linked(name: str, url: str | None) -> str:
+    return f"[{name}]({url})" if url else name
+
+
+def _title(text: str) -> str:
+    return _inline(_OWN_NUMBERS.sub("", _LINE_MARK.sub("", text[:_LONGEST], 1)))
+
+
+def _inline(text: str) -> str:
+    return _rewritten(" ".join(text.split()), is_title=True)[1]
+
+
+def _rewritten(text: str, *, is_title: bool) -> tuple[bool, str]:
+    """Also says whether it starts with a paragraph, which is then one line."""
+    if _PLAIN.fullmatch(text):
+        return True, text
+    parser = _parser(is_title=is_title)
+    tokens = parser.parse(text)
+    for child in (child for token in tokens for child in token.children or ()):
+        # Across lines, text could read as a table, whose cells would break up code spans.
+        if child.type in ("softbreak", "hardbreak"):
+            child.type, child.content = "text", " "
+        child.content = child.content.replace("\n", " ")
+    written = parser.renderer.render(tokens, parser.options, {}).rstrip("\n")
+    return not tokens or tokens[0].type == "paragraph_open", written
+
+
+@cache
+def _parser(*, is_title: bool) -> Any:
+    from markdown_it import MarkdownIt  # slow to load
+    from mdformat.renderer import MDRenderer
+
+    options = {"html": False, "mdformat": {}, "parser_extension": [], "codeformatters": {}}
+    parser = MarkdownIt("zero" if is_title else "commonmark", options, renderer_cls=cast(Any, MDRenderer))
+    # In a title, `__init__` and `*.c` are what they look like. A note's heading would upset the document's.
+    return (
+        parser.enable("backticks")
+        if is_title
+        else parser.disable(["reference", "image", "heading", "lheading", "entity"])
+    )

@@ -1,0 +1,64 @@
+"""The messages in lines of code, and whether one of them can have printed a line of a log.
+
+A *message* is a string literal. Its *pieces* lie between its blanks: the `%s` of C, Go and Java, the `%(name)s` and
+`{name}` of Python, the `{}` of Rust and of Java's loggers, and the `${name}` of JavaScript.
+"""
+
+import re
+import zlib
+from collections.abc import Iterator
+from itertools import pairwise
+
+_STRING = re.compile(r""" "((?:[^"\\]|\\.)*)" | (?<!\w)[rbfuRBFU]{0,2}'((?:[^'\\]|\\.)*)' | `([^`]*)` """, re.VERBOSE)
+_BLANK = re.compile(
+    r"%(?:\(\w+\)|\[[0-9]+\]|[0-9]+\$)?[-+#0]*[0-9*]*(?:\.[0-9*]+)?(?:hh|ll|[hlzjL](?=[diouxXf]))?[a-zA-Z]|%$"
+    r"|\$?\{[^{}]{0,80}\}|\\[nrt]|\\(?:x1b|033|e)\[[0-9;]*m"
+)
+_WORD = re.compile("[A-Za-z]{2,}")
+_LONE_WORD = 5  # letters that make one word enough for a key
+
+
+def messages_in(code: str) -> Iterator[str]:
+    for found in _STRING.finditer(code.replace('"""', '"')):
+        if " " in (text := found[1] or found[2] or found[3] or ""):
+            yield text
+
+
+def pieces_of(message: str) -> list[str]:
+    # A doubled sign stands for itself, and must not start a blank.
+    guarded = message.replace("%%", "\0").replace("{{", "\1").replace("}}", "\2")
+    pieces = (piece.translate({0: "%", 1: "{", 2: "}"}) for piece in _BLANK.split(guarded))
+    return [re.sub(r"\\(.)", r"\1", piece) for piece in pieces]
+
+
+def message_keys(code: str) -> set[int]:
+    """For each message, one key that every line that it prints has too: its longest two words in a row."""
+    keys = set()
+    for message in messages_in(code):
+        pieces = pieces_of(message)
+        last = len(pieces) - 1
+        # A word that touches a blank may be only part of the word that is printed.
+        runs = [_WORD.findall(f"{'X' * (at > 0)}{piece}{'X' * (at < last)}".lower()) for at, piece in enumerate(pieces)]
+        for at, piece in enumerate(pieces):
+            runs[at] = runs[at][at > 0 and piece[:1].isalpha() : -1 if at < last and piece[-1:].isalpha() else None]
+        if sum(map(len, runs)) > 1:
+            pairs = [f"{one} {two}" for run in runs for one, two in pairwise(run)]
+            if options := pairs or [word for run in runs for word in run if len(word) >= _LONE_WORD]:
+                keys.add(zlib.crc32(max(options, key=len).encode()))
+    return keys
+
+
+def log_keys(line: str) -> list[int]:
+    words = _WORD.findall(line.lower())
+    return sorted({zlib.crc32(text.encode()) for text in (*words, *map(" ".join, pairwise(words)))})
+
+
+def printed_part(message: str, line: str) -> list[str]:
+    """The message's pieces, if the line has them all in order. Runs of spaces in the line are single."""
+    found, at = [], 0
+    for piece in filter(None, (" ".join(piece.split()) for piece in pieces_of(message))):
+        if (at := line.find(piece, at)) < 0:
+            return []
+        found.append(piece)
+        at += len(piece)
+    return found

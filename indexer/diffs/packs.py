@@ -1,0 +1,117 @@
+"""A pack holds the changed lines of some commits, as two blobs: its `Files` and its `Lines`. It never changes."""
+
+import json
+import struct
+from array import array
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from .lines import LINES_BLOB, Lines, pack_lines
+from .messages import message_keys
+
+FILES_BLOB = "files-"
+# These bound the memory of a build.
+_MOST_LINES, _MOST_TEXT, _MOST_EDITS = 1_000_000, 48 << 20, 12_000_000
+_HEAD = struct.Struct("=2Q")  # how many commits and changed files
+
+
+class DiffState(NamedTuple):
+    """What is known of one source's changed lines."""
+
+    include: str = ""  # the user's patterns
+    exclude: str = ""
+    packs: Sequence[tuple[str, int]] = ()  # names and sizes, oldest first
+    fingerprint: str = ""  # of the source when the last commit was read; empty until then
+    commits: int = 0
+    left_out: Mapping[str, int] = {}  # by reason
+    problem: str | None = None
+
+    @property
+    def blobs(self) -> list[str]:
+        return [kind + name for name, _ in self.packs for kind in (FILES_BLOB, LINES_BLOB)]
+
+
+class FileDiff(NamedTuple):
+    path: str
+    lines: Collection[bytes]  # each with its + or -
+
+
+class Files:
+    """The commits of a pack, by serial number, and each file that one of them changed."""
+
+    def __init__(self, data: bytes) -> None:
+        commits, files = _HEAD.unpack_from(data)
+        view, middle = memoryview(data)[_HEAD.size :], 8 * commits + 4 * files
+        self.serials = view[: 8 * commits].cast("q")
+        self._commits, self._paths = view[8 * commits : middle].cast("I"), view[middle : middle + 4 * files].cast("I")
+        self._names, self.count = view[middle + 4 * files :], files
+
+    def serial(self, edit: int) -> int:
+        return self.serials[self._commits[edit >> 1]]
+
+    def path(self, edit: int) -> str:
+        return self._path_list[self._paths[edit >> 1]]
+
+    @cached_property
+    def _path_list(self) -> list[str]:
+        paths: list[str] = json.loads(bytes(self._names))
+        return paths
+
+
+class PackBuilder:
+    def __init__(self) -> None:
+        self.serials: dict[int, int] = {}  # each with its place
+        self._commits, self._paths, self._path_places = array("I"), array("I"), dict[str, int]()
+        self._edits: dict[bytes, array[int]] = {}
+        self._text_bytes = self._edit_count = 0
+
+    @property
+    def size(self) -> int:
+        return self._text_bytes + 8 * len(self._edits) + 4 * self._edit_count
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._edits) > _MOST_LINES or self._text_bytes > _MOST_TEXT or self._edit_count > _MOST_EDITS
+
+    def add_commit(self, serial: int) -> None:
+        self.serials.setdefault(serial, len(self.serials))
+
+    def add_file(self, serial: int, diff: FileDiff) -> None:
+        self.add_commit(serial)
+        added, edits = 2 * self._place(serial, diff.path), self._edits
+        self._edit_count += len(diff.lines)
+        for line in diff.lines:
+            if (known := edits.get(text := line[1:])) is None:
+                known = edits[text] = array("I")
+                self._text_bytes += len(line)
+            known.append(added + (line[0] == 45))  # a minus
+
+    def absorb(self, files: Files, lines: Lines) -> None:
+        for serial in files.serials:
+            self.add_commit(serial)
+        first = 2 * len(self._commits)
+        for edit in range(0, 2 * files.count, 2):
+            self._place(files.serial(edit), files.path(edit))
+        for number in range(lines.count):
+            text, edits = lines.line(number), lines.edits(number)
+            self._text_bytes += (len(text) + 1) * (text not in self._edits)
+            self._edit_count += len(edits)
+            self._edits.setdefault(text, array("I")).extend(map(first.__add__, edits))
+
+    def finish(self) -> tuple[bytes, bytes]:
+        """The blobs of its files and of its lines."""
+        head, paths = _HEAD.pack(len(self.serials), len(self._commits)), json.dumps(list(self._path_places)).encode()
+        files = b"".join([head, array("q", self.serials), self._commits, self._paths, paths])
+        return files, pack_lines(list(self._edits), list(self._edits.values()), _keys(self._edits))
+
+    def _place(self, serial: int, path: str) -> int:
+        self._commits.append(self.serials[serial])
+        self._paths.append(self._path_places.setdefault(path, len(self._path_places)))
+        return len(self._commits) - 1
+
+
+def _keys(texts: Iterable[bytes]) -> Iterable[tuple[int, int]]:
+    for number, text in enumerate(texts):
+        if b'"' in text or b"'" in text or b"`" in text:
+            yield from ((key, number) for key in message_keys(text.decode()))

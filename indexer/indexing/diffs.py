@@ -1,0 +1,128 @@
+"""Keeps a source's changed lines. It follows the update of the messages, and publishes a pack at a time."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..diffs.lines import LINES_BLOB, Lines
+from ..diffs.packs import FILES_BLOB, DiffState, Files, PackBuilder
+from ..engines.protocol import Engine, Snapshot, SourceInfo
+from ..errors import IndexUnavailableError
+from ..history.layout import find_branch
+from ..history.table import CommitTable
+from ..model.record import number_for, record_id
+from ..sources import folder_of
+from ..sources.diffs import DiffReader
+from .source_update import Progress
+
+_SMALL_PACK, _LARGEST_ABSORBED = 1 << 18, 8 << 20
+_SAVED_FILE = "It is a saved file, with no contents. Index its repository to search changed lines."
+_NO_CONTENTS = "It lacks file contents, so not all of its changed lines can be read. Index a full clone, or its URL."
+
+
+class DiffChoices(NamedTuple):
+    """None keeps the earlier choice."""
+
+    wanted: bool | None = None
+    include: str | None = None
+    exclude: str | None = None
+
+    def are_wanted(self, info: SourceInfo | None) -> bool:
+        if self.wanted is not None:
+            return self.wanted
+        return self != DiffChoices() or bool(info and info.diffs)
+
+
+def update_diffs(engine: Engine, name: str, choices: DiffChoices, progress: Progress) -> list[str]:
+    """Returns warnings."""
+    snapshot = engine.snapshot()
+    if not (info := snapshot.sources.get(name)):
+        return []
+    store, state = _Store(engine, info), DiffState(**info.diffs or {})
+    if not (choices.are_wanted(info) and info.is_repository):
+        if info.diffs:
+            store.publish(None, dict.fromkeys(state.blobs))
+        return [_SAVED_FILE] if choices.wanted else []
+    include = state.include if choices.include is None else choices.include
+    exclude = state.exclude if choices.exclude is None else choices.exclude
+    if not info.diffs or (include, exclude) != (state.include, state.exclude):
+        dropped, state = dict.fromkeys(state.blobs), DiffState(include, exclude)
+        store.publish(state, dropped)
+    if state.fingerprint != info.fingerprint or (state.problem and choices.wanted):
+        state = _read(snapshot, info, state, store, progress)
+    return [state.problem] if state.problem else []
+
+
+class _Store:
+    """The lock is held only to publish, so other writers may come between."""
+
+    def __init__(self, engine: Engine, info: SourceInfo) -> None:
+        self.engine, self._name, self._seen = engine, info.name, _names(info)
+
+    def publish(self, state: DiffState | None, blobs: Mapping[str, bytes | None]) -> None:
+        with self.engine.writer() as writer:
+            writer.claim([self._name])
+            now = writer.snapshot.sources.get(self._name)
+            if not now or _names(now) != self._seen:
+                raise IndexUnavailableError(
+                    "locked", f"Another writer updated {self._name} meanwhile. Run the command again."
+                )
+            now = now._replace(diffs=state and state._asdict())
+            writer.save_source(now, blobs)
+            writer.commit()
+        self._seen = _names(now)
+
+
+def _names(info: SourceInfo) -> object:
+    state = DiffState(**info.diffs or {})
+    return state.include, state.exclude, state.blobs
+
+
+def _read(snapshot: Snapshot, info: SourceInfo, state: DiffState, store: _Store, progress: Progress) -> DiffState:
+    name, refs, table = info.name, snapshot.refs(info.name), CommitTable.from_bytes(snapshot.blob(info.name, "table"))
+    known = {serial for pack, _ in state.packs for serial in Files(snapshot.blob(name, FILES_BLOB + pack)).serials}
+    cut_off = set(refs.shallow)  # git would show their whole trees as added
+    plain = (row for row, second in enumerate(table.second_parents) if second < 0 and table.keys[row] not in cut_off)
+    # Git unpacks neighbouring versions of a file several times faster.
+    keys = [table.keys[row] for row in sorted(plain, key=lambda row: -table.dates[row])]
+    wanted = {key: serial for key in keys if (serial := number_for(record_id(name, key))) not in known}
+    main = find_branch(refs, refs.chosen_main or refs.default_branch)
+    reader = DiffReader(
+        folder_of(info.kind, info.location, snapshot.workspace), refs.branches.get(main or "", "HEAD"), state
+    )
+    builder, done, counted = PackBuilder(), 0, Counter(state.left_out)
+    for commit, diff in reader.read(list(wanted)):
+        if diff:
+            builder.add_file(wanted[commit], diff)
+            continue
+        builder.add_commit(wanted[commit])
+        progress(name, "reading diffs", done := done + 1, len(wanted))
+        if builder.is_full:
+            state = _add_pack(store, name, builder, state._replace(left_out=dict(counted + reader.left_out)))
+            builder = PackBuilder()
+    state = state._replace(
+        fingerprint=info.fingerprint,
+        commits=len(keys) - len(wanted) + done,
+        left_out=dict(counted + reader.left_out),
+        problem=_NO_CONTENTS if reader.failed else None,
+    )
+    if not builder.serials or (reader.failed and not builder.size):
+        store.publish(state, {})
+        return state
+    return _add_pack(store, name, builder, state)
+
+
+def _add_pack(store: _Store, source: str, builder: PackBuilder, state: DiffState) -> DiffState:
+    """Absorbing only packs of a like size keeps them few, and writes each line again rarely."""
+    packs, blobs = list(state.packs), dict[str, bytes | None]()
+    while packs and packs[-1][1] <= min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED):
+        absorbed, snapshot = packs.pop()[0], store.engine.snapshot()
+        files, lines = (snapshot.blob(source, kind + absorbed) for kind in (FILES_BLOB, LINES_BLOB))
+        builder.absorb(Files(files), Lines(memoryview(lines)))
+        blobs |= dict.fromkeys(kind + absorbed for kind in (FILES_BLOB, LINES_BLOB))
+    name = os.urandom(6).hex()
+    blobs[FILES_BLOB + name], blobs[LINES_BLOB + name] = builder.finish()
+    state = state._replace(packs=[*packs, (name, builder.size)])
+    store.publish(state, blobs)
+    return state

@@ -1,0 +1,62 @@
+"""The first step of an update: reads what is new in one source."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ..engines.protocol import FORMAT, Snapshot, SourceInfo
+from ..history.evidence import patch_candidates
+from ..history.table import CommitTable
+from ..model.refs import Refs
+from ..sources.protocol import Source, State, Warn
+from .choices import Choices
+from .source_update import Progress, SourceUpdate
+
+
+def is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
+    same = (info.location, info.fingerprint) == (source.location, state.fingerprint)
+    return same and not info.incomplete and not info.needs_refresh
+
+
+@contextmanager
+def read(
+    workspace: Path,
+    snapshot: Snapshot,
+    name: str,
+    source: Source,
+    state: State,
+    choices: Choices,
+    warn: Warn,
+    progress: Progress,
+) -> Iterator[SourceUpdate]:
+    earlier = snapshot.sources.get(name)
+    info = (earlier or SourceInfo(name, "", ""))._replace(
+        kind=source.kind,
+        location=source.location,
+        project=state.project,
+        fingerprint=state.fingerprint,
+        indexed_at=datetime.now(UTC).isoformat(timespec="seconds"),
+        read_for_format=FORMAT,
+        incomplete=False,
+        error=None,
+    )
+    if earlier and not earlier.incomplete:
+        update = SourceUpdate.stored(snapshot, name)
+    else:
+        keys = [entry.key for entry in snapshot.entries(name)] if earlier else []
+        update = SourceUpdate(info, snapshot.refs(name) if earlier else Refs(), CommitTable(), keys)
+    can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
+    reading = source.read(update.refs if can_continue else None, warn)
+    known_patches = {} if reading.whole else update.refs.patches
+    choices.apply(reading.refs, update.refs, is_repository=info.is_repository)
+    update.info, update.refs = info, reading.refs
+    if reading.whole:
+        update.table = CommitTable()
+    with update.taking(reading.entries, workspace, progress):
+        if reading.patch_ids:
+            parents = patch_candidates(update.layout)
+            unknown = {key: parent for key, parent in parents.items() if key not in known_patches}
+            found = reading.patch_ids(unknown, warn) if unknown else {}
+            update.refs.patches = {key: known_patches.get(key) or found.get(key, 0) for key in sorted(parents)}
+        yield update
