@@ -33,7 +33,8 @@ def isolated_environment(tmp_path_factory):
         patch.setenv("XDG_STATE_HOME", str(home))
         patch.setenv("XDG_CACHE_HOME", str(home))
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
-        patch.setenv("GIT_CONFIG_SYSTEM", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        patch.setenv("HOME", str(home))  # git 2.31 knows no GIT_CONFIG_GLOBAL
         yield
 
 

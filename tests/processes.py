@@ -36,7 +36,10 @@ def set_format(folder, number):
 def published_files(folder):
     manifest = read_manifest(folder)
     blobs = {blob["file"] for blobs in manifest["blobs"].values() for blob in blobs.values()}
-    return {manifest["toc"]["file"], *blobs, *(f"{segment['name']}.seg" for segment in manifest["segments"])}
+    segments = (
+        f"{each['name']}.{kind}" for each in manifest["segments"] for kind in ("seg", "terms") if kind in ("seg", *each)
+    )
+    return {manifest["toc"]["file"], *blobs, *segments}
 
 
 def leftovers(folder):

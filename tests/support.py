@@ -2,9 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE_LOG = ROOT / "examples" / "invented-log.txt"
@@ -41,7 +44,7 @@ class Repo:
     def commit(
         self, message, files=None, *, on="main", parents=None, author="Zoë Example <zoe@example.org>", authored=None
     ):
-        """`files` maps paths to content. With `on=None`, no branch moves."""
+        """`files` maps paths to content, or to None to delete one. With `on=None`, no branch moves."""
         parents = [parent for parent in [self.tip(on)] if parent] if parents is None else parents
         stream = self._command(on or "scratch", message, files, author, authored, parents)
         commit = self.git("fast-import", "--quiet", "--force", stdin=stream + b"\nget-mark :1\n")
@@ -82,7 +85,12 @@ class Repo:
         stream = f"{head}committer {author} {self.clock} +0100\ndata {len(data)}\n".encode() + data + b"\n"
         stream += "".join(f"{'merge' if n else 'from'} {parent}\n" for n, parent in enumerate(parents)).encode()
         for path, content in ({"steps.txt": str(self.clock)} if files is None else files).items():
-            stream += f"M 644 inline {path}\ndata {len(content.encode())}\n{content}\n".encode()
+            data = content.encode() if isinstance(content, str) else content
+            stream += (
+                f"D {path}\n".encode()
+                if data is None
+                else f"M 644 inline {path}\ndata {len(data)}\n".encode() + data + b"\n"
+            )
         return stream
 
 
@@ -151,6 +159,13 @@ class Command:
     def start(self, *arguments, **options):
         options = {"env": self.env, "cwd": self.cwd, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         return subprocess.Popen([BIN / "commitdex", *map(str, arguments)], **options)
+
+
+def program(name):
+    """Its path. A machine without it skips the test, unless that is CI."""
+    if not (path := shutil.which(name, path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")):
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"needs {name}")
+    return path
 
 
 def everything(index, query=""):

@@ -181,5 +181,5 @@ def test_any_log_gives_records_or_is_refused(tmp_path_factory, start, text):
 @given(text=texts(MESSAGE_PIECES))
 def test_a_log_of_bodies_loses_no_line(text):
     lines = f"{BANNER}\n{text}".split("\n")
-    kept = [line for entry in read_log(iter(lines)) for line in entry.message.split("\n")]
+    kept = [line for entry in read_log(iter(lines), print) for line in entry.message.split("\n")]
     assert [line for line in kept if line.strip()] == [line for line in lines if line.strip()]

@@ -22,8 +22,9 @@ def test_a_wheel_holds_all_that_is_needed(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for name in ("indexer", "webui"):
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
-    for name in ("pyproject.toml", "README.md"):
-        shutil.copy(ROOT / name, source)
+    (source / "docs").mkdir()
+    for name in ("pyproject.toml", "README.md", "docs/git-dex.1"):
+        shutil.copy(ROOT / name, source / name)
     offline = ("--no-deps", "--no-index", "--no-build-isolation")
     subprocess.run([sys.executable, "-m", "pip", "install", "--quiet", *offline, "--target", site, source], check=True)
     shutil.rmtree(source)
@@ -31,3 +32,5 @@ def test_a_wheel_holds_all_that_is_needed(tmp_path):
     subprocess.run([site / "bin" / "commitdex", "index", EXAMPLE_LOG], **options)
     subprocess.run([sys.executable, "-c", VISIT, site], **options)
     assert (site / "bin" / "git-dex").exists()
+    # Git answers `git dex --help` with the manual page, which man finds beside the folders on PATH.
+    assert (site / "share" / "man" / "man1" / "git-dex.1").exists()

@@ -15,7 +15,7 @@ from ..types import Printed
 _MOST_MESSAGES, _MOST_COMMITS = 5, 200
 _FEWEST_LETTERS, _FEWEST_WORDS = 10, 2
 # A message must explain this much of the line, or else be too long for chance.
-_LEAST_SHARE, _SURE_LETTERS, _SURE_WORDS = 0.3, 16, 4
+_LEAST_SHARE, _SURE_LETTERS, _SURE_WORDS = 0.25, 16, 4
 _RIVAL_SHARE = 0.6  # of the best message's letters
 _TEST_SHARE = 0.9  # tests and documents repeat what the code prints
 _WORD = re.compile("[A-Za-z]{2,}")

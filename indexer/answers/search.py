@@ -8,7 +8,7 @@ from typing import NamedTuple
 from .. import limits
 from ..engines.protocol import Matches, Snapshot
 from ..errors import QueryError
-from ..model.qualifiers import FACETS, SORTS
+from ..model.qualifiers import FACETS, QUALIFIERS, SORTS
 from ..model.record import Record, number_for
 from ..model.tree import NOTHING, Node, Ranking, Terms, all_of, any_of
 from ..query.filters import Filters
@@ -159,7 +159,9 @@ def _near(snapshot: Snapshot, plan: Plan, weighing: Weighing, hits: list[Group],
 def _code(snapshot: Snapshot, query: str, plan: Plan) -> list[Printed]:
     if plan.lines or len(plan.wanted) < 3 or not any(info.diffs for info in snapshot.sources.values()):
         return []
-    typed = " ".join(wanted.typed for wanted in plan.wanted)
+    typed = " ".join(
+        chunk for chunk in query.split() if chunk.lstrip("-").partition(":")[0] not in QUALIFIERS or chunk.isalpha()
+    )
     if typed.islower() and _KEYWORDS.fullmatch(typed):
         return []
     from .code import printed_by

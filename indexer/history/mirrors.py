@@ -1,6 +1,8 @@
 """Links sources to each other: mirrors, clones, saved logs and published notes of the same change."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from ..model.record import is_hash, record_id
 from .lineage import History, Provenance
@@ -26,7 +28,8 @@ def join(histories: Sequence[History]) -> None:
     def root(place: _Place) -> _Place:
         return leader((place[0], histories[place[0]].roots[place[1]]))
 
-    for group in [*_same_hash(histories), *_same_text(histories)]:
+    texts = list(_same_text(histories))
+    for group in [*_same_hash(histories), *texts, *_same_title(histories, texts)]:
         senior = min(group, key=lambda place: seniority(place)[1:])
         # A mirror's own pull request may hold commits of many upstream ones, so a commit follows its original alone.
         commits = [
@@ -98,6 +101,34 @@ def _same_text(histories: Sequence[History]) -> Iterator[list[_Place]]:
             group = [(number, row) for number, row in group if histories[number].provenance(row) is Provenance.BODY]
         if len(group) > 1:
             yield group
+
+
+def _same_title(histories: Sequence[History], texts: list[list[_Place]]) -> Iterator[list[_Place]]:
+    """A log of bodies runs other commits' text into a merge's. Once some of it is found in a repository, the title
+    will do for the rest: where only one merge has it, or only one between the merges above and below it."""
+    anchors: dict[tuple[int, int], dict[int, int]] = {}  # by log and repository: a date for each row that is linked
+    for group in texts:
+        for (log, row), (repository, found) in product(group, repeat=2):
+            if histories[repository].is_repository and histories[log].provenance(row) is Provenance.BODY:
+                anchors.setdefault((log, repository), {})[row] = histories[repository].table.dates[found]
+    for (log, repository), dates in sorted(anchors.items()):
+        own, other, linked = histories[log].table, histories[repository].table, sorted(dates)
+        rows = [
+            row
+            for row, text in enumerate(own.message_fingerprints)
+            if text and row not in dates and not is_hash(own.keys[row])
+        ]
+        bearers: dict[str, list[int]] = {own.titles[row]: [] for row in rows}
+        for found, title in enumerate(other.titles):
+            if title in bearers and other.message_fingerprints[found]:
+                bearers[title].append(found)
+        for row in rows:
+            options, at = bearers[own.titles[row]], bisect_left(linked, row)
+            if len(options) > 1 or own.titles[row].count(" ") < 2:
+                around = sorted(dates[each] for each in linked[max(at - 1, 0) : at + 1])
+                options = [found for found in options if around[0] <= other.dates[found] <= around[-1]]
+            if len(options) == 1:
+                yield [(log, row), (repository, options[0])]
 
 
 def _share_published(histories: Sequence[History], group: list[_Place]) -> None:

@@ -13,7 +13,7 @@ from ..model.qualifiers import DIFF_QUALIFIERS, TEXT_QUALIFIERS
 from ..model.tree import EVERYTHING, NOTHING, And, Node, Not, Or, Phrase, Prefix, Terms, all_of, any_of, term
 from ..text.tokens import Word, stem, word, words
 from .filters import Filters, expand, hash_filter, page_filter
-from .parser import AllOf, AnyOf, Clause, Text, Without, parse
+from .parser import AllOf, AnyOf, Clause, Text, Without, parse, readable
 
 if TYPE_CHECKING:
     from .changed_lines import LineSearch
@@ -52,6 +52,7 @@ class Plan(NamedTuple):
 
 
 def make_plan(snapshot: Snapshot, query: str) -> Plan:
+    query = readable(query)
     spelled_out = _SPELLED_OUT.fullmatch(query.strip())
     clause = parse(spelled_out["hash"] or f"#{spelled_out['number']}" if spelled_out else query)
     planner = _Planner(snapshot, query, alone=isinstance(clause, Text))

@@ -52,7 +52,7 @@ def to_document(record: Record) -> Document:
     passages = {field: _passages(found) for field, found in texts.items() if found}
     if "branch" in passages:  # it has no qualifier, so only phrases look here, and a join is no phrase
         passages["branch"] = [passage for passage in passages["branch"] if len(passage) > 1]
-    people = dict.fromkeys((record.entry.author, record.entry.email, record.handle, record.person, *record.co_authors))
+    people = dict.fromkeys((record.entry.author, record.entry.email, record.handle, *record.co_authors))
     passages["author"] = list(map(person_terms, filter(None, people)))
     date = datetime.fromisoformat(record.entry.date) if record.entry.date else None
     seconds = int(date.timestamp()) if date else NO_DATE

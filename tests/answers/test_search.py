@@ -100,7 +100,7 @@ def test_facets_count_every_match(story_index):
     facets = story_index.search("is:merge", limit=1)["facets"]
     assert facets["sig"] == {"scheduling": 2, "storage": 2, "apps": 1}
     assert facets["release"] == {"v1.1.0": 5, "v1.0.0": 1, "v1.0.1": 1}
-    assert facets["author"] == {"example-dev": 6, "Harbour-Master": 1}
+    assert facets["author"] == {"Zoë Example": 7}
     assert facets["month"] == {"2017-07": 7}
 
 

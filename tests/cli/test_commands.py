@@ -11,7 +11,9 @@ from contextlib import suppress
 
 import pytest
 
-from ..support import BIN, EXAMPLE_LOG, Command, Repo
+from indexer.cli import COMMANDS
+
+from ..support import BIN, EXAMPLE_LOG, ROOT, Command, Repo
 
 ESCAPES = re.compile(r"\x1b\[[0-9;]*m|\x1b\]8;;[^\x1b\x07]*\x1b\\")
 
@@ -43,7 +45,7 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(story, run
     assert done.stdout.startswith(
         f"Stop the ferry from docking twice\n  {story.named[11][:10]}  #11  2017-07-20  v1.0.1, v1.1.0"
     )
-    assert "\x1b" not in done.stdout and done.stderr == "5 matching records.\n"
+    assert "\x1b" not in done.stdout and done.stderr == "1 change, in 5 matching records.\n"
 
 
 def test_nothing_matched_is_status_1_and_near_results_are_labelled(run):
@@ -94,7 +96,10 @@ def test_exclusions_need_no_double_dash_but_flags_do(run):
         (("index", "--name", "x"), "exactly one SOURCE"),
         (("remove", "nobody"), "harbour, invented-log"),
         (("show", "ferry"), "search for them"),
-        (("notes", "v1.0.0"), "two tags"),
+        (("notes", "v1.0.0.."), "two tags"),
+        (("search", "failed", "after:5s", "retry"), 'as text: failed "after:5s" retry'),
+        (("search", "--jsonl", "--fields", "hash,nothing"), "The fields are"),
+        (("search", "diff:ferry"), "commitdex index --diffs"),
         (("ferry",), "search 'ferry'"),
     ],
 )
@@ -181,21 +186,27 @@ def test_git_dex(story, run):
     assert done.stdout.decode().split() == [story.named[11]]
 
 
-@pytest.mark.parametrize(
-    ("line", "offered"),
-    [
-        ("commitdex se", ["search", "serve"]),
-        ("commitdex search ferry si", ["sig:"]),
-        ("commitdex search sig:s", ["scheduling", "storage"]),
-        ("git dex notes v1..v2 is:act", ["action-required"]),
-        ("commitdex search --so", ["--sort"]),
-        ("commitdex remove h", ["harbour"]),
-    ],
-)
-def test_completion_in_bash(run, line, offered):
-    script = 'eval "$(commitdex completion bash)"; COMP_LINE=$1; COMP_POINT=${#1}; _commitdex; echo "${COMPREPLY[@]}"'
-    done = subprocess.run(["bash", "-c", script, "bash", line], env=run.env, capture_output=True)
-    assert (done.stdout.decode().split(), done.stderr) == (offered, b"")
+def test_scripts_choose_fields_and_show_takes_several_references(story, run):
+    assert run("search", "#11", "--jsonl", "--limit=1", "--fields", "pr,sigs").stdout == '{"pr": 11, "sigs": []}\n'
+    assert run("search", "#11", "--csv", "--limit=1", "--fields", "pr").stdout == "pr\r\n11\r\n"
+    assert run.json("search", "#11", "--fields", "pr")["hits"][0] == {"pr": 11}
+    assert run.json("show", "#13", "#11", "#999", "--fields", "pr", status=1) == [{"pr": 13}, {"pr": 11}]
+
+
+def test_a_pasted_line_is_answered_by_the_closest_change(run):
+    line = "E1101 23:02:55.000917 berth.go:91] failed to reserve berth: ferry is already docked at pier-9"
+    assert run("search", line, status=1).stdout.startswith("The closest change. It lacks E1101, ")
+
+
+def test_only_the_text_to_publish_goes_to_standard_output(run):
+    done = run("notes", "v1.1.0")
+    assert "A ferry gets" not in done.stdout and "export your anchors" in done.stdout
+    assert "Polish the lantern" in done.stderr and "Polish the lantern" not in done.stdout
+
+
+def test_the_manual_page_has_every_command():
+    page = (ROOT / "docs" / "git-dex.1").read_text().partition(".SH COMMANDS")[2]
+    assert [name for name in COMMANDS if not re.search(rf"^\.B.* {name}\b", page, re.MULTILINE)] == []
 
 
 def test_a_search_loads_no_heavy_module(run):

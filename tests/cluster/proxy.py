@@ -89,9 +89,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def make_certificate(path, subject):
-    """Self-signed, so it is also the file of its own authority."""
-    options = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", "/CN=test"]
+def make_certificate(path, subject, *signing):
+    """Unless `signing` names another, it is also the file of its own authority."""
+    options = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", f"/CN={path.stem}", *signing]
     files = ["-out", path, "-keyout", path.with_suffix(".key")]
     subprocess.run(
         ["openssl", *options, "-addext", f"subjectAltName={subject}", *files], check=True, capture_output=True

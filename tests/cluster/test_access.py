@@ -3,6 +3,7 @@
 import base64
 import logging
 import socket
+import ssl
 import subprocess
 import sys
 
@@ -80,7 +81,7 @@ def test_a_certificate_for_another_host_is_refused(cluster, name, tmp_path, monk
     certificate = make_certificate(tmp_path / "other.pem", "DNS:other.invalid")
     monkeypatch.setenv("COMMITDEX_CLUSTER_CA", str(certificate))
     with Proxy(cluster.url, certificate) as proxy:
-        assert "cannot be verified" in str(failure(Index(f"{proxy.url}/{name}").status))
+        assert "cannot be verified (IP address mismatch" in str(failure(Index(f"{proxy.url}/{name}").status))
 
 
 def test_an_unreadable_authority_file_is_named(closed_port, tmp_path, monkeypatch):
@@ -160,3 +161,32 @@ def test_without_the_extra_the_error_gives_the_install_command(closed_port):
 
 def test_a_local_index_does_not_need_the_extra(tmp_path):
     assert run_without_the_client("index", "--index", tmp_path / "index", EXAMPLE_LOG).returncode == 0
+
+
+def test_an_authority_with_no_key_usage_is_accepted_on_any_python(cluster, name, tmp_path, monkeypatch):
+    def strict(**options):  # as Python is from 3.13
+        context = default(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    authority, node, default = (
+        make_certificate(tmp_path / "ca.pem", "DNS:ca"),
+        tmp_path / "node.pem",
+        ssl.create_default_context,
+    )
+    make_certificate(node, "IP:127.0.0.1", "-CA", authority, "-CAkey", authority.with_suffix(".key"))
+    monkeypatch.setattr(ssl, "create_default_context", strict)
+    monkeypatch.setenv("COMMITDEX_CLUSTER_CA", str(authority))
+    with Proxy(cluster.url, node) as proxy:
+        assert Index(f"{proxy.url}/{name}").add(EXAMPLE_LOG)["records"] > 0
+
+
+def test_a_cluster_that_balances_three_zones_gets_a_range_of_replicas_that_it_takes(proxy, proxied):
+    def balancing(request):
+        if b"auto_expand_replicas" in request.body and b'"0-2"' not in request.body:
+            reason = "expected max cap on auto expand to be a multiple of total awareness attributes [3];"
+            return 400, {"error": {"type": "illegal_argument_exception", "reason": reason}}
+        return proxy.forward(request)
+
+    proxy.intercept = balancing
+    assert proxied.add(EXAMPLE_LOG)["records"] > 0

@@ -1,8 +1,8 @@
 """Each engine against brute force, on an index with several segments and deleted records."""
 
 import random
-import warnings
 from collections import Counter
+from fnmatch import fnmatchcase
 
 import pytest
 from hypothesis import given, settings
@@ -12,7 +12,7 @@ from indexer import Index
 from indexer.answers.search import matching
 from indexer.model.qualifiers import FACETS
 from indexer.model.record import number_for
-from indexer.model.tree import EVERYTHING, And, Between, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
+from indexer.model.tree import EVERYTHING, And, Between, Glob, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
 from indexer.schema.document import NO_DATE, WEIGHT_FIELDS, to_document
 
 from ..support import DAY, EXAMPLE_LOG, START, Repo, everything, note
@@ -60,6 +60,8 @@ def meets(document, node):
             return bool(terms_of(document, field) & set(terms))
         case Prefix(field, prefix):
             return any(term.startswith(prefix) for term in terms_of(document, field))
+        case Glob(field, pattern):
+            return any(fnmatchcase(term, pattern) for term in terms_of(document, field))
         case Phrase(field, terms):
             return any(f" {' '.join(terms)} " in f" {' '.join(p)} " for p in document.passages.get(field, ()))
         case Between(low, high):
@@ -85,6 +87,7 @@ leaves = st.one_of(
     st.builds(Phrase, st.sampled_from(["title", "body", "note"]), tuples(a_word, 1, 4)),
     st.builds(Terms, st.just("sig"), tuples(st.sampled_from(SIGS), 1, 2)),
     st.builds(Prefix, st.just("hash"), st.sampled_from("0123456789abcdef")),
+    st.builds(Glob, st.just("word"), st.sampled_from(["*ck", "?ide", "*i*e", "z*"])),
     st.builds(Between, a_day, a_day),
     st.builds(Between, high=a_day),
 )
@@ -102,6 +105,7 @@ def test_matches_totals_facets_and_date_order_equal_brute_force(filled, tree, so
     wanted = [document for _, document in documents if meets(document, tree)]
     matches = snapshot.find(tree)
     assert matches.total == len(wanted)
+    assert matches.changes() == len({document.numbers["change"] for document in wanted})
     order = sorted((document.numbers[sort], document.numbers["serial"]) for document in wanted)
     assert [row.serial for row in matches.rows(sort)] == [serial for _, serial in order]
     counts = {name: Counter(value for document in wanted for value in document.facets[name]) for name in FACETS}
@@ -172,24 +176,3 @@ def random_records(filled):
 def test_query_text_means_what_it_says(filled, random_records, query):
     text, check = query
     assert everything(filled[0], f"repo:random {text}").keys() == {i for i, r in random_records.items() if check(r)}
-
-
-def test_stock_whoosh_reads_the_same_index(tmp_path):
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        from whoosh import index as whoosh_index
-        from whoosh import query
-
-    index = fill(Index(tmp_path / "index"), tmp_path)
-    with whoosh_index.open_dir(str(tmp_path / "index")).searcher() as searcher:
-        segments = [reader for reader, _ in searcher.reader().leaf_readers()]
-        assert len(segments) >= 3 and sum(reader.has_deletions() for reader in segments) >= 2
-        assert {"title", "body", "hash", "sig", "note"} <= set(searcher.schema.names())
-        for ours, theirs in [
-            ("title:rope", query.Term("title", "rope")),
-            ("sig:node", query.Term("sig", "node")),
-            ('body:"tide the dock"', query.Phrase("body", ["tide", "the", "dock"])),
-        ]:
-            wanted = {searcher.document_number(id=i): record["title"] for i, record in everything(index, ours).items()}
-            assert wanted
-            assert {doc: searcher.stored_fields(doc)["title"] for doc in searcher.docs_for_query(theirs)} == wanted

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import pytest
 
-from indexer import Index
+from indexer import Index, SourceError
 
 from ..support import BANNER, Repo, everything, git, note
 
@@ -117,3 +117,56 @@ def test_a_log_folds_into_its_repository(story, story_index, tmp_path, index, op
     for source in (log, story.path) if log_first else (story.path, log):
         index.add(source)
     assert [hit["id"] for hit in index.search(limit=0)["hits"]] == [r["id"] for r in story_index.records()]
+
+
+def test_a_trailer_that_names_a_commit_of_the_same_repository(repo, index):
+    first = repo.commit("Oil the winch")
+    repo.commit(f"Oil the winch again\n\nKubernetes-commit: {first}")
+    index.add(repo.path)
+    alone = state(index)
+    (repo.path.parent / "log.txt").write_text(f"{first[:9]} Oil the winch\n")
+    index.add(repo.path.parent / "log.txt")
+    index.remove("log")
+    assert state(index) == alone and len(alone[1]) == 1
+
+
+def test_forks_are_linked_once_for_all_and_equal_those_indexed_one_by_one(repo, new_location, tmp_path):
+    def progress(name, stage, done, total):
+        stages.append(stage)
+
+    repo.commits(["One", "Two"])
+    forks = [Repo(tmp_path / name / "harbour") for name in "abc"]
+    together, apart, stages = Index(new_location()), Index(new_location()), []
+    for fork in forks:
+        fork.git("fetch", "--quiet", "--update-head-ok", repo.path, "main:main")
+    outcomes = list(together.update([forks[0].path, tmp_path / "absent", *(fork.path for fork in forks[1:])]))
+    assert [isinstance(outcome, SourceError) for outcome in outcomes] == [True, False, False, False]
+    for number, fork in enumerate(forks):
+        fork.commit(f"Fork {number}")
+        apart.add(fork.path)
+    assert [outcome["added"] for outcome in together.update(progress=progress)] == [1, 1, 1]
+    assert stages == ["reading"] * 3 + ["writing"] * 3 and state(together) == state(apart)
+
+
+def test_a_log_of_short_hashes_relates_only_what_it_names(tmp_path, index):
+    def related():
+        return {name: list(info.related) for name, info in index._engine.snapshot().sources.items() if info.related}
+
+    north, south = Repo(tmp_path / "north"), Repo(tmp_path / "south")
+    (tmp_path / "log.txt").write_text(f"{north.commit('North')[:7]} North\n")
+    south.commit("South")
+    for source in (tmp_path / "log.txt", south.path, north.path):
+        index.add(source)
+    assert related() == {"log": ["north"], "north": ["log"]}
+    index.remove("log")
+    assert related() == {}
+
+
+def test_a_merge_with_another_commits_text_run_into_it_is_still_found(repo, index, tmp_path):
+    repo.commit("Start")
+    for number, title in enumerate(("Fix typos", "Moor the ferry", "Fix typos", "Oil the big winch", "Light it"), 1):
+        repo.pull(number, title, f"Body {number}", commits=["Work\n\nA plain body." if number in (3, 4) else "Work"])
+    (tmp_path / "bodies.txt").write_bytes(git(repo.path, "log", "-8", "--format=%b"))
+    index.add(repo.path)
+    index.add(tmp_path / "bodies.txt")
+    assert [index.show(found)[0]["original"]["pr"] for found in everything(index, "repo:bodies")] == [5, 4, 3, 2]

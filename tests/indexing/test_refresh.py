@@ -6,7 +6,7 @@ import pytest
 
 from indexer import Index
 
-from ..support import everything, note
+from ..support import EXAMPLE_LOG, everything, note
 
 
 class Project:
@@ -121,3 +121,27 @@ def test_a_refresh_writes_only_what_changed(repo, index):
     assert changes() == (0, 1, 0)
     repo.git("update-ref", "refs/heads/main", first)
     assert changes() == (0, 0, 2)
+
+
+def test_a_copy_is_whole_while_its_origin_is_refreshed(repo, index, new_location):
+    def refresh_once(name, stage, done, total):
+        if stage == "reading" and len(everything(index, "repo:harbour")) == 1:
+            repo.commit("Two")
+            Index(index.location).refresh("harbour")
+
+    repo.commit("One")
+    repo.tag("v1.0.0")
+    index.add(EXAMPLE_LOG, name="a-log")
+    index.add(repo.path, diffs=True)
+    index.copy_to(copied := new_location(), progress=refresh_once)
+    assert len(everything(index, "repo:harbour")) == 2 and Index(copied).check() == []
+    assert (
+        len(everything(Index(copied), "diff:1 range:v1.0.0..main"))
+        == len(everything(Index(copied), "repo:harbour")) - 1
+    )
+
+
+def test_workers_may_write_to_standard_error(command):
+    log = "".join(f"{number + 16**9:x} Step\n" for number in range(6000)).encode()
+    command("index", "-", stdin=log, env=command.env | {"PYTHONPROFILEIMPORTTIME": "1"})
+    assert command.json("status")["records"] == 6000

@@ -3,6 +3,8 @@
 import os
 import pickle
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -80,9 +82,12 @@ def test_check_finds_harm_to_any_file_and_its_remedy_works(folder, tmp_path, har
         assert name in fault
         if "commitdex rebuild" in fault:
             index.rebuild()
+            if "Then index harbour again" in fault:
+                assert everything(index).keys() == before[1].keys() and index.status()["sources"][0]["error"]
+                index.refresh("harbour")
             assert answers(path.parent) == before
             continue
-        assert "move it away" in fault and str(EXAMPLE_LOG) in fault
+        assert name.endswith(".seg") and "move it away" in fault and str(EXAMPLE_LOG) in fault
         try:  # a rebuild that is tried all the same mends everything or deletes nothing
             index.rebuild()
         except IndexUnavailableError as error:
@@ -104,8 +109,9 @@ def test_starting_again_from_the_sources_that_check_names(command, folder):
 
 
 def test_damaged_postings_never_decide_what_is_deleted(folder):
-    segment = next(folder.glob("*.seg"))
-    flip(segment, segment.stat().st_size * 3 // 4)
+    with closing(sqlite3.connect(next(folder.glob("*.terms")))) as terms, terms:
+        others = "select start from terms where term = 'harbour' order by count desc"
+        terms.execute(f"update terms set start = ({others}) where term = 'invented-log'")
     with pytest.raises(IndexUnavailableError, match="commitdex check"):
         Index(folder).remove("invented-log")
     Index(folder).rebuild()

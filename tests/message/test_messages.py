@@ -181,3 +181,17 @@ def test_boilerplate_is_kept_but_not_searched(local_index, repo):
     local_index.add(repo.path)
     assert [titles(local_index, word) for word in ("submit", "sailor", "reviewer", "tide")] == [[], [], [], ["Moor it"]]
     assert "Thanks, sailor" in local_index.show("#7")[0]["message"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        *((f"```release-note\n{word}\n```", None) for word in ("NOTE", "Non", "TBD", "``")),
+        ("```release-note\nnone\nFerries dock once.\n```", "Ferries dock once."),
+        ("```release-note\nFerries dock once.\n``\n```", "Ferries dock once."),
+        ("```\nrelease-note\nFerries dock once.\n```", "Ferries dock once."),
+        ("BREAKING-CHANGE: Dock once,\nand no more.\n\nSigned-off-by: A <a@example.org>", "Dock once,\nand no more."),
+    ],
+)
+def test_what_is_left_of_a_carelessly_written_note(text, expected):
+    assert parse(f"Dock\n\n{text}\n").note == expected

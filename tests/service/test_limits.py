@@ -3,12 +3,15 @@
 import gzip
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from indexer import Index, limits
+from indexer import Index, QueryError, deadline, limits, time_limit
+from webui.app import create_app
 
-from ..processes import capped
+from ..processes import capped, eventually
 from ..support import BANNER, ROOT
 
 pytestmark = pytest.mark.slow
@@ -21,11 +24,12 @@ HEADERS = "commit abcdef012345\nAuthor: A <a@example.org>\n\n"
     "arguments",
     [
         ["x" * (limits.QUERY_CHARACTERS + 1)],
-        ["x " * (limits.QUERY_WORDS + 1)],
+        ["--jsonl", "x " * (limits.QUERY_WORDS + 1)],
+        ["x " * (limits.PASTED_CHARACTERS // 2 + 1)],
         ["(" * 1500 + "x" + ")" * 1500],
         ["NOT " * 900 + "x"],
     ],
-    ids=["length", "words", "brackets", "negations"],
+    ids=["length", "words", "paste", "brackets", "negations"],
 )
 def test_a_query_past_a_limit(command, folder, arguments):
     assert "the limit of" in command("search", *arguments, status=2, preexec_fn=CAPS).stderr
@@ -82,3 +86,40 @@ def test_cost_is_linear(reader):
         [sys.executable, "-m", "tests.service.repetitions", reader], cwd=ROOT, preexec_fn=CAPS, capture_output=True
     )
     assert done.returncode == 0, (done.stdout.splitlines()[-1], done.stderr)
+
+
+@pytest.mark.parametrize("path", ["/api/v1/search?q=ferry", "/api/v1/notes?range=v1.1.0", "/?q=ferry", "/feed.atom"])
+def test_a_request_past_its_time_is_refused(story_index, monkeypatch, path):
+    monkeypatch.setattr(limits, "REQUEST_SECONDS", 0)
+    client = create_app(story_index.location).test_client()
+    refusal = client.get(path)
+    assert refusal.status_code == 400 and "limit of 0 seconds" in refusal.text
+
+
+def test_long_questions_take_turns_while_quick_ones_pass(folder):
+    stop, index = threading.Event(), Index(folder)
+
+    def long_question():
+        with time_limit(60):
+            while not stop.is_set():
+                deadline.check()
+                if deadline._limit.get().has_turn:
+                    stop.wait()
+
+    def one_too_many():
+        with time_limit(1):
+            while True:
+                deadline.check()
+                assert not deadline._limit.get().has_turn
+
+    with ThreadPoolExecutor(2) as pool:
+        try:
+            running = [pool.submit(long_question) for _ in range(2)]
+            eventually(lambda: not deadline._turns._value)
+            with time_limit(60):
+                assert index.search("ferry")["total"]
+            with pytest.raises(QueryError, match="limit of 1 seconds"):
+                one_too_many()
+        finally:
+            stop.set()
+    assert [each.result() for each in running] == [None, None] and deadline._turns._value == 2

@@ -1,9 +1,12 @@
 """The server as a process, on loopback."""
 
+import http.client
 import json
+import re
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
 import sys
 import threading
@@ -13,9 +16,10 @@ import pytest
 
 from indexer import Index
 
+from ..cluster.proxy import make_certificate
 from ..fixtures.make_format import FIXTURES
 from ..processes import eventually
-from ..support import BIN, EXAMPLE_LOG
+from ..support import BIN, EXAMPLE_LOG, ROOT, program
 
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT])
@@ -146,6 +150,40 @@ def test_behind_a_proxy(serve, folder):
     assert {host: server.get("/history/healthz", Host=host)[0] for host in hosts} == hosts
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_behind_nginx_with_tls(serve, folder, tmp_path, is_trusted):
+    server, pem = (
+        serve(*["--trusted-proxy", "127.0.0.1"] * is_trusted),
+        make_certificate(tmp_path / "site.pem", "IP:127.0.0.1"),
+    )
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    # The lines that pass the request on are the manual's own.
+    passing = re.findall(r"proxy_set_header .*;", (ROOT / "docs" / "operations.md").read_text())
+    folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
+    (tmp_path / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders} server {{ "
+        f"listen 127.0.0.1:{port} ssl; ssl_certificate {pem}; ssl_certificate_key {pem.with_suffix('.key')}; "
+        f"location / {{ proxy_pass http://127.0.0.1:{server.url.port}; {' '.join(passing)} }} }} }}"
+    )
+    with subprocess.Popen([program("nginx"), "-e", "stderr", "-c", tmp_path / "nginx.conf"]) as nginx:
+        try:
+            eventually((tmp_path / "pid").exists)
+            context = ssl.create_default_context(cafile=pem)
+            connection = http.client.HTTPSConnection(
+                "127.0.0.1", port, source_address=("127.0.0.7", 0), context=context
+            )
+            connection.request("GET", "/opensearch.xml", headers={"X-Forwarded-For": "192.0.2.1"})
+            text = connection.getresponse().read().decode()
+            connection.close()
+        finally:
+            nginx.terminate()
+    assert f'template="{"https" if is_trusted else "http"}://127.0.0.1:{port}/' in text
+    eventually(lambda: "GET" in server.log)
+    assert f" {'127.0.0.7' if is_trusted else '127.0.0.1'} GET /opensearch.xml" in server.log
+
+
 def test_foreign_hosts_are_refused_by_default(serve, folder):
     assert serve().get("/healthz", Host="rebound.example.net")[0] == 400
 
@@ -167,7 +205,9 @@ def test_a_taken_port(command, folder):
     assert "is taken" in said and "--port" in said
 
 
-@pytest.mark.parametrize("option", ["--port=70000", "--refresh=nan", "--url-prefix=/a?b", "--allow-host=a:80"])
+@pytest.mark.parametrize(
+    "option", ["--port=70000", "--refresh=nan", "--url-prefix=/a?b", "--allow-host=a:80", "--trusted-proxy=a"]
+)
 def test_bad_options(command, option):
     assert option.partition("=")[0] in command("serve", option, status=2).stderr
 

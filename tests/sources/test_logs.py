@@ -97,6 +97,41 @@ def test_date_styles(story, read, style):
     assert read(saved(story, f"-1 --date={style}"))[0]["date"] == story.git("log", "-1", "--format=%cI")
 
 
+@pytest.mark.parametrize("options", ["", "--pretty=fuller", "--pretty=raw", "--date=unix"])
+def test_a_reversed_log_gives_the_same_records(story, read, options):
+    assert read(saved(story, f"--reverse {options}")) == read(saved(story, options), "other")
+
+
+@pytest.mark.parametrize("style", ["format:%Y%m%d", "short", "unix", "local"])
+def test_dates_that_give_the_day(story, read, style):
+    assert read(saved(story, f"-1 --date={style}"))[0]["date"][:10] == story.git("log", "-1", "--format=%cs")
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--pretty=email", "--pretty=email"),
+        ("--pretty=mboxrd --graph", "--pretty=email"),
+        ("--pretty=reference", "--pretty=reference"),
+        *((f"--date={style}", "--date=iso") for style in ("relative", "human", "format:%d/%m/%y")),
+        ("--oneline --decorate", "--no-decorate"),
+    ],
+)
+def test_a_form_that_cannot_be_read_whole_says_why(tangled, command, options, cause):
+    assert cause in command("index", "-", stdin=saved(tangled[0], options), status=None).stderr
+
+
+def test_a_log_without_parents_leaves_a_commits_pull_request_unknown_rather_than_wrong(repo, read):
+    start = repo.commit("Start")
+    side = repo.commit("Draft", on=None, parents=[start])
+    direct = repo.commit("Pushed directly")
+    side = repo.commit("Merge main into the draft", on=None, parents=[side, direct])
+    repo.commit("Also pushed directly")
+    repo.commit("Merge pull request #1 from a/draft\n\nFinish", parents=[repo.tip(), side])
+    numbers = {record["title"]: record["pr"] for record in read(saved(repo, ""))}
+    assert (numbers["Finish"], numbers["Pushed directly"], numbers["Start"]) == (1, None, None)
+
+
 SAVINGS = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
     "cr": lambda text: text.replace("\n", "\r").encode(),
@@ -220,3 +255,9 @@ def test_published_notes(read, notes, encoding):
 def test_json_that_is_no_release_notes(read, text, cause):
     with pytest.raises(SourceError, match=cause):
         read(text, "notes.json")
+
+
+def test_a_note_that_is_not_to_be_published_is_no_release_note(read, local_index):
+    (record,) = read(json.dumps([NOTE | {"do_not_publish": True, "action_required": True}]), "notes.json")
+    assert (record["release_note"], record["action_required"], record["sigs"]) == (None, False, ["api-machinery"])
+    assert local_index.search("ferries")["total"] == 1

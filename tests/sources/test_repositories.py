@@ -169,7 +169,7 @@ class Forge(BaseHTTPRequestHandler):
     """Serves repositories to one user, through git's own CGI program."""
 
     def do_GET(self):
-        if self.headers["Authorization"] != f"Basic {base64.b64encode(b'zoe:hunter2').decode()}":
+        if self.headers["Authorization"] != f"Basic {base64.b64encode(self.server.credentials).decode()}":
             self.wfile.write(b'HTTP/1.0 401 Unauthorized\r\nWWW-Authenticate: Basic realm="forge"\r\n\r\n')
             return
         path, _, query = self.path.partition("?")
@@ -192,12 +192,12 @@ class Forge(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def url(clone, tmp_path, monkeypatch):
+def url(clone, tmp_path, monkeypatch, request):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Forge) as server:
-        server.root = str(tmp_path)
+        server.root, server.credentials = str(tmp_path), getattr(request, "param", b"zoe:hunter2")
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        yield f"http://zoe:hunter2@127.0.0.1:{server.server_port}/harbour"
+        yield f"http://{server.credentials.decode()}@127.0.0.1:{server.server_port}/harbour"
         server.shutdown()
 
 
@@ -223,11 +223,32 @@ def test_a_replaced_source_leaves_no_clone(local_index, url, repo):
     assert not os.listdir(Path(local_index.location, "clones"))
 
 
+@pytest.mark.parametrize("url", [b"zoe:hunter2", b"zoe:a/hunter2$(x)"], indirect=True)
 def test_credentials_are_neither_shown_nor_in_the_index(command, url, repo):
     runs = [command("index", url.replace("hunter2", "hunter3"), status=2), command("index", url), command("index")]
     shutil.rmtree(repo.path)
     runs += [command("index", status=2), command("status"), command("status", "--json"), command("search", "--json")]
     assert "Cannot fetch" in runs[0].stderr and "Not up to date" in runs[4].stdout
     assert not any("hunter" in run.stdout + run.stderr for run in runs)
-    assert [path.name for path, data in contents(command.index).items() if b"hunter" in data] == ["config"]
+    assert [path.name for path, data in contents(command.index).items() if b"hunter" in data] == []
     assert Path(command.index, "clones").stat().st_mode & 0o077 == 0
+
+
+def test_git_never_asks_for_a_password(command, url, tmp_path):
+    (tmp_path / "ask").write_text(f"#!/bin/sh\ntouch {tmp_path}/asked\n")
+    (tmp_path / "ask").chmod(0o755)
+    asking = dict.fromkeys(("GIT_ASKPASS", "SSH_ASKPASS"), str(tmp_path / "ask"))
+    command("index", url.replace("zoe:hunter2@", ""), env=command.env | asking, status=2)
+    assert not (tmp_path / "asked").exists()
+
+
+def test_a_password_in_an_older_clone_moves_out_and_goes_with_its_source(local_index, url, monkeypatch, tmp_path):
+    local_index.add(url)
+    (kept,) = Path(local_index.location, "clones").iterdir()
+    git(kept, "config", "remote.origin.url", url)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    local_index.refresh("harbour")
+    assert "hunter2" not in (kept / "config").read_text()
+    local_index.refresh("harbour")
+    local_index.remove("harbour")
+    assert not any(b"hunter2" in data for data in contents(tmp_path / "state").values())

@@ -59,7 +59,7 @@ def test_pick_two_tags(open_tab, site, scripts):
     tab = open_tab(java_script_enabled=scripts)
     tab.goto(f"{site}/notes")
     expect(tab.get_by_label("To", exact=True)).to_have_value("v1.1.0")
-    tab.get_by_label("From", exact=True).select_option("v1.0.0")
+    tab.get_by_label("From", exact=True).fill("v1.0.0")
     tab.get_by_role("button", name="Show notes").click()
     expect(tab).to_have_url(site + NOTES)
     expect(tab.get_by_role("heading", name="Action required")).to_be_visible()
@@ -93,7 +93,7 @@ def test_a_qualifier_and_then_its_value_complete(open_tab, site):
     tab = open_tab()
     tab.goto(site)
     box = tab.get_by_role("combobox")
-    box.fill("tide si")
+    box.fill("(tide OR lantern) si")
     tab.get_by_role("option", name="sig:").click()
     expect(tab.get_by_role("option", name="sig:apps")).to_be_visible()
     tab.keyboard.type("st")
@@ -101,15 +101,34 @@ def test_a_qualifier_and_then_its_value_complete(open_tab, site):
     assert not serious_faults(tab)
     box.press("ArrowDown")
     box.press("Enter")
-    expect(box).to_have_value("tide sig:storage ")
+    expect(box).to_have_value("(tide OR lantern) sig:storage ")
     box.press("Enter")
     expect(tab.get_by_role("heading", level=1)).to_have_text("1 matching record")
+
+
+def test_a_completion_replaces_the_whole_word_and_a_late_one_replaces_nothing(open_tab, site):
+    tab, held = open_tab(), []
+    tab.goto(site)
+    box = tab.get_by_role("combobox")
+    box.fill("sig:sge tide")
+    box.evaluate("(box) => box.setSelectionRange(5, 5)")
+    tab.keyboard.type("t")
+    tab.get_by_role("option", name="sig:storage").click()
+    expect(box).to_have_value("sig:storage tide")
+    box.fill("lante")
+    expect(tab.get_by_role("option", name="lantern").first).to_be_visible()
+    tab.route("**/suggest?*", lambda route: held.append(route))
+    tab.keyboard.type("x")
+    box.press("ArrowDown")
+    box.press("Enter")
+    expect(tab).to_have_url(f"{site}/?q=lantex")
 
 
 def test_copying(open_tab, site, story, location):
     tab = open_tab()
     tab.goto(site + NOTES)
     tab.get_by_role("button", name="Copy Markdown").click()
+    expect(tab.get_by_role("button", name="Copied")).to_be_visible()
     assert clipboard(tab) == Index(location).notes("v1.0.0..v1.1.0")["markdown"]
     tab.goto(f"{site}/commit/%2311")
     tab.evaluate("navigator.clipboard.writeText = undefined")  # as on plain HTTP

@@ -1,5 +1,6 @@
 """What each page says."""
 
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from indexer import QUALIFIERS, Index
 from webui.app import create_app
 
+from ..support import EXAMPLE_LOG
 from .conftest import visit
 
 
@@ -27,12 +29,12 @@ def test_an_index_with_no_records_has_pages(repo, local_index):
     client = create_app(local_index.location).test_client()
     assert "0 records" in visit(client, "/").text
     assert "No matches" in visit(client, "/", q="").text
-    assert "has tags" in visit(client, "/notes").text
+    assert "Show notes" in visit(client, "/notes").text
 
 
 def test_a_hit_shows_its_facts(client, story):
     page = visit(client, "/", q="docking twice")
-    for fact in (story.named[11][:10], "Harbour-Master", "v1.1.0", "backported", "kind/bug", "Release note"):
+    for fact in (story.named[11][:10], "Zoë Example", "v1.1.0", "backported", "kind/bug", "Release note"):
         assert fact in page.text
     assert page.links["#11"] == "https://forge.example.org/example/harbour/pull/11"
     assert "Merge Bot" not in page.text
@@ -63,6 +65,9 @@ def test_each_bar_leads_to_as_many_records_as_it_counts(repo, local_index):
     bars = [query_of(address) for name, address in page.links.items() if name.endswith(": 2 records")]
     assert bars[0] == "dredge after:2017-07 before:2017-10"
     assert [local_index.search(query)["total"] for query in bars] == [2] * 4
+    page = visit(create_app(local_index.location).test_client(), "/", q="dredge after:2017-07-16 before:2030")
+    assert query_of(page.links["Q3 2017: 1 record"]) == "dredge after:2017-07-16 before:2017-10"
+    assert query_of(page.links["Remove after:2017-07-16 before:2030"]) == "dredge"
 
 
 def test_paging_keeps_the_search(client):
@@ -124,7 +129,10 @@ def test_many_candidates_and_many_files_are_cut_short(repo, local_index, tmp_pat
 
 def test_notes_come_in_the_order_of_the_markdown(client):
     text = visit(client, "/notes", range="v1.0.0..v1.1.0").text
-    places = [text.index(heading) for heading in ("Action required", "SIG scheduling", "Left out", "As Markdown")]
+    places = [
+        text.index(heading)
+        for heading in ("Action required", "SIG scheduling", "As Markdown", "not to publish", "Left out")
+    ]
     assert places == sorted(places)
     assert "3 of 5 merged pull requests had a note" in text
 
@@ -132,7 +140,7 @@ def test_notes_come_in_the_order_of_the_markdown(client):
 def test_a_bad_range_keeps_the_picker(client):
     page = visit(client, "/notes", 400, range="v1.0.0..v9")
     assert "does not know 'v9'" in page.text and "Show notes" in page.text
-    assert "try v1.0.0..v1.1.0" in visit(client, "/notes", range="v1.1.0..v1.0.0").links
+    assert "range=v1.0.0..v1.1.0" in visit(client, "/notes", range="v1.1.0..v1.0.0").links["Swap them"]
 
 
 def test_help_has_every_qualifier(client):
@@ -171,3 +179,24 @@ def test_what_a_branch_is_missing(client):
     text = visit(client, "/missing", branch="release-1.0").text
     assert "Drop the anchor store" in text and "Stop the ferry" not in text and "Cache tide" not in text
     assert "release-1.0" in visit(client, "/missing", 400, branch="release-2.0").text
+
+
+def test_each_example_of_the_help_page_finds_something_in_the_index_of_make_run(local_index):
+    local_index.add(EXAMPLE_LOG)
+    page = visit(create_app(local_index.location).test_client(), "/help")
+    queries = [query_of(address) for address in page.links.values() if "?q=" in address]
+    assert len(queries) >= 7 and all(local_index.search(query)["total"] for query in queries)
+
+
+def test_what_only_looks_like_a_qualifier_can_be_searched_as_text(client):
+    page = visit(client, "/", 400, q="failed after:5s retry")
+    assert query_of(page.links["Search for it as text"]) == 'failed "after:5s" retry'
+
+
+def test_digits_that_start_a_hash_point_to_the_pull_request_too(repo, local_index):
+    number = next(
+        commit[:4] for commit in repo.commits([f"Step {n}" for n in range(60)]) if re.match("[1-9][0-9]{3}", commit)
+    )
+    repo.commit(f"Oil the winch (#{number})")
+    local_index.add(repo.path)
+    assert f"#{number} Oil the winch" in visit(create_app(local_index.location).test_client(), f"/commit/{number}").text

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 from ... import deadline
@@ -32,33 +35,34 @@ class Written(NamedTuple):
     is_footer: bool = False
 
 
-class Item(NamedTuple):
+@dataclass
+class Item:
     carrier: Record  # the merge or commit in the range
     origin: Record | None  # what it backports; a batch of picks is an item for each
     records: Sequence[Record]  # those two, and those of their commits that say something
     notes: Sequence[Written]
 
-    @property
+    @cached_property
     def title(self) -> str:
         return (self.origin or self.carrier).title
 
-    @property
+    @cached_property
     def sigs(self) -> list[str]:
         return _each(record.sigs for record in self.records) or _each(record.inferred_sigs for record in self.records)
 
-    @property
+    @cached_property
     def kinds(self) -> list[str]:
         return _each(record.kinds for record in self.records)
 
-    @property
+    @cached_property
     def areas(self) -> list[str]:
         return _each(record.areas for record in self.records)
 
-    @property
+    @cached_property
     def advisories(self) -> list[str]:
         return _each(record.advisories for record in self.records)
 
-    @property
+    @cached_property
     def declines_note(self) -> bool:
         return any(record.declines_note for record in self.records)
 
@@ -232,4 +236,4 @@ def _coverage(commits: int, items: list[Item]) -> Coverage:
 
 
 def _each(lists: Iterable[Sequence[str]]) -> list[str]:
-    return list(dict.fromkeys(value for values in lists for value in values))
+    return list(dict.fromkeys(chain.from_iterable(lists)))

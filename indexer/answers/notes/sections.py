@@ -10,7 +10,7 @@ from .items import Item, Written
 HOUSEKEEPING, SEVERAL_SIGS = "Housekeeping", "Several SIGs"
 _ACTION, _SECURITY, _OTHER, _ONLY = "Action required", "Security", "Other", "Changes"
 _USED_SHARE = 0.4
-_FEWEST_OF_AN_AREA = 3
+_FEWEST_OF_AN_AREA = 5
 _CHORE_HEADINGS = ("Documentation", "Packaging", "Internal changes")
 _CHORE_AREAS = re.compile(
     r"docs?|tests?\w*|ci|gha|github|release-notes|thanks|changelog|deps?|dependenc\w+|build\(deps"
@@ -45,14 +45,12 @@ class Sections:
             telling = [item for item in items if not is_housekeeping(item)]
         enough = max(_USED_SHARE * len(telling), 1)
         self._asked_sigs = asked_sigs
-        self._by_sig = bool(asked_sigs) or 2 * sum(bool(item.sigs) for item in telling) >= enough
-        self._by_kind = (
-            sum(
-                any(kind in HEADING_OF for kind in item.kinds) or any(note.kind for note in item.notes)
-                for item in telling
-            )
-            >= enough
+        with_sig = sum(bool(item.sigs) for item in telling)
+        with_kind = sum(
+            any(kind in HEADING_OF for kind in item.kinds) or any(note.kind for note in item.notes) for item in telling
         )
+        self._by_kind = with_kind >= enough
+        self._by_sig = bool(asked_sigs) or with_sig >= (enough if self._by_kind else 1)
         areas = Counter(item.areas[0] for item in telling if item.areas)
         self._areas = {area for area, count in areas.items() if count >= _FEWEST_OF_AN_AREA and areas.total() >= enough}
 
