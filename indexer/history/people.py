@@ -17,7 +17,7 @@ def find_people(table: CommitTable, graph: Graph) -> list[str]:
     counts = Counter(table.authors)
 
     def likeliest(names: set[str]) -> str:
-        return max(names, key=lambda name: (" " in name, counts[name], name))
+        return max(names, key=lambda name: (" " in name, not name.islower(), counts[name], name))
 
     by_spelling: dict[str, set[str]] = {}
     for names in by_address.values():

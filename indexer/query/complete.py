@@ -27,7 +27,7 @@ def complete(snapshot: Snapshot, query: str) -> list[Completion]:
     assert last
     opening, name, settled, typed = last[1], last[2], last[4] or "", last[3] or last[5] or last[6] or ""
     try:
-        rest = make_plan(snapshot, query[: last.start()].rpartition(" OR ")[2]).match
+        rest = make_plan(snapshot, _last_alternative(query[: last.start()])).match
     except QueryError:
         rest = EVERYTHING
     rest = EVERYTHING if rest == NOTHING else rest
@@ -38,6 +38,14 @@ def complete(snapshot: Snapshot, query: str) -> list[Completion]:
         return [{"text": opening + text, "help": note} for text, note in found[: _MOST if typed else None]]
     values = _values(snapshot, rest, name, typed)[: None if name == "sig" else _MOST] if name in QUALIFIERS else []
     return [{"text": f"{opening}{name}:{settled}{_quoted(name, value)}", "help": note} for value, note in values]
+
+
+def _last_alternative(query: str) -> str:
+    """An OR in brackets that are closed again does not part the last word from what is before it."""
+    open_ors = (
+        found for found in re.finditer(" OR ", query) if query.count(")", found.end()) <= query.count("(", found.end())
+    )
+    return query[max((found.end() for found in open_ors), default=0) :]
 
 
 def _quoted(name: str, value: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..errors import SourceError
 from . import git
 
-_FILE_LINE = re.compile(r"(.+):([0-9]{1,9})(?::[0-9]*)?")
+_FILE_LINE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]*)?")
 
 
 def followed(folder: Path, head: str, path: str) -> list[str]:

@@ -30,8 +30,8 @@ def test_the_text_to_publish_stands_apart_from_what_is_to_check(story_index):
     ]
     assert result["review"].split("\n\n") == [
         "## 1 change without a note",
-        "### Other",
-        f"- Polish the lantern glass ([#16]({PULL}/16))",
+        "### Housekeeping",
+        f"1 change to dependencies, documentation, tests and tools: [#16]({PULL}/16).",
         "## Left out: reverted within this range",
         f"- Cache tide lookups ([#13]({PULL}/13), reverted by [#14]({PULL}/14))",
         "Coverage: 3 of 5 merged pull requests had a note.\n",
@@ -149,7 +149,7 @@ def test_titles_stand_in_where_nobody_writes_notes(released, index):
     released.commits(["chore: sweep", "Bump rope from 1.0 to 1.1", f"Oil it\n\n{note('NONE')}"])
     side = released.commit("fix: dry the deck", on=None, parents=[released.tip()])
     released.commit("Merge branch 'deck'", parents=[released.tip(), side])
-    released.pull(9, "Merge branch 'next' into main", commits=["fix: coil the rope"])
+    released.pull(9, "Merge branch 'next' into main", commits=["fix: coil the rope"], files={"rope.c": "1"})
     result = drafted(released, index)
     assert [(entry["section"], entry["text"]) for entry in result["changes"]] == [
         ("Action required", "feat!: drop the anchor"),
@@ -273,6 +273,8 @@ HTML = (
 @example(text="two \\\\<b>x</b>", is_title=False)
 @example(text="`a\n\n<b>`", is_title=False)
 @example(text="Run:\n~~~\nmoor", is_title=False)
+@example(text="~~~", is_title=True)
+@example(text="\\~~~", is_title=False)
 def test_no_note_becomes_html_or_swallows_its_link(story_notes, text, is_title):
     entry = story_notes["notes"][0] | {"text": text.strip() or "a", "note_from": None if is_title else "message"}
     page = Rendered(to_publish(story_notes | {"notes": [entry, story_notes["notes"][1]]}))

@@ -201,7 +201,7 @@ def test_a_pasted_line_is_answered_by_the_closest_change(run):
 def test_only_the_text_to_publish_goes_to_standard_output(run):
     done = run("notes", "v1.1.0")
     assert "A ferry gets" not in done.stdout and "export your anchors" in done.stdout
-    assert "Polish the lantern" in done.stderr and "Polish the lantern" not in done.stdout
+    assert "#16" in done.stderr and "#16" not in done.stdout
 
 
 def test_the_manual_page_has_every_command():

@@ -1,6 +1,5 @@
 """Copying, rebuilding and checking an index on a cluster, and leaving other indexes alone."""
 
-import json
 import os
 import shutil
 
@@ -10,7 +9,7 @@ from indexer import Index, IndexUnavailableError, QueryError, SourceError
 from indexer.engines import open_engine
 from indexer.engines.protocol import FORMAT, SourceInfo
 
-from ..fixtures.make_format import FIXTURES, observe, replay
+from ..fixtures.make_format import FIXTURES, expected, observe, replay
 from ..support import EXAMPLE_LOG, Command, everything
 from .proxy import error
 from .test_writers import kill_at
@@ -108,7 +107,7 @@ def test_a_newer_format_is_left_alone(cluster, name, direct):
 @pytest.fixture
 def older(direct):
     replay(FIXTURES / "format-1.cluster.json.gz", direct.location)
-    return json.loads((FIXTURES / "format-1" / "expected.json").read_text())
+    return expected()
 
 
 def test_a_user_who_may_only_read_an_older_index_is_told_the_remedy(older, proxy, proxied, direct):
@@ -182,7 +181,7 @@ def test_check_finds_lost_blobs(cluster, name, direct, story):
         cluster("DELETE", f"/{name}.catalog/_doc/{chunk}")
     faults = Index(direct.location).check()
     assert any("table" in fault and "commitdex rebuild" in fault for fault in faults)
-    assert any("refs" in fault and "commitdex remove" in fault for fault in faults)
+    assert any("refs" in fault and "commitdex rebuild" in fault for fault in faults)
     assert state_of(Index(direct.location).tags) == "damaged"
 
 

@@ -1,6 +1,5 @@
 """An index that a release stored opens whole. The fixtures were written by those releases, and are never changed."""
 
-import json
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -11,20 +10,12 @@ from indexer import Index, IndexUnavailableError
 from indexer.engines import protocol
 from webui.app import create_app
 
-from ..fixtures.make_format import FIXTURES, URL, observe, replay
+from ..fixtures.make_format import FIXTURES, URL, expected, observe, replay
 from ..processes import capped, contents, leftovers, read_manifest
 from ..support import EXAMPLE_LOG, Command, everything
 from .faults import STATUSES, strike
 
 KEPT = sorted(path.name for path in FIXTURES.glob("format-*") if path.is_dir())
-
-
-def expected(name="format-1"):
-    stored = json.loads((FIXTURES / name / "expected.json").read_text())
-    for story in stored["stories"].values():
-        if story["reverted_by"]:  # format 1 said that a change had shipped in the release that reverted it
-            story["shipped_in"] = []
-    return stored
 
 
 @pytest.fixture

@@ -73,7 +73,7 @@ _PATHS = {
         "search",
         "Ranked matches, with their exact total and facets.",
         types.Results,
-        _QUERY | {"schema": _TEXT | {"maxLength": indexer.limits.PASTED_CHARACTERS}},
+        _parameter("q", "A query. An empty one matches everything. Of a long paste, the start is used.", _TEXT),
         *_paging(DEFAULT_LIMIT),
         _parameter("sort", "The order of the hits.", _TEXT | {"enum": list(SORTS), "default": SORTS[0]}),
         _parameter("fold", "Whether the records of one change make one hit.", _BOOLEAN | {"default": True}),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from types import SimpleNamespace
 from typing import Any, cast
 
 from ... import deadline
@@ -138,7 +139,9 @@ def _parser(*, is_title: bool) -> Any:
     from markdown_it import MarkdownIt  # slow to load
     from mdformat.renderer import MDRenderer
 
-    options = {"html": False, "mdformat": {}, "parser_extension": [], "codeformatters": {}}
+    # The renderer leaves tildes as they are, and three at the start of a line would open a code block.
+    tildes = SimpleNamespace(RENDERERS={}, POSTPROCESSORS={"text": lambda text, *_: text.replace("~~~", r"\~\~\~")})
+    options = {"html": False, "mdformat": {}, "parser_extension": [tildes], "codeformatters": {}}
     parser = MarkdownIt("zero" if is_title else "commonmark", options, renderer_cls=cast(Any, MDRenderer))
     # In a title, `__init__` and `*.c` are what they look like. A note's heading would upset the document's.
     return (

@@ -24,10 +24,13 @@ def read_log(lines: Iterator[str], warn: Warn) -> Iterator[Entry]:
     plain = [line for line in map(uncoloured, head) if line.strip()]
     everything = chain(head, lines)
     first_body = next((number for number, line in enumerate(plain) if _is_boundary(line)), len(plain))
-    if any(starmap(starts_commit, pairwise(plain[: first_body + 1]))):
-        return read_commits(map(uncoloured, everything), warn)
-    if any(map(_EMAIL.fullmatch, plain[:first_body])):
+    starts = starmap(starts_commit, pairwise(plain[: first_body + 1]))
+    first_commit = next((number for number, is_start in enumerate(starts) if is_start), None)
+    # Either form may quote the other in a message, so the first one counts.
+    if any(map(_EMAIL.fullmatch, plain[:first_body][:first_commit])):
         raise SourceError(f"is in the form of --pretty=email or format-patch, which rewrites subjects. {USE_GIT_LOG}")
+    if first_commit is not None:
+        return read_commits(map(uncoloured, everything), warn)
     if first_body < len(plain):
         return _read_bodies(everything)
     if is_oneline(plain):
