@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from failover import ask
-from measure import QUERIES, add_commits, commitdex, git, median_seconds, print_table, seconds
+from measure import QUERIES, add_commits, commitdex, median_seconds, print_table, scratch_clone, seconds
 
 from indexer import Index
 
@@ -20,8 +20,7 @@ def main() -> None:
     arguments = parser.parse_args()
     url, name = arguments.url.rstrip("/"), f"benchmark-{os.urandom(4).hex()}"
     with tempfile.TemporaryDirectory() as scratch:
-        clone = Path(scratch, "clone.git")
-        git(Path(scratch), "clone", "--quiet", "--mirror", "--shared", str(arguments.repository.resolve()), str(clone))
+        clone = scratch_clone(arguments.repository, Path(scratch, "clone.git"))
         try:
             compare(clone, [f"{scratch}/index", f"{url}/{name}"], arguments.queries)
         finally:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import socket
 import statistics
 import subprocess
@@ -34,6 +35,11 @@ def seconds(work: Callable[..., object], *arguments: Any) -> float:
     start = time.perf_counter()
     work(*arguments)
     return time.perf_counter() - start
+
+
+def processor_seconds() -> float:
+    """Used so far by this process, and by its children that have ended."""
+    return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
 def median_seconds(runs: int, work: Callable[..., object], *arguments: Any) -> float:
@@ -71,26 +77,33 @@ def folder_mebibytes(folder: Path) -> float:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 2**20
 
 
+def scratch_clone(repository: Path, folder: Path) -> Path:
+    git(folder.parent, "clone", "--quiet", "--mirror", "--shared", str(repository.resolve()), str(folder))
+    return folder
+
+
 def add_commits(repository: Path, messages: Iterable[bytes]) -> None:
     """On top of HEAD. The repository must be a scratch clone."""
     branch, stream = git(repository, "symbolic-ref", "HEAD").strip(), b""
+    is_empty = not git(repository, "for-each-ref", branch.decode())
     for message in messages:
-        start = b"" if stream else b"from %s^0\n" % branch
+        start = b"" if stream or is_empty else b"from %s^0\n" % branch
         stream += b"commit %s\ncommitter Benchmark <benchmark@example.org> %d +0000\n" % (branch, time.time())
         stream += b"data %d\n%s\n%s" % (len(message), message, start)
     git(repository, "fast-import", "--quiet", stdin=stream)
 
 
 @contextmanager
-def serving(index: Path | str) -> Iterator[Callable[[str], Any]]:
-    """Gives a function that searches over HTTP, on a new connection each time."""
+def serving(index: Path | str) -> Iterator[Callable[..., Any]]:
+    """Gives a function that asks over HTTP, on a new connection each time."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-    def search(query: str) -> Any:
-        with direct.open(f"http://127.0.0.1:{port}/api/v1/search?q={urllib.parse.quote(query)}", timeout=60) as reply:
+    def search(query: str, route: str = "search", parameters: Iterable[tuple[str, str]] = ()) -> Any:
+        asked = urllib.parse.urlencode([("q", query), *parameters])
+        with direct.open(f"http://127.0.0.1:{port}/api/v1/{route}?{asked}", timeout=60) as reply:
             return json.load(reply)
 
     command = [COMMAND, "serve", "--index", str(index), "--port", str(port)]
@@ -104,6 +117,14 @@ def serving(index: Path | str) -> Iterator[Callable[[str], Any]]:
             yield search
         finally:
             server.terminate()
+
+
+def print_growth(names: Sequence[str], once: Sequence[float], ten_times: Sequence[float]) -> None:
+    rows = (
+        [name, *(f"{value:,.0f}" if value >= 100 else f"{value:.1f}" for value in (one, ten)), f"{ten / one:.1f}"]
+        for name, one, ten in zip(names, once, ten_times, strict=True)
+    )
+    print_table(["", "once", "ten times", "ratio"], rows)
 
 
 def print_table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -1,4 +1,4 @@
-"""Generates a history ten times the size of a repository, and compares the two."""
+"""Generates a history ten times the size of a repository, and compares the two. Then ten times the forks."""
 
 import argparse
 import re
@@ -10,9 +10,20 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import commitdex, folder_mebibytes, git, print_table, seconds, seconds_and_mebibytes, serving
+from measure import (
+    add_commits,
+    commitdex,
+    folder_mebibytes,
+    git,
+    print_growth,
+    scratch_clone,
+    seconds,
+    seconds_and_mebibytes,
+    serving,
+)
 
 _RARE_WORD = "zanzibarite"
+_FORKS, _FORK_COMMITS = 4, 2000
 
 
 def copies(repository: Path, count: int) -> Iterator[bytes]:
@@ -86,6 +97,18 @@ def time_in_turns(pair: list[Built], searches: list[Callable[[str], object]]) ->
             built.figures.append(1000 * statistics.median(times))
 
 
+def forks(count: int, scratch: Path) -> list[float]:
+    """Forks of one invented history share their commits, so each is linked with all the others."""
+    origin, index = scratch / f"origin-{count}.git", scratch / f"forks-{count}"
+    git(scratch, "init", "--quiet", "--bare", str(origin))
+    add_commits(origin, (b"Take step %d of the plan (#%d)\n" % (step, step + 1) for step in range(_FORK_COMMITS)))
+    every = [scratch_clone(origin, scratch / f"fork-{count}-{number}.git") for number in range(count)]
+    built = seconds(commitdex, index, "index", *every)
+    for fork in every:
+        add_commits(fork, [f"Adapt it to {fork.name}\n".encode()])
+    return [count, built, seconds(commitdex, index, "index"), seconds(commitdex, index, "rebuild")]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", type=Path)
@@ -96,15 +119,11 @@ def main() -> None:
         with serving(pair[0].index) as search_small, serving(pair[1].index) as search_large:
             assert all(search_large(query)["total"] == 1 for query in pair[1].queries)
             time_in_turns(pair, [search_small, search_large])
-    small, large = (built.figures for built in pair)
+        few, many = (forks(count, Path(scratch)) for count in (_FORKS, 10 * _FORKS))
     names = ["commits", "build (s)", "memory of the build, all processes (MiB)", "size (MiB)"]
     names += [f"{what}, {how} (ms)" for how in ("command", "served") for what in ("a rare word", "a hash")]
-    shown = (
-        [f"{value:,.0f}" if value >= 100 else f"{value:.1f}" for value in pair]
-        for pair in zip(small, large, strict=True)
-    )
-    ratios = (f"{ten / one:.1f}" for one, ten in zip(small, large, strict=True))
-    print_table(["", "once", "ten times", "ratio"], ([n, *v, r] for n, v, r in zip(names, shown, ratios, strict=True)))
+    print_growth(names, *(built.figures for built in pair))
+    print_growth(["forks", "build (s)", "refresh with one new commit in each (s)", "rebuild (s)"], few, many)
 
 
 if __name__ == "__main__":

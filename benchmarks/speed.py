@@ -4,6 +4,7 @@ import argparse
 import statistics
 import tempfile
 import time
+from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from measure import (
     add_commits,
     commitdex,
     folder_mebibytes,
-    git,
     median_seconds,
     print_table,
+    processor_seconds,
+    scratch_clone,
     seconds,
     seconds_and_mebibytes,
     serving,
@@ -30,29 +32,29 @@ def main() -> None:
     parser.add_argument("queries", nargs="*", default=QUERIES, help="the default ones suit Kubernetes")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        clone = Path(scratch, "clone.git")
-        git(Path(scratch), "clone", "--quiet", "--mirror", "--shared", str(arguments.repository.resolve()), str(clone))
+        clone = scratch_clone(arguments.repository, Path(scratch, "clone.git"))
         run(clone, Path(scratch), arguments.queries)
 
 
 def run(repository: Path, scratch: Path, queries: list[str]) -> None:
     index = scratch / "commitdex"
+    used = processor_seconds() - time.process_time()  # less our own, which only samples the memory
     build, build_memory = seconds_and_mebibytes(index, "index", repository)
+    work = {"commitdex": processor_seconds() - time.process_time() - used}
     rows, builds, searches = [], {"commitdex": build}, {}
     opened = Index(index)
     searches["commitdex"] = [median_seconds(5, opened.search, query) for query in queries]
     for name, peer in PEERS.items():
         (scratch / name).mkdir()
-        start = time.perf_counter()
+        start, used = time.perf_counter(), processor_seconds()
         built = peer(repository, scratch / name)
-        builds[name] = time.perf_counter() - start
+        builds[name], work[name] = time.perf_counter() - start, processor_seconds() - used
         searches[name] = [median_seconds(5, built.search, query) for query in queries]
     for name, times in searches.items():
         size = f"{folder_mebibytes(scratch / name):.0f}"
-        rows.append(
-            [name, f"{builds[name]:.1f}", size, *(f"{1000 * pick(times):.1f}" for pick in (statistics.median, max))]
-        )
-    print_table(["", "build (s)", "size (MiB)", "search, median (ms)", "search, worst (ms)"], rows)
+        spread = (f"{1000 * pick(times):.1f}" for pick in (statistics.median, max))
+        rows.append([name, f"{builds[name]:.1f}", f"{work[name]:.1f}", size, *spread])
+    print_table(["", "build (s)", "its CPU time (s)", "size (MiB)", "search, median (ms)", "search, worst (ms)"], rows)
 
     grep = statistics.median(searches["git log --grep"])
     # Whole paragraphs of real messages, with one word that is not in them.
@@ -62,6 +64,7 @@ def run(repository: Path, scratch: Path, queries: list[str]) -> None:
     with serving(index) as search:
         served = [seconds(search, query) for query in queries]
         pasted = [seconds(search, sentence) for sentence in sentences]
+        lineage = _has_and_missing(opened, search)
     idle = median_seconds(5, commitdex, index, "index")
     search_memory = max(seconds_and_mebibytes(index, "search", query, interval=0.002)[1] for query in queries)
     against_git = {
@@ -71,6 +74,7 @@ def run(repository: Path, scratch: Path, queries: list[str]) -> None:
         "served search, median": statistics.median(served),
         "served search, worst": max(served),
         "served sentence, median": statistics.median(pasted or [float("nan")]),
+        **lineage,
     }
     rows = [["first build", f"{build:.1f} s", f"{build / builds['stock Whoosh']:.2f} of stock Whoosh"]]
     rows += [[name, f"{1000 * took:.0f} ms", f"{took / grep:.3f} of git"] for name, took in against_git.items()]
@@ -78,6 +82,21 @@ def run(repository: Path, scratch: Path, queries: list[str]) -> None:
     rows += [["memory of a build, all processes", f"{build_memory:.0f} MiB", ""]]
     rows += [["memory of a `search` command", f"{search_memory:.0f} MiB", ""]]
     print_table(["", "measured", "ratio"], rows)
+
+
+def _has_and_missing(opened: Index, ask: Callable[..., object]) -> dict[str, float]:
+    """Of the newest backported changes, and the releases that they first shipped in."""
+    changes = [each for each in opened.records("is:backported", limit=40, sort="newest") if each["shipped_in"]]
+    releases = list(dict.fromkeys(each["shipped_in"][0] for each in changes))
+    if not releases:
+        return {}
+    has = [seconds(ask, "", "has", [("ref", each["id"]), ("in", releases[-1])]) for each in changes]
+    missing = [seconds(ask, "", "missing", [("branch", release)]) for release in releases]
+    return {
+        "served `has`, median": statistics.median(has),
+        "served `missing`, median": statistics.median(missing),
+        "served `missing`, worst": max(missing),
+    }
 
 
 def _after_refreshes(repository: Path, opened: Index, index: Path, queries: list[str], build: float) -> list[list[str]]:
