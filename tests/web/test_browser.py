@@ -73,6 +73,7 @@ def test_ask_whether_my_version_has_a_change(open_tab, site, scripts):
     expect(tab.locator("datalist option[value='v1.0.1']")).to_have_count(int(scripts))
     tab.get_by_label("I run version").fill("1.0.0")
     tab.get_by_role("button", name="Do I have it?").click()
+    tab.wait_for_url("**/has?*")
     tab.reload()  # the answer has an address of its own
     expect(tab.get_by_text("Smallest upgrade: v1.0.1")).to_be_visible()
 
