@@ -32,7 +32,8 @@ def isolated_environment(tmp_path_factory):
             patch.delenv(name, raising=False)
         patch.setenv("XDG_STATE_HOME", str(home))
         patch.setenv("XDG_CACHE_HOME", str(home))
-        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        for name in ("GIT_CONFIG_GLOBAL", "XDG_CONFIG_HOME"):
+            patch.delenv(name, raising=False)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         patch.setenv("HOME", str(home))  # git 2.31 knows no GIT_CONFIG_GLOBAL
         yield

@@ -78,8 +78,8 @@ def test_the_next_refresh_learns_what_a_fresh_build_would(restore, story, tmp_pa
     def known(index):
         return {found: index.show(found) for found in everything(index)}, index.tags()
 
-    (tmp_path / "config").write_text(f'[url "{story.path.as_uri()}"]\ninsteadOf = {URL}\n')
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    (tmp_path / ".gitconfig").write_text(f'[url "{story.path.as_uri()}"]\ninsteadOf = {URL}\n')
+    monkeypatch.setenv("HOME", str(tmp_path))
     upgraded, fresh = Index(restore()), Index(tmp_path / "fresh")
     assert [source["name"] for source in upgraded.status()["sources"] if source["needs_refresh"]] == ["harbour"]
     assert upgraded.show("#11")[0]["branches"] == []  # format 1 kept no branch names

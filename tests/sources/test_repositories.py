@@ -88,13 +88,13 @@ def test_the_users_git_configuration_changes_nothing(local_index, clone, repo, t
     path = clone("--bare")
     expected = fresh(path, tmp_path)
     (tmp_path / "mailmap").write_text("Someone Else <zoe@example.org>\n")
-    (tmp_path / "config").write_text(
+    (tmp_path / ".gitconfig").write_text(
         "[color]\nui=always\n[i18n]\nlogOutputEncoding=UTF-16\n[format]\npretty=oneline\n[core]\nabbrev=5\npager=false\n"
         "[log]\nshowSignature=true\ndecorate=full\ndate=relative\nshowRoot=false\nfollow=true\ndiffMerges=off\n"
         "[diff]\nexternal=false\norderFile=absent\nrenames=copies\nrelative=true\n[safe]\nbareRepository=explicit\n"
         f"[mailmap]\nfile={tmp_path / 'mailmap'}\n"
     )
-    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "config"))
+    monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("GIT_DIR", str(tmp_path / "absent"))
     local_index.add(path)
     assert everything(local_index) == expected and titles(local_index, "path:pkg/ü.go") == ["Grüße"]

@@ -19,6 +19,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
+from urllib.parse import quote
 
 import zstandard
 
@@ -106,7 +107,8 @@ class Segment:
         self._columns: dict[str, Sequence[int]] = {}
         self._querying = threading.Lock()
         with suppress(sqlite3.Error):  # a rebuild has no need of it
-            address = f"{(folder / f'{name}.terms').as_uri()}?immutable=1&mode=ro"
+            # From Python 3.14, Path.as_uri imports the whole HTTP client.
+            address = f"file://{quote(bytes(folder / f'{name}.terms'))}?immutable=1&mode=ro"
             self._terms = sqlite3.connect(address, uri=True, check_same_thread=False)
             weakref.finalize(self, self._terms.close)
 
