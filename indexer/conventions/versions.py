@@ -28,6 +28,8 @@ _EARLY_WORDS = (
 )
 _STAGES = {word: stage for stage, words in enumerate(_EARLY_WORDS) for word in words}
 _STABLE = len(_EARLY_WORDS)
+# Before the number, as in `rc-8_22_0-1`. Most of those words can also end a package's name: `jest-snapshot`.
+_EARLY_PREFIX = re.compile(r"(?:.*[-/](?=rc|alpha|beta))?(rc|alpha|beta|pre|prerelease|nightly|snapshot|dev)")
 _PATCH_LETTERS = re.compile("[a-z]|z[a-z]")  # 1.1.1w
 
 _BRANCH_WORDS = r"(?:releases?|rel|stable|maint(?:enance)?|support|lts|series|unmaintained)"
@@ -75,6 +77,7 @@ def version(tag: str) -> Version:
     pieces = [(word, int(digits or -1)) for word, digits in re.findall("([a-z]*)[._-]?([0-9]{0,18})", suffix)]
     pieces = [piece for piece in pieces if piece != ("", -1)]
     words = [] if _PATCH_LETTERS.fullmatch(suffix) else [word for word, _ in pieces if word]
+    words += early.groups() if (early := _EARLY_PREFIX.fullmatch(prefix)) else ()
     stage = min((_STAGES.get(word, _STABLE) for word in words), default=_STABLE)
     others = [word for word in words if word not in _STAGES and word not in _STABLE_WORDS]
     is_build = plus or (pieces and not any(word for word, _ in pieces))

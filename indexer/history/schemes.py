@@ -152,10 +152,14 @@ def _is_another_era(family: Family, chosen: list[Family]) -> bool:
         earlier, later = max(chosen, key=lambda each: each.span), family
     else:
         return False
+    if family.prefix and not family.weight[0]:  # trial builds have a prefix of their own
+        return False
     is_established = not family.prefix or family.weight[0] >= _ESTABLISHED
     if is_established and any(tag.version.length > 1 for tag in family.tags):
         return True
     # A tag or two under another name may be another product's, unless the very next number follows.
+    if (own := chosen[0].tags[0].version.prefix) and own in family.prefix:  # `tiny-kite` beside `kite`
+        return False
     (major, minor), following = earlier.tags[-1].version.numbers[:2], later.tags[0].version.numbers[:2]
     return continues(earlier, later) and (is_established or following <= (major, minor + 1) or following[1] == 0)
 

@@ -38,8 +38,15 @@ def first_stables(index, commits):
         ("v1.0.0|v9.0.0|v1.1.0|latest nightly", "v1.0.0 v1.1.0 v1.1.0 -"),
         ("v1.0.0|v1.0.0-alpine|v1.1.0 v1|v1.2.0", "v1.0.0 v1.1.0 v1.1.0 v1.2.0"),
         ("before_the_move|deployed", "- -"),
+        ("kite-7_9_0|kite-7_10_0|rc-7_11_0-1|rc-7_11_0-2|rc-7_11_0-3", "kite-7_9_0 kite-7_10_0 - - -"),
+        ("v1.0.0|v1.1.0|kite-beta-1.2.0", "v1.0.0 v1.1.0 -"),
+        ("kite-7_8_0|kite-7_9_0|kite-7_10_0|tiny-kite-7_11_0", "kite-7_8_0 kite-7_9_0 kite-7_10_0 -"),
+        ("kite-snapshot-1.0.0|kite-snapshot-1.1.0", "kite-snapshot-1.0.0 kite-snapshot-1.1.0"),
     ],
-    ids=["sub-module", "side scheme", "restart", "new prefix", "another product", "stray", "variant", "no version"],
+    ids=[
+        *("sub-module", "side scheme", "restart", "new prefix", "another product", "stray", "variant", "no version"),
+        *("candidates come last", "a beta comes last", "a side scheme comes last", "a name like a stage"),
+    ],
 )
 def test_the_projects_own_scheme(repo, local_index, steps, expected):
     commits = tagged(repo, *steps.split("|"))
