@@ -1,6 +1,8 @@
 """The docs name everything that a user can type. tests/web does the same for routes."""
 
+import os
 import re
+import subprocess
 
 import click
 import pytest
@@ -9,7 +11,7 @@ import indexer
 from indexer.cli import COMMANDS, commitdex
 from indexer.types import Record
 
-from .support import ROOT
+from .support import BIN, ROOT
 
 
 def page(name):
@@ -43,6 +45,8 @@ def test_the_python_api_and_the_json_keys_are_documented(story_index):
         notes["notes"][0],
         status,
         status["sources"][0],
+        story_index.has("#11", "v1.0.0"),
+        story_index.missing("release-1.0"),
     )
     names = [*indexer.__all__, *methods, *Record.__annotations__, *(key for answer in answers for key in answer)]
     assert [name for name in names if not re.search(rf"`{name}[`(]", page("api.md"))] == []
@@ -54,3 +58,17 @@ def test_the_readme_lists_each_page_and_no_link_is_broken():
     for path in (ROOT / "README.md", *pages):
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", path.read_text()):
             assert (path.parent / target).exists(), (path.name, target)
+
+
+def test_the_guides_examples_print_what_it_shows(tmp_path):
+    subprocess.run([ROOT / "examples" / "make-demo.sh", tmp_path / "demo"], check=True)
+    committer = {"GIT_COMMITTER_NAME": "Demo", "GIT_COMMITTER_EMAIL": "demo@example.org"}
+    options = {"cwd": tmp_path / "demo", "env": os.environ | committer | {"PATH": f"{BIN}:{os.environ['PATH']}"}}
+    sessions = "".join(re.findall(r"^```console\n(.*?)^```", page("guide.md"), re.MULTILINE | re.DOTALL))
+    examples = [example.partition("\n") for example in re.split(r"^\$ ", sessions, flags=re.MULTILINE)[1:]]
+    assert len(examples) > 10
+    for command, _, shown in examples:
+        done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
+        pattern = ".*".join(map(re.escape, shown.strip().split("…")))
+        assert done.returncode in (0, 1), (command, done.stdout)
+        assert re.fullmatch(pattern, done.stdout.decode().strip() + "\n" * shown.endswith("…\n"), re.DOTALL), command

@@ -63,5 +63,13 @@ def read_prefix(title: str) -> Prefix:
     return Prefix(areas=_names(found[1])) if found and found[1].lower() not in _NO_AREA else Prefix()
 
 
+def below_heading(title: str, heading: str) -> str:
+    """`fix(parser): text` is `parser: text` below "Bug fixes", which has said the rest."""
+    typed = _CONVENTIONAL.match(title)
+    if not typed or HEADING_OF.get(typed["type"].lower()) != heading:
+        return title
+    return (f"{typed['scopes']}: " if typed["scopes"] else "") + title[typed.end() :]
+
+
 def _names(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (name.strip().lower().replace(" ", "-") for name in text.split(",")))))

@@ -161,7 +161,7 @@ def test_titles_stand_in_where_nobody_writes_notes(released, index):
         ("Housekeeping", "chore: sweep"),
         ("Housekeeping", "Bump rope from 1.0 to 1.1"),
     ]
-    assert "- fix(tide): round it (#1)\n" in result["markdown"] and "sweep" not in result["markdown"]
+    assert "- tide: round it (#1)\n" in result["markdown"] and "sweep" not in result["markdown"]
     assert (result["changes"][3]["kinds"], result["changes"][3]["areas"]) == (["fix"], ["tide"])
     assert len(index.notes("v1.0.0..main", "kind:bug")["changes"]) == 3
 

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 from typing import Any, cast
 
 from ... import deadline
+from ...conventions.kinds import below_heading
 from ...types import Link, Note, Notes
 from ...wording import counted
 from .sections import HOUSEKEEPING, SEVERAL_SIGS
@@ -80,7 +81,7 @@ def _bullet(entry: Note) -> str:
     sigs = [_inline(f"SIG {', '.join(entry['sigs'])}")] if entry["section"] == SEVERAL_SIGS else []
     cited = f"({', '.join([*unsaid, *_citations(entry), *sigs])})"
     if not entry["note_from"]:
-        return f"- {_title(entry['text'])} {cited}"
+        return f"- {_title(below_heading(entry['text'], entry['section']))} {cited}"
     text = re.sub(r"\A[-*] +", "", entry["text"])
     starts_with_prose, written = _rewritten(text[:_LONGEST] + "…" * (len(text) > _LONGEST), is_title=False)
     # The links stand behind the first paragraph, never within a code block or a list.
