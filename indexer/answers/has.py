@@ -28,7 +28,7 @@ def has(snapshot: Snapshot, reference: str, version: str) -> Verdict:
     reference, version = cleaned(reference), cleaned(version)
     if not version:
         raise QueryError("Give the version to look in: a release, a tag or a branch.")
-    refs = {source: ref for source, [ref] in Filters(snapshot).refs("version", [version]).items()}
+    refs = {source: ref for source, [ref] in Filters(snapshot).refs([version]).items()}
     if advisory := as_advisory(reference):
         records, tags = _fixes(snapshot, advisory, refs)
     else:

@@ -54,7 +54,7 @@ def missing(snapshot: Snapshot, branch: str, query: str, limit: int, page: int, 
 def _one_source(snapshot: Snapshot, branch: str, match: Node) -> tuple[str, str]:
     if not branch:
         raise QueryError("Give the branch or release to compare with the main line.")
-    refs = {source: ref for source, [ref] in Filters(snapshot).refs("branch", [branch]).items()}
+    refs = {source: ref for source, [ref] in Filters(snapshot).refs([branch]).items()}
     if len(refs) > 1:
         having = snapshot.find(match).facets(["repo"])["repo"]
         refs = {source: ref for source, ref in refs.items() if source in having} or dict([min(refs.items())])

@@ -108,7 +108,7 @@ def check_paging(limit: int, page: int) -> None:
 
 def mark_included(snapshot: Snapshot, results: Results, version: str) -> None:
     """A hit from a source that has no such version gets no mark."""
-    for source, [ref] in Filters(snapshot).refs("version", [readable(version).strip()]).items():
+    for source, [ref] in Filters(snapshot).refs([readable(version).strip()]).items():
         standings = standings_of(snapshot, source)
         for hit in (*results["hits"], *results["near"]):
             if hit["source"] == source:

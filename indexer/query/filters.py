@@ -75,10 +75,12 @@ class Filters:
             case "repo":
                 sources = self._snapshot.sources
                 found = [value] if value in sources else [other for other in sources if other.lower() == value.lower()]
-                return Terms(name, tuple(found)) if found else _refuse(name, value, "sources", sources)
+                return Terms(name, tuple(found)) if found else _refuse(f"{name}:", value, "sources", sources)
             case "is" | "has":
                 valid = QUALIFIERS[name].values
-                return term(name, value.lower()) if value.lower() in valid else _refuse(name, value, "values", valid)
+                return (
+                    term(name, value.lower()) if value.lower() in valid else _refuse(f"{name}:", value, "values", valid)
+                )
             case "author" if quoted and self._snapshot.frequencies("person", [value]):
                 return term("person", value)
             case "author":
@@ -99,9 +101,9 @@ class Filters:
             case "before":
                 return Between(high=_seconds(name, value))
             case "release":
-                return any_of(*(self._first_in(source, ref) for source, [ref] in self.refs(name, [value]).items()))
+                return any_of(*(self._first_in(source, ref) for source, [ref] in self.refs([value]).items()))
             case "included":
-                found_refs = self.refs(name, [value]).items()
+                found_refs = self.refs([value]).items()
                 return any_of(*(included(self._snapshot, source, ref) for source, [ref] in found_refs))
             case _:
                 return self.span(value)
@@ -110,10 +112,10 @@ class Filters:
         start, dots, end = text.partition("..")
         if not (start and dots and end) or end.startswith("."):
             _expect("range", text, "two tags or branches with two dots between them")
-        found = self.refs("range", [start, end])
+        found = self.refs([start, end])
         return any_of(*(between(self._snapshot, source, [first], last) for source, (first, last) in found.items()))
 
-    def refs(self, name: str, typed: list[str], among: Collection[str] = ()) -> dict[str, list[str]]:
+    def refs(self, typed: list[str], among: Collection[str] = ()) -> dict[str, list[str]]:
         """By source, for those that have them all: the tags or branches that were meant."""
         every = {source: names for source, names in every_name(self._snapshot).items() if source in among or not among}
         found: dict[str, list[str]] = {source: [] for source in every}
@@ -121,7 +123,7 @@ class Filters:
             meant = {source: options for source, names in every.items() if (options := names.resolve(each))}
             if not meant:
                 known = (ref for names in every.values() for ref in names.likeliest_first())
-                _refuse(name, each, "indexed tags and branches", dict.fromkeys(known))
+                _refuse("The index", each, "tags and branches", dict.fromkeys(known))
             if several := next((options for options in meant.values() if len(options) > 1), None):
                 raise QueryError(f"{each} could be {' or '.join(several[:_MOST_VALUES_NAMED])}. Give the whole tag.")
             found = {source: [*refs, *meant[source]] for source, refs in found.items() if source in meant}
@@ -181,12 +183,12 @@ def _expect(name: str, value: str, what: str) -> NoReturn:
     raise QueryError(f"{name}: takes {what}, not {value[:80]!r}. For example, {QUALIFIERS[name].example}")
 
 
-def _refuse(name: str, value: str, what: str, valid: Collection[str]) -> NoReturn:
+def _refuse(asked: str, value: str, what: str, valid: Collection[str]) -> NoReturn:
     if not valid:
-        raise QueryError(f"{name}: cannot find {value[:80]!r}, since there are no {what}.")
+        raise QueryError(f"{asked} cannot find {value[:80]!r}, since there are no {what}.")
     if len(valid) <= _MOST_VALUES_NAMED:
-        raise QueryError(f"{name}: does not know {value[:80]!r}. The {what} are: {', '.join(valid)}.")
+        raise QueryError(f"{asked} does not know {value[:80]!r}. The {what} are: {', '.join(valid)}.")
     import difflib  # slow to load
 
     named = difflib.get_close_matches(value[:80], list(valid), _MOST_VALUES_NAMED) or list(valid)[:_MOST_VALUES_NAMED]
-    raise QueryError(f"{name}: does not know {value[:80]!r}. Among the {len(valid):,} {what} are: {', '.join(named)}.")
+    raise QueryError(f"{asked} does not know {value[:80]!r}. Among the {len(valid):,} {what} are: {', '.join(named)}.")

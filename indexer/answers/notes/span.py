@@ -29,7 +29,7 @@ def find_span(snapshot: Snapshot, typed: str, sources: set[str]) -> Span:
     ends = typed.split("..")
     if len(ends) > 2 or not all(ends) or ends[-1].startswith("."):
         raise QueryError(f"Give a release, or two tags or branches as in v1.6.1..v1.6.2, not {typed[:80]!r}.")
-    found = Filters(snapshot).refs("range", ends, sources)
+    found = Filters(snapshot).refs(ends, sources)
     if len(found) > 1:
         raise QueryError(
             f"Several sources have {typed}. Choose one by adding {' or '.join(f'repo:{name}' for name in found)}."
