@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import signal
 import sys
 from contextlib import suppress
 from typing import Any
@@ -50,10 +51,13 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        held = signal.pthread_sigmask(signal.SIG_BLOCK, ())  # a server holds interrupts back from its refresh until now
         try:
             try:
+                signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
                 return super().invoke(ctx)
             finally:
+                signal.pthread_sigmask(signal.SIG_SETMASK, held)
                 sys.stdout.flush()
         except BrokenPipeError:  # the reader has seen enough
             status = ctx.meta.get("status", 0)

@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from indexer import Index
+from webui.server.refresher import refreshing
 
 from ..cluster.proxy import make_certificate
 from ..fixtures.make_format import FIXTURES
@@ -32,6 +33,14 @@ def test_it_indexes_serves_logs_and_stops(serve, number):
     assert server.process.wait() == 0
     assert " GET /api/v1/search?q=ferry 200 " in server.log and " GET /absent 404 " in server.log
     assert server.log.endswith("Stopped.\n") and "Traceback" not in server.log and "loopback" not in server.log
+
+
+def test_a_refresh_that_is_stopped_while_python_starts_prints_no_traceback(folder, tmp_path, monkeypatch, capfd):
+    (tmp_path / "sitecustomize.py").write_text(f"import time\nopen({str(tmp_path / 'began')!r}, 'w')\ntime.sleep(0.5)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with refreshing(str(folder), 0.01, print):
+        eventually((tmp_path / "began").exists)
+    assert "KeyboardInterrupt" not in capfd.readouterr().err
 
 
 def test_an_answer_under_way_is_finished_before_stopping(serve, tmp_path):

@@ -21,6 +21,8 @@ def refreshing(index: str | None, seconds: float, report: Callable[[str], None])
     stopping = threading.Event()
 
     def repeat() -> None:
+        # The child inherits this. An interrupt while Python is still starting would print a traceback.
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         while not stopping.wait(seconds):
             try:
                 _refresh(index, stopping, report)
