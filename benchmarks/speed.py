@@ -86,7 +86,7 @@ def run(repository: Path, scratch: Path, queries: list[str]) -> None:
 
 def _has_and_missing(opened: Index, ask: Callable[..., object]) -> dict[str, float]:
     """Of the newest backported changes, and the releases that they first shipped in."""
-    changes = [each for each in opened.records("is:backported", limit=40, sort="newest") if each["shipped_in"]]
+    changes = [each for each in opened.records("is:backported", sort="newest") if each["shipped_in"]][:40]
     releases = list(dict.fromkeys(each["shipped_in"][0] for each in changes))
     if not releases:
         return {}
