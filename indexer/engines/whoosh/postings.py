@@ -34,10 +34,10 @@ _TOP_WEIGHT = 255
 
 class Inverted:
     def __init__(self) -> None:
-        # Lists of record numbers. Where there are positions or a weight, they follow each number.
-        self._postings: dict[str, defaultdict[str, list[Any]]] = {
-            field: defaultdict(list) for field in (*WHOOSH_FIELDS, *PRIVATE_FIELDS)
-        }
+        # Record numbers. Where there are positions or a weight, they follow each number.
+        self._postings: dict[str, defaultdict[str, Any]] = {field: defaultdict(list) for field in WHOOSH_FIELDS}
+        # These hold only small numbers, which take a quarter of the memory in an array.
+        self._postings |= {field: defaultdict(array("H").__copy__) for field in PRIVATE_FIELDS}
 
     def add(self, doc: int, document: Document) -> None:
         carried: dict[str, Mapping[str, bytes | int]] = {
@@ -65,9 +65,7 @@ class Inverted:
                 for term in sorted(postings):
                     docs = postings[term]
                     yield number, term, start, len(docs) >> has_weights
-                    start += file.write(
-                        array("H", docs[::2]).tobytes() + bytes(docs[1::2]) if has_weights else array("H", docs)
-                    )
+                    start += file.write(docs[::2].tobytes() + bytes(docs[1::2].tolist()) if has_weights else docs)
 
         with closing(sqlite3.connect(dictionary)) as database, database:
             database.executescript(
