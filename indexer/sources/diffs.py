@@ -17,14 +17,9 @@ from . import git
 # No changed line can start so, since each has a + or a - in front. A commit's own header has its hash behind it.
 _MARK = b"\ndiff --git "
 _DIFF = (
-    *(
-        "-c",
-        "core.quotePath=false",
-        "-c",
-        f"core.bigFileThreshold={4 * limits.DIFF_FILE_BYTES}",
-        "diff-tree",
-        "--stdin",
-    ),
+    *("-c", "core.quotePath=false", "-c", f"core.bigFileThreshold={4 * limits.DIFF_FILE_BYTES}"),
+    # Or git would map every pack whole, and its memory would grow with the repository.
+    *("-c", "core.packedGitLimit=256m", "-c", "core.packedGitWindowSize=32m", "diff-tree", "--stdin"),
     *("--always", "--root", "-r", "--patch", "--unified=0", "--find-renames", "--diff-algorithm=myers", "--no-color"),
     *("--no-ext-diff", "--no-textconv", "--ignore-submodules", f"-O{os.devnull}", "--format=%ndiff --git %H"),
 )
