@@ -39,7 +39,7 @@ _NOT_PLURALS = frozenset(
 PLURAL_ACRONYM = rf"^(?!(?:{'|'.join(sorted(_NOT_PLURALS))})$)(\w{{1,2}}[^s]|\w{{3}}[^su])s$"
 # Releases of Snowball stem these differently, and PyStemmer called itself 2.0.1 until 3.1.
 _TELLTALES = ("added", "emergency", "evening", "interval", "lateral", "organic", "paste", "universe")
-_MOST_KNOWN, _LONGEST_KNOWN = 1 << 15, 200  # a known word costs about 600 bytes in each worker
+_MOST_KNOWN, _LONGEST_KNOWN = 1 << 15, 200  # each worker holds its own
 _thread = threading.local()
 
 
