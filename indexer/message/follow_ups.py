@@ -33,9 +33,9 @@ _BLAMED = re.compile(
 )
 _ANY_HASH = re.compile(r"(?:^|(?<=[ (`\[])|(?<=/commit/))[0-9a-f]{7,64}\b", FLAGS)
 _NAMES_SOMETHING = re.compile(r"[0-9a-f]{7}|[#!/-][0-9]")
-_SIGNS = re.compile(
-    "follow|introduc|regress|brok|caus|missed|overl|forgot|brought|bug|break|mistake|typo|oversi|omiss|flaw|fall|left"
-    "|fix|mend|addend|correct"
+_SIGNS = (
+    *("fix", "follow", "introduc", "regress", "brok", "caus", "missed", "overl", "forgot", "brought", "bug", "break"),
+    *("mistake", "typo", "oversi", "omiss", "flaw", "fall", "left", "mend", "addend", "correct"),
 )
 
 
@@ -43,7 +43,7 @@ def read_mended(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The hashes, and the pull requests."""
     named: list[str] = []
     for paragraph in text.split("\n\n") if _NAMES_SOMETHING.search(text) else ():
-        if _NAMES_SOMETHING.search(paragraph) and _SIGNS.search(paragraph.lower()):
+        if _NAMES_SOMETHING.search(paragraph) and any(map(paragraph.lower().__contains__, _SIGNS)):
             line = " ".join(paragraph.split())
             named += (found["names"] for pattern in (_MENDS, _BLAMED) for found in pattern.finditer(line))
     names = " ".join(named)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ..model.qualifiers import label_name
 
+_SIGNS = ("/sig", "/kind", "/area", "/remove-")
 _COMMAND = re.compile(r"^[ \t]{0,3}/(remove-)?(sig|kind|area)[ \t]++(.+)", re.MULTILINE | re.IGNORECASE)
 _MENTION = re.compile(r"@kubernetes/sig-([a-z][a-z0-9-]{0,63})", re.IGNORECASE)
 _TEAM_SUFFIX = re.compile(
@@ -21,9 +22,12 @@ class Labels(NamedTuple):
     areas: tuple[str, ...] = ()
 
 
+_NO_LABELS = Labels()
+
+
 def read_labels(prose: str) -> Labels:
-    if "/" not in prose:
-        return Labels()
+    if not any(map(prose.lower().__contains__, _SIGNS)):
+        return _NO_LABELS
     mentioned = (_TEAM_SUFFIX.sub("", team.lower().rstrip("-")) for team in _MENTION.findall(prose))
     labels: dict[str, dict[str, None]] = {"sig": dict.fromkeys(mentioned), "kind": {}, "area": {}}
     for removes, label, text in _COMMAND.findall(prose):

@@ -17,6 +17,7 @@ _CLOSES_LIST = re.compile(
 )
 _CLOSES_BUG = re.compile(r"^(?:closes|fixes)[- ]bug:? {0,3}(?:lp ?)?#?([0-9]{1,9})\b", FLAGS)
 
+_PICK_SIGNS = ("pick", "backport", "back-port", "back port", "upstream", "x-original")
 _PICK = r"(?:cherry[ _-]?pick|back[ -]?port)"
 _PICK_BRANCH = re.compile(rf"{_PICK}-of((?:-#?[0-9]{{1,9}}(?=-|$))+)", re.IGNORECASE)
 _LOOSE_PICK_BRANCH = re.compile(
@@ -48,6 +49,7 @@ _REVERT_TITLE = re.compile(
     re.IGNORECASE,
 )
 _SQUASHED_REVERT = re.compile(r'^\* (?:Revert "(Revert ")?|(Reapply "))', re.MULTILINE)
+_RELAND_SIGNS = ("reland", "re-land", "reappl", "re-appl", "submit", "nrevert", "n-revert")
 _RELANDS = re.compile(
     rf"{LINE_START}(?:this (?:pr |commit |change )?(?:is an? )?)?(?:re-?(?:land|appl(?:y|ie)|submit)|un-?revert)s?:? "
     rf"(?:of )?(?:(?:prs? )?{PULLS}|(?:commit )?(?P<hash>[0-9a-f]{{7,64}})\b)",
@@ -85,11 +87,17 @@ class References(NamedTuple):
     advisories: tuple[str, ...] = ()
 
 
+# Shared, since most messages have nothing to say and a spool stores a shared object once.
+NO_CLOSINGS, NO_REFERENCES = Closings(), References()
+
+
 def read_closings(title: str, prose: str) -> Closings:
-    text = f"{title}\n{prose}"
     bugs = tuple(dict.fromkeys(f"#{int(number)}" for number in _CLOSES_BUG.findall(prose))) if "ug" in prose else ()
-    if "#" not in text and "/issues/" not in text and "H-" not in text:
-        return Closings(bugs=bugs)
+    # The patterns are slow, and few lines name an issue.
+    lines = f"{title}\n{prose}".split("\n")
+    text = "\n".join([line for line in lines if "#" in line or "/issues/" in line or "gh-" in line.lower()])
+    if not text and not bugs:
+        return NO_CLOSINGS
     lists = " ".join(found[0] for found in _CLOSES_LIST.finditer(text))
     return Closings(spelled(_CLOSES.findall(text)), spelled(_ONE_ISSUE.findall(lists)), bugs)
 
@@ -97,7 +105,7 @@ def read_closings(title: str, prose: str) -> Closings:
 def read_references(title: str, prose: str, pull: Pull | None) -> References:
     text, branch = f"{title}\n{prose}", (pull and pull.branch) or ""
     lowered = f"{text}\n{branch}".lower()
-    found = References()
+    found = NO_REFERENCES
     if not pull and "loses" in prose and (lines := list(pulls.CLOSES_LINE.finditer(prose))):
         is_sure = bool(lines[-1]["url"] or pulls.FIXES_LINE.search(prose))
         found = found._replace(closing_line=int(lines[-1]["number"]), closes_a_pull=is_sure)
@@ -110,13 +118,13 @@ def read_references(title: str, prose: str, pull: Pull | None) -> References:
         found = found._replace(mended_hashes=mended[0], mended_pulls=mended[1])
     if "revert" in lowered or "reapply" in lowered:
         found = _with_reverts(found, title, text, branch, is_squash=bool(pull))
-    if any(word in lowered for word in ("reland", "re-land", "reappl", "re-appl", "submit", "nrevert", "n-revert")):
+    if any(map(lowered.__contains__, _RELAND_SIGNS)):
         relands = list(_RELANDS.finditer(text))
         found = found._replace(
             relanded_pulls=every_pull(" ".join(each["pulls"] or "" for each in relands)),
             relanded_hashes=tuple(each["hash"].lower() for each in relands if each["hash"]),
         )
-    if any(word in lowered for word in ("pick", "backport", "back-port", "back port", "upstream", "x-original")):
+    if any(map(lowered.__contains__, _PICK_SIGNS)):
         found = _with_picks(found, title, text, branch, f"#{pull.number}" if pull else "")
     return found
 

@@ -23,7 +23,7 @@ def read_pull(subject: str, message: str) -> Pull | None:
             groups = found.groupdict() | line.groupdict()
             handle, branch, title = (groups.get(name) or None for name in ("handle", "branch", "title"))
             return Pull(int(groups.get("number") or 0), True, handle, branch, title, form.forge)
-    for trailer, forge in pulls.TRAILERS if any(sign in message for sign in pulls.TRAILER_SIGNS) else ():
+    for trailer, forge in pulls.TRAILERS if any(map(message.__contains__, pulls.TRAILER_SIGNS)) else ():
         # A backport's own trailer comes after those that it copied.
         if numbers := [found["number"] or found["other"] for found in trailer.finditer(message)]:
             own = suffix_numbers(subject)[-1:] if forge == "github" else ()

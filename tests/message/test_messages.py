@@ -130,6 +130,7 @@ def test_labels(text, sigs, kinds, areas):
     [
         ("fixed #1, resolves #2 and Closed: #3. Fixes #1", "#1 #2 #3"),
         ("Fixes example/docks#4\nCloses https://github.com/example/docks/issues/5", "example/docks#4 example/docks#5"),
+        ("It leaked.\n\nCloses gh-12", "#12"),
         ("See #6, ref #7, hotfixes #8, discloses #9.\nFixes #\n<!-- Fixes #10 -->\n```\nfixes #11\n```", ""),
     ],
 )
