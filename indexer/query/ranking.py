@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..engines.protocol import Snapshot
 from ..model.tree import Node, Phrase
-from ..schema.term_weights import HIGHEST_WEIGHT
+from ..schema.document import HIGHEST_WEIGHT
 from ..text.tokens import Word, stem
 from .plan import Plan
 

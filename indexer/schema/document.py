@@ -1,24 +1,23 @@
-"""What of a record is searchable, as index terms. Every engine stores exactly this; a change is a format change."""
+"""What of a record is searchable. Every engine stores exactly this; a change is a format change."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import compress
-from operator import attrgetter
 from typing import NamedTuple
 
 from ..conventions.forges import project_key
 from ..conventions.versions import version
 from ..model.record import Record, number_for, record_id
-from ..text.tokens import Word, words
-from .term_weights import term_weights
+from ..text.tokens import words
 
 # Terms with positions, for phrases.
 PHRASE_FIELDS = ("title", "body", "note", "branch", "author")
-# Terms with a whole number from 1 to 255 that says how much the term is about the record. `text` has the record's
-# own words; `context` has evidence that ranks it but never makes it match.
+# Terms with a whole number that says how much the term is about the record. `text` has the record's own words;
+# `context` has evidence that ranks it but never makes it match.
 WEIGHT_FIELDS = ("text", "context")
+HIGHEST_WEIGHT = 255
 KEYWORD_FIELDS = (
     *("id", "repo", "hash", "fingerprint", "word", "sig", "kind", "area", "pr", "fixes", "path", "is", "has"),
     *("project", "earliest_tag", "change", "merged_by", "picks", "undoes", "redoes", "release"),
@@ -29,48 +28,46 @@ NUMBER_COLUMNS = ("date", "newest", "oldest", "serial", "change", "precedence")
 NO_DATE = -(1 << 50)
 NO_PROJECT = "-"
 
-_SPELLINGS, _RUN_SPELLINGS = attrgetter("spellings"), attrgetter("run_spellings")
+_MOST_PATHS = 40  # a change to more files is about none of them
 _DEPTH_BITS = 18
 _LAST_SECOND = (1 << 34) - 2  # with the depth, a sort key stays within 53 bits
 
 
 class Document(NamedTuple):
-    passages: dict[str, list[list[str]]]  # no phrase spans two passages
-    term_weights: dict[str, dict[str, int]]
-    keywords: dict[str, Iterable[str]]  # no term twice
+    texts: dict[str, str | None]
+    author_terms: Sequence[str]  # an empty one ends each name, so that no phrase spans two
+    paths: Sequence[str]
+    keywords: dict[str, Collection[str]]  # all but `word` and `path`, which come from the above
     numbers: dict[str, int]
     facets: dict[str, tuple[str, ...]]
 
 
 def to_document(record: Record) -> Document:
-    texts = {
-        "title": words(record.title),
-        "note": words(record.release_note or ""),
-        "body": words(record.body),
-        "branch": words(record.branch or ""),
-    }
-    passages = {field: _passages(found) for field, found in texts.items() if found}
-    if "branch" in passages:  # it has no qualifier, so only phrases look here, and a join is no phrase
-        passages["branch"] = [passage for passage in passages["branch"] if len(passage) > 1]
-    people = dict.fromkeys((record.entry.author, record.entry.email, record.handle, *record.co_authors))
-    passages["author"] = list(map(person_terms, filter(None, people)))
     date = datetime.fromisoformat(record.entry.date) if record.entry.date else None
     seconds = int(date.timestamp()) if date else NO_DATE
     moment = min(max(seconds, 0), _LAST_SECOND)
     oldest = (moment if date else _LAST_SECOND + 1) << _DEPTH_BITS | record.depth % (1 << _DEPTH_BITS)
     sigs = tuple(dict.fromkeys([*record.sigs, *record.inferred_sigs]))
-    keywords, every = _keywords(record, sigs), [word for found in texts.values() for word in found]
-    keywords["word"] = set().union(*map(_SPELLINGS, every), *map(_RUN_SPELLINGS, every))
+    paths, change = record.entry.paths, number_for(record.change)
+    keywords = _keywords(record, sigs, change)
     return Document(
-        passages=passages,
-        term_weights=term_weights(record, texts),
+        texts={
+            "title": record.title,
+            "note": record.release_note,
+            "body": record.body,
+            "branch": record.branch,
+            "commits": " ".join(record.commit_titles),
+            "paths": _path_steps(tuple(paths)) if len(paths) <= _MOST_PATHS else None,
+        },
+        author_terms=_author_terms(record.entry.author, record.entry.email, record.handle, *record.co_authors),
+        paths=paths,
         keywords=keywords,
         numbers={
             "date": seconds,
             "newest": newest_key(oldest),
             "oldest": oldest,
             "serial": record.serial,
-            "change": number_for(record.change),
+            "change": change,
             "precedence": record.precedence,
         },
         facets={
@@ -89,10 +86,19 @@ def newest_key(oldest: int) -> int:
     return -(oldest % ((_LAST_SECOND + 1) << _DEPTH_BITS))
 
 
-@lru_cache(maxsize=1 << 12)
 def person_terms(text: str) -> list[str]:
     """Names are not stemmed, and not split at capitals."""
     return [spelling for word in words(text) for spelling in word.run_spellings]
+
+
+@lru_cache(maxsize=1 << 12)
+def _author_terms(*people: str | None) -> list[str]:
+    return [term for person in dict.fromkeys(people) if person for term in (*person_terms(person), "")]
+
+
+@lru_cache(maxsize=64)  # a merge and its commits come together, and mostly change the same files
+def _path_steps(paths: tuple[str, ...]) -> str:
+    return " ".join(dict.fromkeys("/".join([path.rpartition(".")[0] or path for path in paths]).split("/")))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -116,43 +122,30 @@ def _one(value: str | None) -> tuple[str, ...]:
     return (value,) if value else ()
 
 
-def _passages(found: list[Word]) -> list[list[str]]:
-    parts: list[str] = []
-    runs: list[str] = []
-    joins: list[str] = []
-    for word in found:
-        parts += word.parts
-        runs += word.runs
-        joins += word.joins
-    passages = [parts, runs] if len(runs) != len(parts) else [parts]
-    return passages + [[join] for join in dict.fromkeys(joins)] if joins else passages
-
-
-def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
+def _keywords(record: Record, sigs: Sequence[str], change: int) -> dict[str, Collection[str]]:
     """Only the fields that have any."""
     source = record.source
     keywords: dict[str, Collection[str]] = {
         "id": (record.id,),
         "repo": (source,),
-        "hash": set(filter(None, (record.hash, record.upstream))),
+        "hash": _one(record.hash) + _one(record.upstream),
         "fingerprint": _one(str(record.message_fingerprint or "")),
         "sig": sigs,
         "kind": record.kinds,
         "area": record.areas,
         "pr": _one(str(record.pr or "")),
         "fixes": record.fixes and {name for issue in record.fixes for name in (issue.lower(), issue.partition("#")[2])},
-        "path": _with_folders(tuple(record.entry.paths)),
         "is": record.flags,
         "has": list(compress(("note", "sig", "follow-up"), (record.release_note, sigs, record.is_followed))),
         "project": (project_key(record.project) if record.project else NO_PROJECT,),
         "earliest_tag": record.earliest_tags,
         "release": record.first_releases,
-        "change": (str(number_for(record.change)),),
+        "change": (str(change),),
         "merged_by": _one(record.merged_by and record_id(source, record.merged_by)),
         "person": _people(record.person, *record.co_authors),
         "part": list(compress(("commit", "fragment"), (record.merged_by, record.entry.fragments))),
         "advisory": record.advisories,
-        "shipped_in": set(record.shipped_in),
+        "shipped_in": record.shipped_in,
     }
     for field, keys in (
         ("picks", record.picks),
@@ -163,14 +156,3 @@ def _keywords(record: Record, sigs: Sequence[str]) -> dict[str, Iterable[str]]:
         if keys:
             keywords[field] = {record_id(source, key) for key in keys}
     return dict(compress(keywords.items(), keywords.values()))
-
-
-@lru_cache(maxsize=8)  # a merge and its commits come together, and mostly change the same files
-def _with_folders(paths: tuple[str, ...]) -> set[str]:
-    return set(paths).union(*map(_with_parents, {path.rpartition("/")[0] for path in paths}))
-
-
-@lru_cache(maxsize=1 << 15)
-def _with_parents(folder: str) -> tuple[str, ...]:
-    steps = folder.split("/") if folder else []
-    return tuple("/".join(steps[: count + 1]) for count in range(len(steps)))

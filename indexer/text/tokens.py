@@ -8,8 +8,9 @@ import re
 import string
 import threading
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import chain
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import Stemmer
@@ -39,7 +40,7 @@ _NOT_PLURALS = frozenset(
 PLURAL_ACRONYM = rf"^(?!(?:{'|'.join(sorted(_NOT_PLURALS))})$)(\w{{1,2}}[^s]|\w{{3}}[^su])s$"
 # Releases of Snowball stem these differently, and PyStemmer called itself 2.0.1 until 3.1.
 _TELLTALES = ("added", "emergency", "evening", "interval", "lateral", "organic", "paste", "universe")
-_MOST_KNOWN, _LONGEST_KNOWN = 1 << 15, 200  # each worker holds its own
+_MOST_KNOWN, _LONGEST_KNOWN = 1 << 15, 200
 _thread = threading.local()
 
 
@@ -78,7 +79,8 @@ def analyser() -> str:
     return f"PyStemmer {Stemmer.version()}: {' '.join(map(stem, _TELLTALES))}"
 
 
-def _analyse(text: str) -> Word:
+def analyse(text: str) -> Word:
+    """Takes one of `bare_words`."""
     if text.isascii() and text.isalnum() and text[1:] == text[1:].lower():  # a plain word, as most are
         spelled = (text.lower()[:LONGEST_TERM],)
         return Word(stems := (stem(spelled[0]),), stems, (), None, spelled, spelled, stems)
@@ -110,11 +112,11 @@ def _analyse(text: str) -> Word:
 
 
 class _Known(dict[str, Word]):
-    """Quicker than `lru_cache`, and a build looks up millions of words."""
+    """Quicker than `lru_cache`, and a page of snippets looks up thousands of words."""
 
     def __missing__(self, text: str) -> Word:
         core = text.strip(string.punctuation)
-        found = _analyse(text) if core == text else self[core]
+        found = analyse(text) if core == text else self[core]
         if len(self) >= _MOST_KNOWN:
             self.clear()
         if len(text) <= _LONGEST_KNOWN:
@@ -123,6 +125,10 @@ class _Known(dict[str, Word]):
 
 
 word = _Known().__getitem__
+
+
+def bare_words(text: str) -> Iterator[str]:
+    return map(str.strip, text.split(), repeat(string.punctuation))
 
 
 def words(text: str) -> list[Word]:

@@ -13,8 +13,9 @@ from indexer.answers.search import matching
 from indexer.model.qualifiers import FACETS
 from indexer.model.record import number_for
 from indexer.model.tree import EVERYTHING, And, Between, Glob, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
-from indexer.schema.document import NO_DATE, WEIGHT_FIELDS, to_document
+from indexer.schema.document import NO_DATE, WEIGHT_FIELDS
 
+from ..indexed import indexed
 from ..support import DAY, EXAMPLE_LOG, START, Repo, everything, note
 
 WORDS = ["tide", "dock", "rope", "kite", "pier", "wick", "the", "a"]
@@ -46,7 +47,7 @@ def filled(new_location, tmp_path_factory):
     snapshot = index._engine.snapshot()
     records = matching(snapshot, EVERYTHING)
     assert len(records) == 650 + 7
-    return index, snapshot, [(record, to_document(record)) for record in records]
+    return index, snapshot, list(zip(records, indexed(records), strict=True))
 
 
 def terms_of(document, field):

@@ -3,8 +3,8 @@
 import json
 
 from ...model.qualifiers import FACETS
-from ...model.record import Json, Record
-from ...schema.document import KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, WEIGHT_FIELDS, to_document
+from ...model.record import Json
+from ...schema.document import KEYWORD_FIELDS, NUMBER_COLUMNS, PHRASE_FIELDS, WEIGHT_FIELDS
 
 STORED = "stored"
 # By the field's name in a query tree. Facets and numbers reuse some of these names, hence the prefixes.
@@ -50,18 +50,6 @@ def mappings() -> Json:
             **{facet_field(name): keyword | {"index": False} for name in FACETS},
         },
     }
-
-
-def to_fields(record: Record) -> Json:
-    document = to_document(record)
-    fields: Json = {STORED: json.dumps(record.to_stored(), separators=(",", ":"))}
-    for name, passages in document.passages.items():
-        fields[TERM_FIELDS[name]] = list(map(" ".join, passages))
-    for name, term_weights in document.term_weights.items():
-        fields[TERM_FIELDS[name]] = " ".join([f"{term}|{term_weight}" for term, term_weight in term_weights.items()])
-    fields |= {TERM_FIELDS[name]: list(terms) for name, terms in document.keywords.items() if terms}
-    fields |= {number_field(name): number for name, number in document.numbers.items()}
-    return fields | {facet_field(name): values for name, values in document.facets.items() if values}
 
 
 def stored_in(hit: Json) -> Json:

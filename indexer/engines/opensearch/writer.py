@@ -13,7 +13,6 @@ from .catalog import Blob, Source
 from .claims import Claims
 from .client import deleting, indexing
 from .indexes import Generation
-from .mapping import to_fields
 from .snapshot import ClusterSnapshot, Reader
 
 _BULK_BYTES = 2 << 20
@@ -69,7 +68,9 @@ class ClusterWriter:
         self._send(map(deleting, ids))
 
     def put(self, records: Iterable[Record], count: int, replacing: Collection[str]) -> None:
-        self._send(indexing(record.id, to_fields(record)) for record in records)
+        from .documents import to_documents  # slow to load, and a refresh with nothing new never comes here
+
+        self._send(indexing(*document) for document in to_documents(records))
 
     def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes | None]) -> None:
         self._claims.confirm()

@@ -1,6 +1,5 @@
 """Holds every stored file against the manifest's sizes and checksums."""
 
-import zlib
 from collections import deque
 from collections.abc import Callable
 from pathlib import Path
@@ -43,9 +42,9 @@ def _remedy(parsed: manifest.Manifest, faults: dict[str, str], originals: Callab
 
 def _fault(path: Path, entry: Json) -> str | None:
     try:
-        data = path.read_bytes()
+        size, checksum = path.stat().st_size, manifest.checksum(path)
     except OSError as error:
         return f"{path.name} cannot be read: {error.strerror}."
-    if len(data) != entry["size"]:
-        return f"{path.name} has {len(data):,} bytes instead of {entry['size']:,}."
-    return f"{path.name} has the wrong checksum." if zlib.crc32(data) != entry["checksum"] else None
+    if size != entry["size"]:
+        return f"{path.name} has {size:,} bytes instead of {entry['size']:,}."
+    return f"{path.name} has the wrong checksum." if checksum != entry["checksum"] else None

@@ -110,6 +110,14 @@ def describe(name: str, data: bytes) -> Json:
     return {"file": name, "size": len(data), "checksum": zlib.crc32(data)}
 
 
+def checksum(path: Path) -> int:
+    found = 0
+    with path.open("rb") as file:
+        while piece := file.read(1 << 20):
+            found = zlib.crc32(piece, found)
+    return found
+
+
 def new_name() -> str:
     return os.urandom(8).hex()
 

@@ -1,19 +1,20 @@
 """Writes one segment from records. Run as a module, it is the worker process that does so."""
 
 import gc
+import io
 import json
 import os
 import pickle
 import sqlite3
 import sys
 import threading
-import zlib
 from array import array
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import zstandard
 from whoosh.columns import VarBytesColumn
 from whoosh.filedb.compound import CompoundStorage
@@ -22,23 +23,23 @@ from whoosh.util.numeric import length_to_byte
 
 from ...model.qualifiers import FACETS
 from ...model.record import Json, Record
+from ...schema.batch import Batch
 from ...schema.document import NUMBER_COLUMNS, PHRASE_FIELDS, to_document
 from . import manifest
-from .postings import Inverted, deflated, tight, write_dictionary
-from .segment import Segment, to_record
+from .postings import deflated, tight, to_dictionary, write_private, write_public
+from .segment import WHOOSH_FIELDS, Segment, to_record
 
 _BLOCK_BYTES = 64_000  # a larger one packs better, but each hit unpacks a whole block
 
 
 def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
     """Takes the records as they are stored, and returns the segment's entry for the manifest."""
-    name, inverted, directory = f"MAIN_{manifest.new_name()}", Inverted(), {}
+    name, batch, directory = f"MAIN_{manifest.new_name()}", Batch(), {}
     path, terms = folder / f"{name}.seg", folder / f"{name}.terms"
     columns = {column: array("q") for column in (*NUMBER_COLUMNS, "record_places", "block_starts")}
     columns |= {f"{facet}_facet": array("H") for facet in FACETS}
     codes: dict[str, dict[tuple[str, ...], int]] = {facet: {} for facet in FACETS}
-    # Only stock Whoosh reads these two: the lengths that it ranks by, and the stored fields of a hit.
-    lengths, shown = {field: array("I") for field in PHRASE_FIELDS}, []
+    shown = []  # the stored fields of a hit, which only stock Whoosh reads
     with path.open("xb") as file:
 
         @contextmanager
@@ -49,52 +50,64 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
 
         file.write(bytes(12))  # for the directory's position and length
         with part(".records"):
-            for doc, record in enumerate(_stored(file, packed, columns["record_places"], columns["block_starts"])):
-                inverted.add(doc, document := to_document(record))
+            for record in _stored(file, packed, columns["record_places"], columns["block_starts"]):
+                batch.add(document := to_document(record))
                 for column, number in document.numbers.items():
                     columns[column].append(number)
                 for facet, values in document.facets.items():
                     columns[f"{facet}_facet"].append(codes[facet].setdefault(values, len(codes[facet])))
-                for field, counts in lengths.items():
-                    counts.append(len(passages[0]) if (passages := document.passages.get(field)) else 0)
                 shown.append(deflated(tight({"title": record.title, "hash": record.hash or record.upstream}), 0))
         with part("._stored.col"):
             stored = VarBytesColumn().writer(StructFile(file))
             stored.allow_offsets = False  # Whoosh misplaces them once they outgrow a byte
             for doc, data in enumerate(shown):
                 stored.add(doc, data)
-            stored.finish(len(shown))
+            stored.finish(batch.size)
+            shown.clear()
         parts = {f".{column}": numbers.tobytes() for column, numbers in columns.items()}
-        parts |= {f"._{field}_len.col": bytes(map(length_to_byte, counts)) for field, counts in lengths.items()}
-        for extension, data in (
-            *parts.items(),
-            (".facets", json.dumps({facet: list(codes[facet]) for facet in codes}).encode()),
-        ):
+        parts[".facets"] = json.dumps({facet: list(codes[facet]) for facet in codes}).encode()
+        try:
+            lengths = _invert(batch, parts, terms)
+        except sqlite3.OperationalError as error:
+            raise OSError(str(error)) from error
+        for extension, data in parts.items():
             with part(extension):
                 file.write(data)
-        with part(".private"):
-            try:
-                inverted.write_private(file, terms)
-            except sqlite3.OperationalError as error:
-                raise OSError(str(error)) from error
-        with part(".pst"):
-            infos = inverted.write_public(file)
-        with part(".trm"):
-            write_dictionary(file, infos)
         CompoundStorage.write_dir(StructFile(file), 0, directory)
     manifest.sync(path)
     manifest.sync(terms)
-    segment = Segment(folder, name, len(shown))
+    segment = Segment(folder, name, batch.size)
     return {
         "name": name,
         "count": segment.count,
         "size": len(segment.data),
-        "checksum": zlib.crc32(segment.data),
+        "checksum": manifest.checksum(path),
         "stored_checksum": segment.stored_checksum,
-        "terms": manifest.describe(terms.name, terms.read_bytes()),
-        "lengths": {field: sum(counts) for field, counts in lengths.items()},
+        "terms": {"file": terms.name, "size": terms.stat().st_size, "checksum": manifest.checksum(terms)},
+        "lengths": lengths,
         "deleted": [],
     }
+
+
+def _invert(batch: Batch, parts: dict[str, bytes], terms: Path) -> dict[str, int]:
+    """Writes the SQLite table, and adds the postings to `parts`. Returns each text field's total length."""
+    private, public, entries, lengths = io.BytesIO(), io.BytesIO(), {}, {}
+    with closing(sqlite3.connect(terms)) as database, database:
+        database.executescript(
+            "pragma journal_mode = off; pragma synchronous = off; "
+            "create table terms (field, term, start, count, primary key (field, term)) without rowid"
+        )
+        for postings in batch.postings():
+            if (field := postings.field) in WHOOSH_FIELDS:
+                entries[field] = list(write_public(public, postings))
+            else:
+                database.executemany("insert into terms values (?, ?, ?, ?)", write_private(private, postings))
+            if field in PHRASE_FIELDS:  # only stock Whoosh ranks by these
+                counts = np.bincount(postings.records, minlength=batch.size).tolist()
+                parts[f"._{field}_len.col"], lengths[field] = bytes(map(length_to_byte, counts)), sum(counts)
+    dictionary = to_dictionary([entry for field in WHOOSH_FIELDS for entry in entries.pop(field)])
+    parts |= {".private": private.getvalue(), ".pst": public.getvalue(), ".trm": dictionary}
+    return lengths
 
 
 def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", starts: "array[int]") -> Iterator[Record]:

@@ -13,7 +13,6 @@ from pathlib import Path
 
 from ...errors import IndexUnavailableError
 from ...model.record import Json
-from .segment_writer import write_segment
 
 SEGMENT_RECORDS = 40_000  # bounds a worker's memory. A record's number must fit two bytes
 _SEGMENT_BYTES = 120_000_000  # bounds it where messages are huge
@@ -24,6 +23,8 @@ _CHUNK = 200
 
 def write_segments(folder: Path, records: Iterable[bytes], count: int) -> list[Json]:
     if count < _WORTH_A_PROCESS:
+        from .segment_writer import write_segment  # slow to load, and a refresh with nothing new never comes here
+
         written = [write_segment(folder, batch) for batch in _batches(records, count)]
     else:
         written = _in_workers(folder, records, count)
@@ -76,12 +77,12 @@ def _start(folder: Path, job: int) -> "subprocess.Popen[bytes]":
     # Not multiprocessing: forking is unsafe beside threads, and spawning runs the caller's script again.
     # Its own session keeps Ctrl-C from it; it ends when its input closes, even after a kill -9 of this process.
     return subprocess.Popen(
-        [sys.executable, "-P", "-W", "ignore", "-m", write_segment.__module__, folder, str(job)],
+        [sys.executable, "-P", "-W", "ignore", "-m", f"{__package__}.segment_writer", folder, str(job)],
         pass_fds=[job],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,
     )
 
