@@ -15,7 +15,7 @@ from ...errors import IndexUnavailableError
 from ...model.record import Json
 
 SEGMENT_RECORDS = 40_000  # bounds a worker's memory. A record's number must fit two bytes
-_SEGMENT_BYTES = 120_000_000  # bounds it where messages are huge
+_SEGMENT_BYTES = 80_000_000  # bounds it where messages are huge
 _WORTH_A_PROCESS = 1500
 _MOST_WORKERS = 4
 _CHUNK = 200
