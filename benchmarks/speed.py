@@ -1,6 +1,7 @@
 """Build, refresh and search times on one repository, beside its peers. The repository is not changed."""
 
 import argparse
+import shutil
 import statistics
 import tempfile
 import time
@@ -100,18 +101,17 @@ def _has_and_missing(opened: Index, ask: Callable[..., object]) -> dict[str, flo
 
 
 def _after_refreshes(repository: Path, opened: Index, index: Path, queries: list[str], build: float) -> list[list[str]]:
-    def search_time() -> float:
-        return sum(median_seconds(21, opened.search, query) for query in queries) / len(queries)
-
     messages = (f"{title}\n{body}".encode() for _, title, body in commits(repository) if not title.startswith("Merge"))
     recycled = list(islice(messages, 1100))
-    before = search_time()
+    unchanged = Index(shutil.copytree(index, index.with_name("unchanged")))
     add_commits(repository, recycled[:100])
     hundred = seconds(commitdex, index, "index")
     for step in range(200):
         add_commits(repository, [recycled[(100 + 5 * step + place) % len(recycled)] for place in range(5)])
         opened.add(repository)
-    after = search_time()
+    # In turns, since the machine's speed drifts.
+    turns = [[median_seconds(21, each.search, query) for each in (unchanged, opened)] for query in queries]
+    before, after = map(statistics.mean, zip(*turns, strict=True))
     return [
         ["adding 100 commits", f"{hundred:.2f} s", f"{hundred / build:.1%} of a build"],
         ["mean search after 200 refreshes of 5 commits", f"{1000 * after:.1f} ms", f"{after / before:.2f} of before"],
