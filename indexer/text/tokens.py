@@ -85,7 +85,7 @@ def analyse(text: str) -> Word:
         spelled = (text.lower()[:LONGEST_TERM],)
         return Word(stems := (stem(spelled[0]),), stems, (), None, spelled, spelled, stems)
     text = fold_accents(text)
-    cased_runs = _ASCII_RUN.findall(text) if text.isascii() else re.findall(_RUN, text)
+    cased_runs = _ASCII_RUN.findall(text) if text.isascii() else _other_runs(text)
     run_spellings = tuple([run.casefold()[:LONGEST_TERM] for run in cased_runs])
     runs = tuple(map(stem, run_spellings))
     spellings, joined = run_spellings, []
@@ -109,6 +109,12 @@ def analyse(text: str) -> Word:
     joins = tuple(dict.fromkeys(stem(join) for join in joined if len(join) <= LONGEST_JOIN))
     others = dict.fromkeys((*runs, *joins)).keys() - parts if joins or parts is not runs else ()
     return Word(parts, runs, joins, whole, spellings, run_spellings, (*parts, *sorted(others)))
+
+
+def _other_runs(text: str) -> list[str]:
+    """A typographic quote or a Cyrillic word is none of `_SINGLES`, and need not wait for that pattern."""
+    has_spaces = all(letter < "\u0e00" or "\u0e80" <= letter < "\u2600" for letter in text)
+    return re.findall(r"[^\W_]+" if has_spaces else _RUN, text)
 
 
 class _Known(dict[str, Word]):

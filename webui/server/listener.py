@@ -1,11 +1,13 @@
 """Listens on a port until a signal comes, and then lets the requests under way finish."""
 
+import ctypes
 import errno
 import logging
 import signal
 import socket
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 from wsgiref.types import WSGIApplication
 
@@ -15,6 +17,7 @@ from waitress.server import create_server
 from indexer import CommitdexError
 
 _DRAIN_SECONDS = 5
+_M_TOP_PAD, _M_ARENA_MAX = -2, -8
 _WAITRESS: dict[str, Any] = {
     "ident": "commitdex",
     "threads": 32,  # most of them for long requests that wait for a turn
@@ -41,6 +44,7 @@ def bound(host: str, port: int) -> socket.socket:
 
 def run(app: WSGIApplication, listener: socket.socket, proxy: str | None, ready: Callable[[], None]) -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns whenever a request has to wait
+    _share_one_heap()
     channels: dict[int, Any] = {}
     trusted: dict[str, Any] = (
         {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"} if proxy else {}
@@ -63,3 +67,11 @@ def run(app: WSGIApplication, listener: socket.socket, proxy: str | None, ready:
         channel.requests or channel.total_outbufs_len for channel in server.active_channels.values()
     ):
         wasyncore.loop(0.1, use_poll=True, map=channels, count=1)
+
+
+def _share_one_heap() -> None:
+    """Requests go to each thread in turn. With glibc's heap for each, every search would wait for new pages."""
+    with suppress(AttributeError):  # another C library
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(_M_ARENA_MAX, 1)
+        mallopt(_M_TOP_PAD, 16 << 20)
