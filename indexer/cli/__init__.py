@@ -1,5 +1,7 @@
 """The `commitdex` command. Each subcommand is imported only when it is run, which keeps a search quick."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -98,4 +100,5 @@ def commitdex() -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # collecting every module on the way out is a seventh of a search
     commitdex(prog_name="git dex" if os.path.basename(sys.argv[0]) == "git-dex" else "commitdex")
