@@ -100,5 +100,6 @@ def commitdex() -> None:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # else NumPy starts a thread for each core, all unused
     atexit.register(gc.freeze)  # collecting every module on the way out is a seventh of a search
     commitdex(prog_name="git dex" if os.path.basename(sys.argv[0]) == "git-dex" else "commitdex")

@@ -88,7 +88,7 @@ class References(NamedTuple):
 
 
 # Shared, since most messages have nothing to say and a spool stores a shared object once.
-NO_CLOSINGS, NO_REFERENCES = Closings(), References()
+_NO_CLOSINGS, _NO_REFERENCES = Closings(), References()
 
 
 def read_closings(title: str, prose: str) -> Closings:
@@ -97,7 +97,7 @@ def read_closings(title: str, prose: str) -> Closings:
     lines = f"{title}\n{prose}".split("\n")
     text = "\n".join([line for line in lines if "#" in line or "/issues/" in line or "gh-" in line.lower()])
     if not text and not bugs:
-        return NO_CLOSINGS
+        return _NO_CLOSINGS
     lists = " ".join(found[0] for found in _CLOSES_LIST.finditer(text))
     return Closings(spelled(_CLOSES.findall(text)), spelled(_ONE_ISSUE.findall(lists)), bugs)
 
@@ -105,7 +105,7 @@ def read_closings(title: str, prose: str) -> Closings:
 def read_references(title: str, prose: str, pull: Pull | None) -> References:
     text, branch = f"{title}\n{prose}", (pull and pull.branch) or ""
     lowered = f"{text}\n{branch}".lower()
-    found = NO_REFERENCES
+    found = _NO_REFERENCES
     if not pull and "loses" in prose and (lines := list(pulls.CLOSES_LINE.finditer(prose))):
         is_sure = bool(lines[-1]["url"] or pulls.FIXES_LINE.search(prose))
         found = found._replace(closing_line=int(lines[-1]["number"]), closes_a_pull=is_sure)

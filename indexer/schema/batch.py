@@ -14,6 +14,7 @@ from .document import KEYWORD_FIELDS, Document
 from .rows import Column, Lists, Rows, differs, distinct, in_order
 from .term_weights import OWN_TEXTS, TEXTS, term_weights
 
+# Each word has a list of terms in each of these forms. `text.tokens` explains them.
 _FORMS = _PARTS, _RUNS, _JOINS, _TERMS, _SPELLINGS = range(5)
 
 
@@ -65,16 +66,14 @@ class Batch:
             steps = folder.split("/") if folder else []
             parents.add(number, ["/".join(steps[: count + 1]) for count in range(len(steps))])
         files = paths.rows()
-        return _keyword_postings(
-            "path", list(paths.numbering), files, parents.replace(distinct(folders.replace(files)))
-        )
+        above = parents.replace(distinct(folders.replace(files)))
+        return _keyword_postings("path", list(paths.numbering), files, above)
 
     def _author_postings(self) -> Postings:
         rows = self._authors.rows()
         is_term = rows.items != self._authors.numbering[""]
-        return _phrase_postings(
-            "author", list(self._authors.numbering), [(rows.where(is_term), rows.places()[is_term])]
-        )
+        passages = [(rows.where(is_term), rows.places()[is_term])]
+        return _phrase_postings("author", list(self._authors.numbering), passages)
 
     def _text_postings(self) -> Iterator[Postings]:
         forms = Lists()
@@ -122,6 +121,5 @@ def _phrase_postings(field: str, names: list[str], passages: Iterable[tuple[Rows
 
 def _postings(field: str, names: list[str], terms: Column, records: Column, values: Column | None) -> Postings:
     starts = np.flatnonzero(differs(terms))
-    return Postings(
-        field, [names[term] for term in terms[starts].tolist()], [*starts.tolist(), len(terms)], records, values
-    )
+    named = [names[term] for term in terms[starts].tolist()]
+    return Postings(field, named, [*starts.tolist(), len(terms)], records, values)
