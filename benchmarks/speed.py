@@ -6,8 +6,10 @@ import statistics
 import tempfile
 import time
 from collections.abc import Callable
-from itertools import islice
+from itertools import cycle, islice
+from math import nan
 from pathlib import Path
+from typing import NamedTuple
 
 from measure import (
     QUERIES,
@@ -25,6 +27,11 @@ from measure import (
 from peers import PEERS, commits
 
 from indexer import Index
+
+
+class Timed(NamedTuple):
+    seconds: float
+    share_of_git: float
 
 
 def main() -> None:
@@ -57,32 +64,42 @@ def run(repository: Path, scratch: Path, queries: list[str]) -> None:
         rows.append([name, f"{builds[name]:.1f}", f"{work[name]:.1f}", size, *spread])
     print_table(["", "build (s)", "its CPU time (s)", "size (MiB)", "search, median (ms)", "search, worst (ms)"], rows)
 
-    grep = statistics.median(searches["git log --grep"])
+    grep = PEERS["git log --grep"](repository, scratch / "git log --grep").search
+
+    def beside_git(query: str, work: Callable[..., object], *arguments: str | Path) -> Timed:
+        """One right after the other, since the machine's speed drifts."""
+        took = seconds(work, *arguments)
+        return Timed(took, took / seconds(grep, query))
+
     # Whole paragraphs of real messages, with one word that is not in them.
     paragraphs = (body.strip().rpartition("\n\n")[2] for _, _, body in islice(commits(repository), 0, None, 97))
     sentences = [f"{text} yesterday" for text in paragraphs if 12 <= len(text.split()) <= 30 and ":" not in text][:20]
-    commands = [median_seconds(5, commitdex, index, "search", query) for query in queries]
+    commands = [_median([beside_git(query, commitdex, index, "search", query) for _ in range(3)]) for query in queries]
     with serving(index) as search:
-        served = [seconds(search, query) for query in queries]
-        pasted = [seconds(search, sentence) for sentence in sentences]
+        served = [beside_git(query, search, query) for query in queries]
+        pasted = [beside_git(query, search, sentence) for query, sentence in zip(cycle(queries), sentences)]
         lineage = _has_and_missing(opened, search)
-    idle = median_seconds(5, commitdex, index, "index")
+    idle = _median([beside_git(query, commitdex, index, "index") for query in queries])
     search_memory = max(seconds_and_mebibytes(index, "search", query, interval=0.002)[1] for query in queries)
     against_git = {
         "refresh with nothing new": idle,
-        "`search` command, median": statistics.median(commands),
+        "`search` command, median": _median(commands),
         "`search` command, worst": max(commands),
-        "served search, median": statistics.median(served),
+        "served search, median": _median(served),
         "served search, worst": max(served),
-        "served sentence, median": statistics.median(pasted or [float("nan")]),
-        **lineage,
+        "served sentence, median": _median(pasted or [Timed(nan, nan)]),
     }
     rows = [["first build", f"{build:.1f} s", f"{build / builds['stock Whoosh']:.2f} of stock Whoosh"]]
-    rows += [[name, f"{1000 * took:.0f} ms", f"{took / grep:.3f} of git"] for name, took in against_git.items()]
+    rows += [[name, f"{1000 * took:.0f} ms", f"{share:.3f} of git"] for name, (took, share) in against_git.items()]
+    rows += [[name, f"{1000 * took:.0f} ms", ""] for name, took in lineage.items()]
     rows += _after_refreshes(repository, opened, index, queries, build)
     rows += [["memory of a build, all processes", f"{build_memory:.0f} MiB", ""]]
     rows += [["memory of a `search` command", f"{search_memory:.0f} MiB", ""]]
     print_table(["", "measured", "ratio"], rows)
+
+
+def _median(times: list[Timed]) -> Timed:
+    return Timed(*map(statistics.median, zip(*times, strict=True)))
 
 
 def _has_and_missing(opened: Index, ask: Callable[..., object]) -> dict[str, float]:
