@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..model.qualifiers import label_name
 
-_SIGNS = ("/sig", "/kind", "/area", "/remove-")
+_SIGNS = ("/sig", "/kind", "/area")
 _COMMAND = re.compile(r"^[ \t]{0,3}/(remove-)?(sig|kind|area)[ \t]++(.+)", re.MULTILINE | re.IGNORECASE)
 _MENTION = re.compile(r"@kubernetes/sig-([a-z][a-z0-9-]{0,63})", re.IGNORECASE)
 _TEAM_SUFFIX = re.compile(

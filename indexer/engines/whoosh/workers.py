@@ -76,6 +76,7 @@ def _batches(records: Iterable[bytes], size: int) -> Iterator[Iterator[bytes]]:
 def _start(folder: Path, job: int) -> "subprocess.Popen[bytes]":
     # Not multiprocessing: forking is unsafe beside threads, and spawning runs the caller's script again.
     # Its own session keeps Ctrl-C from it; it ends when its input closes, even after a kill -9 of this process.
+    # NumPy is kept from starting threads here too, since a program may index without the command.
     return subprocess.Popen(
         [sys.executable, "-P", "-W", "ignore", "-m", f"{__package__}.segment_writer", folder, str(job)],
         pass_fds=[job],
