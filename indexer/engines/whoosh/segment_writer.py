@@ -12,6 +12,7 @@ from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from queue import SimpleQueue
 from typing import IO
 
 import numpy as np
@@ -126,17 +127,21 @@ def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", star
 
 def _work() -> None:
     gc.disable()  # nothing here makes cycles, and collecting would cost a third of the time
+    sizes: SimpleQueue[int] = SimpleQueue()
+
+    def listen() -> None:
+        while said := os.read(0, 8):
+            sizes.put(int.from_bytes(said))
+        os._exit(1)  # the parent is gone
 
     def records() -> Iterator[bytes]:
-        with open(int(sys.argv[2]), "rb") as job:
-            while job.peek(1):
-                yield from pickle.load(job)
+        """The parent appends chunks to a file, and tells the size of each. A size of 0 ends them."""
+        start = 0
+        while size := sizes.get():
+            yield from pickle.loads(os.pread(int(sys.argv[2]), size, start))
+            start += size
 
-    def leave_with_parent() -> None:
-        os.read(0, 1)
-        os._exit(1)
-
-    threading.Thread(target=leave_with_parent, daemon=True).start()
+    threading.Thread(target=listen, daemon=True).start()
     try:
         result: Json | OSError = write_segment(Path(sys.argv[1]), records())
     except OSError as error:

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -21,42 +22,50 @@ _MOST_WORKERS = 4
 _CHUNK = 200
 
 
-def write_segments(folder: Path, records: Iterable[bytes], count: int) -> list[Json]:
-    if count < _WORTH_A_PROCESS:
-        from .segment_writer import write_segment  # slow to load, and a refresh with nothing new never comes here
+class SegmentWriters:
+    """The workers go on between `write` and `finish`, so the caller can do its other work meanwhile."""
 
-        written = [write_segment(folder, batch) for batch in _batches(records, count)]
-    else:
-        written = _in_workers(folder, records, count)
-    if (found := sum(segment["count"] for segment in written)) != count:
-        raise IndexUnavailableError(
-            "unwritable", f"Only {found:,} of {count:,} records were written. Nothing is changed."
-        )
-    return written
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._expected = folder, 0
+        self._written: list[Json] = []
+        self._running: deque[subprocess.Popen[bytes]] = deque()
 
+    def write(self, records: Iterable[bytes], count: int) -> None:
+        self._expected += count
+        if count < _WORTH_A_PROCESS:
+            from .segment_writer import write_segment  # slow to load, and a refresh with nothing new never comes here
 
-def _in_workers(folder: Path, records: Iterable[bytes], count: int) -> list[Json]:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, _MOST_WORKERS)
-    rounds = math.ceil(count / SEGMENT_RECORDS / workers)
-    running: deque[subprocess.Popen[bytes]] = deque()
-    written = []
-    try:
+            self._written += (write_segment(self._folder, batch) for batch in _batches(records, count))
+            return
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        workers = min(cores, _MOST_WORKERS)
+        rounds = math.ceil(count / SEGMENT_RECORDS / workers)
         for batch in _batches(records, math.ceil(count / rounds / workers)):
-            # Through a file, so that neither side holds a whole batch in memory.
-            with tempfile.TemporaryFile(dir=folder) as job:
+            self._wait(leaving=workers - 1)
+            # Through a file, so that neither side holds a whole batch in memory, or waits for the other.
+            with tempfile.TemporaryFile(dir=self._folder) as job:
+                self._running.append(worker := _start(self._folder, job.fileno()))
                 while chunk := list(islice(batch, _CHUNK)):
-                    pickle.dump(chunk, job, 5)
-                job.seek(0)
-                if len(running) == workers:
-                    written.append(_result(running[0]))
-                    _stop(running.popleft())
-                running.append(_start(folder, job.fileno()))
-        written += map(_result, running)
-    finally:
-        for worker in running:
+                    size = job.write(pickle.dumps(chunk, 5))
+                    job.flush()
+                    _tell(worker, size)
+                _tell(worker, 0)
+
+    def finish(self) -> list[Json]:
+        self._wait(leaving=0)
+        if (found := sum(segment["count"] for segment in self._written)) != self._expected:
+            message = f"Only {found:,} of {self._expected:,} records were written. Nothing is changed."
+            raise IndexUnavailableError("unwritable", message)
+        return self._written
+
+    def close(self) -> None:
+        for worker in self._running:
             _stop(worker)
-    return written
+
+    def _wait(self, leaving: int) -> None:
+        while len(self._running) > leaving:
+            self._written.append(_result(self._running[0]))
+            _stop(self._running.popleft())
 
 
 def _batches(records: Iterable[bytes], size: int) -> Iterator[Iterator[bytes]]:
@@ -86,6 +95,12 @@ def _start(folder: Path, job: int) -> "subprocess.Popen[bytes]":
         env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,
     )
+
+
+def _tell(worker: "subprocess.Popen[bytes]", size: int) -> None:
+    assert worker.stdin
+    with suppress(BrokenPipeError):  # `_result` will name the cause
+        os.write(worker.stdin.fileno(), size.to_bytes(8))
 
 
 def _result(worker: "subprocess.Popen[bytes]") -> Json:

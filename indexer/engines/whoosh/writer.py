@@ -4,7 +4,7 @@ import os
 import pickle
 import socket
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
@@ -14,12 +14,12 @@ import zstandard
 
 from ...diffs.lines import LINES_BLOB
 from ...errors import IndexUnavailableError
-from ...model.record import Json, Record
+from ...model.record import Record
 from ...model.tree import Node, Terms, term
 from ..protocol import SourceInfo, Version, damaged, require_version
 from . import manifest
 from .snapshot import WhooshSnapshot
-from .workers import write_segments
+from .workers import SegmentWriters
 
 _TINY_SEGMENT, _SMALL_SEGMENT = 128, 5000
 
@@ -41,7 +41,8 @@ def writing(
             require_version(snapshot.version, label, older_will_do=replace)
             _clear_leftovers(folder, snapshot.manifest)
             try:
-                yield WhooshWriter(folder, label, snapshot, replace=replace)
+                with closing(SegmentWriters(folder)) as segments:
+                    yield WhooshWriter(folder, label, snapshot, segments, replace=replace)
             finally:
                 # Read again: an interrupt can come between publishing and knowing of it.
                 _clear_leftovers(folder, manifest.parse((folder / manifest.NAME).read_bytes(), label, signed=False))
@@ -80,13 +81,14 @@ def _clear_leftovers(folder: Path, current: manifest.Manifest) -> None:
 
 
 class WhooshWriter:
-    def __init__(self, folder: Path, label: str, snapshot: WhooshSnapshot, *, replace: bool) -> None:
-        self.snapshot, self._folder, self._label = snapshot, folder, label
+    def __init__(
+        self, folder: Path, label: str, snapshot: WhooshSnapshot, segments: SegmentWriters, *, replace: bool
+    ) -> None:
+        self.snapshot, self._folder, self._label, self._segments = snapshot, folder, label, segments
         start = manifest.EMPTY if replace else snapshot.manifest
         self._sources, self._blobs = dict(start.sources), dict(start.blobs)
         self._kept = {entry["name"]: entry for entry in start.segments}
         self._deleted = {name: set(entry["deleted"]) for name, entry in self._kept.items()}
-        self._written: list[Json] = []
         self._pending: list[bytes] = []
 
     def claim(self, sources: Collection[str]) -> None:
@@ -106,7 +108,7 @@ class WhooshWriter:
         if count + len(self._pending) < _SMALL_SEGMENT:
             self._pending += packed
         else:
-            self._written += write_segments(self._folder, packed, count)
+            self._segments.write(packed, count)
 
     def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes | None]) -> None:
         self._sources[info.name] = info._asdict()
@@ -131,7 +133,7 @@ class WhooshWriter:
         self._write_pending()
         kept = [{**entry, "deleted": sorted(self._deleted[name])} for name, entry in self._kept.items()]
         generation = self.snapshot.manifest.generation + 1
-        segments = kept + self._written
+        segments = kept + self._segments.finish()
         toc = write_toc(self._folder, generation, segments)
         number, analyser = Version.current()
         new = manifest.Manifest(number, generation, self._sources, self._blobs, segments, toc, analyser)
@@ -165,4 +167,4 @@ class WhooshWriter:
             for segment, _ in self.snapshot.segments
             if segment.name in absorbed
         )
-        self._written += write_segments(self._folder, chain(self._pending, survivors), total)
+        self._segments.write(chain(self._pending, survivors), total)
