@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from itertools import chain
 
 from ..model.qualifiers import label_name
 from ..model.record import Json
@@ -36,8 +38,7 @@ class Owners:
         """The SIG with the most changed folders comes first."""
         if not self._files:
             return ()
-        counts = Counter(sig for folder in {path.rpartition("/")[0] for path in paths} for sig in self._of(folder))
-        return tuple(sorted(counts, key=lambda sig: (-counts[sig], sig)))
+        return _commonest_first(tuple(filter(None, map(self._of, {path.rpartition("/")[0] for path in paths}))))
 
     def _of(self, folder: str) -> tuple[str, ...]:
         if folder not in self._inherited:
@@ -52,3 +53,9 @@ class Owners:
                 above = above.rpartition("/")[0]
             self._inherited[folder] = tuple(dict.fromkeys(sigs))
         return self._inherited[folder]
+
+
+@lru_cache(maxsize=1 << 10)
+def _commonest_first(by_folder: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
+    counts = Counter(chain.from_iterable(by_folder))
+    return tuple(sorted(counts, key=lambda sig: (-counts[sig], sig)))

@@ -32,7 +32,8 @@ _BLAMED = re.compile(
     FLAGS,
 )
 _ANY_HASH = re.compile(r"(?:^|(?<=[ (`\[])|(?<=/commit/))[0-9a-f]{7,64}\b", FLAGS)
-_NAMES_SOMETHING = re.compile(r"[0-9a-f]{7}|[#!/-][0-9]")
+# Apart, and each led by a plain class, since `re` then skips ahead quickly.
+_HAS_NUMBER, _HAS_HASH = re.compile(r"[#!/-][0-9]"), re.compile(r"[0-9a-f][0-9a-f]{6}")
 _SIGNS = (
     *("fix", "follow", "introduc", "regress", "brok", "caus", "missed", "overl", "forgot", "brought", "bug", "break"),
     *("mistake", "typo", "oversi", "omiss", "flaw", "fall", "left", "mend", "addend", "correct"),
@@ -42,8 +43,9 @@ _SIGNS = (
 def read_mended(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The hashes, and the pull requests."""
     named: list[str] = []
-    for paragraph in text.split("\n\n") if _NAMES_SOMETHING.search(text) else ():
-        if _NAMES_SOMETHING.search(paragraph) and any(map(paragraph.lower().__contains__, _SIGNS)):
+    for paragraph in text.split("\n\n"):
+        names_something = _HAS_NUMBER.search(paragraph) or _HAS_HASH.search(paragraph)
+        if names_something and any(map(paragraph.lower().__contains__, _SIGNS)):
             line = " ".join(paragraph.split())
             named += (found["names"] for pattern in (_MENDS, _BLAMED) for found in pattern.finditer(line))
     names = " ".join(named)
