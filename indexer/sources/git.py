@@ -1,11 +1,13 @@
 """The only place that runs git."""
 
+import fcntl
 import os
 import select
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -28,6 +30,7 @@ ONLINE = {
     "GIT_HTTP_LOW_SPEED_LIMIT": "1",
     "GIT_HTTP_LOW_SPEED_TIME": "300",
 }
+_PIPE_BYTES = 1 << 20  # git and its reader both work in bursts, and a small pipe makes each wait for the other
 
 
 def discover(folder: Path) -> tuple[Path, Path] | None:
@@ -75,6 +78,8 @@ def stream(
             raise SourceError("git is not on PATH. Install git 2.31 or later.") from error
         with process:
             assert process.stdout
+            with suppress(AttributeError, OSError):  # only Linux can, and only within the user's quota
+                fcntl.fcntl(process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
             try:
                 yield from _chunks(process.stdout)
             except BaseException:
