@@ -30,7 +30,7 @@ from . import manifest
 from .postings import deflated, tight, to_dictionary, write_private, write_public
 from .segment import WHOOSH_FIELDS, Segment, to_record
 
-_BLOCK_BYTES = 64_000  # a larger one packs better, but each hit unpacks a whole block
+_BLOCK_BYTES = 32_000  # a larger one packs better, but each hit unpacks a whole block
 
 
 def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
