@@ -10,10 +10,7 @@ from pathlib import Path
 
 from ..protocol import Originals, Writer, damaged, missing_index, require_version
 from . import manifest
-
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # Whoosh 2.7.4 predates Python's stricter compiler
-    from .snapshot import WhooshSnapshot
+from .snapshot import WhooshSnapshot
 
 _LOCK_WAIT_SECONDS = 5
 
@@ -61,7 +58,7 @@ class WhooshEngine:
 
     def writer(self, *, replace: bool = False) -> AbstractContextManager[Writer]:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
+            warnings.simplefilter("ignore")  # Whoosh 2.7.4 predates Python's stricter compiler
             from .writer import writing
         return writing(self.workspace, self.label, self.open, self._wait, replace=replace)
 

@@ -21,10 +21,10 @@ from whoosh.filedb.structfile import StructFile
 from ...model.record import number_for
 from ...schema.batch import Postings
 from ...schema.rows import Column, Mask, differs
+from .dictionary import LENGTHS
 from .segment import EXTENT, ID_FIELDS, PRIVATE_FIELDS, TERM_INFO, WHOOSH_FIELDS
 
 _CRC32 = 1  # of the hashes that Whoosh offers, the quickest
-_LENGTHS = struct.Struct("!ii")
 _COMPRESS_FROM = 400  # bytes
 _TOP_WEIGHT = 255
 
@@ -71,7 +71,7 @@ def write_public(file: IO[bytes], postings: Postings) -> Iterator[bytes]:
             # A negative length marks the last block.
             info += EXTENT.pack(file.tell(), file.write(b"W3Bl" + struct.pack("!i", -len(block)) + block))
         key = field_id + postings.terms[term].encode()
-        yield _LENGTHS.pack(len(key), len(info)) + key + info
+        yield LENGTHS.pack(len(key), len(info)) + key + info
 
 
 def _gaps(numbers: Column, restarts: Mask | list[int]) -> Column:
@@ -107,7 +107,7 @@ def to_dictionary(entries: list[bytes]) -> bytes:
     starts = list(accumulate(map(len, entries), initial=buffer.tell()))[:-1]
     buffer.writelines(entries)
     for entry, start in zip(entries, starts, strict=True):
-        hashed = zlib.crc32(entry[_LENGTHS.size :][: _LENGTHS.unpack_from(entry)[0]])
+        hashed = zlib.crc32(entry[LENGTHS.size :][: LENGTHS.unpack_from(entry)[0]])
         dictionary.buckets[hashed & 255].append((hashed, start))
     extras = pickle.dumps({"fieldmap": WHOOSH_FIELDS, "indextype": "I", "indexlen": len(starts)}, 2)
     extras += struct.pack(f"!{len(starts)}I", *starts)

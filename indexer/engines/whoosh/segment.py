@@ -25,7 +25,7 @@ import zstandard
 
 from ...model.record import Record, number_for
 from ...schema.document import KEYWORD_FIELDS, PHRASE_FIELDS, WEIGHT_FIELDS
-from .library import OrderedHashReader, StructFile
+from .dictionary import Dictionary
 
 WHOOSH_FIELDS = {name: number for number, name in enumerate((*PHRASE_FIELDS, "hash", "sig"))}
 PRIVATE_FIELDS = {
@@ -44,7 +44,6 @@ ID_FIELDS = (
 # Whoosh's W3TermInfo: is inlined, total weight, records, two lengths, top weight, first and last id.
 TERM_INFO, EXTENT = struct.Struct("!BfIBBfII"), struct.Struct("!qi")
 _BLOCK_START = 8  # a magic number and the block's length
-_opening = threading.Lock()
 
 
 class _PlainUnpickler(pickle.Unpickler):
@@ -64,27 +63,6 @@ def mapped(path: Path) -> mmap.mmap:
     """It stays readable after a writer has deleted the file."""
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-
-
-class _MappedPart(StructFile):  # type: ignore[misc]
-    """A part of a compound file. Whoosh's own `get` seeks, which is why its searchers are not thread-safe."""
-
-    def __init__(self, data: mmap.mmap, start: int) -> None:
-        super().__init__(data)
-        self._data, self._start = data, start
-
-    def get(self, position: int, length: int) -> bytes:
-        position += self._start
-        return self._data[position : position + length]
-
-    def seek(self, position: int) -> None:
-        self._data.seek(self._start + position)
-
-    def tell(self) -> int:
-        return self._data.tell() - self._start
-
-    def read_pickle(self) -> Any:
-        return _PlainUnpickler(self.file).load()
 
 
 class Postings(NamedTuple):
@@ -183,8 +161,7 @@ class Segment:
             return self._terms.execute(query, (PRIVATE_FIELDS[field], *values)).fetchall()
 
     def _info(self, field: str, term: str) -> bytes | None:
-        info: bytes | None = self._dictionary.get(WHOOSH_FIELDS[field].to_bytes(2) + term.encode())
-        return info
+        return self._dictionary.get(WHOOSH_FIELDS[field].to_bytes(2) + term.encode())
 
     def _whoosh_postings(self, info: bytes) -> Postings:
         if info[0]:
@@ -206,7 +183,5 @@ class Segment:
         return plain(self.data[start : start + length])
 
     @cached_property
-    def _dictionary(self) -> Any:
-        part = self._directory[f"{self.name}.trm"]
-        with _opening:  # the one read that moves the file's position
-            return OrderedHashReader(_MappedPart(self.data, part["offset"]), part["length"])
+    def _dictionary(self) -> Dictionary:
+        return Dictionary(self._part(".trm"), plain)
