@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from . import deadline
 from .engines import open_engine
 from .engines.protocol import Snapshot, StaleSnapshotError
-from .errors import IndexUnavailableError, NoDiffsError, SourceError
+from .errors import IndexUnavailableError, MovedRefError, SourceError, UnknownRefError
 from .types import (
     Activity,
     Clause,
@@ -30,8 +30,10 @@ if TYPE_CHECKING:
     from .own_clone import OwnClone
 
 _Result = TypeVar("_Result")
+_Warning = TypeVar("_Warning", Results, Verdict, Missing, Notes)
 _Progress = Callable[[str, str, int, int | None], None]
 _DEFAULT_FOLDER = "index_data"
+_MOST_TRIES = 5
 
 
 def _silent(name: str, stage: str, done: int, total: int | None) -> None:
@@ -82,8 +84,8 @@ class Index:
         from .sources.git import discover
 
         if found := discover(here := Path.cwd()):
-            index._clone = OwnClone(here, *found, progress, warn)
-            index._engine = open_engine(str(index._clone.location), named=False, patient=False)
+            index._clone = OwnClone(here, found, progress, warn)
+            index._engine = index._clone.engine
         return index
 
     @property
@@ -114,7 +116,7 @@ class Index:
                 mark_included(snapshot, results, version)
             return results
 
-        return self._read(answer)
+        return self._warned(self._read(answer, query))
 
     def records(
         self,
@@ -129,7 +131,7 @@ class Index:
         """As `search --jsonl`: the matching records, one at a time. `warn` gets what a search has in `warnings`."""
         from .answers.search import Request, records
 
-        found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold), warn))
+        found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold), warn), query)
         return (record.to_json() for record in found)
 
     def show(self, reference: str) -> list[Story]:
@@ -140,23 +142,25 @@ class Index:
     def has(self, reference: str, version: str) -> Verdict:
         from .answers.has import has
 
-        return self._read(lambda snapshot: has(snapshot, self._resolved(reference), version))
+        return self._warned(self._read(lambda snapshot: has(snapshot, self._resolved(reference), version)))
 
     def missing(self, branch: str, query: str = "", *, limit: int = 0, page: int = 1, fold: bool = True) -> Missing:
         from .answers.missing import missing
 
-        return self._read(lambda snapshot: missing(snapshot, branch, query, limit, page, fold=fold))
+        return self._warned(
+            self._read(lambda snapshot: missing(snapshot, branch, query, limit, page, fold=fold), query)
+        )
 
     def activity(self, query: str = "", *, limit: int = 50) -> list[Activity]:
         """The newest matching changes, backports of them and releases of them: up to `limit` of each, newest first."""
         from .answers.activity import activity
 
-        return self._read(lambda snapshot: activity(snapshot, query, max(limit, 1)))
+        return self._read(lambda snapshot: activity(snapshot, query, max(limit, 1)), query)
 
     def notes(self, span: str, query: str = "", *, source: str | None = None) -> Notes:
         from .answers.notes import notes
 
-        return self._read(lambda snapshot: notes(snapshot, span, query, source))
+        return self._warned(self._read(lambda snapshot: notes(snapshot, span, query, source), query))
 
     def status(self) -> Status:
         from .answers.status import status
@@ -272,30 +276,46 @@ class Index:
     def _resolved(self, reference: str) -> str:
         return self._clone.resolve(reference) if self._clone else reference
 
-    def _snapshot(self) -> Snapshot:
+    def _warned(self, answer: _Warning) -> _Warning:
+        answer["warnings"] += self._clone.warnings if self._clone else []
+        return answer
+
+    def _snapshot(self, query: str = "", *, insist: bool = False) -> Snapshot:
         try:
-            return self._current()
+            return self._current(query, insist=insist)
         except IndexUnavailableError as error:
             if error.state != "older" or not self._auto_upgrade:
                 raise
         with deadline.paused():
             self.upgrade()
-        return self._current()
+        return self._current(query, insist=insist)
 
-    def _current(self) -> Snapshot:
+    def _current(self, query: str, *, insist: bool) -> Snapshot:
         if self._clone and self._auto_upgrade:
-            self._clone.catch_up(self._engine)
+            from .query.parser import asks_for_changed_lines
+
+            # Reading all changed lines takes minutes, so a question with a time limit never sets it off.
+            with_diffs = deadline.check() is None and asks_for_changed_lines(query)
+            self._clone.catch_up(insist=insist, with_diffs=with_diffs)
         return self._engine.snapshot()
 
-    def _read(self, answer: Callable[[Snapshot], _Result]) -> _Result:
-        for _ in range(4):
+    def _read(self, answer: Callable[[Snapshot], _Result], query: str = "") -> _Result:
+        """The question is put again after an update, and in a clone also once git has explained a ref."""
+        clone, revisions, insist, tries = self._clone, dict[str, str](), False, 1
+        while True:
             try:
-                return answer(self._snapshot())
+                snapshot = self._snapshot(query, insist=insist)
+                return answer(clone.view(snapshot, revisions) if clone else snapshot)
             except StaleSnapshotError:
-                continue
-            except NoDiffsError:
-                if not (self._clone and self._auto_upgrade):
+                if (tries := tries + 1) > _MOST_TRIES:
                     raise
-                self._clone.catch_up(self._engine, add_diffs=True)
-                break
-        return answer(self._snapshot())
+            except MovedRefError:
+                if insist or not clone:
+                    raise
+                insist = True
+            except UnknownRefError as unknown:
+                if not clone or unknown.name in revisions or not (commit := clone.commit_of(unknown.name)):
+                    raise
+                if insist:  # before that, it may be a tag or a branch that is new
+                    revisions[unknown.name] = commit
+                insist = True

@@ -11,8 +11,16 @@ class QueryError(CommitdexError):
     suggestion: str | None = None  # a query that would work
 
 
-class NoDiffsError(QueryError):
-    """A query asks for changed lines, and none are indexed."""
+class UnknownRefError(QueryError):
+    """No tag or branch has this name. In a clone, git may still know it."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
+class MovedRefError(QueryError):
+    """A tag or branch is no longer where the index has it."""
 
 
 class SourceError(CommitdexError):

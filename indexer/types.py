@@ -170,6 +170,8 @@ Reason = Literal["present", "tag", "partly", "reverted", "predates", "not-found"
 class Verdict(TypedDict):
     ref: str
     version: Annotated[str, "The tag or branch that was meant."]
+    is_branch: Annotated[bool, "Whether the version is a branch, whose answer holds for its tip alone."]
+    since: Annotated[str | None, "For a branch that has it, the first of its stable releases from which all do."]
     change: Link
     has: bool
     reason: Annotated[Reason, "With not-found, a backport that left no trace may still be there."]
@@ -182,6 +184,7 @@ class Verdict(TypedDict):
     lines_without: Annotated[list[str], "The lines that have made a release since it was written, and lack it."]
     branches: list[str]
     lacks_follow_ups: list[Link]
+    warnings: Annotated[list[str], "What may have been meant instead, and what the answer could not see."]
 
 
 class MissingChange(Record):

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from .types import CopyLink, Line, Link, Results, Story, Verdict
 
+DEEPEN = "Deepen it with `git fetch --unshallow --tags`, or in CI set `fetch-depth: 0` or `GIT_DEPTH: 0`."
+
 _HASH_DIGITS = 10
 _EVIDENCE = {
     "trailer": "its message names the commit",
@@ -81,14 +83,31 @@ def line_state(line: Line) -> str:
 
 def verdict(answer: Verdict) -> str:
     """The answer of `has`, in a sentence or two."""
-    version, via, revert = answer["version"], answer["via"], answer["reverted_by"]
+    sentence = _decision(answer)
+    if not (answer["has"] and answer["is_branch"]):
+        return sentence
+    since = answer["since"]
+    return f"{sentence} {f'Its releases have it from {since} on.' if since else 'No stable release of it does yet.'}"
+
+
+def verdict_tone(answer: Verdict) -> str:
+    """`yes`, `no`, or `unsure` where there is more to read."""
+    if answer["reason"] == "not-found" or (answer["has"] and answer["warnings"]):
+        return "unsure"
+    return "yes" if answer["has"] else "no"
+
+
+def _decision(answer: Verdict) -> str:
+    via, revert = answer["via"], answer["reverted_by"]
+    version = f"the branch {answer['version']}" if answer["is_branch"] else answer["version"]
+    subject = f"The branch {answer['version']}" if answer["is_branch"] else version
     match answer["reason"]:
         case "present":
-            return f"Yes. {version} has it{f', through {_copy(via)}' if via and via['evidence'] else ''}."
+            return f"Yes. {subject} has it{f', through {_copy(via)}' if via and via['evidence'] else ''}."
         case "tag":
             return f"Yes, by the message of the tag {answer['named_by_tag']}. No commit there names the advisory."
         case "partly":
-            return f"No. {version} has only a part of it{f', through {short_name(via)}' if via else ''}."
+            return f"No. {subject} has only a part of it{f', through {short_name(via)}' if via else ''}."
         case "reverted":
             return f"No. It was reverted in {version}{f', by {name(revert)}' if revert else ''}."
         case "predates":

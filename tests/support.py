@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 EXAMPLE_LOG = ROOT / "examples" / "invented-log.txt"
 BIN = Path(sys.executable).parent
 BANNER = "Automatic merge from submit-queue"
+IDENTITY = ("-c", "user.name=Ada Quill", "-c", "user.email=ada@example.org")
 START = 1_500_000_000
 DAY = 86_400
 
@@ -149,7 +150,7 @@ class Command:
         options = {"env": self.env, "cwd": self.cwd, "timeout": 120, **options}
         done = subprocess.run([BIN / "commitdex", *map(str, arguments)], input=stdin, capture_output=True, **options)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-        assert "Traceback" not in done.stderr, done.stderr
+        assert "Traceback" not in done.stderr and "Unexpected failure" not in done.stderr, done.stderr
         assert status in (None, done.returncode), (done.returncode, done.stderr)
         return done
 

@@ -1,7 +1,8 @@
 """Says whether a release or branch has a change, and if not, which release does."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import reduce
+from itertools import takewhile
 from operator import or_
 
 from ..conventions.advisories import as_advisory
@@ -12,8 +13,9 @@ from ..history.standings import Standings
 from ..model.record import Record
 from ..model.tree import term
 from ..query.filters import Filters
-from ..query.refs import standings_of
+from ..query.refs import names_of, standings_of
 from ..types import Reason, Verdict
+from .certainty import blaming_the_cut, check_unmoved, check_whole, other_meanings
 from .lines import Fate
 from .lookup import cleaned, fixes_among, resolve, tags_naming
 from .relatives import Copy, Relatives, copies_elsewhere, follow_ups
@@ -28,19 +30,23 @@ def has(snapshot: Snapshot, reference: str, version: str) -> Verdict:
     reference, version = cleaned(reference), cleaned(version)
     if not version:
         raise QueryError("Give the version to look in: a release, a tag or a branch.")
-    refs = {source: ref for source, [ref] in Filters(snapshot).refs([version]).items()}
-    if advisory := as_advisory(reference):
-        records, tags = _fixes(snapshot, advisory, refs)
-    else:
-        records, tags = [_one_change(snapshot, reference, refs)], []
+    with blaming_the_cut(snapshot):
+        refs = {source: ref for source, [ref] in Filters(snapshot).refs([version]).items()}
+        if advisory := as_advisory(reference):
+            records, tags = _fixes(snapshot, advisory, refs)
+        else:
+            records, tags = [_one_change(snapshot, reference, refs)], []
     source = records[0].source
-    return _Question(snapshot, refs[source], records, tags).verdict(reference)
+    warnings = check_unmoved(snapshot, source, version, refs[source])
+    return _Question(snapshot, refs[source], records, tags).verdict(reference, version, warnings)
 
 
 def _one_change(snapshot: Snapshot, reference: str, refs: dict[str, str]) -> Record:
     named = resolve(snapshot, reference)
     if not named:
         raise QueryError(f"Nothing in the index is named {reference[:200]}. If it is new, run `commitdex index` first.")
+    if reference.isdecimal():
+        _refuse_ambiguous_digits(snapshot, reference, named, refs)
     found = [record for record in named if record.source in refs]
     # The version may be a mirror's, or the reference that of a saved log.
     found = found or [other for record in named for other in copies_elsewhere(snapshot, record) if other.source in refs]
@@ -50,6 +56,21 @@ def _one_change(snapshot: Snapshot, reference: str, refs: dict[str, str]) -> Rec
     if len({record.change for record in found}) > 1:
         raise _ambiguous(reference, found)
     return found[0]
+
+
+def _refuse_ambiguous_digits(snapshot: Snapshot, digits: str, named: list[Record], sources: Iterable[str]) -> None:
+    """A pull request that left no trace in the history can be meant too, so any number up to the highest counts."""
+    every = [names_of(snapshot, source) for source in sources]
+    hashes = [
+        commit for record in named for commit in (record.hash, record.upstream) if (commit or "").startswith(digits)
+    ]
+    meanings = [f"the commit {hashes[0]}"] if hashes else []
+    if any(digits in names.commits or digits in names.branches for names in every):
+        meanings.append(f"the tag or branch by its full name, such as refs/tags/{digits}")
+    if not digits.startswith("0") and any(int(digits) <= names.highest_pr for names in every):
+        meanings.append(f"the pull request '#{digits}'")
+    if len(meanings) > 1:
+        raise QueryError(f"{digits} is ambiguous. Give {' or '.join(meanings)}.")
 
 
 def _fixes(snapshot: Snapshot, advisory: str, refs: dict[str, str]) -> tuple[list[Record], list[str]]:
@@ -98,7 +119,7 @@ class _Question:
             each = [standings.of(record.serial) for record in records]
             self._mask |= standings.at(tag).contains & ~reduce(or_, (one.contains & ~one.in_effect for one in each))
 
-    def verdict(self, reference: str) -> Verdict:
+    def verdict(self, reference: str, typed: str, warnings: list[str]) -> Verdict:
         standings, bit, mask = self._standings, self._bit, self._mask
         record = self._record_in(bit)
         relatives = Relatives(self._snapshot, record)
@@ -124,9 +145,16 @@ class _Question:
         upgrade_via = upgrade and not is_only_tags and self._via(1 << upgrade.place, fate, record)
         several = len(self._records) > 1 or self._tags
         shipped = [each.name for series in fate.series for each in series.first_of_each_line(mask)]
+        source, decisive = record.source, (via.record if via else None) if mask & bit else revert
+        is_branch = names_of(self._snapshot, source).is_branch(self._ref)
+        warnings += check_whole(self._snapshot, source, self._ref, decisive)
+        warnings += other_meanings(self._snapshot, source, typed, self._ref, mask)
         return {
             "ref": reference,
             "version": self._ref,
+            "is_branch": is_branch,
+            "since": self._since(every) if is_branch and mask & bit else None,
+            "warnings": warnings,
             "change": (relatives.origin if as_advisory(reference) else record).to_link(),
             "has": bool(mask & bit),
             "reason": reason,
@@ -140,6 +168,12 @@ class _Question:
             "branches": fate.branches(mask),
             "lacks_follow_ups": [each.to_link() for each in self._lacking(relatives.origin)],
         }
+
+    def _since(self, every: Sequence[Series]) -> str | None:
+        stable = (each for series in every[:1] for each in reversed(series.releases) if each.stable)
+        own = (each for each in stable if self._standings.at(each.name).contains & self._bit)
+        having = list(takewhile(lambda each: self._mask >> each.place & 1, own))
+        return having[-1].name if having else None
 
     def _record_in(self, bit: int) -> Record:
         return next(

@@ -11,10 +11,11 @@ from ..model.record import Record, record_id
 from ..model.tree import Node, all_of, any_of, term
 from ..query.filters import HASH_PREFIX, hash_filter, page_filter
 from ..query.parser import readable
+from ..query.plan import PULL_WORDS
 from ..query.refs import every_name
 from .search import matching
 
-_NUMBER = re.compile(r"[#!]?([0-9]{1,9})")
+_NUMBER = re.compile(rf"(?:{PULL_WORDS}:? ?)?[#!]?([0-9]{{1,9}})", re.IGNORECASE)
 _SOON = 30 * 86_400
 
 
@@ -82,5 +83,4 @@ def tags_naming(snapshot: Snapshot, advisory: str) -> list[tuple[str, str]]:
 
 
 def _at(snapshot: Snapshot, source: str, ref: str) -> Node:
-    names = every_name(snapshot)[source]
-    return all_of(term("repo", source), hash_filter(names.commits.get(ref) or names.branches[ref]))
+    return all_of(term("repo", source), hash_filter(every_name(snapshot)[source].commit_of(ref)))

@@ -12,6 +12,7 @@ from ..query.parser import readable
 from ..query.plan import make_plan
 from ..query.refs import names_of, standings_of
 from ..types import Missing, MissingChange
+from .certainty import history_warnings
 from .hits import load_all
 from .lookup import cleaned
 from .relatives import by_keys
@@ -47,7 +48,7 @@ def missing(snapshot: Snapshot, branch: str, query: str, limit: int, page: int, 
         "page": page,
         "more": 0 < limit * page < len(rows),
         "changes": list(_with_follows(snapshot, source, records, mending)),
-        "warnings": list(plan.warnings),
+        "warnings": [*plan.warnings, *history_warnings(snapshot, source, needs_main=True)],
     }
 
 

@@ -66,17 +66,28 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             complain("Interrupted.")
             status = _INTERRUPTED
-        except CommitdexError as error:
-            complain(str(error))
-            if isinstance(error, QueryError) and error.suggestion:
-                say(f"To search for it as text: {one_line(error.suggestion)}")
-            ctx.exit(ERROR)
-        except OSError as error:
-            complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:  # Python's own status would be 1, which reads as "no"
+            with suppress(OSError):
+                _explain(error)
             status = ERROR
-        with suppress(OSError):  # Python would try once more to flush, and print the failure
+        with suppress(OSError, AttributeError):  # Python would try once more to flush, and print the failure
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         ctx.exit(status)
+
+
+def _explain(error: Exception) -> None:
+    if isinstance(error, CommitdexError):
+        complain(str(error))
+        if isinstance(error, QueryError) and error.suggestion:
+            say(f"To search for it as text: {one_line(error.suggestion)}")
+    elif isinstance(error, OSError):
+        complain(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.")
+    elif sys.flags.dev_mode:
+        sys.excepthook(type(error), error, error.__traceback__)
+    else:
+        complain(f"Unexpected failure: {error!r:.300}. For a report, run it again with PYTHONDEVMODE=1.")
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

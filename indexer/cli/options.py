@@ -37,6 +37,15 @@ def fields_option(function: _Function) -> _Function:
     return click.option("--fields", metavar="KEYS", help=text)(function)
 
 
+def warn(warning: str) -> None:
+    """Says it once, though a clone's warning also comes with the answer. A server's threads have no context."""
+    ctx = click.get_current_context(silent=True)
+    said: set[str] = ctx.meta.setdefault("warnings", set()) if ctx else set()
+    if warning not in said:
+        said.add(warning)
+        complain(warning)
+
+
 def named_index() -> str | None:
     location: str | None = click.get_current_context().meta.get("index")
     return location
@@ -46,7 +55,7 @@ def index_as_it_is(*, in_a_clone: bool = True) -> Index:
     """The one that is named, else ./index_data, else the clone's own."""
     if named_index() or not in_a_clone:
         return Index(named_index())
-    return Index.at_hand(progress=ProgressLine(), warn=complain)
+    return Index.at_hand(progress=ProgressLine(), warn=warn)
 
 
 def chosen_index(*, in_a_clone: bool = True) -> Index:

@@ -42,6 +42,8 @@ RELEASE_BRANCH = re.compile(
 # Where a release branch is named by a word, such as `unmaintained/yoga`.
 BRANCH_FOLDER = re.compile(rf"{_BRANCH_WORDS}/(?=[\w.]+$)", re.IGNORECASE)
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
+LIKELY_MAIN_BRANCHES = ("unstable", "mainline", "default", "development", "devel", "dev")  # where none of those is
+REMOTES = ("upstream/", "origin/")  # whose branches count as the project's own, the likelier first
 
 
 class Version(NamedTuple):

@@ -3,7 +3,7 @@
 import json
 import struct
 from array import array
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -87,17 +87,21 @@ class PackBuilder:
                 self._text_bytes += len(line)
             known.append(added + (line[0] == 45))  # a minus
 
-    def absorb(self, files: Files, lines: Lines) -> None:
-        for serial in files.serials:
+    def absorb(self, files: Files, lines: Lines, kept: Container[int]) -> None:
+        """Takes what another pack has of the `kept` commits."""
+        for serial in filter(kept.__contains__, files.serials):
             self.add_commit(serial)
-        first = 2 * len(self._commits)
+        moved: dict[int, int] = {}
         for edit in range(0, 2 * files.count, 2):
-            self._place(files.serial(edit), files.path(edit))
+            if (serial := files.serial(edit)) in kept:
+                moved[edit] = 2 * self._place(serial, files.path(edit))
+                moved[edit + 1] = moved[edit] + 1
         for number in range(lines.count):
-            text, edits = lines.line(number), lines.edits(number)
-            self._text_bytes += (len(text) + 1) * (text not in self._edits)
-            self._edit_count += len(edits)
-            self._edits.setdefault(text, array("I")).extend(map(first.__add__, edits))
+            if edits := [moved[edit] for edit in lines.edits(number) if edit in moved]:
+                text = lines.line(number)
+                self._text_bytes += (len(text) + 1) * (text not in self._edits)
+                self._edit_count += len(edits)
+                self._edits.setdefault(text, array("I")).extend(edits)
 
     def finish(self) -> tuple[bytes, bytes]:
         """The blobs of its files and of its lines."""

@@ -9,7 +9,7 @@ from .lines import Sought
 
 # One step of an expression: an escape, a class, or a character.
 _STEP = re.compile(
-    r"\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\[0-7]{1,3}|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\{[0-9,]+\}|.", re.DOTALL
+    r"\\[pPx]\{[^}]*\}|\\[pP].|\\x..|\\[0-7]{1,3}|\\.|\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\]|\{[0-9,]+\}|.", re.DOTALL
 )
 
 
@@ -43,7 +43,7 @@ class Pattern:
 
 def _required(expression: str) -> list[str]:
     """Texts that every match has. It only reads outside of groups, and gives none where it is in doubt."""
-    if re.search(r"\(\?[a-zA-Z-]+\)|\\Q", expression):
+    if re.search(r"\(\?[a-zA-Z-]*\)|\\Q", expression):
         return []
     pieces, depth = [""], 0
     for step in _STEP.findall(expression):

@@ -16,7 +16,8 @@ from ..text.tokens import analyser
 #   1: the first format.
 #   2: the analyser is recorded; releases follow each project's own scheme; branches and evidence are kept;
 #      stock Whoosh can search a folder, which is half the size; changed lines can be kept.
-FORMAT = 2
+#   3: a source says where its history is cut off, and whether its main line is a guess.
+FORMAT = 3
 # The blobs that a rebuild makes again. It carries the others over.
 DERIVED_BLOBS = frozenset(("table", "digests", "names", "standings", "tags"))
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from ..conventions.versions import BRANCH_FOLDER, MAIN_BRANCHES, RELEASE_BRANCH, version
+from ..conventions.versions import BRANCH_FOLDER, MAIN_BRANCHES, RELEASE_BRANCH, REMOTES, version
 from .ancestry import Ancestry
 from .releases import Release, Series
-from .tags import REMOTES, without_remote
+from .tags import without_remote
 
 
 def find_lines(

@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 from operator import or_
 
 from ..conventions.forges import DEFAULT_FORGE, forge_at
-from ..conventions.versions import version
+from ..conventions.versions import REMOTES, version
 from ..model.refs import Refs
 from .ancestry import Ancestry
 from .branches import find_lines
@@ -13,7 +13,7 @@ from .pulls import Graph, walk
 from .release_order import to_series
 from .schemes import choose_schemes
 from .table import CommitTable
-from .tags import REMOTES, TAG_DIGITS, RefNames
+from .tags import TAG_DIGITS, RefNames
 
 
 class Layout:
@@ -88,6 +88,9 @@ class Layout:
             main=self.main,
             scheme=list(dict.fromkeys(patterns)),
             chosen=[what for what, is_set in chosen.items() if is_set],
+            main_is_guess=self.refs.default_is_guess and not find_branch(self.refs, self.refs.chosen_main),
+            shallow=[commit for commit in self.refs.shallow if commit in self.table.rows],
+            highest_pr=max(self.graph.prs, default=0),
         )
 
     def newest_tag(self) -> str | None:

@@ -153,7 +153,7 @@ class History:
         serials: dict[Standing, list[int]] = {}
         for row in rows:
             serials.setdefault(standing(row), []).append(number_for(record_id(self.name, self.table.keys[row])))
-        refs = layout.branches | layout.tags
+        refs = {self.table.keys[row]: row for row in layout.ancestry.named} | layout.branches | layout.tags
         places = {name: layout.ancestry.bits[row].bit_length() - 1 for name, row in refs.items()}
         return standings.pack(places, layout.lines, layout.series, serials, list(map(standing, layout.ancestry.named)))
 

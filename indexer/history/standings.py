@@ -8,6 +8,7 @@ import zlib
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -66,6 +67,12 @@ class Standings:
     def main(self) -> int:
         """The main line's bit; 0 where branches have no names."""
         return self.bit(next(iter(self.lines))) if self.lines else 0
+
+    def with_names(self, commits: Mapping[str, str]) -> "Standings":
+        """With more names for commits that have a bit."""
+        renamed = copy(self)
+        renamed.places = self.places | {name: self.places[commit] for name, commit in commits.items()}
+        return renamed
 
     def bit(self, ref: str) -> int:
         return 1 << self.places[ref]

@@ -5,13 +5,14 @@ range of tags exactly, and a new tag touches only the commits that it newly cont
 """
 
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from ..conventions.versions import version
+from ..conventions.versions import REMOTES, version
 
-REMOTES = ("upstream/", "origin/")  # whose branches count as the project's own, the likelier first
+_VERSION_SPELLING = re.compile(r"(?:[\w/@+-]+\.?)*+(?<=[^\W_])")  # `v1.2^` and `v1.2..` are something else
 TAG_DIGITS = 12  # of a tagged commit's hash
 
 
@@ -29,6 +30,10 @@ class RefNames:
     main: str | None = None
     scheme: Sequence[str] = ()  # patterns that describe the releases
     chosen: Sequence[str] = ()  # which of "main_branch" and "releases" the user set
+    main_is_guess: bool = False
+    shallow: Sequence[str] = ()  # the commits where the history is cut off
+    highest_pr: int = 0
+    revisions: Sequence[str] = ()  # those of `branches` that a question in a clone has added, such as HEAD~3
 
     def to_bytes(self) -> bytes:
         return json.dumps({name: getattr(self, name) for name in self.__dataclass_fields__}).encode()
@@ -43,12 +48,26 @@ class RefNames:
         for option in (typed, name, *(remote + name for remote in REMOTES)):
             if option in self.commits or option in self.branches:
                 return [option]
+        return self.spelled(typed)
+
+    def spelled(self, typed: str) -> list[str]:
+        """The tags that have this version, whatever their prefix."""
         wanted = version(typed)
-        if wanted.unnumbered or wanted.variant:
+        if wanted.unnumbered or not _VERSION_SPELLING.fullmatch(typed):
             return []
-        same = [tag for tag in self.releases if version(tag).value == wanted.value]
+        same = [
+            tag for tag in (self.commits if wanted.variant else self.releases) if version(tag).value == wanted.value
+        ]
+        if wanted.variant:  # each build and each variant is a version of its own
+            same = [tag for tag in same if _build(tag) == _build(typed)]
         exact = [tag for tag in same if version(tag).prefix == wanted.prefix]
-        return list(dict.fromkeys(self.releases[tag] for tag in exact or ([] if wanted.prefix else same)))
+        return list(dict.fromkeys(self.releases.get(tag, tag) for tag in exact or ([] if wanted.prefix else same)))
+
+    def is_branch(self, ref: str) -> bool:
+        return ref in self.branches and ref not in ("HEAD", *self.revisions) and ref not in self.commits
+
+    def commit_of(self, ref: str) -> str:
+        return self.commits.get(ref) or self.branches[ref]
 
     def likeliest_first(self) -> list[str]:
         """The releases from the newest, the branches, and then the other tags."""
@@ -78,6 +97,10 @@ class RefNames:
             for later in following:
                 preceding[later].append(commit)
         return preceding
+
+
+def _build(tag: str) -> tuple[str, str]:
+    return version(tag).variant, tag.partition("+")[2].lower()
 
 
 def _reachable(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:

@@ -1,13 +1,16 @@
 """Keeps a source's changed lines. It follows the update of the messages, and publishes a pack at a time."""
 
+import fcntl
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from ..diffs.lines import LINES_BLOB, Lines
 from ..diffs.packs import FILES_BLOB, DiffState, Files, PackBuilder
-from ..engines.protocol import Engine, Snapshot, SourceInfo
+from ..engines.protocol import Engine, Originals, Snapshot, SourceInfo
 from ..errors import IndexUnavailableError
 from ..history.layout import find_branch
 from ..history.table import CommitTable
@@ -15,6 +18,9 @@ from ..model.record import number_for, record_id
 from ..sources import folder_of
 from ..sources.diffs import DiffReader
 from .source_update import Progress
+
+Pack = tuple[str, int]
+Blobs = dict[str, bytes | None]
 
 _SMALL_PACK, _LARGEST_ABSORBED = 1 << 18, 8 << 20
 _SAVED_FILE = "It is a saved file, with no contents. Index its repository to search changed lines."
@@ -27,6 +33,7 @@ class DiffChoices(NamedTuple):
     wanted: bool | None = None
     include: str | None = None
     exclude: str | None = None
+    postponed: bool = False  # to a later update, since nobody is waiting for them
 
     def are_wanted(self, info: SourceInfo | None) -> bool:
         if self.wanted is not None:
@@ -36,6 +43,41 @@ class DiffChoices(NamedTuple):
 
 def update_diffs(engine: Engine, name: str, choices: DiffChoices, progress: Progress) -> list[str]:
     """Returns warnings."""
+    with _one_reader(engine.workspace, lambda: progress(name, "waiting for the changed lines", 0, None)):
+        return _update(engine, name, choices, progress)
+
+
+def without_lost_commits(originals: Originals, source: str, pack: Pack, live: Set[int]) -> tuple[Pack, Blobs]:
+    """The pack with its blobs. It is made anew if a force push has removed a commit, which may have held a secret."""
+    blobs = {name: originals.blob(source, name) for name in DiffState(packs=[pack]).blobs}
+    files, lines = blobs.values()
+    if live >= set(Files(files).serials):
+        return pack, dict(blobs)
+    builder = PackBuilder()
+    builder.absorb(Files(files), Lines(memoryview(lines)), live)
+    return _finished(builder)
+
+
+def serials_of(source: str, keys: Iterable[str]) -> set[int]:
+    return {number_for(record_id(source, key)) for key in keys}
+
+
+@contextmanager
+def _one_reader(workspace: Path, report_waiting: Callable[[], None]) -> Iterator[None]:
+    """A second process on this machine would only read the same commits again."""
+    folder = os.open(workspace, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            report_waiting()
+            fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(folder)
+
+
+def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress) -> list[str]:
     snapshot = engine.snapshot()
     if not (info := snapshot.sources.get(name)):
         return []
@@ -81,7 +123,13 @@ def _names(info: SourceInfo) -> object:
 
 def _read(snapshot: Snapshot, info: SourceInfo, state: DiffState, store: _Store, progress: Progress) -> DiffState:
     name, refs, table = info.name, snapshot.refs(info.name), CommitTable.from_bytes(snapshot.blob(info.name, "table"))
-    known = {serial for pack, _ in state.packs for serial in Files(snapshot.blob(name, FILES_BLOB + pack)).serials}
+    live, known = serials_of(name, table.keys), set[int]()
+    for pack in state.packs:
+        known.update(serials := set(Files(store.engine.snapshot().blob(name, FILES_BLOB + pack[0])).serials))
+        if not live >= serials:
+            new, blobs = without_lost_commits(store.engine.snapshot(), name, pack, live)
+            state = state._replace(packs=[new if each == pack else each for each in state.packs])
+            store.publish(state, blobs | dict.fromkeys(DiffState(packs=[pack]).blobs))
     cut_off = set(refs.shallow)  # git would show their whole trees as added
     plain = (row for row, second in enumerate(table.second_parents) if second < 0 and table.keys[row] not in cut_off)
     # Git unpacks neighbouring versions of a file several times faster.
@@ -119,10 +167,14 @@ def _add_pack(store: _Store, source: str, builder: PackBuilder, state: DiffState
     while packs and packs[-1][1] <= min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED):
         absorbed, snapshot = packs.pop()[0], store.engine.snapshot()
         files, lines = (snapshot.blob(source, kind + absorbed) for kind in (FILES_BLOB, LINES_BLOB))
-        builder.absorb(Files(files), Lines(memoryview(lines)))
+        builder.absorb(Files(files), Lines(memoryview(lines)), set(Files(files).serials))
         blobs |= dict.fromkeys(kind + absorbed for kind in (FILES_BLOB, LINES_BLOB))
-    name = os.urandom(6).hex()
-    blobs[FILES_BLOB + name], blobs[LINES_BLOB + name] = builder.finish()
-    state = state._replace(packs=[*packs, (name, builder.size)])
-    store.publish(state, blobs)
+    pack, new_blobs = _finished(builder)
+    state = state._replace(packs=[*packs, pack])
+    store.publish(state, blobs | new_blobs)
     return state
+
+
+def _finished(builder: PackBuilder) -> tuple[Pack, Blobs]:
+    name, (files, lines) = os.urandom(6).hex(), builder.finish()
+    return (name, builder.size), {FILES_BLOB + name: files, LINES_BLOB + name: lines}

@@ -15,7 +15,7 @@ from .source_update import Progress, SourceUpdate
 
 
 def is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
-    same = (info.location, info.fingerprint) == (source.location, state.fingerprint)
+    same = (info.location, info.fingerprint, info.project) == (source.location, *state)
     return same and not info.incomplete and not info.needs_refresh
 
 

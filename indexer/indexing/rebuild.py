@@ -9,7 +9,9 @@ from ..engines.protocol import Engine, Originals, StaleSnapshotError, Writer
 from ..errors import IndexUnavailableError, QueryError
 from ..history.table import CommitTable
 from ..model.refs import Refs
+from ..sources.clone import prune_clone
 from ..types import Rebuilt
+from .diffs import serials_of, without_lost_commits
 from .related import related_group
 from .source_update import Progress, SourceUpdate
 from .write import link_and_write, without_collector
@@ -21,7 +23,10 @@ _REFS_LOST = "Its tags and branches were lost. Index it again, with any --main-b
 def rebuild(engine: Engine, progress: Progress) -> Rebuilt:
     is_older = not engine.snapshot(any_format=True).version.is_current  # and a missing index is not one to create
     with engine.writer(replace=True) as writer:
-        return write_again(engine.originals(), writer, engine.workspace, progress, unfinished_will_do=is_older)
+        originals = engine.originals()
+        for location in {info.location for info in originals.sources.values() if info.kind == "clone"}:
+            prune_clone(engine.workspace, location)
+        return write_again(originals, writer, engine.workspace, progress, unfinished_will_do=is_older)
 
 
 def copy(origin: Engine, destination: Engine, progress: Progress) -> Rebuilt:
@@ -93,13 +98,15 @@ def _carry_diffs(originals: Originals, writer: Writer, update: SourceUpdate) -> 
     """A pack that is damaged is dropped. The next refresh reads its commits again."""
     if not update.info.diffs:
         return
-    state = DiffState(**update.info.diffs)
-    for pack in list(state.packs):
+    state, name = DiffState(**update.info.diffs), update.info.name
+    live, packs = serials_of(name, update.table.keys), []
+    for pack in state.packs:
         try:
-            names = DiffState(packs=[pack]).blobs
-            writer.save_source(update.info, {name: originals.blob(update.info.name, name) for name in names})
+            kept, blobs = without_lost_commits(originals, name, pack, live)
+            writer.save_source(update.info, blobs)
+            packs.append(kept)
         except IndexUnavailableError as error:
             if error.state != "damaged":
                 raise
-            state = state._replace(packs=[other for other in state.packs if other != pack], fingerprint="")
-    update.info = update.info._replace(diffs=state._asdict())
+            state = state._replace(fingerprint="")
+    update.info = update.info._replace(diffs=state._replace(packs=packs)._asdict())

@@ -42,7 +42,7 @@ class SourceUpdate:
         return cls(snapshot.sources[name], refs, table, list(table.keys), refs.owners)
 
     @contextmanager
-    def taking(self, entries: Iterable[Entry], workspace: Path, progress: Progress) -> Iterator[None]:
+    def taking(self, entries: Iterable[Entry], workspace: Path | None, progress: Progress) -> Iterator[None]:
         """Adds the entries. They wait on disk, since no record is final before the whole history is known."""
         with tempfile.TemporaryFile(dir=workspace) as self.spool:
             packages = Packages(self.refs.tags)

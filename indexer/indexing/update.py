@@ -101,7 +101,7 @@ class _Batch:
 
     def concerns_diffs(self, name: str, request: Request) -> bool:
         earlier = self._earlier[name]
-        return request.diffs.are_wanted(earlier) or bool(earlier and earlier.diffs)
+        return not request.diffs.postponed and (request.diffs.are_wanted(earlier) or bool(earlier and earlier.diffs))
 
     def read(self, request: Request, source: Source | None) -> None:
         started, name = time.monotonic(), self._claim(request, source)

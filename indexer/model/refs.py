@@ -13,6 +13,7 @@ class Refs:
     branches: dict[str, str] = field(default_factory=dict)  # by git's short name, with HEAD. Format 1 kept none
     tag_advisories: dict[str, list[str]] = field(default_factory=dict)  # by tag, those that its message names
     default_branch: str | None = None
+    default_is_guess: bool = False
     patches: dict[str, int] = field(default_factory=dict)  # by commit: equal for the same patch. Only where it matters
     chosen_main: str | None = None  # these two are the user's
     chosen_releases: str | None = None

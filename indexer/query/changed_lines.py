@@ -7,7 +7,7 @@ from .. import deadline
 from ..diffs.lines import LINES_BLOB, Lines, Sought
 from ..diffs.packs import FILES_BLOB, DiffState, Files
 from ..engines.protocol import Snapshot
-from ..errors import NoDiffsError
+from ..errors import QueryError
 from ..model.tree import Node, Serials
 from ..types import ChangedLine
 from .refs import load_once
@@ -38,10 +38,10 @@ def gaps(snapshot: Snapshot, among: set[str]) -> list[str]:
     if not among & having.keys():
         infos = [snapshot.sources[name] for name in sorted(among)]
         if any(info.diffs and not info.diffs["fingerprint"] for info in infos):
-            raise NoDiffsError("The changed lines are not read yet. Wait for `commitdex index`, or run it again.")
+            raise QueryError("The changed lines are not read yet. Wait for `commitdex index`, or run it again.")
         if infos and all(not info.is_repository or info.diffs for info in infos):
-            raise NoDiffsError("These sources have no file contents. Run `commitdex index --diffs` on a full clone.")
-        raise NoDiffsError("No changed lines are indexed. Run `commitdex index --diffs`.")
+            raise QueryError("These sources have no file contents. Run `commitdex index --diffs` on a full clone.")
+        raise QueryError("No changed lines are indexed. Run `commitdex index --diffs`.")
     skipped = sorted(among - having.keys())
     partly = [
         name

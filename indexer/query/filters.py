@@ -10,7 +10,7 @@ from .. import limits
 from ..conventions.forges import Page, forge_at
 from ..conventions.kinds import same_kinds
 from ..engines.protocol import Snapshot
-from ..errors import QueryError, SourceError
+from ..errors import QueryError, SourceError, UnknownRefError
 from ..model.qualifiers import QUALIFIERS, label_name
 from ..model.record import record_id
 from ..model.tree import EVERYTHING, NOTHING, Between, Glob, Node, Phrase, Prefix, Terms, all_of, any_of, term
@@ -21,6 +21,7 @@ HASH_PREFIX = re.compile("[0-9a-fA-F]{4,64}")
 _NUMBER = re.compile(r"[#!]?([0-9]{1,18})")
 _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
 _AGO = re.compile(rf"([0-9]{{1,4}})[. _-]({'|'.join(_DAYS)})s?(?:[. _-]ago)?")
+_REVISION = re.compile(r"[~^]|@\{")
 _SHORTEST_STORED_HASH = 7
 _MOST_VALUES_NAMED = 8
 
@@ -121,9 +122,11 @@ class Filters:
         found: dict[str, list[str]] = {source: [] for source in every}
         for each in typed:
             meant = {source: options for source, names in every.items() if (options := names.resolve(each))}
+            if not meant and _REVISION.search(each):
+                raise UnknownRefError(each, f"{each[:80]!r} is no tag or branch. Only in a clone is a revision taken.")
             if not meant:
                 known = (ref for names in every.values() for ref in names.likeliest_first())
-                _refuse("The index", each, "tags and branches", dict.fromkeys(known))
+                raise UnknownRefError(each, _not_among("The index", each, "tags and branches", dict.fromkeys(known)))
             if several := next((options for options in meant.values() if len(options) > 1), None):
                 raise QueryError(f"{each} could be {' or '.join(several[:_MOST_VALUES_NAMED])}. Give the whole tag.")
             found = {source: [*refs, *meant[source]] for source, refs in found.items() if source in meant}
@@ -184,11 +187,15 @@ def _expect(name: str, value: str, what: str) -> NoReturn:
 
 
 def _refuse(asked: str, value: str, what: str, valid: Collection[str]) -> NoReturn:
+    raise QueryError(_not_among(asked, value, what, valid))
+
+
+def _not_among(asked: str, value: str, what: str, valid: Collection[str]) -> str:
     if not valid:
-        raise QueryError(f"{asked} cannot find {value[:80]!r}, since there are no {what}.")
+        return f"{asked} cannot find {value[:80]!r}, since there are no {what}."
     if len(valid) <= _MOST_VALUES_NAMED:
-        raise QueryError(f"{asked} does not know {value[:80]!r}. The {what} are: {', '.join(valid)}.")
+        return f"{asked} does not know {value[:80]!r}. The {what} are: {', '.join(valid)}."
     import difflib  # slow to load
 
     named = difflib.get_close_matches(value[:80], list(valid), _MOST_VALUES_NAMED) or list(valid)[:_MOST_VALUES_NAMED]
-    raise QueryError(f"{asked} does not know {value[:80]!r}. Among the {len(valid):,} {what} are: {', '.join(named)}.")
+    return f"{asked} does not know {value[:80]!r}. Among the {len(valid):,} {what} are: {', '.join(named)}."

@@ -78,6 +78,11 @@ def parse(query: str) -> Clause:
     return _Parser(tokens).alternatives(None, 0)
 
 
+def asks_for_changed_lines(query: str) -> bool:
+    tokens = (spanned.token for spanned in tokens_of(readable(query[: limits.PASTED_CHARACTERS])))
+    return any(not isinstance(token, str) and token.qualifier in DIFF_QUALIFIERS for token in tokens)
+
+
 def fitted(query: str) -> str:
     """A pasted log that is over the limits, cut to its first words. Its qualifiers are kept wherever they stand."""
     chunks = query.split() if len(query) <= limits.PASTED_CHARACTERS else []

@@ -22,8 +22,9 @@ _TEXT_FIELDS = (*TEXT_QUALIFIERS, "branch")
 _HASH = re.compile("[0-9a-fA-F]{7,64}")
 _SHORT_HASH = re.compile("(?=.*[0-9])(?=.*[a-f])[0-9a-f]{4,6}")
 _PULL = re.compile(r"(?:([\w./-]*)([#!]))?([0-9]{1,9})")
+PULL_WORDS = "(?:pr|mr|(?:pull|merge) request|pull)"
 _SPELLED_OUT = re.compile(
-    r"(?:pr|mr|(?:pull|merge) request|pull|issue):? ?[#!]?(?P<number>[0-9]{1,9})|commit (?P<hash>[0-9a-f]{7,64})",
+    rf"(?:{PULL_WORDS}|issue):? ?[#!]?(?P<number>[0-9]{{1,9}})|commit (?P<hash>[0-9a-f]{{7,64}})",
     re.IGNORECASE,
 )
 _SURROUNDINGS = "\"'`.,;:?()[]<>"

@@ -1,10 +1,11 @@
 """Tags and branches as filters: finds the one that a user means, and the records that it has."""
 
 from collections.abc import Callable, Iterable
+from copy import copy
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
-from ..engines.protocol import Snapshot
+from ..engines.protocol import Snapshot, SourceInfo
 from ..history.standings import Standing, Standings
 from ..history.tags import RefNames
 from ..model.tree import Node, Not, Serials, all_of, any_of, term
@@ -28,6 +29,14 @@ def names_of(snapshot: Snapshot, source: str) -> RefNames:
 
 def standings_of(snapshot: Snapshot, source: str) -> Standings:
     return load_once(snapshot, source, "standings", Standings)
+
+
+def seen_from(snapshot: Snapshot, info: SourceInfo, names: RefNames, standings: Standings) -> Snapshot:
+    """The same records, with another worktree's view of one source and its refs."""
+    view = copy(snapshot)
+    view.sources = {**snapshot.sources, info.name: info}  # type: ignore[misc]
+    _loaded[view] = _loaded.get(snapshot, {}) | {(info.name, "names"): names, (info.name, "standings"): standings}
+    return view
 
 
 def every_name(snapshot: Snapshot) -> dict[str, RefNames]:

@@ -35,6 +35,12 @@ def discard_clone(workspace: Path, location: str) -> None:
         shutil.rmtree(folder.rename(draft))  # half a clone must not pass for a whole one
 
 
+def prune_clone(workspace: Path, location: str) -> None:
+    """Erases what a force push has left behind."""
+    with suppress(SourceError):  # it may not have been cloned on this machine
+        git.run(clone_folder(workspace, location), "gc", "--quiet", "--prune=now")
+
+
 class Clone:
     kind = "clone"
 
@@ -100,7 +106,7 @@ class Clone:
 
     def _fetch(self) -> None:
         # We hold the writer's lock, so any lock of git's was left by a process that was killed.
-        for stale in (*self.folder.glob("*.lock"), *self.folder.glob("refs/**/*.lock")):
+        for stale in list(self.folder.rglob("*.lock")):
             stale.unlink()
         refspecs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
         git.run(self.folder, *_FETCH, "--prune", "origin", *refspecs, env=self._online)

@@ -111,13 +111,7 @@ class DiffReader:
                 self._folder, "ls-tree", "-r", "-z", "--name-only", "--full-tree", self._head
             ):
                 return None
-            settings = (
-                "core.splitIndex=false",
-                "core.fsmonitor=",
-                "core.sparseCheckout=false",
-                f"core.hooksPath={os.devnull}",
-            )
-            options = (word for setting in settings for word in ("-c", setting))
+            options = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
             git.run(self._folder, *options, "read-tree", self._head, env=git.OFFLINE | {"GIT_INDEX_FILE": str(index)})
         except SourceError:  # a tree is missing
             return None

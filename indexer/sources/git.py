@@ -1,4 +1,4 @@
-"""The only place that runs git."""
+"""The only place that runs git. No setting of a repository can make it run another program."""
 
 import fcntl
 import os
@@ -9,15 +9,31 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
-from .. import deadline
+from .. import deadline, limits
 from ..conventions.forges import without_credentials
 from ..errors import SourceError
 
 # A hook or an alias that runs us would otherwise point git at its own repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE")
+_INHERITED = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"),
+    "GIT_CONFIG",
+)
 _ALWAYS = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_FLUSH": "0", "LC_ALL": "C"}
+_SETTINGS = (
+    ("core.fsmonitor", ""),
+    ("core.hooksPath", os.devnull),
+    ("log.showSignature", "false"),
+    ("safe.bareRepository", "all"),  # the user named it
+    ("diff.renameLimit", str(limits.EDITED_RENAMES)),
+)
+# A bare repository can be committed into another with its configuration, so each of these is emptied.
+_PROGRAM_SETTINGS = (
+    r"^((diff|filter|hook|merge)\..*\.(clean|command|driver|process|required|smudge|textconv)"
+    r"|core\.alternaterefscommand|diff\.external|fetch\.bundleuri|gpg\..*program)$"
+)
+_REF_COMMANDS = ("config", "rev-parse", "show-ref", "symbolic-ref", "worktree")  # they read no file's contents
 # A partial clone would fetch whatever it lacks, one object at a time, into the user's repository.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 # A stalled server or a password prompt must not hold the index's lock for ever.
@@ -33,25 +49,65 @@ ONLINE = {
 _PIPE_BYTES = 1 << 20  # git and its reader both work in bursts, and a small pipe makes each wait for the other
 
 
-def discover(folder: Path) -> tuple[Path, Path] | None:
-    """As git itself would find them from here: the top of the work tree, and the git folder that worktrees share."""
-    command = ["git", "rev-parse", "--path-format=absolute", "--git-common-dir", "--is-inside-work-tree", "--show-cdup"]
+class Checkout(NamedTuple):
+    top: Path  # of the work tree; the git folder itself where there is none
+    git_folder: Path
+    shared: Path  # the git folder that worktrees share
+
+
+def discover(folder: Path) -> Checkout | None:
+    """The repository that git itself would use from here."""
+    found = _discover(folder, _own_environment())
+    # A hook is given its git folder alone, and git then takes whichever folder it is in for the top.
+    named = _discover(folder, dict(os.environ)) if "GIT_DIR" in os.environ else None
+    if named and not (found and found.git_folder == named.git_folder):
+        return named._replace(top=named.git_folder)
+    return found
+
+
+def _discover(folder: Path, environment: dict[str, str]) -> Checkout | None:
+    facts = ("--path-format=absolute", "--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup")
     try:
-        said = subprocess.run(command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=True).stdout
-    except (OSError, subprocess.CalledProcessError):
+        done = subprocess.run(
+            ["git", "rev-parse", *facts],
+            cwd=folder,
+            env=environment | _ALWAYS,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+    except OSError:
         return None
-    shared, in_work_tree, up, *_ = *os.fsdecode(said).split("\n"), ""
-    top = (folder / up).resolve() if in_work_tree == "true" else Path(shared.removesuffix("/.git"))
-    return top, Path(shared)
+    if done.returncode:
+        if b"not a git repository" in done.stderr:
+            return None
+        raise SourceError(f"git refuses this repository: {done.stderr.decode(errors='replace').strip()}")
+    git_folder, shared, in_work_tree, up, *_ = *os.fsdecode(done.stdout).split("\n"), ""
+    top = (folder / up).resolve()
+    if in_work_tree != "true" or not os.path.exists(top / ".git"):  # core.worktree can name any folder
+        top = Path(git_folder.removesuffix("/.git"))
+    return Checkout(top, Path(git_folder), Path(shared))
 
 
-def configured(*settings: tuple[str, str]) -> dict[str, str]:
-    """Settings as environment variables, behind any that the user has set so."""
-    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+def configured(*settings: tuple[str, str], within: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """Settings as environment variables, behind any that are set so already."""
+    first = int(within.get("GIT_CONFIG_COUNT") or 0)
     variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
     for number, (key, value) in enumerate(settings, first):
         variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return variables
+
+
+def _own_environment() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+
+
+def _environment(folder: Path, command: str, extra: Mapping[str, str]) -> dict[str, str]:
+    environment = _own_environment() | _ALWAYS | {"GIT_CEILING_DIRECTORIES": str(folder.parent), **extra}
+    emptied = []
+    if command not in _REF_COMMANDS:
+        names = run(folder, "config", "-z", "--name-only", "--get-regexp", _PROGRAM_SETTINGS, fine=(0, 1))
+        emptied = [(os.fsdecode(name), "") for name in names.split(b"\0")[:-1]]
+    return environment | configured(*_SETTINGS, *emptied, within=environment)
 
 
 def run(
@@ -60,16 +116,19 @@ def run(
     return b"".join(stream(folder, *arguments, stdin=stdin, env=env, fine=fine))
 
 
+def lines(folder: Path, *arguments: str, stdin: str = "", fine: Sequence[int] = (0,)) -> list[str]:
+    return run(folder, *arguments, stdin=stdin, fine=fine).decode(errors="replace").split("\n")[:-1]
+
+
 def stream(
     folder: Path, *arguments: str, stdin: str = "", env: Mapping[str, str] = OFFLINE, fine: Sequence[int] = (0,)
 ) -> Iterator[bytes]:
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    environment |= {**_ALWAYS, "GIT_CEILING_DIRECTORIES": str(folder.parent), **env}
+    environment = _environment(folder, arguments[0], env)
     # Files, since two more pipes would need threads to keep them from filling up.
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as complaints:
         given.write(stdin.encode())
         given.seek(0)
-        command = ["git", "-C", str(folder), "-c", "safe.bareRepository=all", *arguments]  # the user named it
+        command = ["git", "-C", str(folder), *arguments]
         try:
             process = subprocess.Popen(
                 command, stdin=given, stdout=subprocess.PIPE, stderr=complaints, env=environment, bufsize=0

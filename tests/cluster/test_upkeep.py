@@ -200,3 +200,13 @@ def test_a_lost_catalog_is_damage_and_not_an_empty_index(cluster, name, direct):
     direct.add(EXAMPLE_LOG)
     cluster("DELETE", f"/{name}.catalog")
     assert state_of(direct.status) == state_of(direct.add, EXAMPLE_LOG) == "damaged"
+
+
+def test_changed_lines_that_are_lost_are_an_error(cluster, name, direct, repo):
+    repo.commit("Oil the winch", {"winch.c": "".join(f"oil({number});\n" for number in range(100))})
+    direct.add(repo.path, diffs=True)
+    lost = cluster("GET", f"/{name}.lines/_search")["hits"]["hits"][0]["_id"]
+    cluster("DELETE", f"/{name}.lines/_doc/{lost}?refresh=true")
+    assert state_of(direct.search, "diff:oil") == "damaged" and "commitdex rebuild" in direct.check()[0]
+    direct.rebuild()
+    assert direct.search("diff:oil")["hits"][0]["changed_line_count"] == 100

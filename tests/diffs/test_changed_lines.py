@@ -3,14 +3,17 @@
 import os
 import random
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer import Index, QueryError, limits
+from indexer import Index, IndexUnavailableError, QueryError, limits
 from indexer.diffs import packs
+from indexer.diffs.patterns import Pattern
+from indexer.engines import open_engine
 
 from ..support import EXAMPLE_LOG, Repo, everything, git, titles
 
@@ -171,6 +174,8 @@ def test_damaged_lines_are_found_and_read_again(repo, local_index):
     local_index.add(repo.path, diffs=True)
     (blob,) = (path for path in Path(local_index.location).glob("*.blob") if b"oil_the_winch();" in path.read_bytes())
     blob.write_bytes(blob.read_bytes().replace(b"oil_", b"wax_"))
+    with pytest.raises(IndexUnavailableError, match="damaged"):
+        Index(local_index.location).search("diff:oil_the")
     assert "Then index harbour again" in local_index.check()[0]
     local_index.rebuild()
     local_index.refresh("harbour")
@@ -189,3 +194,69 @@ def test_a_url_gets_its_contents_and_a_clone_without_them_says_so(repo, local_in
     repo.commit("Wax the winch", {"winch.c": "wax();"})
     assert local_index.refresh("harbour")["warnings"] == []
     assert titles(local_index, "diff:oil") == ["Oil the winch", "Wax the winch"]
+
+
+def stored(index, secret):
+    if index.location.startswith("http"):
+        snapshot = open_engine(index.location, named=True).snapshot()
+        return any(secret in snapshot.blob("harbour", name) for name in snapshot.stored["harbour"].blobs)
+    return any(secret in path.read_bytes() for path in Path(index.location).glob("*.blob"))
+
+
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_a_force_push_erases_a_commits_lines(repo, index, monkeypatch, is_interrupted):
+    repo.commit("Oil the winch", {"winch.c": "oil();\n"})
+    repo.commit("Add the key", {"key.c": "oil();\nswordfish\n"})
+    index.add(repo.path, diffs=True)
+    assert stored(index, b"swordfish")
+    repo.git("update-ref", "refs/heads/main", "main~")
+    if is_interrupted:
+        monkeypatch.setattr("indexer.indexing.update.update_diffs", lambda *_: [])
+    index.refresh("harbour")
+    if is_interrupted:
+        index.rebuild()
+    assert not stored(index, b"swordfish") and titles(index, "diff:oil") == ["Oil the winch"]
+
+
+def test_a_rebuild_erases_them_from_the_clone_of_a_url_too(repo, local_index):
+    repo.commit("Oil the winch")
+    leak = repo.commit("Add the key", {"key.c": "swordfish\n"})
+    local_index.add(repo.path.as_uri(), diffs=True)
+    (clone,) = Path(local_index.location, "clones").iterdir()
+    for stale in ("reftable/tables.list.lock", "objects/info/commit-graph.lock", "refs/heads/main.lock"):
+        (clone / stale).parent.mkdir(exist_ok=True)
+        (clone / stale).touch()
+    repo.git("update-ref", "refs/heads/main", "main~")
+    local_index.refresh("harbour")
+    local_index.rebuild()
+    assert b"missing" in git(clone, "cat-file", "--batch-check", stdin=leak.encode()) and not list(
+        clone.rglob("*.lock")
+    )
+
+
+def test_over_a_thousand_edited_renames_add_only_their_edits(repo, local_index):
+    texts = ["".join(f"line {line} of file {number}\n" for line in range(6)) for number in range(1100)]
+    repo.commit("Add", {f"old/a{number}": text for number, text in enumerate(texts)})
+    repo.commit("Move", {"old": None} | {f"new/b{number}": f"{text}edit\n" for number, text in enumerate(texts)})
+    local_index.add(repo.path, diffs=True)
+    assert (titles(local_index, 'added:"line 3"'), titles(local_index, "added:edit")) == (["Add"], ["Move"])
+
+
+SYNTAX = (
+    *"ab1[]^$.*+?|(){}-:,\\é",
+    *("[[:^alpha:]]", "[[:alpha:]]", "[:", ":]", "[^a]", "[]a]", "{2}", "{0}", "{0,1}", "{,1}", "(?i)", "(?:", "(?)"),
+    *(r"\b", r"\d", r"\pL", r"\p{^L}", r"\x61", r"\x{61}", r"\141", r"\Q", r"\E", r"\]", r"\.", "(?P<n>", "ab", "ba"),
+)
+
+
+def test_every_match_has_the_text_that_is_required_of_it():
+    dice, matches = random.Random(0), 0
+    lines = ["".join(dice.choices("aabbAB1]-:é.{,}", k=dice.randint(0, 7))) for _ in range(150)]
+    for expression in ("a[[:^alpha:]]b", *("".join(dice.choices(SYNTAX, k=dice.randint(1, 5))) for _ in range(6000))):
+        with suppress(QueryError):
+            pattern = Pattern(expression, is_regex=True)
+            for line in (*lines, "a1b") if pattern.sought.pieces else ():
+                if pattern.find(memoryview(line.encode()), 0) >= 0:
+                    matches += 1
+                    assert all(piece in line for piece in pattern.sought.pieces), (expression, line)
+    assert matches > 1000

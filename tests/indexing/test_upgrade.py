@@ -37,7 +37,8 @@ def old_folder(tmp_path):
 
 
 def test_each_released_format_has_a_fixture():
-    assert set(KEPT) >= {f"format-{number}" for number in range(1, protocol.FORMAT + 1)}
+    """The current format gets its own when it is released."""
+    assert set(KEPT) >= {f"format-{number}" for number in range(1, protocol.FORMAT)}
 
 
 @pytest.mark.parametrize("name", KEPT)

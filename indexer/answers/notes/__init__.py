@@ -5,6 +5,7 @@ from ...engines.protocol import Snapshot
 from ...query.parser import readable
 from ...query.plan import make_plan, required
 from ...types import Note, Notes
+from ..certainty import history_warnings
 from . import markdown
 from .items import Item, Written, gather
 from .sections import Sections, is_housekeeping
@@ -37,7 +38,7 @@ def notes(snapshot: Snapshot, typed: str, query: str, source: str | None) -> Not
         "reverted": [{**record.to_link(), "reverted_by": revert.to_link()} for record, revert in found.reverted],
         "already_shipped": [record.to_link() for record in found.shipped],
         "coverage": found.coverage,
-        "warnings": [*span.warnings, *plan.warnings],
+        "warnings": [*span.warnings, *plan.warnings, *history_warnings(snapshot, span.source)],
         "swapped": f"{span.end}..{span.start}" if span.is_reversed else None,
         "markdown": "",
         "review": "",

@@ -19,8 +19,9 @@ from ..options import (
     fields_option,
     index_option,
     json_option,
+    warn,
 )
-from ..output.terminal import Screen, complain, one_line, say, to_json, write
+from ..output.terminal import Screen, one_line, say, to_json, write
 
 _MISSING_PAGE = 100
 
@@ -70,7 +71,7 @@ def search(
     export = _exporter(as_json, jsonl, as_csv, template, fields)
     index, text = chosen_index(), " ".join(query)
     if export:
-        found = export(index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold, warn=complain))
+        found = export(index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold, warn=warn))
     else:
         results = index.search(text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=as_json)
         found = bool(results["hits"])
@@ -79,7 +80,7 @@ def search(
         else:
             _list(results, with_source=len(index.sources()) > 1)
         for warning in results["warnings"]:
-            complain(warning)
+            warn(warning)
     if not found:
         ctx.exit(NOTHING_MATCHED)
 
@@ -132,7 +133,7 @@ def missing(
         more = f" For more: --page {page + 1}" * result["more"]
         say(one_line(f"{total} of {result['main']} not found in {result['branch']}.{more}"))
     for warning in result["warnings"]:
-        complain(warning)
+        warn(warning)
     if not result["changes"]:
         ctx.exit(NOTHING_MATCHED)
 

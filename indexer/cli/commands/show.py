@@ -7,6 +7,7 @@ import click
 from indexer.types import Story
 
 from ..options import (
+    ERROR,
     NOTHING_MATCHED,
     QueryCommand,
     chosen_index,
@@ -15,11 +16,12 @@ from ..options import (
     fields_option,
     index_option,
     json_option,
+    warn,
 )
 from ..output.exports import chosen_fields, only
 from ..output.listing import candidate_line
 from ..output.story import story_lines, verdict_lines
-from ..output.terminal import Screen, complain, plain, say, to_json, write
+from ..output.terminal import Screen, plain, say, to_json, write
 
 _MOST_STORIES = 3
 
@@ -72,7 +74,12 @@ def _stories(screen: Screen, records: list[Story]) -> list[str]:
 @click.command()
 @click.argument("ref")
 @click.option(
-    "--in", "version", metavar="VERSION", required=True, shell_complete=complete_ref, help="A release, tag or branch."
+    "--in",
+    "version",
+    metavar="VERSION",
+    required=True,
+    shell_complete=complete_ref,
+    help="A release, tag or branch. In a clone, any revision.",
 )
 @json_option
 @index_option
@@ -88,13 +95,16 @@ def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
       commitdex has CVE-2023-41056 --in 7.0.12
       commitdex has '#43609' --in release-1.5 || echo 'not fixed'
     """
+    # A reader that closes a pipe early must not turn anything into a yes.
+    ctx.meta["status"] = ERROR
     answer, screen = chosen_index().has(ref, version), Screen()
-    # Set first: a reader that closes the pipe early must not turn a no into a yes.
     ctx.meta["status"] = 0 if answer["has"] else NOTHING_MATCHED
     if as_json:
         write(to_json(answer, 2) + "\n")
     else:
         screen.show(list(verdict_lines(screen, answer)))
+    for warning in answer["warnings"]:
+        warn(warning)
     ctx.exit(ctx.meta["status"])
 
 
@@ -123,6 +133,6 @@ def notes(ctx: click.Context, span: str, query: tuple[str, ...], as_json: bool) 
         if result["review"]:
             say(f"\n# To check, not to publish\n\n{result['review'].rstrip()}")
     for warning in result["warnings"]:
-        complain(warning)
+        warn(warning)
     if not (result["notes"] or result["changes"]):
         ctx.exit(NOTHING_MATCHED)

@@ -17,7 +17,7 @@ _STATE_COLOURS = {"shipped": "green", "unreleased": "dim", "partly": "yellow", "
 
 
 def verdict_lines(screen: Screen, answer: Verdict) -> Iterator[str]:
-    colour = "green" if answer["has"] else "yellow" if answer["reason"] == "not-found" else "red"
+    colour = {"yes": "green", "unsure": "yellow", "no": "red"}[wording.verdict_tone(answer)]
     yield screen.paint(one_line(wording.verdict(answer)), "bold", colour)
     yield from map(one_line, wording.alternatives(answer))
     if lacking := answer["lacks_follow_ups"]:

@@ -27,6 +27,7 @@ class Blob(NamedTuple):
 
     id: str
     size: int
+    parts: int = 0  # of changed lines, in their own index
 
 
 class Source(NamedTuple):
@@ -80,7 +81,7 @@ class Catalog:
             packed = zlib.compress(data, 1)
             blob = written[name] = Blob(os.urandom(12).hex(), len(packed))
             if name.startswith(LINES_BLOB):
-                self._index_lines(generation, source, blob, data)
+                written[name] = blob._replace(parts=self._index_lines(generation, source, blob, data))
             for start in range(0, blob.size, _CHUNK_BYTES):
                 chunk = base64.b64encode(packed[start : start + _CHUNK_BYTES]).decode()
                 actions.append(
@@ -104,15 +105,18 @@ class Catalog:
         self._client.request("POST", f"/{self.index}/_refresh")
         self._clear({"filter": {"exists": {"field": "generation"}}, "must_not": {"term": {"generation": generation}}})
 
-    def _index_lines(self, generation: str, source: str, blob: Blob, data: bytes) -> None:
+    def _index_lines(self, generation: str, source: str, blob: Blob, data: bytes) -> int:
         self._indexes.ensure_lines()
         actions = (
             _filing(f"{blob.id}-{number:07}", "chunk", generation, source=source, blob=blob.id, **part)
             for number, part in enumerate(lines.parts(data))
         )
+        count = 0
         while batch := list(islice(actions, _PARTS_A_REQUEST)):
             self._client.bulk(self._indexes.lines, batch)
+            count += len(batch)
         self._client.request("POST", f"/{self._indexes.lines}/_refresh")
+        return count
 
     def _clear(self, conditions: Json) -> None:
         body = {"query": {"bool": conditions}, "sort": ["id"], "stored_fields": "_none_"}

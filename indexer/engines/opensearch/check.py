@@ -7,7 +7,6 @@ from ...errors import IndexUnavailableError
 from ...model.tree import EVERYTHING
 from ..protocol import DERIVED_BLOBS, StaleSnapshotError, rebuild_remedy
 from .claims import Claims
-from .client import RefusedError
 from .snapshot import ClusterSnapshot, Reader
 
 
@@ -51,5 +50,7 @@ def _faults(snapshot: ClusterSnapshot, name: str, count: int) -> Iterator[str]:
 def _searchable(snapshot: ClusterSnapshot, source: str, blob: str) -> int:
     try:
         return sum(part.count for part in snapshot.lines(source, blob, Sought()))
-    except RefusedError:  # their index is gone
+    except StaleSnapshotError:
+        raise
+    except IndexUnavailableError:  # their index is gone, or some of it
         return 0

@@ -101,9 +101,12 @@ class ClusterSnapshot:
     def lines(self, source: str, name: str, sought: Sought) -> Iterator[Lines]:
         blob, reader = self.stored[source].blobs[name], self._reader
         yield from map(lines.to_lines, reader.client.hits(reader.indexes.lines, lines.search(blob.id, sought), 500))
+        [parts] = reader.client.counts(reader.indexes.lines, [{"term": {"blob": blob.id}}])
         now = reader.open().stored.get(source)
         if not now or now.blobs.get(name) != blob:  # a writer may have cleared them meanwhile
             raise StaleSnapshotError
+        if parts < blob.parts:
+            raise damaged(reader.client.label, f"some changed lines of {source} are missing")
 
     def refs(self, source: str) -> Refs:
         return Refs.from_bytes(self.blob(source, "refs"))

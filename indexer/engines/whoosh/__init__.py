@@ -8,6 +8,7 @@ import warnings
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from ...errors import IndexUnavailableError
 from ..protocol import Originals, Writer, damaged, missing_index, require_version
 from . import manifest
 from .snapshot import WhooshSnapshot
@@ -57,6 +58,9 @@ class WhooshEngine:
         return None
 
     def writer(self, *, replace: bool = False) -> AbstractContextManager[Writer]:
+        if not self._named and self.workspace.is_symlink() and not self.open():
+            message = f"{self.label} is a symbolic link that may have come with a checkout. Name it with --index."
+            raise IndexUnavailableError("untrusted", message)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Whoosh 2.7.4 predates Python's stricter compiler
             from .writer import writing

@@ -80,7 +80,7 @@ def parse(data: bytes, label: str, *, signed: bool) -> Manifest:
         raise IndexUnavailableError(
             "untrusted",
             f"{label} was not built by this user, and an index can make commitdex run what its author chose. "
-            f"If you trust it, name it: --index {label}",
+            f"Delete it to build a new one. If you trust it, name it: --index {label}",
         )
     return manifest
 

@@ -23,7 +23,7 @@ from urllib.parse import quote
 
 import zstandard
 
-from ...model.record import Record, number_for
+from ...model.record import Entry, Record, number_for
 from ...schema.document import KEYWORD_FIELDS, PHRASE_FIELDS, WEIGHT_FIELDS
 from .dictionary import Dictionary
 
@@ -57,6 +57,11 @@ def plain(data: bytes) -> Any:
 
 def to_record(packed: bytes) -> Record:
     return Record.from_values(plain(packed))
+
+
+def to_entry(packed: bytes) -> Entry:
+    """It leads the record in every format, whatever follows."""
+    return Entry(*plain(packed)[0])
 
 
 def mapped(path: Path) -> mmap.mmap:

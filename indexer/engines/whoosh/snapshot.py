@@ -18,10 +18,10 @@ from ...errors import CommitdexError, IndexUnavailableError
 from ...model.record import Entry, Json, Record
 from ...model.refs import Refs
 from ...model.tree import Node, Ranking
-from ..protocol import DERIVED_BLOBS, FORMAT, Row, SourceInfo, StaleSnapshotError, Version, damaged
+from ..protocol import DERIVED_BLOBS, Row, SourceInfo, StaleSnapshotError, Version, damaged
 from . import manifest
 from .evaluate import Evaluator
-from .segment import Segment, mapped, to_record
+from .segment import Segment, mapped, to_entry, to_record
 
 _COUNT_EXACTLY_BELOW = 64
 _SAMPLED_SEGMENTS = 4
@@ -33,9 +33,10 @@ class WhooshSnapshot:
         self.sources = {name: SourceInfo(**info) for name, info in parsed.sources.items()}
         self.workspace, self._label = folder, label
         self._held: dict[str, memoryview] = {}
+        self._lines: dict[str, Lines] = {}
         known = {segment.name: segment for segment, _ in earlier.segments} if earlier else {}
         self.segments: list[tuple[Segment, frozenset[int]]] = []
-        for entry in parsed.segments if parsed.format == FORMAT else ():
+        for entry in parsed.segments if parsed.format > 1 else ():  # format 1 has a reader of its own
             name = entry["name"]
             if (
                 not manifest.DATA_FILE.fullmatch(f"{name}.seg")
@@ -77,15 +78,15 @@ class WhooshSnapshot:
         return dict(sorted(counts.items())[:limit])
 
     def blob(self, source: str, name: str) -> bytes:
-        entry = self.manifest.blobs[source][name]
-        if zlib.crc32(data := self._file(entry)) != entry["checksum"]:
-            raise damaged(self._label, f"{entry['file']} has the wrong checksum")
+        data = self._verified(self.manifest.blobs[source][name])
         return bytes(data) if name.startswith(LINES_BLOB) else zstandard.decompress(data)
 
     def lines(self, source: str, name: str, sought: Sought) -> Iterator[Lines]:
         """Scanning all of them takes less time than an index of them would save."""
         entry = self.manifest.blobs[source][name]
-        yield Lines(self._held.setdefault(entry["file"], self._file(entry)))
+        if entry["file"] not in self._lines:
+            self._lines[entry["file"]] = Lines(self._verified(entry))
+        yield self._lines[entry["file"]]
 
     def hold(self) -> None:
         """Keeps what a copy needs within reach, whatever writers delete from now on."""
@@ -107,10 +108,15 @@ class WhooshSnapshot:
                 if [source] in (sources := segment.facet_values["repo"]):
                     own = map(sources.index([source]).__eq__, segment.column("repo_facet", "H"))
                     docs = [doc for doc in compress(range(segment.count), own) if doc not in deleted]
-                    yield from (to_record(data).entry for data in segment.packed(docs))
+                    yield from (to_entry(data) for data in segment.packed(docs))
 
     def size(self) -> int:
         return sum(entry["size"] for entry in self.manifest.files())
+
+    def _verified(self, entry: Json) -> memoryview:
+        if zlib.crc32(data := self._file(entry)) != entry["checksum"]:
+            raise damaged(self._label, f"{entry['file']} has the wrong checksum")
+        return data
 
     def _file(self, entry: Json) -> memoryview:
         try:
