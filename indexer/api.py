@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from . import deadline
 from .engines import open_engine
 from .engines.protocol import Snapshot, StaleSnapshotError
-from .errors import IndexUnavailableError, MovedRefError, SourceError, UnknownRefError
+from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError
 from .types import (
     Activity,
     Clause,
@@ -26,7 +26,7 @@ from .types import (
 )
 
 if TYPE_CHECKING:
-    from .indexing.update import Request
+    from .indexing.update import UpdateRequest
     from .own_clone import OwnClone
 
 _Result = TypeVar("_Result")
@@ -139,10 +139,16 @@ class Index:
 
         return self._read(lambda snapshot: show(snapshot, self._resolved(reference)))
 
-    def has(self, reference: str, version: str) -> Verdict:
+    def has(self, reference: str, version: str, *, folders: bool = True) -> Verdict:
+        """A version that starts with `./`, `../` or `/` is a folder. A server turns that off with `folders`."""
         from .answers.has import has
+        from .answers.has.in_folder import has_in_folder
 
-        return self._warned(self._read(lambda snapshot: has(snapshot, self._resolved(reference), version)))
+        is_folder = version.partition("/")[0] in (".", "..") or version.startswith("/")
+        if is_folder and not folders:
+            raise QueryError("Give a release, a tag or a branch. Only the command line can look in a folder.")
+        ask = has_in_folder if is_folder else has
+        return self._warned(self._read(lambda snapshot: ask(snapshot, self._resolved(reference), version)))
 
     def missing(self, branch: str, query: str = "", *, limit: int = 0, page: int = 1, fold: bool = True) -> Missing:
         from .answers.missing import missing
@@ -202,15 +208,15 @@ class Index:
         """
         from .indexing.choices import Choices
         from .indexing.diffs import DiffChoices
-        from .indexing.update import Request
+        from .indexing.update import UpdateRequest
 
         choices = Choices(main_branch, releases), DiffChoices(diffs, diff_include, diff_exclude)
-        return _only(self._update([Request(os.fspath(source), name, *choices)], progress))
+        return _only(self._update([UpdateRequest(os.fspath(source), name, *choices)], progress))
 
     def refresh(self, name: str, *, progress: _Progress = _silent) -> Updated:
-        from .indexing.update import Request
+        from .indexing.update import UpdateRequest
 
-        return _only(self._update([Request(None, name)], progress))
+        return _only(self._update([UpdateRequest(None, name)], progress))
 
     def update(
         self,
@@ -226,13 +232,13 @@ class Index:
         Forks cost far less together than one by one. A source that cannot be read gives its error, and the rest go on.
         """
         from .indexing.diffs import DiffChoices
-        from .indexing.update import Request
+        from .indexing.update import UpdateRequest
 
         wanted = DiffChoices(diffs, diff_include, diff_exclude)
         if sources is not None:
-            return self._update([Request(os.fspath(source), diffs=wanted) for source in sources], progress)
+            return self._update([UpdateRequest(os.fspath(source), diffs=wanted) for source in sources], progress)
         known = (name for name, kind in self.sources().items() if kind != "stdin")
-        return self._update([Request(None, name, diffs=wanted) for name in known], progress)
+        return self._update([UpdateRequest(None, name, diffs=wanted) for name in known], progress)
 
     def remove(self, name: str, *, progress: _Progress = _silent) -> Removed:
         from .indexing.update import remove
@@ -267,7 +273,7 @@ class Index:
         """Each fault in the stored files, with its remedy."""
         return self._engine.check()
 
-    def _update(self, requests: list["Request"], progress: _Progress) -> Iterator[Updated | SourceError]:
+    def _update(self, requests: list["UpdateRequest"], progress: _Progress) -> Iterator[Updated | SourceError]:
         from .indexing.update import update
 
         self.upgrade(progress=progress)

@@ -117,7 +117,7 @@ class Results(TypedDict):
 
 
 # The strongest first.
-Evidence = Literal["trailer", "reference", "change-id", "patch", "advisory", "title"]
+Evidence = Literal["trailer", "reference", "change-id", "patch", "contents", "advisory", "title"]
 LineState = Literal["shipped", "unreleased", "partly", "reverted"]
 
 
@@ -164,20 +164,44 @@ class Story(Record):
     lines: Annotated[list[Line], "What became of it on each release line."]
 
 
-Reason = Literal["present", "tag", "partly", "reverted", "predates", "not-found"]
+CodeState = Literal["holds", "as-before", "changed"]
+Reason = Literal["present", "tag", "code", "partly", "reverted", "predates", "not-found"]
+
+
+class ComparedLine(TypedDict):
+    text: Annotated[str, "Without comments. It has several lines where only their order tells."]
+    added: Annotated[bool, "Whether the code reads so after the change. Else it did before."]
+    found: Annotated[bool, "Whether the version's file has it."]
+
+
+class ComparedFile(TypedDict):
+    path: Annotated[str, "As the change has it."]
+    found_at: Annotated[str | None, "The version's file that stands for it."]
+    found: Annotated[int, "How many of the new lines that file has."]
+    of: int
+    lines: Annotated[list[ComparedLine], "The first 12 of before, and of after."]
+
+
+class ProjectCopy(TypedDict):
+    folder: str
+    code: CodeState
+    compared: list[ComparedFile]
 
 
 class Verdict(TypedDict):
     ref: str
-    version: Annotated[str, "The tag or branch that was meant."]
+    version: Annotated[str, "The tag, branch or folder that was meant."]
     is_branch: Annotated[bool, "Whether the version is a branch, whose answer holds for its tip alone."]
     since: Annotated[str | None, "For a branch that has it, the first of its stable releases from which all do."]
     change: Link
     has: bool
     reason: Annotated[Reason, "With not-found, a backport that left no trace may still be there."]
+    code: Annotated[CodeState | None, "What the version's files show. Null if no code could be compared."]
+    compared: list[ComparedFile]
+    copies: Annotated[list[ProjectCopy], "For a folder, each copy of the project that was found in it."]
     via: Annotated[CopyLink | None, "The copy that the version contains."]
     named_by_tag: Annotated[str | None, "A tag within the version whose message names the advisory."]
-    reverted_by: Link | None
+    reverted_by: Annotated[Link | None, "The commit that undid it, whether or not its message says so."]
     upgrade: Annotated[str | None, "The lowest later stable release in which the change is in effect."]
     upgrade_via: CopyLink | None
     shipped_in: list[str]

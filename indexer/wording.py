@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .types import CopyLink, Line, Link, Results, Story, Verdict
+from .types import ComparedFile, CopyLink, Line, Link, Results, Story, Verdict
 
 DEEPEN = "Deepen it with `git fetch --unshallow --tags`, or in CI set `fetch-depth: 0` or `GIT_DEPTH: 0`."
 
@@ -12,6 +12,7 @@ _EVIDENCE = {
     "reference": "it names the pull request",
     "change-id": "the same Change-Id",
     "patch": "the same patch",
+    "contents": "it makes the same edits",
     "advisory": "the same advisory",
     "title": "a matching title",
 }
@@ -84,6 +85,8 @@ def line_state(line: Line) -> str:
 def verdict(answer: Verdict) -> str:
     """The answer of `has`, in a sentence or two."""
     sentence = _decision(answer)
+    if answer["reason"] == "code":
+        return sentence
     if not (answer["has"] and answer["is_branch"]):
         return sentence
     since = answer["since"]
@@ -92,7 +95,8 @@ def verdict(answer: Verdict) -> str:
 
 def verdict_tone(answer: Verdict) -> str:
     """`yes`, `no`, or `unsure` where there is more to read."""
-    if answer["reason"] == "not-found" or (answer["has"] and answer["warnings"]):
+    is_guess = answer["reason"] == "not-found" and answer["code"] != "as-before"
+    if is_guess or (answer["has"] and answer["warnings"]):
         return "unsure"
     return "yes" if answer["has"] else "no"
 
@@ -104,6 +108,8 @@ def _decision(answer: Verdict) -> str:
     match answer["reason"]:
         case "present":
             return f"Yes. {subject} has it{f', through {_copy(via)}' if via and via['evidence'] else ''}."
+        case "code":
+            return _by_code(answer, version, subject)
         case "tag":
             return f"Yes, by the message of the tag {answer['named_by_tag']}. No commit there names the advisory."
         case "partly":
@@ -112,16 +118,57 @@ def _decision(answer: Verdict) -> str:
             return f"No. It was reverted in {version}{f', by {name(revert)}' if revert else ''}."
         case "predates":
             return f"No. {version} was released before the change reached its line."
+        case "not-found" if answer["code"] == "as-before":
+            return f"No. The code of {version} is as it was before the change, and no backport was found."
         case "not-found":
             return f"No backport to {version} was found. One that left no trace in the history would be missed."
 
 
+def _by_code(answer: Verdict, version: str, subject: str) -> str:
+    if answer["copies"]:
+        lacking = sum(copy["code"] != "holds" for copy in answer["copies"])
+        if len(answer["copies"]) > 1:
+            share = f"{lacking} of the" if lacking else "All"
+            copies = f"{share} {len(answer['copies'])} copies in {version}"
+            return f"No. It is not in {copies}." if lacking else f"Yes. {copies} have it."
+        return (
+            f"No. The code in {version} is as it was before the change."
+            if lacking
+            else f"Yes. The code in {version} has it."
+        )
+    if answer["has"]:
+        return (
+            f"Yes. The code of {version} has it ({lines_found(answer['compared'])}), though no commit there names it."
+        )
+    undoer = f": {short_name(answer['reverted_by'])} undid it" if answer["reverted_by"] else ""
+    return f"No. {subject} contains the commit, but its code is as it was before{undoer}."
+
+
+def lines_found(files: list[ComparedFile]) -> str:
+    names = [(file["found_at"] or file["path"]).rpartition("/")[2] for file in files]
+    where = " and ".join(names) if len(names) <= 2 else counted(len(names), "file")
+    return f"{sum(file['found'] for file in files)} of {counted(sum(file['of'] for file in files), 'line')} in {where}"
+
+
+def _of_the_code(answer: Verdict) -> list[str]:
+    states = {"holds": "has it", "as-before": "is as before", "changed": "cannot be told"}
+    said = [f"{copy['folder']} {states[copy['code']]}: {lines_found(copy['compared'])}." for copy in answer["copies"]]
+    if answer["reason"] == "present" and answer["code"] == "holds":
+        said.append(f"Its code agrees: {lines_found(answer['compared'])}.")
+    elif answer["code"] == "changed" and not any(file["found_at"] for file in answer["compared"]):
+        said.append("It has none of the files that the change edits, so this is history's answer.")
+    elif answer["code"] == "changed":
+        how = "has changed since" if answer["has"] else "is neither as before the change nor as after it"
+        said.append(f"Its code {how} ({lines_found(answer['compared'])}), so this is history's answer.")
+    return said
+
+
 def alternatives(answer: Verdict) -> list[str]:
-    """Where else the change is, and where it is not."""
-    upgrade, via, said = answer["upgrade"], answer["upgrade_via"], []
+    """What the code shows, where else the change is, and where it is not."""
+    upgrade, via, said = answer["upgrade"], answer["upgrade_via"], _of_the_code(answer)
     if upgrade:
         said.append(f"Smallest upgrade: {upgrade}{f', through {_copy(via)}' if via and via['evidence'] else ''}.")
-    elif not answer["has"]:
+    elif not answer["has"] and not answer["copies"]:
         branches = f" It is on {', '.join(answer['branches'])}." if answer["branches"] else ""
         said.append(f"No later stable release has it.{branches}")
     if others := [release for release in answer["shipped_in"] if release != upgrade]:

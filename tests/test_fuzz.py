@@ -9,17 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer import QUALIFIERS, Index, QueryError, SourceError
-from indexer.history.assemble import assemble, read_message
-from indexer.history.layout import Layout
-from indexer.history.lineage import History
-from indexer.history.owners import Owners
-from indexer.history.table import CommitTable
 from indexer.message import parse
-from indexer.model.refs import Refs
 from indexer.schema.document import to_document
 from indexer.sources.files import Files
 from indexer.sources.logs import read_log
 
+from .linked import records_of
 from .support import BANNER, EXAMPLE_LOG
 
 EXAMPLES = int(os.environ.get("COMMITDEX_FUZZ_EXAMPLES", 0))
@@ -160,7 +155,7 @@ def test_any_message_has_sound_fields(message):
 def test_any_log_gives_records_or_is_refused(tmp_path_factory, start, text):
     path = tmp_path_factory.getbasetemp() / "fuzzed.txt"
     path.write_bytes((start + text).encode())
-    source, table = Files(path), CommitTable()
+    source = Files(path)
     source.inspect(path.parent)
     try:
         entries = list(source.read(None, lambda warning: None).entries)
@@ -168,12 +163,8 @@ def test_any_log_gives_records_or_is_refused(tmp_path_factory, start, text):
         assert str(error).startswith("fuzzed.txt ")
         return
     assert 0 < len(entries) == len({entry.key for entry in entries})
-    for entry in entries:
-        table.add(entry, read_message(entry))
-    table.settle()
-    history = History("log", Layout(table, Refs(), None, is_repository=False))
-    for entry in entries:
-        numbers = to_document(assemble(history, Owners({}), entry, read_message(entry))).numbers
+    for record in records_of(entries):
+        numbers = to_document(record).numbers
         assert all(abs(number) < 2**63 for number in numbers.values())
 
 

@@ -7,7 +7,7 @@ from itertools import islice
 from ..engines.protocol import Snapshot
 from ..model.tree import all_of, term
 from ..query.plan import make_plan
-from ..query.refs import standings_of
+from ..query.refs import presences_of
 from ..types import Activity
 from .folding import ChangeGrouper
 from .hits import load_all
@@ -41,7 +41,7 @@ def _backports(snapshot: Snapshot, query: str, limit: int) -> Iterator[Activity]
 def _releases(snapshot: Snapshot, query: str, limit: int) -> Iterator[Activity]:
     plan = make_plan(snapshot, query)
     sources = (name for name, info in snapshot.sources.items() if info.is_repository)
-    every = ((name, series) for name in sources for series in standings_of(snapshot, name).series)
+    every = ((name, series) for name in sources for series in presences_of(snapshot, name).series)
     stable = [(each.date, name, each.name) for name, series in every for each in series.releases if each.stable]
     for seconds, source, release in sorted(stable, reverse=True)[:_RELEASES_CONSIDERED]:
         shipped = all_of(term("repo", source), term("shipped_in", release))

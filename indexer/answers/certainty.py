@@ -7,7 +7,7 @@ from pathlib import Path
 from ..engines.protocol import Snapshot
 from ..errors import MovedRefError, QueryError, SourceError
 from ..model.record import Record
-from ..query.refs import every_name, names_of, standings_of
+from ..query.refs import every_name, names_of, presences_of
 from ..sources import folder_of
 from ..sources.following import commit_of, current_commits, lies_between
 from ..wording import DEEPEN
@@ -31,7 +31,7 @@ def check_unmoved(snapshot: Snapshot, source: str, typed: str, ref: str) -> list
     if info.kind != "repository":  # the clone of a URL moves only together with the index
         return []
     folder, is_tag = Path(info.location), ref in names.commits
-    full_names = [f"refs/tags/{ref}"] if is_tag else [f"refs/heads/{ref}", f"refs/remotes/{ref}"]
+    full_names = [f"refs/tags/{ref}"] if is_tag else [f"refs/heads/{ref}", f"refs/remotes/{ref}", f"refs/{ref}"]
     try:
         # What was typed may name a newer ref, as a local branch hides the remote one.
         now = commit_of(folder, typed) or next(filter(None, current_commits(folder, full_names)), None)
@@ -44,9 +44,9 @@ def check_unmoved(snapshot: Snapshot, source: str, typed: str, ref: str) -> list
 
 def check_whole(snapshot: Snapshot, source: str, ref: str, decisive: Record | None) -> list[str]:
     """Raises if a shallow clone's cut may hide the answer. `decisive` is the copy or the revert that was found."""
-    names, standings, info = names_of(snapshot, source), standings_of(snapshot, source), snapshot.sources[source]
+    names, presences, info = names_of(snapshot, source), presences_of(snapshot, source), snapshot.sources[source]
     cuts = by_keys(snapshot, source, names.shallow)
-    is_cut = any(standings.of(cut.serial).contains & standings.bit(ref) for cut in cuts)
+    is_cut = any(presences.of(cut.serial).contains & presences.bit(ref) for cut in cuts)
     if is_cut and decisive:
         with suppress(SourceError):
             folder = folder_of(info.kind, info.location, snapshot.workspace)
@@ -70,8 +70,8 @@ def history_warnings(snapshot: Snapshot, source: str, *, needs_main: bool = Fals
 
 def other_meanings(snapshot: Snapshot, source: str, typed: str, ref: str, in_effect: int) -> Iterator[str]:
     """`7.0` is a branch to git, and may be the release 7.0.0 to whoever typed it."""
-    names, standings = names_of(snapshot, source), standings_of(snapshot, source)
-    if names.is_branch(ref) and in_effect & standings.bit(ref) and typed.lstrip("v")[:1].isdigit():
+    names, presences = names_of(snapshot, source), presences_of(snapshot, source)
+    if names.is_branch(ref) and in_effect & presences.bit(ref) and typed.lstrip("v")[:1].isdigit():
         for release in names.spelled(typed):
-            if not in_effect & standings.bit(release):
+            if not in_effect & presences.bit(release):
                 yield f"{typed} was read as the branch. The release {release} does not have it."

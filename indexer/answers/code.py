@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..conventions.advisories import changes_no_code
+from ..conventions.paths import product_files
 from ..diffs.lines import Sought
 from ..diffs.messages import log_keys, messages_in, printed_part
 from ..engines.protocol import Snapshot
@@ -43,7 +43,7 @@ def printed_by(snapshot: Snapshot, query: str, sources: set[str]) -> list[Printe
                         )
                         edits.setdefault((source, message), set()).update(found)
     for key, found_edits in edits.items():
-        letters[key] *= _TEST_SHARE if changes_no_code([edit.path for edit in found_edits]) else 1
+        letters[key] *= 1 if product_files(edit.path for edit in found_edits) else _TEST_SHARE
     best = sorted(letters, key=lambda key: (-letters[key], key))[: 3 * _MOST_MESSAGES]
     rivals = (key for key in best if letters[key] >= _RIVAL_SHARE * letters[best[0]])
     ranked = [(key, entry) for key in rivals if (entry := _entry(snapshot, key[1], edits[key], letters[key] / total))]
@@ -68,7 +68,7 @@ def _entry(snapshot: Snapshot, message: str, edits: set[_Edit], share: float) ->
     records.sort(key=lambda record: "backport" in record.flags)
     paths = {
         edit.serial: edit.path
-        for edit in sorted(edits, key=lambda edit: (not changes_no_code([edit.path]), edit.path))
+        for edit in sorted(edits, key=lambda edit: (bool(product_files([edit.path])), edit.path))
         if edit.added
     }
     first = next((record for record in records if record.serial in paths), None)

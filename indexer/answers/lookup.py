@@ -3,7 +3,7 @@
 import re
 
 from .. import limits
-from ..conventions.advisories import as_advisory, changes_no_code
+from ..conventions.advisories import as_advisory, stances
 from ..conventions.forges import parse_page
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
@@ -65,15 +65,22 @@ def one_a_change(records: list[Record]) -> list[Record]:
 
 
 def fixes_among(naming: list[Record], advisory: str) -> list[Record]:
-    """Those that name it in their title or note. If none does, those that named it first: later ones only recall it."""
-    fixes = [each for each in naming if not changes_no_code(each.entry.paths) and not (each.undoes and not each.redoes)]
-    kept: list[Record] = []
-    for source in dict.fromkeys(each.source for each in fixes):
-        own = [each for each in fixes if each.source == source]
-        titled = [each for each in own if advisory.lower() in f"{each.title} {each.release_note}".lower()]
-        first = min(each.seconds for each in titled or own)
-        kept += titled or [each for each in own if each.seconds <= first + _SOON]
+    """Those that say they fix it. Of those that only name it, the first count, since later ones recall it."""
+    keys, kept = {each.entry.key for each in naming}, list[Record]()
+    for source in dict.fromkeys(each.source for each in naming):
+        own = (each for each in naming if each.source == source and (each.redoes or keys.isdisjoint(each.undoes)))
+        said = [(each, _stance(each, advisory)) for each in own]
+        sure = [each for each, stance in said if stance == "fixes"]
+        others = [each for each, stance in said if stance == "names"]
+        first = min((each.seconds for each in others), default=0)
+        kept += sure or [each for each in others if each.seconds <= first + _SOON]
     return kept
+
+
+def _stance(record: Record, advisory: str) -> str | None:
+    subject = record.entry.message.partition("\n")[0]  # GitHub's merge of a private fork names it there alone
+    title = f"{record.title}\n\n{subject}"
+    return stances(title, record.release_note or "", record.body, record.entry.paths).get(advisory)
 
 
 def tags_naming(snapshot: Snapshot, advisory: str) -> list[tuple[str, str]]:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from ..engines.protocol import Row, Snapshot
 from ..errors import QueryError
-from ..history.standings import Standing
+from ..history.presence import Presence
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, term
 from ..query.filters import Filters
 from ..query.parser import readable
 from ..query.plan import make_plan
-from ..query.refs import names_of, standings_of
+from ..query.refs import names_of, presences_of
 from ..types import Missing, MissingChange
 from .certainty import history_warnings
 from .hits import load_all
@@ -23,18 +23,18 @@ def missing(snapshot: Snapshot, branch: str, query: str, limit: int, page: int, 
     check_paging(limit, page)
     match = (plan := make_plan(snapshot, query)).match
     source, ref = _one_source(snapshot, cleaned(branch), match)
-    standings = standings_of(snapshot, source)
-    if not standings.main:
+    presences = presences_of(snapshot, source)
+    if not presences.main:
         raise QueryError(f"The branches of {source} are not known yet. Run `commitdex index`.")
-    main, bit = standings.main, standings.bit(ref)
+    main, bit = presences.main, presences.bit(ref)
 
-    def is_missing(standing: Standing) -> bool:
+    def is_missing(presence: Presence) -> bool:
         return bool(
-            standing.contains & standing.in_effect & main and not (standing.in_effect | standing.needless) & bit
+            presence.contains & presence.in_effect & main and not (presence.in_effect | presence.of_no_use) & bit
         )
 
-    lacking = Serials(frozenset(standings.serials(is_missing)))
-    mending = set(standings.serials(lambda standing: standing.mends & bit))
+    lacking = Serials(frozenset(presences.serials(is_missing)))
+    mending = set(presences.serials(lambda presence: presence.mends & bit))
     rows = _changes(snapshot, lacking, match) if fold else _commits(snapshot, lacking, match)
     rows.sort(key=lambda row: (row.serial not in mending, row.oldest, row.serial))
     records = list(load_all(snapshot, rows[limit * (page - 1) : limit * page or None]))

@@ -7,6 +7,7 @@ from ..engines.protocol import Snapshot
 from ..model.record import Record, number_for, record_id
 from ..model.tree import NOTHING, Not, Terms, all_of, any_of, term
 from ..query.filters import hash_filter
+from ..query.refs import presences_of
 from ..types import CopyLink, Evidence
 from .search import matching
 
@@ -43,7 +44,7 @@ class Relatives:
         wholes = {origin.entry.key, *filter(None, [origin.merged_by])}
         plain = {commit.entry.key for commit in commits if len(commit.entry.parents) < 2}
         ids = tuple(record_id(origin.source, key) for key in (*wholes, *plain))
-        copies = []
+        copies, presences = [], presences_of(self._snapshot, origin.source)
         for record in matching(self._snapshot, Terms("picks", ids)):
             keys = [
                 key
@@ -53,7 +54,9 @@ class Relatives:
             if keys:
                 copies.append(_copy(record, record, keys[0]))
             elif keys := [key for key in record.picks if key in plain]:
-                copies.append(_copy(record, record, keys[0])._replace(partly=len(keys) < len(plain)))
+                # The other commits may have been picked one by one beside it.
+                is_whole = presences.of(origin.serial).in_effect & presences.of(record.serial).contains
+                copies.append(_copy(record, record, keys[0])._replace(partly=not is_whole))
         listed = {copy.record.entry.key for copy in copies}
         return [copy for copy in copies if copy.record.merged_by not in listed]
 

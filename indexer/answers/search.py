@@ -15,7 +15,7 @@ from ..query.filters import Filters
 from ..query.parser import fitted, readable
 from ..query.plan import Plan, make_plan, required
 from ..query.ranking import Weighing, weigh
-from ..query.refs import standings_of
+from ..query.refs import presences_of
 from ..text.snippets import Highlighter
 from ..types import Best, Hit, Printed, Results
 from .folding import ChangeGrouper, Group, unfolded
@@ -109,10 +109,10 @@ def check_paging(limit: int, page: int) -> None:
 def mark_included(snapshot: Snapshot, results: Results, version: str) -> None:
     """A hit from a source that has no such version gets no mark."""
     for source, [ref] in Filters(snapshot).refs([readable(version).strip()]).items():
-        standings = standings_of(snapshot, source)
+        presences = presences_of(snapshot, source)
         for hit in (*results["hits"], *results["near"]):
             if hit["source"] == source:
-                hit["included"] = bool(standings.of(number_for(hit["id"])).in_effect & standings.bit(ref))
+                hit["included"] = bool(presences.of(number_for(hit["id"])).in_effect & presences.bit(ref))
 
 
 def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches, Iterator[Group]]:

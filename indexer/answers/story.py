@@ -5,11 +5,11 @@ from ..conventions.versions import version
 from ..engines.protocol import Snapshot
 from ..model.record import Record
 from ..model.tree import term
-from ..query.refs import standings_of
+from ..query.refs import presences_of
 from ..types import Link, Story
-from .lines import Fate
 from .lookup import cleaned, resolve
 from .relatives import Relatives, by_keys, copies_elsewhere, follow_ups, without_commits
+from .release_lines import Whereabouts
 from .search import matching
 
 
@@ -20,9 +20,11 @@ def show(snapshot: Snapshot, reference: str) -> list[Story]:
 def _story(snapshot: Snapshot, record: Record) -> Story:
     deadline.check()
     relatives = Relatives(snapshot, record)
-    fate = Fate(standings_of(snapshot, record.source), record, relatives)
+    where = Whereabouts(presences_of(snapshot, record.source), record, relatives)
     # A backport's own story names its origin. The other copies are in `lines`.
-    backports = relatives.backports if relatives.origin is record or not record.picks else []
+    is_backport = "backport" in record.flags
+    copies = relatives.backports if relatives.origin is record or not record.picks else []
+    backports = [copy for copy in copies if "backport" in copy.record.flags]
     # A pull request's note is often a fragment that one of its commits adds.
     writer = next((each for each in (record, *relatives.commits) if each.release_note), record)
     return {
@@ -36,7 +38,7 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "merge": relatives.merge.to_link() if relatives.merge else None,
         "commits": [commit.to_link() for commit in relatives.commits],
         "commit_count": record.commit_count,
-        "backport_of": [copy.to_link() for copy in relatives.origins],
+        "backport_of": [copy.to_link() for copy in relatives.origins if is_backport],
         "backports": [
             copy.to_link() for copy in sorted(backports, key=lambda copy: version(copy.record.first_release or ""))
         ],
@@ -49,8 +51,8 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "follow_ups": [each.to_link() for each in follow_ups(snapshot, [relatives.origin])],
         "mirrors": [other.to_link() for other in copies_elsewhere(snapshot, record)],
         "original": _original(snapshot, record),
-        "branches": fate.branches(fate.standing.in_effect),
-        "lines": fate.lines(),
+        "branches": where.branches(where.presence.in_effect),
+        "lines": where.lines(),
     }
 
 

@@ -1,15 +1,31 @@
-"""The ids of security advisories, and which commits only write about one."""
+"""The ids of security advisories, and whether a commit that names one claims to fix it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from .paths import product_files
 
 _ID = re.compile(r"\b(?:CVE-[0-9]{4}-[0-9]{4,12}|GHSA(?:-[2-9cfghjmpqrvwx]{4}){3})\b", re.IGNORECASE)
-_NO_CODE = re.compile(
-    r"(?:^|/)(?:docs?|documentation|man|changelogs?|changes|release-?notes|releases|news|tests?|testdata)/"
-    r"|(?:^|/)(?:version\.\w+|test_[^/]*|[^/]*_test\.\w+|(?:news|changes|history|thanks|authors|security)(?:\.txt)?)$"
-    r"|(?:changelog|release[-_]?notes)[^/]*$|\.(?:md|rst|adoc|pod|[1-8])$",
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s|\n\s*\n|\n(?=\s*[-*]|\S+:)")
+_QUOTED_BY_A_REVERT = re.compile(r'\b(?:revert|reapply):? ".*"', re.IGNORECASE)
+_COMPLETES = re.compile(r"\b(?:incomplete|insufficient|not (?:enough|sufficient|complete|fully))", re.IGNORECASE)
+_DENIES = re.compile(
+    r"(?:\bnot|n't|\bno) (?:\w+ ){0,2}(?:fix|address|patch|affect|vulnerable|appl[iy]|exploitable)"
+    r"|\b(?:un(?:fixed|patched|affected)|known issue|false positive|postpone|todo|still (?:vulnerable|affected|open))"
+    r"|\b(?:ignore|suppress|silence|allow|skip)\w* (?:CVE|GHSA)-",
     re.IGNORECASE,
 )
+_RECALLS = re.compile(
+    r"\b(?:regress|br(?:oke|eak)|similar|unlike|introduced|caused by|(?:after|since|by|in|from|like) (?:the )?fix)",
+    re.IGNORECASE,
+)
+_FIXES = re.compile(
+    r"\b(?:fix(?:es|ed|ing)?|address(?:es)?|resolves?|closes?|mitigates?):? (?:CVE|GHSA)-", re.IGNORECASE
+)
+
+# `names` may be the fix, or a later commit that remembers it.
+Stance = Literal["fixes", "names"]
 
 
 def advisories_in(text: str) -> tuple[str, ...]:
@@ -22,6 +38,25 @@ def as_advisory(text: str) -> str | None:
     return advisories_in(text)[0] if _ID.fullmatch(text) else None
 
 
-def changes_no_code(paths: Sequence[str]) -> bool:
-    """True of a commit that changes only documents, tests and the version number."""
-    return bool(paths) and all(map(_NO_CODE.search, paths))
+def stances(title: str, note: str, body: str, paths: Sequence[str]) -> dict[str, Stance]:
+    """By advisory. It leaves out those that the commit says it does not fix, or only recalls."""
+    if paths and not product_files(paths):
+        return {}
+    found: dict[str, Stance] = {}
+    denied: set[str] = set()
+    for text, is_headline in ((body, False), (note, True), (_QUOTED_BY_A_REVERT.sub("", title), True)):
+        for sentence in _sentences(text):
+            ids = advisories_in(sentence)
+            if _COMPLETES.search(sentence):
+                found |= dict.fromkeys(ids, "fixes")
+            elif _DENIES.search(sentence):
+                denied.update(ids)
+            elif _FIXES.search(sentence) or (is_headline and not _RECALLS.search(sentence)):
+                found |= dict.fromkeys(ids, "fixes")
+            elif not _RECALLS.search(sentence):
+                found = {**dict.fromkeys(ids, "names"), **found}
+    return {advisory: stance for advisory, stance in found.items() if advisory not in denied}
+
+
+def _sentences(text: str) -> Iterable[str]:
+    return (" ".join(each.split()) for each in _SENTENCE_END.split(text) if _ID.search(each))

@@ -1,6 +1,8 @@
-"""The files that nobody writes by hand, whose changed lines would drown the rest."""
+"""What a path says of its file: whether anybody writes it by hand, and whether it is part of the product."""
 
 import re
+from collections.abc import Iterable
+from functools import lru_cache
 
 _KINDS = {
     "vendored": r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|Godeps)/",
@@ -16,3 +18,33 @@ ATTRIBUTES = {"linguist-vendored": "vendored", "linguist-generated": "generated"
 
 def kind_by_name(path: str) -> str | None:
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(path)), None)
+
+
+_TEST = re.compile(
+    r"(?:^|/)(?:(?:\w+[-_])?tests?|__tests__|testdata|testsuite|spec|e2e|fixtures)/|^testing/"
+    r"|(?:^|/)(?:test_[^/]*|conftest\.py|[^/]*(?:[_.](?:test|spec)|(?-i:Tests?))\.\w+)$",
+    re.IGNORECASE,
+)
+_DOCUMENT = re.compile(
+    r"\.(?:md|mdx|rst|adoc|pod|[1-8])$|(?:^|/)(?:[^/]*(?:changelog|release[-_]?notes)[^/]*"
+    r"|(?:news|changes|history|thanks|authors|contributors|credits|security|readme|todo|version)(?:\.txt)?)$",
+    re.IGNORECASE,
+)
+# A folder of such a name may also be a module.
+_DOCUMENT_FOLDER = re.compile(
+    r"(?:^|/)(?:docs?|documentation|man|changelogs?(?:\.d)?|changes|release-?notes|releases|news(?:fragments)?)/",
+    re.IGNORECASE,
+)
+_SOURCE = re.compile(r"\.(?:c|cc|cpp|cs|go|h|hpp|java|js|jsx|kt|php|py|rb|rs|swift|ts|tsx)$")
+
+
+def product_files(paths: Iterable[str]) -> list[str]:
+    """Without the tests, the documents and the lock files."""
+    return list(filter(_is_product, paths))
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_product(path: str) -> bool:
+    if _TEST.search(path) or path.startswith(("doc/", "docs/")) or _PATTERNS["lock file"].search(path):
+        return False
+    return bool(_SOURCE.search(path)) or not (_DOCUMENT.search(path) or _DOCUMENT_FOLDER.search(path))

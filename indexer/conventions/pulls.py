@@ -6,6 +6,8 @@ A pattern's groups are `number`, `handle`, `branch` and `title`, where the messa
 import re
 from typing import NamedTuple
 
+from .versions import MAIN_BRANCHES, RELEASE_BRANCH
+
 
 class MergeForm(NamedTuple):
     subject: re.Pattern[str]
@@ -20,16 +22,20 @@ def _form(subject: str, forge: str | None = None, body: str | None = None) -> Me
 _NUMBER = "(?P<number>[0-9]{1,9})"
 _MERGE_REQUEST = rf"(?:[\w./-]*!|<?https?://\S{{1,300}}/merge_requests/){_NUMBER}"
 
+# GitHub's subject for the fix of an advisory, which is made in a private fork and has no number.
+PRIVATE_FIX = re.compile(r"Merge (?:commit from fork|pull request from GHSA-[\w-]+)")
+MERGE_TAGS = re.compile(r"(?:\[[^\]]{1,40}\] ){0,3}")  # `[skip ci] Merge pull request …`
 MERGE_STARTS = ("Merge", "Auto merge", "Rollup merge", "Pull request #")
 MERGES = (
     _form(rf"Merge pull request #{_NUMBER} in \S+ from (?P<branch>\S+) to \S+", "bitbucket-server"),
     _form(rf"Merge pull request #{_NUMBER}(?: from (?:(?P<handle>[^\s/]+)/)?(?P<branch>\S+)(?: .*)?)?", "github"),
+    _form(PRIVATE_FIX.pattern, "github"),
     _form(rf"Pull request #{_NUMBER}: (?P<title>.+)", "bitbucket-server"),
     _form(rf"Merged in (?P<branch>\S+) \(pull request #{_NUMBER}\)", "bitbucket"),
     _form(rf"Merged PR {_NUMBER}: (?P<title>.+)", "azure"),
     _form(rf"Merge pull request {_NUMBER} from (?P<branch>\S+) into \S+", "azure"),
     _form(
-        rf"Merge pull request '(?P<title>.+)' \(#{_NUMBER}\) from "
+        rf"Merge pull request '(?P<title>.+)' \([#!]{_NUMBER}\) from "
         r"(?:(?P<handle>[^\s/:]+)/\S+:)?(?P<branch>\S+) into \S+",
         "gitea",
     ),
@@ -73,3 +79,17 @@ CLOSES_LINE = re.compile(
     r"^[Cc]loses:? (?:#|(?P<url>https?://\S{1,300}/pull/))(?P<number>[0-9]{1,9})\.?\s*$", re.MULTILINE
 )
 FIXES_LINE = re.compile(r"^Fixes:? (?:#|https?://\S{1,300}/issues/)[0-9]", re.MULTILINE)
+
+# Lines of a merge that stand where its title would: a trailer, and Bitbucket Server's heading of its commits.
+NO_TITLE = re.compile(r"[\w-]+-by: |\* commit '[0-9a-f]+':$", re.IGNORECASE)
+
+_MERGED_REF = re.compile(r"Merge (?:(?P<tag>tag )|(?:remote[- ]tracking )?branch )?'?(?P<ref>[^\s']+)'?")
+
+
+def merges_a_line(subject: str) -> bool:
+    """Whether a plain merge says that it brings the main line, a release branch or a tag, and so no topic."""
+    found = _MERGED_REF.match(subject)
+    if not found:
+        return False
+    names = (found["ref"], found["ref"].partition("/")[2])  # the second is without a remote
+    return bool(found["tag"]) or any(name in MAIN_BRANCHES or RELEASE_BRANCH.fullmatch(name) for name in names)

@@ -12,10 +12,6 @@ _BEFORE = re.compile(
 )
 _AFTER = re.compile(rf"(?:[(\[](?:{_PICK}[^()\[\]]{{0,60}}|(?:for )?{_LINE})[)\]]|\.)\s*$")
 _LONGEST = 300
-_WORD = re.compile(r"\w+")
-_FILLERS = frozenset(("a", "an", "and", "for", "from", "in", "is", "of", "on", "the", "to", "when", "with"))
-_FEWEST_SHARED_WORDS, _STEM = 3, 6
-_VERSION = re.compile(r"[0-9]\.[0-9]")
 # Such a title comes back every few months, each time for other contents.
 _CHORE = re.compile(
     r"(?:[\w/.*, ()-]{1,30}: )?"
@@ -40,10 +36,3 @@ def bare_title(title: str) -> str:
 
 def is_chore(bare: str) -> bool:
     return _CHORE.fullmatch(bare) is not None
-
-
-def is_rewording(one: str, other: str) -> bool:
-    """Whether one title only adds words to the other. A word in another's place makes another change."""
-    bare = [bare_title(one), bare_title(other)]
-    fewer, more = sorted(({word[:_STEM] for word in _WORD.findall(title)} - _FILLERS for title in bare), key=len)
-    return len(fewer) >= _FEWEST_SHARED_WORDS and fewer <= more and not _VERSION.search(" ".join(bare))

@@ -86,3 +86,11 @@ def version(tag: str) -> Version:
     kept = tuple(("" if word in _STAGES else word, n) for word, n in pieces if n >= 0 or word not in _STABLE_WORDS)
     padded = (*numbers, 0, 0)[: max(3, len(numbers))]
     return Version(False, prefix, padded, stage, kept, "-".join(others) or "+" * bool(is_build), len(numbers), tag)
+
+
+def as_pre_release(found: Version) -> Version | None:
+    """For a spelling that can mean a pre-release or a later build: `1.1b`, `2.0.0-0`."""
+    ending = re.search(r"[0-9]\.[0-9]+(?:([abc])|\.[0-9]+-[0-9.]+)$", found.name) if found.stable else None
+    if not ending:
+        return None
+    return found._replace(stage=_STAGES.get(ending[1], 0), variant="")

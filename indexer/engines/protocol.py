@@ -16,20 +16,21 @@ from ..text.tokens import analyser
 #   1: the first format.
 #   2: the analyser is recorded; releases follow each project's own scheme; branches and evidence are kept;
 #      stock Whoosh can search a folder, which is half the size; changed lines can be kept.
-#   3: a source says where its history is cut off, and whether its main line is a guess.
+#   3: any merge of a topic is a change; copies are also known by their contents; a source says where its history is
+#      cut off, and whether its main line is a guess.
 FORMAT = 3
-# The blobs that a rebuild makes again. It carries the others over.
-DERIVED_BLOBS = frozenset(("table", "digests", "names", "standings", "tags"))
+# The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
+DERIVED_BLOBS = frozenset(("table", "digests", "names", "presences", "standings", "tags"))
 
 
-class Version(NamedTuple):
+class IndexVersion(NamedTuple):
     """What decides whether an index's terms are the ones that this program would look for."""
 
     format: int
     analyser: str
 
     @classmethod
-    def current(cls) -> "Version":
+    def current(cls) -> "IndexVersion":
         return cls(FORMAT, analyser())
 
     @property
@@ -126,7 +127,7 @@ class Snapshot(Originals, Protocol):
     """The index at one moment. Safe to share between threads."""
 
     @property
-    def version(self) -> Version: ...
+    def version(self) -> IndexVersion: ...
 
     @property
     def workspace(self) -> Path:
@@ -208,7 +209,7 @@ class Engine(Protocol):
         """Each fault in what is stored, with its remedy."""
 
 
-def require_version(found: Version, label: str, *, older_will_do: bool) -> None:
+def require_version(found: IndexVersion, label: str, *, older_will_do: bool) -> None:
     if found.format > FORMAT:
         newer = f"has format {found.format}, and this commitdex reads up to {FORMAT}"
         raise IndexUnavailableError("newer", f"The index at {label} {newer}. Upgrade commitdex.")

@@ -4,8 +4,9 @@ Each commit that a ref names has a bit, and a row's *mask* has the bits of all t
 """
 
 from collections.abc import Collection, Mapping
+from functools import cached_property
 
-from .pulls import Graph
+from .graph import Graph
 from .table import CommitTable
 
 
@@ -18,7 +19,6 @@ class Ancestry:
         self.bits = {row: 1 << place for place, row in enumerate(self.named)}
         self.masks = _containing_masks(table, graph.order, self.bits) if main >= 0 else [1] * len(table.keys)
         self.main = self.bits.get(main, 1)
-        self._forks: dict[int, int] = {}
 
     def precedes(self, earlier: int, later: int) -> bool:
         """True of every ancestor. Also of a row that landed first, if no ref has the later one without it."""
@@ -35,26 +35,26 @@ class Ancestry:
 
     def fork(self, row: int) -> int:
         """The position of the last commit of the main line that a row contains; -1 if none."""
-        graph, masks = self._graph, self.masks
-        if masks[row] & self.main:
-            return graph.positions[row]
-        if not self._forks:
-            for other in graph.order:
-                if not masks[other] & self.main:
-                    self._forks[other] = -1
-                    self._forks[other] = max(map(self.fork, self._table.parents(other)), default=-1)
-        return self._forks[row]
+        return self._forks.get(row, self._graph.positions[row])
+
+    @cached_property
+    def _forks(self) -> dict[int, int]:
+        forks: dict[int, int] = {}
+        for row in self._graph.order:
+            if not self.masks[row] & self.main:
+                parents = self._table.parents(row)
+                forks[row] = max((forks.get(parent, self._graph.positions[parent]) for parent in parents), default=-1)
+        return forks
 
 
 def _containing_masks(table: CommitTable, order: list[int], bits: Mapping[int, int]) -> list[int]:
     firsts, seconds = table.first_parents, table.second_parents
-    octopuses = table.octopuses()
     masks = [0] * (len(firsts) + 1)  # the last cell absorbs the row -1 of a missing parent
     for row in reversed(order):
         if row in bits:
             masks[row] |= bits[row]
         if mask := masks[row]:
-            for parent in table.parents(row) if row in octopuses else (firsts[row], seconds[row]):
+            for parent in table.parents(row) if row in table.more_parents else (firsts[row], seconds[row]):
                 known = masks[parent]
                 if parent >= 0 and known is not mask:
                     # Long stretches of history share one number, instead of each holding a copy.

@@ -1,23 +1,18 @@
 """Decides in which tags and branches a change is in effect. Every answer about that comes from here.
 
-A commit *applies* its own change and those that it copies or lands again, and *undoes* what it reverts. Undoing a
-revert applies again. Within a ref, the last of these events decides. A pull request is in effect where all of its
-commits are, or where it arrived whole and some of it is left.
+A change *arrives* with its own commit, with any copy of it or of its merge, and with the revert of its revert. It is in
+effect in a ref that contains an arrival and no revert after that arrival. So a revert on a release line that is merged
+into the main line takes out the line's copy alone, as it does in git.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from operator import and_, or_
 from typing import NamedTuple
 
-from .backports import Backports
-from .layout import Layout
-from .pulls import plain_commits
-from .reverts import Reverts
-from .standings import Standing
-from .table import PULL_MESSAGE
-
-_Acts = dict[int, bool]  # by the origin of a change: applied, or undone
+from .copies.settle import Copies
+from .reverts import Reverts, latest_before
+from .structure import Structure
 
 
 class Effect(NamedTuple):
@@ -27,107 +22,105 @@ class Effect(NamedTuple):
     some: int  # where any of it is in effect
 
 
-def find_effects(layout: Layout, backports: Backports, reverts: Reverts) -> dict[int, Effect]:
+def find_effects(
+    structure: Structure, copies: Copies, reverts: Reverts, relands: Mapping[int, Sequence[int]]
+) -> dict[int, Effect]:
     """By row. A row that is left out is in effect wherever it is contained."""
-    return _Judge(layout, backports, reverts).effects()
-
-
-def standing_finder(
-    layout: Layout, effects: Mapping[int, Effect], reverts: Reverts, follows: Mapping[int, Iterable[int]]
-) -> Callable[[int], Standing]:
-    masks, table, everywhere = layout.ancestry.masks, layout.table, (1 << len(layout.ancestry.named)) - 1
-
-    def anywhere(rows: Iterable[int]) -> int:
-        return reduce(or_, (effects[row].some if row in effects else masks[row] for row in rows), 0)
-
-    def standing(row: int) -> Standing:
-        needless = 0
-        if table.second_parents[row] >= 0 and not table.shapes[row] & PULL_MESSAGE:
-            needless = everywhere  # a plain merge has no change of its own
-        elif (revert := row if row in reverts.undoes else layout.graph.leads[row]) in reverts.undoes:
-            # The change that a revert of a revert brings back stands for it.
-            needless = everywhere if revert in reverts.redoes else everywhere & ~anywhere(reverts.undoes[revert])
-        whole, some = effects.get(row, (masks[row], masks[row]))
-        return Standing(masks[row], whole, some, needless, anywhere(follows[row]) if row in follows else 0)
-
-    return standing
+    changes, judge = structure.changes, _Judge(structure, copies, reverts, relands)
+    touched = {*copies.picks, *copies.steps, *judge.carriers, *judge.undoers, *judge.later_landings}
+    touched |= {changes.leads[row] for row in touched}
+    touched.update(member for row in list(touched) for member in changes.members.get(row, ()))
+    # The newest first, so that a long chain of landings never recurses far.
+    return {row: judge.effect(row) for row in sorted(touched, key=structure.graph.positions.__getitem__, reverse=True)}
 
 
 class _Judge:
-    def __init__(self, layout: Layout, backports: Backports, reverts: Reverts) -> None:
-        self._table, self._graph, self._masks = layout.table, layout.graph, layout.ancestry.masks
-        self._same, self._reverts = backports.same, reverts
-        self._carried = {
-            row: [pick.origin for pick in picks if pick.is_whole] for row, picks in backports.copied.items()
-        }
-        self._actors = sorted(
-            {*self._carried, *reverts.targets, *reverts.relands}, key=self._graph.positions.__getitem__
-        )
-        self._own: dict[int, _Acts] = {}
-        self._net: dict[int, _Acts] = {}
-        self._events: dict[int, list[tuple[int, bool]]] = {}
+    def __init__(
+        self, structure: Structure, copies: Copies, reverts: Reverts, relands: Mapping[int, Sequence[int]]
+    ) -> None:
+        self._structure, self._copies, self._reverts = structure, copies, reverts
+        picked = {row: [pick.origin for pick in picks if pick.is_whole] for row, picks in copies.picks.items()}
+        # These three are by origin.
+        self.carriers = self._inverted(picked, reverts.reapplied)
+        self.later_landings = self._inverted(relands)
+        self.undoers = self._inverted(reverts.undone, _undone_landings(structure, reverts, relands))
         self._effects: dict[int, Effect] = {}
 
-    def effects(self) -> dict[int, Effect]:
-        graph = self._graph
-        for row in self._actors:  # oldest first, so that a long chain of reverts never recurses far
-            for change, applies in self._own_acts(row).items():
-                self._events.setdefault(change, [(change, True)]).append((row, applies))
-        touched = {*self._events, *self._same}
-        touched |= {graph.leads[row] for row in touched}
-        touched.update(member for row in list(touched) for member in graph.members.get(row, ()))
-        return {row: self._effect(row) for row in sorted(touched, key=graph.positions.__getitem__)}
-
-    def _own_acts(self, row: int) -> _Acts:
-        """What landing this row does to other changes. A pull request's commits speak for themselves."""
-        if row not in self._own:
-            self._own[row] = {}  # messages can name each other in a circle
-            acts: _Acts = {}
-            for target in self._reverts.targets.get(row, ()):
-                acts |= {change: not applies for change, applies in self._net_acts(target).items()}
-            for origin in (*self._carried.get(row, ()), *self._reverts.relands.get(row, ())):
-                acts |= self._net_acts(origin)
-            self._own[row] = acts
-        return self._own[row]
-
-    def _net_acts(self, row: int) -> _Acts:
-        """All that a row does, with its commits. A draft that they undo again counts for nothing."""
-        if row not in self._net:
-            self._net[row] = {}
-            first: _Acts = {}
-            last: _Acts = {}
-            for each in self._graph.members.get(row, ()):
-                acts = {each: True} | self._own_acts(each)
-                first, last = acts | first, last | acts
-            kept = {change: applies for change, applies in last.items() if first[change] == applies}
-            self._net[row] = kept | self._own_acts(row) | {row: True}
-        return self._net[row]
-
-    def _last_word(self, change: int) -> int:
-        mask, positions = 0, self._graph.positions
-        for row, applies in sorted(self._events.get(change, [(change, True)]), key=lambda event: positions[event[0]]):
-            mask = mask | self._masks[row] if applies else mask & ~self._masks[row]
-        return mask
-
-    def _effect(self, row: int) -> Effect:
+    def effect(self, row: int) -> Effect:
+        row = self._copies.same.get(row, row)
         if row not in self._effects:
-            own = self._last_word(row)
-            self._effects[row] = Effect(own, own)
-            lead = self._graph.leads[row]
-            if row in self._same:
-                self._effects[row] = self._effect(self._same[row])
-            elif lead != row and self._table.second_parents[row] >= 0:  # it only brought its branch up to date
-                self._effects[row] = self._effect(lead)
-            elif parts := [self._effect(part) for part in self._parts(row)]:
-                some = reduce(or_, (part.some for part in parts))
-                self._effects[row] = Effect(reduce(and_, (part.whole for part in parts)) | own & some, some)
+            self._effects[row] = Effect(0, 0)  # messages can name each other in a circle
+            self._effects[row] = self._judged(row)
         return self._effects[row]
 
-    def _parts(self, row: int) -> Iterable[int]:
-        if row not in self._graph.members:
-            return self._carried.get(row, ())
-        net = self._net_acts(row)
-        commits = [commit for commit in plain_commits(self._table, self._graph, row) if commit != row]
+    def _judged(self, row: int) -> Effect:
+        structure, lead = self._structure, self._structure.changes.leads[row]
+        if lead != row and structure.table.is_merge(row):  # it only brought its branch up to date
+            return self.effect(lead)
+        own = self._as_a_unit(row)
+        if row in self._copies.steps:
+            whole, some = self.effect(self._copies.steps[row])
+            return Effect(own | whole, own | some)
+        if not (parts := [self.effect(part) for part in self._parts(row)]):
+            return Effect(own, own)
+        # What arrived whole stays in effect until all of it is reverted.
+        some = reduce(or_, (part.some for part in parts))
+        return Effect(reduce(and_, (part.whole for part in parts)) | own & some, some)
+
+    def _parts(self, row: int) -> list[int]:
+        if row not in self._structure.changes.members:
+            return [pick.origin for pick in self._copies.picks[row]] if row in self._copies.only_picks else []
         # Nobody backports a draft that was taken back, or the commit that took it back.
-        drafts = {commit for commit in commits if commit not in net}
-        return [c for c in commits if c not in drafts and drafts.isdisjoint(self._reverts.targets.get(c, ()))]
+        commits, undone = self._structure.commits(row), self._reverts.undone
+        drafts = set(commits).intersection(each for commit in commits for each in undone.get(commit, ()))
+        kept = (each for each in self._structure.essential_commits(row) if each not in drafts and each != row)
+        return [each for each in kept if drafts.isdisjoint(undone.get(each, ()))]
+
+    def _as_a_unit(self, row: int) -> int:
+        arrivals = self._arrivals([row])
+        undoings = self._arrivals(revert for each in arrivals for revert in self.undoers.get(each, ()))
+        again = (self.effect(later).whole for each in arrivals for later in self.later_landings.get(each, ()))
+        return reduce(or_, again, self._surviving(arrivals, undoings - arrivals))
+
+    def _arrivals(self, rows: Iterable[int]) -> set[int]:
+        leads, same = self._structure.changes.leads, self._copies.same
+        found, pending = set(), list(rows)
+        while pending:
+            if (row := pending.pop()) not in found:
+                found.add(row)
+                pending += [same.get(row, row), leads[row], *self.carriers.get(row, ())]
+        return found
+
+    def _surviving(self, arrivals: set[int], undoings: set[int]) -> int:
+        masks = self._structure.ancestry.masks
+        alive: dict[int, int] = {}  # by the mask of an arrival, the refs in which it still counts
+        for row in sorted(arrivals | undoings, key=self._structure.graph.positions.__getitem__):
+            mask = masks[row]
+            if row in arrivals:
+                alive[mask] = mask
+            else:
+                alive = {arrival: left & ~mask if arrival & mask == mask else left for arrival, left in alive.items()}
+        return reduce(or_, alive.values(), 0)
+
+    def _inverted(self, *links: Mapping[int, Sequence[int]]) -> dict[int, list[int]]:
+        found: dict[int, list[int]] = {}
+        for row, others in (pair for each in links for pair in each.items()):
+            for other in others:
+                found.setdefault(self._copies.same.get(other, other), []).append(row)
+        return found
+
+
+def _undone_landings(
+    structure: Structure, reverts: Reverts, relands: Mapping[int, Sequence[int]]
+) -> dict[int, list[int]]:
+    """A revert that names the first landing of a change undoes the latest."""
+    landings: dict[int, list[int]] = {}  # for each, the later landings of its change; one list for them all
+    for again in sorted(relands, key=structure.graph.positions.__getitem__):
+        for row in relands[again]:
+            landings.setdefault(again, shared := landings.setdefault(row, []))
+            shared.append(again)
+    latest = {
+        revert: [latest_before(structure, landings[row], revert) for row in rows if row in landings]
+        for revert, rows in reverts.undone.items()
+    }
+    return {revert: [row for row in rows if row is not None] for revert, rows in latest.items()}

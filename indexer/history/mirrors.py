@@ -1,19 +1,67 @@
 """Links sources to each other: mirrors, clones, saved logs and published notes of the same change."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from enum import IntEnum
 from itertools import product
+from typing import NamedTuple
 
-from ..model.record import is_hash, record_id
-from .lineage import History, Provenance
-from .table import FULL_HASH_DIGITS, PULL_MESSAGE
+from ..model.record import Json, is_hash, record_id
+from .rows import MIRRORED, PULL_MESSAGE
+from .structure import Structure
+from .table import FULL_HASH_DIGITS, CommitTable
+from .thresholds import TELLING_WORDS
 
-_Place = tuple[int, int]  # a history's number, and a row in it
+_Place = tuple[int, int]  # a source's number, and a row in it
 
 
-def join(histories: Sequence[History]) -> None:
-    """Fills each history's `foreign_changes`, `published` and `related`. One that shares nothing changes nothing."""
-    histories = sorted(histories, key=lambda history: history.name)
+class Provenance(IntEnum):
+    """Of several copies of a commit, the lowest is the closest to the original."""
+
+    REPOSITORY = 0
+    LOG = 1
+    MIRROR = 2
+    MIRRORED_LOG = 3
+    MIRRORED_BODY = 4
+    BODY = 5
+    PUBLISHED = 6
+
+    @property
+    def is_mirrored(self) -> bool:
+        return self in (Provenance.MIRROR, Provenance.MIRRORED_LOG, Provenance.MIRRORED_BODY)
+
+
+class Linked(NamedTuple):
+    name: str
+    structure: Structure
+    roots: Sequence[int]  # for each row, the row that leads its change
+    backports: Set[int]
+
+
+class Shared(NamedTuple):
+    """What one source learns from the others."""
+
+    changes: dict[int, str]  # by row, the id of the record that it folds under
+    published: dict[int, Json]  # by row, its note
+    related: set[str]  # the names of sources
+
+
+def provenance(structure: Structure, row: int) -> Provenance:
+    table = structure.table
+    is_mirrored = (table.shapes[row] | table.shapes[structure.changes.leads[row]]) & MIRRORED
+    if structure.is_repository:
+        return Provenance.MIRROR if is_mirrored else Provenance.REPOSITORY
+    if row in table.published:
+        return Provenance.PUBLISHED
+    if is_hash(table.keys[row]):
+        return Provenance.MIRRORED_LOG if is_mirrored else Provenance.LOG
+    return Provenance.MIRRORED_BODY if is_mirrored else Provenance.BODY
+
+
+def find_shared(sources: Sequence[Linked]) -> dict[str, Shared]:
+    """By source. One that shares nothing changes nothing for the others."""
+    sources = sorted(sources, key=lambda source: source.name)
+    structures, shared = [source.structure for source in sources], [Shared({}, {}, set()) for _ in sources]
     leaders: dict[_Place, _Place] = {}
 
     def leader(place: _Place) -> _Place:
@@ -21,120 +69,108 @@ def join(histories: Sequence[History]) -> None:
             place = leaders[place]
         return place
 
-    def seniority(place: _Place) -> tuple[bool, int, int, str]:
-        history, row = histories[place[0]], place[1]
-        return row in history.backports.origins, history.provenance(row), place[0], history.table.keys[row]
+    def seniority(place: _Place) -> tuple[int, int, str]:
+        return provenance(structures[place[0]], place[1]), place[0], structures[place[0]].table.keys[place[1]]
 
-    def root(place: _Place) -> _Place:
-        return leader((place[0], histories[place[0]].roots[place[1]]))
-
-    texts = list(_same_text(histories))
-    for group in [*_same_hash(histories), *texts, *_same_title(histories, texts)]:
-        senior = min(group, key=lambda place: seniority(place)[1:])
+    texts = list(_same_text(structures))
+    for group in [*_same_hash([each.table for each in structures]), *texts, *_same_title(structures, texts)]:
+        senior = min(group, key=seniority)
         # A mirror's own pull request may hold commits of many upstream ones, so a commit follows its original alone.
-        commits = [
-            place for place in group if place != senior and histories[place[0]].graph.leads[place[1]] != place[1]
-        ]
-        roots = {root(place) for place in group if place not in commits}
-        first = min(roots, key=seniority)
+        commits = [(at, row) for at, row in group if (at, row) != senior and structures[at].changes.leads[row] != row]
+        roots = {leader((at, sources[at].roots[row])) for at, row in group if (at, row) not in commits}
+        first = min(roots, key=lambda place: (place[1] in sources[place[0]].backports, seniority(place)))
         leaders.update((place, first) for place in (*roots, *commits) if place != first)
-        _share_published(histories, group)
-        for number, _ in group:
-            histories[number].related.add(histories[senior[0]].name)
-            histories[senior[0]].related.add(histories[number].name)
-    for number, row in leaders:
-        first_number, first_row = leader((number, row))
-        first_history = histories[first_number]
-        histories[number].foreign_changes[row] = record_id(first_history.name, first_history.table.keys[first_row])
+        notes = (
+            {**structures[at].table.published[row], "source": sources[at].name}
+            for at, row in sorted(group)
+            if row in structures[at].table.published
+        )
+        note = next(notes, None)
+        for at, row in group:
+            shared[at].related.add(sources[senior[0]].name)
+            shared[senior[0]].related.add(sources[at].name)
+            if note and row not in structures[at].table.published:
+                shared[at].published[row] = note
+    for at, row in leaders:
+        first_at, first_row = leader((at, row))
+        shared[at].changes[row] = record_id(sources[first_at].name, structures[first_at].table.keys[first_row])
+    return {source.name: each for source, each in zip(sources, shared, strict=True)}
 
 
-def _same_hash(histories: Sequence[History]) -> Iterator[list[_Place]]:
+def _same_hash(tables: Sequence[CommitTable]) -> Iterator[list[_Place]]:
     # The largest source is only looked into, so that one large source costs nothing.
-    largest = max(range(len(histories)), key=lambda number: len(histories[number].table.keys))
+    largest = max(range(len(tables)), key=lambda at: len(tables[at].keys), default=0)
     groups: dict[str, dict[_Place, None]] = {}
-    for number, history in enumerate(histories):
-        for row, key in enumerate(history.table.keys if number != largest else ()):
-            if is_hash(key):
-                groups.setdefault(key, {})[number, row] = None
-        for key in history.table.references:
-            if commit := history.table.named_hash(key):
-                groups.setdefault(commit, {})[number, history.table.rows[key]] = None
-    shortened = [number for number, history in enumerate(histories) if history.table.short_hash_lengths()]
+    for at, table in enumerate(tables):
+        own = enumerate(table.keys if at != largest else ())
+        named = ((row, table.named_hash(row)) for row in (*table.upstreams, *table.published))
+        for row, commit in (*own, *named):
+            if commit and is_hash(commit):
+                groups.setdefault(commit, {})[at, row] = None
+    shortened = [at for at, table in enumerate(tables) if table.short_hash_lengths()]
     for commit, group in groups.items():
-        own = next(((number, row) for number, row in group if histories[number].table.keys[row] == commit), None)
-        for number in range(len(histories)) if len(commit) < FULL_HASH_DIGITS else {largest, *shortened}:
-            other = histories[number]
-            if (row := other.table.find(commit)) >= 0 and (
-                not own or other.table.keys[row] == commit or _alike(histories[own[0]], own[1], other, row)
-            ):
-                group[number, row] = None
+        bearer = next(((tables[at], row) for at, row in group if tables[at].keys[row] == commit), None)
+        for at in range(len(tables)) if len(commit) < FULL_HASH_DIGITS else {largest, *shortened}:
+            row = tables[at].find(commit)
+            if row >= 0 and (not bearer or tables[at].keys[row] == commit or _alike(*bearer, tables[at], row)):
+                group[at, row] = None
     return (sorted(groups[commit]) for commit in sorted(groups) if len(groups[commit]) > 1)
 
 
-def _alike(history: History, row: int, other: History, other_row: int) -> bool:
+def _alike(one: CommitTable, row: int, two: CommitTable, other_row: int) -> bool:
     """Seven digits of a hash can agree by chance."""
-    one, two = history.table, other.table
     if (one.shapes[row] | two.shapes[other_row]) & PULL_MESSAGE:
         return one.prs[row] == two.prs[other_row]
     return one.titles[row].startswith(two.titles[other_row]) or two.titles[other_row].startswith(one.titles[row])
 
 
-def _same_text(histories: Sequence[History]) -> Iterator[list[_Place]]:
+def _same_text(structures: Sequence[Structure]) -> Iterator[list[_Place]]:
     """A record from a log of bodies has no hash, so it finds its copies by its text."""
+    tables = [structure.table for structure in structures]
+    logs = (structure.table for structure in structures if not structure.is_repository)
     groups: dict[int, list[_Place]] = {
-        message_fingerprint: []
-        for history in histories
-        if not history.is_repository
-        for key, message_fingerprint in zip(history.table.keys, history.table.message_fingerprints, strict=True)
-        if message_fingerprint and not is_hash(key)
+        table.message_fingerprints[row]: [] for table in logs for row in _unhashed(table)
     }
-    for number, history in enumerate(histories if groups else ()):
-        for row, message_fingerprint in enumerate(history.table.message_fingerprints):
-            if message_fingerprint in groups:
-                groups[message_fingerprint].append((number, row))
+    for at, table in enumerate(tables if groups else ()):
+        for row, fingerprint in enumerate(table.message_fingerprints):
+            if fingerprint in groups:
+                groups[fingerprint].append((at, row))
     for group in groups.values():
-        places = [(histories[number], histories[number].table.keys[row]) for number, row in group]
-        identities = {history.table.named_hash(key) or (key if is_hash(key) else None) for history, key in places} - {
-            None
-        }
-        if len(identities) > 1:  # different commits read the same, so nothing says which one the log meant
-            group = [(number, row) for number, row in group if histories[number].provenance(row) is Provenance.BODY]
+        hashes = {tables[at].named_hash(row) or tables[at].keys[row] for at, row in group}
+        if sum(map(is_hash, hashes)) > 1:  # different commits read the same, so nothing says which one the log meant
+            group = [(at, row) for at, row in group if provenance(structures[at], row) is Provenance.BODY]
         if len(group) > 1:
             yield group
 
 
-def _same_title(histories: Sequence[History], texts: list[list[_Place]]) -> Iterator[list[_Place]]:
-    """A log of bodies runs other commits' text into a merge's. Once some of it is found in a repository, the title
-    will do for the rest: where only one merge has it, or only one between the merges above and below it."""
+def _unhashed(table: CommitTable) -> list[int]:
+    """The merges of a log of bodies."""
+    return [row for row, text in enumerate(table.message_fingerprints) if text and not is_hash(table.keys[row])]
+
+
+def _same_title(structures: Sequence[Structure], texts: list[list[_Place]]) -> Iterator[list[_Place]]:
+    """A log of bodies runs other commits' text into a merge's. Once some is found, titles will do for the rest."""
     anchors: dict[tuple[int, int], dict[int, int]] = {}  # by log and repository: a date for each row that is linked
     for group in texts:
         for (log, row), (repository, found) in product(group, repeat=2):
-            if histories[repository].is_repository and histories[log].provenance(row) is Provenance.BODY:
-                anchors.setdefault((log, repository), {})[row] = histories[repository].table.dates[found]
+            if structures[repository].is_repository and provenance(structures[log], row) is Provenance.BODY:
+                anchors.setdefault((log, repository), {})[row] = structures[repository].table.dates[found]
     for (log, repository), dates in sorted(anchors.items()):
-        own, other, linked = histories[log].table, histories[repository].table, sorted(dates)
-        rows = [
-            row
-            for row, text in enumerate(own.message_fingerprints)
-            if text and row not in dates and not is_hash(own.keys[row])
-        ]
-        bearers: dict[str, list[int]] = {own.titles[row]: [] for row in rows}
-        for found, title in enumerate(other.titles):
-            if title in bearers and other.message_fingerprints[found]:
-                bearers[title].append(found)
-        for row in rows:
-            options, at = bearers[own.titles[row]], bisect_left(linked, row)
-            if len(options) > 1 or own.titles[row].count(" ") < 2:
-                around = sorted(dates[each] for each in linked[max(at - 1, 0) : at + 1])
-                options = [found for found in options if around[0] <= other.dates[found] <= around[-1]]
-            if len(options) == 1:
-                yield [(log, row), (repository, options[0])]
+        for row, found in _by_title(structures[log].table, structures[repository].table, dates):
+            yield [(log, row), (repository, found)]
 
 
-def _share_published(histories: Sequence[History], group: list[_Place]) -> None:
-    references = {(number, row): histories[number].table.references_of(row) for number, row in group}
-    notes = sorted((place for place, said in references.items() if "published" in said), key=lambda place: place[0])
-    for number, row in group if notes else ():
-        if "published" not in references[number, row]:
-            note = {**references[notes[0]]["published"], "source": histories[notes[0][0]].name}
-            histories[number].published[row] = note
+def _by_title(log: CommitTable, repository: CommitTable, dates: dict[int, int]) -> Iterator[tuple[int, int]]:
+    """Where only one merge has the title, or only one between the linked merges above and below it."""
+    linked, rows = sorted(dates), [row for row in _unhashed(log) if row not in dates]
+    bearers: dict[str, list[int]] = {log.titles[row]: [] for row in rows}
+    for found, title in enumerate(repository.titles):
+        if title in bearers and repository.message_fingerprints[found]:
+            bearers[title].append(found)
+    for row in rows:
+        options, at = bearers[log.titles[row]], bisect_left(linked, row)
+        if len(options) > 1 or len(log.titles[row].split()) < TELLING_WORDS:
+            around = sorted(dates[each] for each in linked[max(at - 1, 0) : at + 1])
+            options = [found for found in options if around[0] <= repository.dates[found] <= around[-1]]
+        if len(options) == 1:
+            yield row, options[0]

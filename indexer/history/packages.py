@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from ..conventions.paths import product_files
 from ..conventions.versions import version
 
 _DEEPEST = 4  # packages/integrations/node is three deep
@@ -26,10 +27,12 @@ class Packages:
         self._of_folder = lru_cache(maxsize=None)(self._find)
 
     def of(self, paths: Sequence[str]) -> list[str]:
-        """As the prefixes of their tags."""
+        """As the prefixes of their tags. An empty one stands for the code outside of them, where there is both."""
         if not (self._by_path or self._by_name):
             return []
-        return sorted(filter(None, set(map(self._of_folder, {path.rpartition("/")[0] for path in paths}))))
+        folders = {path.rpartition("/")[0] for path in product_files(paths) or paths}
+        found = {self._of_folder(folder) or "" for folder in folders}
+        return sorted(found) if any(found) else []
 
     def _find(self, folder: str) -> str | None:
         steps = folder.lower().replace("_", "-").split("/")

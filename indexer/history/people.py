@@ -2,14 +2,14 @@
 
 from collections import Counter
 
-from .pulls import Graph, plain_commits
-from .table import PULL_MESSAGE, CommitTable
+from .rows import PULL_MESSAGE
+from .structure import Structure
+from .thresholds import MOST_NAMES
 
-_MOST_NAMES = 4  # an address with more is shared, or a tool's default
 
-
-def find_people(table: CommitTable, graph: Graph) -> list[str]:
-    """By row. A pull request is by the author of its first commit; it is empty where that is unknown."""
+def find_people(structure: Structure) -> list[str]:
+    """By row. A merge is by the author of its first commit. For a pull request, it is empty where that is unknown."""
+    table = structure.table
     uses = Counter(zip(table.author_keys, table.authors, strict=True))
     by_address: dict[int, set[str]] = {}
     for address, name in uses:
@@ -22,10 +22,12 @@ def find_people(table: CommitTable, graph: Graph) -> list[str]:
     by_spelling: dict[str, set[str]] = {}
     for names in by_address.values():
         for name in names:
-            by_spelling.setdefault(name.casefold(), set()).update(names if len(names) <= _MOST_NAMES else [name])
+            by_spelling.setdefault(name.casefold(), set()).update(names if len(names) <= MOST_NAMES else [name])
     chosen = {name: likeliest(by_spelling[name.casefold()]) for name in counts}
     people = [chosen[chosen[name]] for name in table.authors]
     for row, second in enumerate(table.second_parents):
-        if table.shapes[row] & PULL_MESSAGE and second >= 0:
-            people[row] = people[plain_commits(table, graph, row)[0]] if row in graph.members else ""
+        if row in structure.changes.members:
+            people[row] = people[structure.commits(row)[0]]
+        elif second >= 0 and table.shapes[row] & PULL_MESSAGE:
+            people[row] = ""
     return people

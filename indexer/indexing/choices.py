@@ -1,10 +1,11 @@
 """What a user can decide for a repository, in place of what is worked out from it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import QueryError
-from ..history.layout import find_branch
-from ..history.schemes import matching_tags
+from ..history.releases import find_branch
+from ..history.releases.schemes import matching_tags
 from ..model.refs import Refs
 
 _MOST_NAMED = 8
@@ -16,7 +17,7 @@ class Choices(NamedTuple):
     main_branch: str | None = None
     releases: str | None = None
 
-    def apply(self, refs: Refs, earlier: Refs, *, is_repository: bool) -> None:
+    def applied(self, refs: Refs, earlier: Refs, *, is_repository: bool) -> Refs:
         if any(self) and not is_repository:
             raise QueryError("Only a repository has a main branch and releases to choose.")
         if self.main_branch and not find_branch(refs, self.main_branch):
@@ -27,5 +28,8 @@ class Choices(NamedTuple):
             raise QueryError(
                 f"No tag with a version matches {self.releases}. Give a pattern such as 'v*'. Tags: {known}."
             )
-        refs.chosen_main = earlier.chosen_main if self.main_branch is None else self.main_branch or None
-        refs.chosen_releases = earlier.chosen_releases if self.releases is None else self.releases or None
+        return replace(
+            refs,
+            chosen_main=earlier.chosen_main if self.main_branch is None else self.main_branch or None,
+            chosen_releases=earlier.chosen_releases if self.releases is None else self.releases or None,
+        )

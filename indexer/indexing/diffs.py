@@ -12,7 +12,7 @@ from ..diffs.lines import LINES_BLOB, Lines
 from ..diffs.packs import FILES_BLOB, DiffState, Files, PackBuilder
 from ..engines.protocol import Engine, Originals, Snapshot, SourceInfo
 from ..errors import IndexUnavailableError
-from ..history.layout import find_branch
+from ..history.releases import main_branch
 from ..history.table import CommitTable
 from ..model.record import number_for, record_id
 from ..sources import folder_of
@@ -135,7 +135,7 @@ def _read(snapshot: Snapshot, info: SourceInfo, state: DiffState, store: _Store,
     # Git unpacks neighbouring versions of a file several times faster.
     keys = [table.keys[row] for row in sorted(plain, key=lambda row: -table.dates[row])]
     wanted = {key: serial for key in keys if (serial := number_for(record_id(name, key))) not in known}
-    main = find_branch(refs, refs.chosen_main or refs.default_branch)
+    main = main_branch(refs)
     reader = DiffReader(
         folder_of(info.kind, info.location, snapshot.workspace), refs.branches.get(main or "", "HEAD"), state
     )

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 
 from ..engines.protocol import FORMAT, Snapshot, SourceInfo
-from ..history.evidence import patch_candidates
-from ..history.table import CommitTable
+from ..history.table import EMPTY_TABLE
 from ..model.refs import Refs
 from ..sources.protocol import Source, State, Warn
 from .choices import Choices
+from .comparing import answer
 from .source_update import Progress, SourceUpdate
 
 
@@ -45,18 +46,14 @@ def read(
         update = SourceUpdate.stored(snapshot, name)
     else:
         keys = [entry.key for entry in snapshot.entries(name)] if earlier else []
-        update = SourceUpdate(info, snapshot.refs(name) if earlier else Refs(), CommitTable(), keys)
+        update = SourceUpdate(info, snapshot.refs(name) if earlier else Refs(), EMPTY_TABLE, keys)
     can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
     reading = source.read(update.refs if can_continue else None, warn)
-    known_patches = {} if reading.whole else update.refs.patches
-    choices.apply(reading.refs, update.refs, is_repository=info.is_repository)
-    update.info, update.refs = info, reading.refs
-    if reading.whole:
-        update.table = CommitTable()
+    known = {} if reading.whole else update.refs.comparisons
+    refs = choices.applied(reading.refs, update.refs, is_repository=info.is_repository)
+    update = replace(update, info=info, refs=refs, table=EMPTY_TABLE if reading.whole else update.table)
     with update.taking(reading.entries, workspace, progress):
-        if reading.patch_ids:
-            parents = patch_candidates(update.layout)
-            unknown = {key: parent for key, parent in parents.items() if key not in known_patches}
-            found = reading.patch_ids(unknown, warn) if unknown else {}
-            update.refs.patches = {key: known_patches.get(key) or found.get(key, 0) for key in sorted(parents)}
+        if reading.folder:
+            comparisons = answer(reading.folder, refs, update.structure, update.claims.open_questions(), known, warn)
+            update.refs = replace(refs, comparisons=comparisons)
         yield update

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..diffs.packs import DiffState
 from ..engines.protocol import Engine, Originals, StaleSnapshotError, Writer
 from ..errors import IndexUnavailableError, QueryError
-from ..history.table import CommitTable
+from ..history.table import EMPTY_TABLE
 from ..model.refs import Refs
 from ..sources.clone import prune_clone
 from ..types import Rebuilt
@@ -78,7 +78,7 @@ def _read_back(originals: Originals, name: str, spools: ExitStack, workspace: Pa
         if error.state != "damaged":
             raise
         refs = None
-    update = SourceUpdate(info, refs or Refs(), CommitTable())
+    update = SourceUpdate(info, refs or Refs(), EMPTY_TABLE)
     entries = originals.entries(name)
     ordered = entries if info.is_repository else sorted(entries, key=lambda entry: -entry.position)
     spools.enter_context(update.taking(ordered, workspace, progress))
@@ -89,7 +89,7 @@ def _read_back(originals: Originals, name: str, spools: ExitStack, workspace: Pa
         table = update.table
         parents = {*table.first_parents, *table.second_parents}
         tips = sorted(set(range(len(table.keys))) - parents, key=lambda row: (-table.dates[row], table.keys[row]))
-        update.refs.heads = [table.keys[row] for row in tips]
+        update.refs = Refs(heads=[table.keys[row] for row in tips])
         update.info = info._replace(read_for_format=0, error=_REFS_LOST)
     return update
 

@@ -36,11 +36,11 @@ def sharing_a_change(snapshot: Snapshot, update: SourceUpdate) -> Iterator[str]:
     others = {name: info for name, info in snapshot.sources.items() if name != update.info.name}
     if others.keys() <= related_group(snapshot.sources, [update.info.name]):
         return
-    table, lengths = update.table, {length for info in others.values() for length in info.short_hashes}
+    table, lengths = update.structure.table, {length for info in others.values() for length in info.short_hashes}
     is_shortened = bool(table.short_hash_lengths())
     for start in range(0, len(update.new_keys), _BATCH):
         keys = [key for key in update.new_keys[start : start + _BATCH] if key in table.rows]
-        hashes = (*filter(is_hash, keys), *filter(None, map(table.named_hash, keys)))
+        hashes = (*filter(is_hash, keys), *filter(None, (table.named_hash(table.rows[key]) for key in keys)))
         hashes += tuple(commit[:length] for commit in hashes for length in lengths)
         message_fingerprints = tuple(
             str(found) for key in keys if (found := table.message_fingerprints[table.rows[key]])

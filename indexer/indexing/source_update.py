@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import IO
 
 from ..engines.protocol import Snapshot, SourceInfo
-from ..history.assemble import read_message
-from ..history.layout import Layout
+from ..history.link import Claims, History, link, read_claims
 from ..history.packages import Packages
-from ..history.table import CommitTable
+from ..history.records import read_message
+from ..history.rows import Row, to_row
+from ..history.structure import Structure, find_structure
+from ..history.table import CommitTable, with_rows
 from ..message import Message
 from ..model.record import Entry
 from ..model.refs import Refs
@@ -39,27 +41,35 @@ class SourceUpdate:
     @classmethod
     def stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
         refs, table = snapshot.refs(name), CommitTable.from_bytes(snapshot.blob(name, "table"))
-        return cls(snapshot.sources[name], refs, table, list(table.keys), refs.owners)
+        return cls(snapshot.sources[name], refs, table, table.keys, refs.owners)
 
     @contextmanager
     def taking(self, entries: Iterable[Entry], workspace: Path | None, progress: Progress) -> Iterator[None]:
         """Adds the entries. They wait on disk, since no record is final before the whole history is known."""
         with tempfile.TemporaryFile(dir=workspace) as self.spool:
-            packages = Packages(self.refs.tags)
-            unseen = (entry for entry in entries if entry.key not in self.table.rows)
+            packages, known, rows = Packages(self.refs.tags), self.table.rows, dict[str, Row]()
+            unseen = (entry for entry in entries if entry.key not in known)
             while batch := [(entry, read_message(entry)) for entry in _some(unseen)]:
                 for entry, message in batch:
-                    self.table.add(entry, message, packages.of(entry.paths))
-                    self.new_keys.append(entry.key)
+                    if entry.key not in rows:
+                        rows[entry.key] = to_row(entry, message, packages.of(entry.paths))
                 pickle.dump(batch, self.spool, 5)
-                progress(self.info.name, "reading", len(self.new_keys), None)
-            self.table.settle()
+                progress(self.info.name, "reading", len(rows), None)
+            self.table, self.new_keys = with_rows(self.table, list(rows.values())), list(rows)
+            del rows
             yield
 
     @cached_property
-    def layout(self) -> Layout:
-        """Comes after the last entry."""
-        return Layout(self.table, self.refs, self.info.project, is_repository=self.info.is_repository)
+    def structure(self) -> Structure:
+        """This and the next steps come after the last entry."""
+        return find_structure(self.table, self.refs, self.info.project, is_repository=self.info.is_repository)
+
+    @cached_property
+    def claims(self) -> Claims:
+        return read_claims(self.structure)
+
+    def linked(self) -> History:
+        return link(self.structure, self.claims, self.refs.comparisons)
 
     def new_entries(self) -> Iterator[tuple[Entry, Message]]:
         if self.spool:

@@ -24,16 +24,16 @@ from .write import link_and_write, without_collector
 _MOST_WARNINGS = 10
 
 
-class Request(NamedTuple):
+class UpdateRequest(NamedTuple):
     given: str | None  # a path or URL; None refreshes the source of this name
     name: str | None = None
     choices: Choices = Choices()
     diffs: DiffChoices = DiffChoices()
 
 
-def update(engine: Engine, requests: Iterable[Request], progress: Progress) -> Iterator[Updated | SourceError]:
+def update(engine: Engine, requests: Iterable[UpdateRequest], progress: Progress) -> Iterator[Updated | SourceError]:
     """A source that cannot be read gives its error, and does not stop the others."""
-    pending: deque[tuple[Request, Source | None]] = deque()
+    pending: deque[tuple[UpdateRequest, Source | None]] = deque()
     for request in requests:
         if request.given is not None and request.name is not None:
             require_valid(request.name)
@@ -41,7 +41,7 @@ def update(engine: Engine, requests: Iterable[Request], progress: Progress) -> I
             pending.append((request, None if request.given is None else open_source(request.given)))
         except (SourceError, MemoryError) as error:
             yield _blamed(request, error)
-    with_diffs: list[tuple[Request, Updated]] = []
+    with_diffs: list[tuple[UpdateRequest, Updated]] = []
     while pending:
         with engine.writer() as writer, without_collector(), ExitStack() as spools:
             batch = _Batch(engine, writer, spools, progress)
@@ -87,9 +87,9 @@ class _Batch:
         self._updates: dict[str, SourceUpdate] = {}
         self._errors: dict[str, str | None] = {}  # of the sources that have nothing else to store
         self._results: dict[str, Updated] = {}
-        self.outcomes: list[tuple[Request, Updated | SourceError]] = []
+        self.outcomes: list[tuple[UpdateRequest, Updated | SourceError]] = []
 
-    def belongs(self, request: Request, source: Source | None) -> bool:
+    def belongs(self, request: UpdateRequest, source: Source | None) -> bool:
         """A guess will do, since linking finds out what is really related."""
         if not self._updates:
             return False
@@ -99,11 +99,11 @@ class _Batch:
             return name in related_group(known, self._updates)
         return bool(source and source.family and source.family == next(iter(self._sources.values())).family)
 
-    def concerns_diffs(self, name: str, request: Request) -> bool:
+    def concerns_diffs(self, name: str, request: UpdateRequest) -> bool:
         earlier = self._earlier[name]
         return not request.diffs.postponed and (request.diffs.are_wanted(earlier) or bool(earlier and earlier.diffs))
 
-    def read(self, request: Request, source: Source | None) -> None:
+    def read(self, request: UpdateRequest, source: Source | None) -> None:
         started, name = time.monotonic(), self._claim(request, source)
         if name in self._earlier:  # it was given twice
             return
@@ -160,10 +160,10 @@ class _Batch:
         for name, each in self._updates.items():
             result = self._results[name]
             result["added"], result["updated"], result["removed"] = changes[name]
-            result["records"] = len(each.table.keys)
+            result["records"] = len(each.structure.table.keys)
             result["seconds"] = round(result["seconds"] + (time.monotonic() - started) / len(self._updates), 3)
 
-    def _claim(self, request: Request, source: Source | None) -> str:
+    def _claim(self, request: UpdateRequest, source: Source | None) -> str:
         def free_name() -> str:
             if request.name is not None or not source:
                 return request.name or ""
@@ -177,7 +177,7 @@ class _Batch:
         assert chosen is not None
         return chosen
 
-    def _read_if_changed(self, name: str, source: Source, request: Request, warnings: list[str]) -> int:
+    def _read_if_changed(self, name: str, source: Source, request: UpdateRequest, warnings: list[str]) -> int:
         workspace, earlier, choices = self._engine.workspace, self._earlier[name], request.choices
         if source.kind == "clone":
             self._progress(name, "fetching", 0, None)
@@ -227,7 +227,7 @@ def _discard_unshared_clone(engine: Engine, snapshot: Snapshot, info: SourceInfo
         discard_clone(engine.workspace, info.location)
 
 
-def _blamed(request: Request, error: Exception) -> SourceError:
+def _blamed(request: UpdateRequest, error: Exception) -> SourceError:
     """Several sources are often updated in a row, so each error says which one failed."""
     shown = without_credentials(request.given or request.name or "")
     if not isinstance(error, SourceError):

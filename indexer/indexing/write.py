@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from ..engines.protocol import Snapshot, Writer
 from ..errors import IndexUnavailableError
-from ..history import mirrors
-from ..history.assemble import assemble, read_message
-from ..history.lineage import History
+from ..history.link import History
 from ..history.owners import Owners
+from ..history.records import assemble, read_message
+from ..history.releases import newest_tag, ref_names
+from ..history.results import Results, find_results, pack_presences
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
 from .source_update import Progress, SourceUpdate
@@ -21,7 +22,7 @@ from .source_update import Progress, SourceUpdate
 _BATCH = 500
 
 
-class Changes(NamedTuple):
+class Counts(NamedTuple):
     added: int = 0
     updated: int = 0
     removed: int = 0
@@ -39,20 +40,19 @@ def without_collector() -> Iterator[None]:
             gc.enable()
 
 
-def link_and_write(writer: Writer, updates: Sequence[SourceUpdate], progress: Progress) -> dict[str, Changes]:
-    histories = [History(update.info.name, update.layout) for update in updates]
-    if histories:
-        mirrors.join(histories)
+def link_and_write(writer: Writer, updates: Sequence[SourceUpdate], progress: Progress) -> dict[str, Counts]:
+    histories = {update.info.name: update.linked() for update in updates}
+    results = find_results(histories)
     writer.begin([update.info for update in updates])
     return {
-        update.info.name: _write(writer, update, history, progress)
-        for update, history in zip(updates, histories, strict=True)
+        name: _write(writer, update, history, results[name], progress)
+        for update, (name, history) in zip(updates, histories.items(), strict=True)
     }
 
 
-def _write(writer: Writer, update: SourceUpdate, history: History, progress: Progress) -> Changes:
-    snapshot, name, table = writer.snapshot, history.name, history.table
-    digests, stored_digests = history.digests(), array("I")
+def _write(writer: Writer, update: SourceUpdate, history: History, results: Results, progress: Progress) -> Counts:
+    snapshot, name, structure, table = writer.snapshot, update.info.name, history.structure, history.structure.table
+    digests, stored_digests = results.digests(), array("I")
     was_whole = name in snapshot.sources and not snapshot.sources[name].incomplete
     if update.stored_keys and was_whole:
         stored_digests.frombytes(snapshot.blob(name, "digests"))
@@ -68,10 +68,10 @@ def _write(writer: Writer, update: SourceUpdate, history: History, progress: Pro
         for entry, message in update.new_entries():
             if entry.key in pending:
                 pending.remove(entry.key)
-                yield assemble(history, owners, entry, message)
+                yield assemble(name, entry, message, results.of(table.rows[entry.key]), owners)
         for record in _stored_records(snapshot, name, pending):
-            pending.remove(record.entry.key)
-            yield assemble(history, owners, record.entry, read_message(record.entry))
+            pending.remove((entry := record.entry).key)
+            yield assemble(name, entry, read_message(entry), results.of(table.rows[entry.key]), owners)
         if pending and was_whole:
             raise IndexUnavailableError(
                 "damaged", f"Records of {name} are missing. Run `commitdex check` for the remedy."
@@ -88,16 +88,19 @@ def _write(writer: Writer, update: SourceUpdate, history: History, progress: Pro
     blobs = {"digests": digests.tobytes()}
     if update.spool:
         blobs |= {"refs": update.refs.to_bytes(), "table": table.to_bytes()}
-        blobs |= {"names": history.layout.names().to_bytes(), "standings": history.standings()}
+        names = ref_names(
+            table, structure.ancestry, structure.releases, update.refs, max(structure.changes.prs, default=0)
+        )
+        blobs |= {"names": names.to_bytes(), "presences": pack_presences(name, history)}
     info = update.info._replace(
         records=len(table.keys),
-        newest_tag=history.layout.newest_tag(),
+        newest_tag=newest_tag(table, structure.releases),
         revision=os.urandom(8).hex(),
-        related=sorted(history.related - {name}),
+        related=sorted(results.related),
         short_hashes=table.short_hash_lengths(),
     )
     writer.save_source(info, blobs)
-    return Changes(len(changed) - len(replaced), len(replaced), len(removed))
+    return Counts(len(changed) - len(replaced), len(replaced), len(removed))
 
 
 def _stored_records(snapshot: Snapshot, name: str, keys: Collection[str]) -> Iterator[Record]:

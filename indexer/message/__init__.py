@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..conventions.advisories import advisories_in
 from ..conventions.forges import MIRROR_TRAILER
 from ..conventions.kubernetes import is_banner
+from ..conventions.pulls import NO_TITLE, PRIVATE_FIX
 from ..model.record import number_for
 from .labels import Labels, read_labels
 from .note import breaking_change
@@ -56,14 +57,21 @@ def parse(message: str) -> Message:
     banner = None
     while at is not None and is_banner(lines[at]):
         banner, at = lines[at].strip(), next(filled, None)
+    is_private_fix = bool(pull and PRIVATE_FIX.fullmatch(subject))
     if at is None:
         title, rest = (subject if pull or not banner else ""), []
+    elif pull and pull.merge and NO_TITLE.match(lines[at]):
+        title, rest, at = subject, lines[at:], None
     else:
         title, rest = (pull and pull.title) or lines[at].strip(), lines[at + 1 :]
+    if is_private_fix:  # squashed, its body is the list of its commits
+        title = "Fix from a security advisory's private fork" if at is None else title.removeprefix("* ")
     sections = split_sections(rest)
     references = read_references(title, sections.prose, pull)
     if batch := batch_numbers(subject):
         references = References(batch=batch)
+    if is_private_fix:
+        references = references._replace(is_private_fix=True)
     lowered, breaking = message.lower(), breaking_change(sections.body) if "BREAKING" in sections.prose else None
     if "cve-" in lowered or "ghsa-" in lowered:
         references = references._replace(advisories=advisories_in(f"{subject} {title} {sections.note} {sections.body}"))

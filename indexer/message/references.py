@@ -19,7 +19,8 @@ _CLOSES_BUG = re.compile(r"^(?:closes|fixes)[- ]bug:? {0,3}(?:lp ?)?#?([0-9]{1,9
 
 _PICK_SIGNS = ("pick", "backport", "back-port", "back port", "upstream", "x-original")
 _PICK = r"(?:cherry[ _-]?pick|back[ -]?port)"
-_PICK_BRANCH = re.compile(rf"{_PICK}-of((?:-#?[0-9]{{1,9}}(?=-|$))+)", re.IGNORECASE)
+_PICK_BRANCH = re.compile(rf"{_PICK}(?:-of|(?=-[0-9]{{1,9}}-to-))((?:-#?[0-9]{{1,9}}(?=-|$))+)", re.IGNORECASE)
+_HASH_BRANCH = re.compile(r"cherry-pick-([0-9a-f]{8})(?:-[0-9]+)?")  # GitLab's
 _LOOSE_PICK_BRANCH = re.compile(
     rf"{_PICK}s?[_/-]?(?:pr[_-]?)?#?([0-9]{{3,9}})(?![0-9a-z.])|{_PICK}s?/.*/pr-([0-9]{{1,9}})$", re.IGNORECASE
 )
@@ -37,12 +38,14 @@ _PICKED_HASH = re.compile(
     r"|^commit ([0-9a-f]{7,64}) upstream",
     FLAGS,
 )
+_LISTED_TITLE = re.compile(r"^\* (\S.{0,300})$", re.MULTILINE)
 _CHANGE_ID = re.compile(r"^Change-Id: (I[0-9a-f]{8,40})\s*$", re.MULTILINE)
 
 _REVERT_BRANCH = re.compile(r"revert[_-]?(?:pr-)?#?([0-9]{1,9})(?:-[^0-9]|-[0-9]+-|$)", re.IGNORECASE)
 _REVERT = rf"{LINE_START}(?:this (?:pr |commit |change )?)?(?:manually )?revert(?:s|ing)?:? (?:of |back )?"
 _REVERT_TEXT = re.compile(rf"{_REVERT}(?:prs? |pull request |merge request )?{PULLS}", FLAGS)
 _REVERTED_HASH = re.compile(rf"{_REVERT}{HASH}", FLAGS)
+_REVERTED_TO = re.compile(r"reversing\schanges made to ([0-9a-f]{7,64})")
 _REVERT_TITLE = re.compile(
     r"(?:\[[^\]]{1,40}\] ?){0,3}"
     r"(?:revert(?:(?P<scope>\([^()]{1,60}\))!?:|(?:s|ed|ing)?\b!?:?)|reapply(?= \")) ?(?P<rest>.*)",
@@ -78,6 +81,7 @@ class References(NamedTuple):
     is_revert: bool = False
     reverted_pulls: tuple[str, ...] = ()
     reverted_hashes: tuple[str, ...] = ()
+    reverted_to: str | None = None  # the parent that the revert of a merge went back to
     reverted_title: str | None = None
     reverted_scope: str | None = None  # of `revert(scope): subject`
     relanded_pulls: tuple[str, ...] = ()
@@ -85,10 +89,13 @@ class References(NamedTuple):
     mended_hashes: tuple[str, ...] = ()
     mended_pulls: tuple[str, ...] = ()
     advisories: tuple[str, ...] = ()
+    fixed_advisories: tuple[str, ...] = ()  # those that it may be the fix of
+    is_private_fix: bool = False
+    listed_titles: tuple[str, ...] = ()  # of the commits that it was squashed from
 
 
 # Shared, since most messages have nothing to say and a spool stores a shared object once.
-_NO_CLOSINGS, _NO_REFERENCES = Closings(), References()
+_NO_CLOSINGS, NO_REFERENCES = Closings(), References()
 
 
 def read_closings(title: str, prose: str) -> Closings:
@@ -105,7 +112,7 @@ def read_closings(title: str, prose: str) -> Closings:
 def read_references(title: str, prose: str, pull: Pull | None) -> References:
     text, branch = f"{title}\n{prose}", (pull and pull.branch) or ""
     lowered = f"{text}\n{branch}".lower()
-    found = _NO_REFERENCES
+    found = NO_REFERENCES
     if not pull and "loses" in prose and (lines := list(pulls.CLOSES_LINE.finditer(prose))):
         is_sure = bool(lines[-1]["url"] or pulls.FIXES_LINE.search(prose))
         found = found._replace(closing_line=int(lines[-1]["number"]), closes_a_pull=is_sure)
@@ -113,6 +120,8 @@ def read_references(title: str, prose: str, pull: Pull | None) -> References:
         found = found._replace(change_id=ids[-1])
     if stacked := suffix_numbers(title)[: None if pull and pull.merge else -1]:
         found = found._replace(stacked_pulls=tuple(f"#{number}" for number in stacked))
+    if "* " in prose and (not pull.merge if pull else prose.lstrip().startswith("* ")):
+        found = found._replace(listed_titles=tuple(_LISTED_TITLE.findall(prose)))
     # What a revert's title quotes was said by the change that it undoes.
     if any(mended := read_mended(prose if lowered.startswith('revert "') else f"{title}\n\n{prose}")):
         found = found._replace(mended_hashes=mended[0], mended_pulls=mended[1])
@@ -130,7 +139,8 @@ def read_references(title: str, prose: str, pull: Pull | None) -> References:
 
 
 def _with_picks(found: References, title: str, text: str, branch: str, own: str) -> References:
-    found = found._replace(picked_hashes=hashes_in(_PICKED_HASH, text))
+    from_branch = _HASH_BRANCH.fullmatch(branch)
+    found = found._replace(picked_hashes=hashes_in(_PICKED_HASH, text) or (from_branch.groups() if from_branch else ()))
     scripted = _PICK_BRANCH.search(branch)
     # A revert quotes the title and the branch of the backport that it undoes.
     if branch.startswith("revert-") or (_REVERT_TITLE.match(title) and not scripted):
@@ -169,6 +179,7 @@ def _with_reverts(found: References, title: str, text: str, branch: str, *, is_s
         is_revert=bool(titled or ((numbers or hashes) and not drafts)),
         reverted_pulls=() if drafts else numbers,
         reverted_hashes=hashes,
+        reverted_to=next(iter(_REVERTED_TO.findall(own_text)), None),
         reverted_title=quoted or None,
         reverted_scope=titled and titled["scope"],
     )

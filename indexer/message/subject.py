@@ -16,9 +16,11 @@ class Pull(NamedTuple):
 
 
 def read_pull(subject: str, message: str) -> Pull | None:
-    for form in pulls.MERGES if subject.startswith(pulls.MERGE_STARTS) else ():
-        found = form.subject.fullmatch(subject)
-        line = found and (form.body.search(message) if form.body else found)
+    untagged = pulls.MERGE_TAGS.sub("", subject, 1) if subject.startswith("[") else subject
+    for form in pulls.MERGES if untagged.startswith(pulls.MERGE_STARTS) else ():
+        found = form.subject.fullmatch(untagged)
+        # A backport's own line comes after those that it copied.
+        line = found and ([None, *form.body.finditer(message)][-1] if form.body else found)
         if found and line:
             groups = found.groupdict() | line.groupdict()
             handle, branch, title = (groups.get(name) or None for name in ("handle", "branch", "title"))

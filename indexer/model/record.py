@@ -91,9 +91,10 @@ class Record(NamedTuple):
     precedence: int  # within a change, the lowest leads
     depth: int  # in the commit graph: orders commits of the same second
     merged_by: str | None  # this and the links below hold keys within the source
-    picks: Sequence[str]  # what it is a backport of
+    picks: Sequence[str]  # what it holds a copy of
     evidence: Sequence[types.Evidence]  # for each of those
     partly_picks: Sequence[str]
+    does_more: bool  # than what it picks
     same_as: str | None  # the origin whose answers it shares
     undoes: Sequence[str]
     redoes: Sequence[str]

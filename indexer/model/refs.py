@@ -1,12 +1,32 @@
 """What a repository says besides its commits. It is kept with the index, since a rebuild has no source to ask."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from .record import Json
 
+# What the files of a commit say of another change.
+Relation = Literal[
+    "patch",  # both make the same edits
+    "same",  # each holds the other, though some line was adapted
+    "bundles",  # it holds the other, and nothing but such copies
+    "holds",  # it holds the other, and does more
+    "within",  # the other holds it, and does more
+    "lacks",  # its files are as they were before the other
+]
 
-@dataclass
+
+class Comparison(NamedTuple):
+    question: int  # a digest of what the commit was compared with; while that stays, so does the answer
+    relations: Mapping[str, Relation]
+
+
+Comparisons = Mapping[str, Comparison]  # by commit
+
+
+@dataclass(frozen=True)
 class Refs:
     heads: list[str] = field(default_factory=list)  # every commit that a ref names, the default branch's first
     tags: dict[str, str] = field(default_factory=dict)
@@ -14,7 +34,7 @@ class Refs:
     tag_advisories: dict[str, list[str]] = field(default_factory=dict)  # by tag, those that its message names
     default_branch: str | None = None
     default_is_guess: bool = False
-    patches: dict[str, int] = field(default_factory=dict)  # by commit: equal for the same patch. Only where it matters
+    comparisons: Comparisons = field(default_factory=dict)
     chosen_main: str | None = None  # these two are the user's
     chosen_releases: str | None = None
     owners: dict[str, Json] = field(default_factory=dict)
@@ -27,4 +47,14 @@ class Refs:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Refs":
-        return cls(**json.loads(data or "{}"))
+        stored = json.loads(data or "{}")
+        comparisons = {commit: Comparison(*each) for commit, each in stored.pop("comparisons", {}).items()}
+        return cls(comparisons=comparisons | _from_patch_ids(stored.pop("patches", {})), **stored)
+
+
+def _from_patch_ids(patches: Mapping[str, int]) -> dict[str, Comparison]:
+    """Format 2 kept a number for each commit that is equal for the same patch."""
+    groups: dict[int, dict[str, Relation]] = {}
+    for commit, patch in patches.items():
+        groups.setdefault(patch, {})[commit] = "patch"
+    return {commit: Comparison(0, groups[patch]) for commit, patch in patches.items() if patch}

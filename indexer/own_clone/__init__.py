@@ -107,14 +107,14 @@ class OwnClone:
     def _update(self, known: SourceInfo | None, *, with_diffs: bool) -> list[str]:
         from ..indexing.diffs import DiffChoices
         from ..indexing.naming import usable
-        from ..indexing.update import Request, update
+        from ..indexing.update import UpdateRequest, update
 
         # The first reading of the changed lines takes long, so only a question that needs them goes on with it.
         was_read_once = bool(known and known.diffs and known.diffs["fingerprint"])
         diffs = DiffChoices(wanted=True) if with_diffs else DiffChoices(postponed=not was_read_once)
         name = known.name if known else usable(self._source_folder.name.removesuffix(".git"))
         impatient = open_engine(str(self._location), named=self._is_trusted, patient=with_diffs)
-        [outcome] = update(impatient, [Request(str(self._source_folder), name, diffs=diffs)], self._progress)
+        [outcome] = update(impatient, [UpdateRequest(str(self._source_folder), name, diffs=diffs)], self._progress)
         if isinstance(outcome, SourceError):
             raise outcome
         return outcome["warnings"]

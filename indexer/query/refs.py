@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from ..engines.protocol import Snapshot, SourceInfo
-from ..history.standings import Standing, Standings
-from ..history.tags import RefNames
+from ..history.presence import Presence, Presences
+from ..history.ref_names import RefNames
 from ..model.tree import Node, Not, Serials, all_of, any_of, term
 
 _Loaded = TypeVar("_Loaded")
@@ -27,15 +27,15 @@ def names_of(snapshot: Snapshot, source: str) -> RefNames:
     return load_once(snapshot, source, "names", RefNames.from_bytes)
 
 
-def standings_of(snapshot: Snapshot, source: str) -> Standings:
-    return load_once(snapshot, source, "standings", Standings)
+def presences_of(snapshot: Snapshot, source: str) -> Presences:
+    return load_once(snapshot, source, "presences", Presences)
 
 
-def seen_from(snapshot: Snapshot, info: SourceInfo, names: RefNames, standings: Standings) -> Snapshot:
+def seen_from(snapshot: Snapshot, info: SourceInfo, names: RefNames, presences: Presences) -> Snapshot:
     """The same records, with another worktree's view of one source and its refs."""
     view = copy(snapshot)
     view.sources = {**snapshot.sources, info.name: info}  # type: ignore[misc]
-    _loaded[view] = _loaded.get(snapshot, {}) | {(info.name, "names"): names, (info.name, "standings"): standings}
+    _loaded[view] = _loaded.get(snapshot, {}) | {(info.name, "names"): names, (info.name, "presences"): presences}
     return view
 
 
@@ -58,22 +58,22 @@ def between(snapshot: Snapshot, source: str, starts: Iterable[str], end: str) ->
 
 
 def included(snapshot: Snapshot, source: str, ref: str) -> Node:
-    return all_of(term("repo", source), _having(snapshot, source, ref, lambda standing: standing.in_effect))
+    return all_of(term("repo", source), _having(snapshot, source, ref, lambda presence: presence.in_effect))
 
 
-def _contains(standing: Standing) -> int:
-    return standing.contains
+def _contains(presence: Presence) -> int:
+    return presence.contains
 
 
-def _having(snapshot: Snapshot, source: str, ref: str, mask_of: Callable[[Standing], int]) -> Node:
+def _having(snapshot: Snapshot, source: str, ref: str, mask_of: Callable[[Presence], int]) -> Node:
     """Most records are told by the tags that the ref contains. Only the rest are listed one by one."""
-    names, standings = names_of(snapshot, source), standings_of(snapshot, source)
-    bit = standings.bit(ref)
-    tags = [tag for tag in names.commits if standings.at(tag).contains & bit]
-    tag_bits = sum({standings.bit(tag) for tag in tags})
-    more = standings.serials(lambda standing: mask_of(standing) & bit and not standing.contains & tag_bits)
-    fewer = standings.serials(lambda standing: not mask_of(standing) & bit and standing.contains & tag_bits)
-    outside = standings.serials(lambda standing: not mask_of(standing) & bit)
+    names, presences = names_of(snapshot, source), presences_of(snapshot, source)
+    bit = presences.bit(ref)
+    tags = [tag for tag in names.commits if presences.at(tag).contains & bit]
+    tag_bits = sum({presences.bit(tag) for tag in tags})
+    more = presences.serials(lambda presence: mask_of(presence) & bit and not presence.contains & tag_bits)
+    fewer = presences.serials(lambda presence: not mask_of(presence) & bit and presence.contains & tag_bits)
+    outside = presences.serials(lambda presence: not mask_of(presence) & bit)
     if len(outside) <= len(more) + len(fewer):
         return Not(Serials(frozenset(outside)))
     tagged = term("earliest_tag", *sorted({names.commits[tag] for tag in tags}))

@@ -23,7 +23,7 @@ from ..message import parse
 from ..model.record import Entry
 from ..model.refs import Refs
 from .logs import read_log
-from .logs.lines import USE_GIT_LOG
+from .logs.common import USE_GIT_LOG
 from .protocol import Reading, State, Warn
 from .published import read_published
 

@@ -10,7 +10,7 @@ from ..conventions.fragments import SIGNS, is_fragment
 from ..errors import SourceError
 from ..model.record import Entry
 from . import git
-from .patches import changed_blobs
+from .objects import changed_files, read_files
 
 Fetch = Callable[[Collection[str]], None]
 
@@ -39,7 +39,7 @@ def _read(folder: Path, entries: dict[str, Entry], fetch: Fetch | None, *, is_pa
     wanted: dict[str, list[tuple[str, str, str | None]]] = {}
     texts: dict[str, str] = {}
     with suppress(SourceError):  # an object is missing, which costs these notes alone
-        for commit, files in changed_blobs(folder, dict.fromkeys(entries, "")):
+        for commit, files in changed_files(folder, dict.fromkeys(entries, "")):
             own = [(path, old, new) for path, old, new in files if is_fragment(path)]
             gone = [path for path, _, new in own if not new]
             written = [(path, new, path if old else None) for path, old, new in own if new]
@@ -68,10 +68,8 @@ def _texts(folder: Path, blobs: set[str], fetch: Fetch | None, *, is_partial: bo
     if fetch and is_partial and blobs - present.keys():
         fetch(sorted(blobs - present.keys()))
         present = sizes()
-    small = {blob: size for blob, size in present.items() if size <= limits.FRAGMENT_BYTES}
-    output = io.BytesIO(git.run(folder, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in small)))
-    texts = {}
-    for blob, size in small.items():
-        output.readline()
-        texts[blob] = output.read(size + 1)[:-1].decode(errors="replace")
-    return texts
+    small = [blob for blob, size in present.items() if size <= limits.FRAGMENT_BYTES]
+    return {
+        blob: (data or b"").decode(errors="replace")
+        for blob, data in zip(small, read_files(folder, small), strict=True)
+    }

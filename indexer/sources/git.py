@@ -33,7 +33,8 @@ _PROGRAM_SETTINGS = (
     r"^((diff|filter|hook|merge)\..*\.(clean|command|driver|process|required|smudge|textconv)"
     r"|core\.alternaterefscommand|diff\.external|fetch\.bundleuri|gpg\..*program)$"
 )
-_REF_COMMANDS = ("config", "rev-parse", "show-ref", "symbolic-ref", "worktree")  # they read no file's contents
+# They read no file's contents.
+_REF_COMMANDS = ("config", "ls-tree", "merge-base", "rev-parse", "show-ref", "symbolic-ref", "worktree")
 # A partial clone would fetch whatever it lacks, one object at a time, into the user's repository.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 # A stalled server or a password prompt must not hold the index's lock for ever.

@@ -1,6 +1,6 @@
 """What ingesting needs of a source."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -19,8 +19,7 @@ class Reading(NamedTuple):
     refs: Refs
     entries: Iterator[Entry]
     whole: bool  # false when it holds only what the earlier refs did not reach
-    # From commits with their first parents, a number for each that is equal for the same patch.
-    patch_ids: Callable[[Mapping[str, str], Warn], dict[str, int]] | None = None
+    folder: Path | None = None  # where git can read its files
 
 
 class Source(Protocol):

@@ -1,8 +1,9 @@
 """Reads a git repository, and never changes it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Container
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,7 +16,6 @@ from .fragments import Fetch, with_fragments
 from .git_log import read_commits
 from .main_branch import MainBranch, find_main_branch
 from .owners_files import OwnersFiles
-from .patches import patch_ids
 from .protocol import Reading, State, Warn
 from .ref_state import read_ref_state
 from .remotes import find_project
@@ -60,8 +60,8 @@ class Repository:
         refs = Refs(
             heads=list(dict.fromkeys(commits[name] for name in order)),
             tags={name.removeprefix(_TAGS): commit for name, commit in commits.items() if name.startswith(_TAGS)},
-            branches={_short(name): commits[name] for name in branches if not name.endswith("/HEAD")},
-            default_branch=main.ref and _short(main.ref),
+            branches={_short(name, commits): commits[name] for name in branches if not name.endswith("/HEAD")},
+            default_branch=main.ref and _short(main.ref, commits),
             default_is_guess=main.is_guess,
             tag_advisories=self._tag_advisories(),
             shallow=self._state.shallow,
@@ -70,12 +70,13 @@ class Repository:
         if not self._has_trees:
             warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
         elif owners := self._owners_files():
-            refs.owners_version, refs.owners = owners.read(earlier, warn)
-        goes_on = earlier and _footing(earlier) == _footing(refs)
+            version, rules = owners.read(earlier, warn)
+            refs = replace(refs, owners_version=version, owners=rules)
+        goes_on = earlier and _reading_conditions(earlier) == _reading_conditions(refs)
         revisions = [*refs.heads, *(f"^{head}" for head in (earlier.heads if earlier and goes_on else ()))]
         entries = read_commits(self.folder, revisions, set(refs.shallow), warn, with_paths=self._has_trees)
         entries = with_fragments(self.folder, entries, fetch, is_partial=self._is_partial)
-        return Reading(refs, entries if refs.heads else iter(()), whole=not goes_on, patch_ids=self._patch_ids)
+        return Reading(refs, entries if refs.heads else iter(()), whole=not goes_on, folder=self.folder)
 
     def missing_owners(self) -> list[str]:
         """The blobs of the main line's OWNERS files that a partial clone lacks. Comes after `inspect`."""
@@ -96,9 +97,6 @@ class Repository:
                 return OwnersFiles(self.folder, self._commits[self._main.ref], is_partial=self._is_partial)
         return None
 
-    def _patch_ids(self, parents: Mapping[str, str], warn: Warn) -> dict[str, int]:
-        return patch_ids(self.folder, parents, warn, is_partial=self._is_partial)
-
     @cached_property
     def _commits(self) -> dict[str, str]:
         """By full name, the refs that name a commit. Another worktree's HEAD is named by its hash."""
@@ -113,10 +111,12 @@ class Repository:
         return MainBranch(declared) if declared in self._commits else find_main_branch(self.folder, self._commits)
 
 
-def _footing(refs: Refs) -> object:
+def _reading_conditions(refs: Refs) -> object:
     """Deepening gives known commits new parents, contents tell more, and a new package gives paths a new meaning."""
     return refs.shallow, refs.is_partial, tag_prefixes(refs.tags)
 
 
-def _short(branch: str) -> str:
-    return branch.split("/", 2)[-1]
+def _short(branch: str, refs: Container[str]) -> str:
+    """As git abbreviates it: a tag keeps its name from a branch."""
+    name = branch.split("/", 2)[-1]
+    return branch.removeprefix("refs/") if _TAGS + name in refs and name != branch else name

@@ -77,7 +77,7 @@ def test_an_advisory_makes_one_change_of_its_fixes(forked, index):
 def test_a_commit_that_only_documents_an_advisory_is_not_its_fix(forked, index):
     forked.commit(f"Describe {CVE}", {"SECURITY.md": "text"})
     release(forked, index)
-    with pytest.raises(QueryError, match="Only documents"):
+    with pytest.raises(QueryError, match="change no code"):
         index.has(CVE, "1.1.0")
 
 

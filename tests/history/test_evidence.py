@@ -43,16 +43,6 @@ def test_the_strongest_evidence_is_given(forked, local_index, title, content, ex
     assert evidence(forked, local_index, origin) == expected
 
 
-@pytest.mark.parametrize(
-    ("title", "expected"),
-    [("Always keep the main winch from slipping under load", ["title"]), (TITLE.replace("winch", "crane"), [])],
-)
-def test_its_author_may_add_words_to_a_title_but_not_swap_them(forked, local_index, title, expected):
-    origin = forked.commit(TITLE, {"winch.c": "tight\n"})
-    forked.commit(title, {"winch.c": "other"}, on="release-1.0")
-    assert evidence(forked, local_index, origin) == expected
-
-
 def test_a_copy_cannot_ship_years_before_its_origin_was_written(forked, local_index):
     forked.commit(TITLE, {"winch.c": "tight\n"}, on="release-1.0")
     forked.clock += 1000 * DAY

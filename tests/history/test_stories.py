@@ -103,7 +103,9 @@ TITLE = "Close the idle sluice gates"
         lambda repo, fix: repo.pull(2, "[1.0] Backport of https://forge.example.org/a/b/pull/1", on="old"),
         lambda repo, fix: repo.pull(2, "Pick it", commits=[f"Gates\n\n(cherry picked from commit {fix})"], on="old"),
         lambda repo, fix: repo.commit(f"Gates\n\n(cherry picked from commit {fix[:10]})", on="old"),
-        lambda repo, fix: repo.pull(2, "Backport the gate fixes from #1 to 1.0", commits=["Gates"], on="old"),
+        lambda repo, fix: repo.pull(
+            2, "Backport the gate fixes from #1 to 1.0", files={"changes/1.txt": "x"}, on="old"
+        ),
         lambda repo, fix: repo.commit("Gates (backport #1) (#2)", on="old"),
         lambda repo, fix: repo.commit(TITLE, on="old", authored=repo.git("log", "-1", "--format=%at", fix)),
         lambda repo, fix: repo.commit(TITLE, {"changes/1.txt": "x"}, on="old", author="Other <o@example.org>"),
@@ -163,12 +165,17 @@ def test_what_only_looks_like_a_revert(repo, index):
     repo.git("remote", "add", "origin", "git@forge.example.org:example/harbour.git")
     repo.commit("Start")
     repo.commit('Revert "Oil the winch"')
-    merge = repo.pull(1, "Oil the winch", commits=["One", "Two"])
+    base = repo.tip()
+    one = repo.commit("One", {"one.c": "1"}, on=None, parents=[base])
+    two = repo.commit("Two", {"two.c": "2"}, on=None, parents=[one])
+    subject = "Merge pull request #1 from crew/oil\n\nOil the winch"
+    merge = repo.commit(subject, {"one.c": "1", "two.c": "2"}, parents=[base, two])
     repo.commit(f"Undo half\n\nThis reverts commit {repo.git('rev-parse', 'main^2')}.")
     repo.commit(f"Some more\n\nThis partially reverts commit {merge}. We may need to revert #1 later.")
     repo.commit("Elsewhere\n\nReverts example/lighthouse#1")
     index.add(repo.path)
     assert titles(index, "is:reverted") == ["Two"]
+    assert index.has("#1", "main")["warnings"] == [f"One of its commits was reverted there: {two[:10]} Two"]
 
 
 def test_a_revert_of_a_revert_restores_the_change_until_it_is_reverted_again(repo, index):

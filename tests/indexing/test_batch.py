@@ -3,16 +3,11 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer.history.assemble import assemble, read_message
-from indexer.history.layout import Layout
-from indexer.history.lineage import History
-from indexer.history.owners import Owners
-from indexer.history.table import CommitTable
 from indexer.model.record import Entry
-from indexer.model.refs import Refs
 from indexer.text.tokens import words
 
 from ..indexed import indexed
+from ..linked import records_of
 
 WORDS = ["tide", "Tides", "(tide)", "syncPodStatus", "dry-run", "kubelet.syncPods()", "v1.2.9", "---", "東京", "café"]
 texts = st.lists(st.sampled_from(WORDS), max_size=12).map(" ".join)
@@ -20,11 +15,7 @@ paths = st.lists(st.sampled_from(["a", "a/b", "a/b/c.go", "a/d.go", "e f/g.md"])
 
 
 def record_with(body, changed):
-    entry, table = Entry("a" * 40, "Moor it", paths=changed), CommitTable()
-    table.add(entry, read_message(entry))
-    table.settle()
-    history = History("log", Layout(table, Refs(), None, is_repository=False))
-    return assemble(history, Owners({}), entry, read_message(entry))._replace(body=body)
+    return records_of([Entry("a" * 40, "Moor it", paths=changed)])[0]._replace(body=body)
 
 
 def passages_of(text):

@@ -21,7 +21,7 @@ def commits(ref: str) -> Response:
 
 @blueprint.get("/api/v1/has")
 def has() -> Response:
-    return jsonify(current_index().has(request.args.get("ref", ""), request.args.get("in", "")))
+    return jsonify(current_index().has(request.args.get("ref", ""), request.args.get("in", ""), folders=False))
 
 
 @blueprint.get("/api/v1/missing")

@@ -56,7 +56,7 @@ def commit(ref: str) -> str:
 @blueprint.get("/has")
 def has() -> ResponseReturnValue:
     ref, version = (request.args.get(name, "").strip() for name in ("ref", "in"))
-    answer, problem = _or_problem(lambda: current_index().has(ref, version) if ref and version else None)
+    answer, problem = _or_problem(lambda: current_index().has(ref, version, folders=False) if ref and version else None)
     return render_template(
         "has.html", ref=ref, version=version, answer=answer, problem=problem
     ), 400 if problem else 200

@@ -7,7 +7,7 @@ from ...query.plan import make_plan, required
 from ...types import Note, Notes
 from ..certainty import history_warnings
 from . import markdown
-from .items import Item, Written, gather
+from .items import Item, ItemNote, gather
 from .sections import Sections, is_housekeeping
 from .span import find_span
 
@@ -47,7 +47,7 @@ def notes(snapshot: Snapshot, typed: str, query: str, source: str | None) -> Not
     return result
 
 
-def _entry(item: Item, note: Written | None, section: str) -> Note:
+def _entry(item: Item, note: ItemNote | None, section: str) -> Note:
     carrier, sigs = item.carrier, item.sigs
     named = [item.origin.pr] if item.origin and item.origin.pr else carrier.cherry_pick_of
     origins = [number for number in named if number != carrier.pr]

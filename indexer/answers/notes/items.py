@@ -8,13 +8,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from ... import deadline
-from ...conventions.advisories import changes_no_code
 from ...conventions.fragments import read_fragment
 from ...conventions.kinds import HEADING_OF
+from ...conventions.paths import product_files
 from ...engines.protocol import Snapshot
 from ...model.record import Record, record_id
 from ...model.tree import And, Node, Not, Serials, Terms, all_of, any_of, term
-from ...query.refs import between, standings_of
+from ...query.refs import between, presences_of
 from ...types import Coverage
 from ..hits import load_all
 from .span import Span
@@ -28,7 +28,7 @@ _REVERT_TITLE = re.compile(r"\W*(?:\[[^\]]*\] *)*(?:revert|undo|roll ?back)", re
 _NO_PRODUCT = re.compile(r"\.[^/]+(?:/|$)|(?:.*/)?(?:OWNERS|testing/|test-requirements|tox\.ini)")
 
 
-class Written(NamedTuple):
+class ItemNote(NamedTuple):
     text: str
     origin: str | None
     kind: str | None = None
@@ -40,7 +40,7 @@ class Item:
     carrier: Record  # the merge or commit in the range
     origin: Record | None  # what it backports; a batch of picks is an item for each
     records: Sequence[Record]  # those two, and those of their commits that say something
-    notes: Sequence[Written]
+    notes: Sequence[ItemNote]
 
     @cached_property
     def title(self) -> str:
@@ -66,7 +66,7 @@ class Item:
     def declines_note(self) -> bool:
         return any(record.declines_note for record in self.records)
 
-    def requires_action(self, note: Written | None) -> bool:
+    def requires_action(self, note: ItemNote | None) -> bool:
         if note and note.kind:  # one of several fragments
             return HEADING_OF.get(note.kind) == "Action required"
         return any(record.action_required for record in self.records)
@@ -88,10 +88,10 @@ def gather(snapshot: Snapshot, span: Span, match: Node) -> Gathered:
         for record in map(_slim, load_all(snapshot, (row for row in rows if not row.is_merged)))
     }
     items = _filtered(snapshot, list(_Maker(snapshot, span.source, in_range, leads).items()), match)
-    standings = standings_of(snapshot, span.source)
-    start, end = standings.bit(span.start) if span.start else 0, standings.bit(span.end)
-    had = set(standings.serials(lambda standing: standing.in_effect & start))
-    gone = set(standings.serials(lambda standing: standing.contains & end and not standing.some_in_effect & end))
+    presences = presences_of(snapshot, span.source)
+    start, end = presences.bit(span.start) if span.start else 0, presences.bit(span.end)
+    had = set(presences.serials(lambda presence: presence.in_effect & start))
+    gone = set(presences.serials(lambda presence: presence.contains & end and not presence.some_in_effect & end))
     undone_by = {key: record for record in leads.values() for key in record.undoes}
     found = Gathered([], [], [], _coverage(len(rows), items))
     seen: set[object] = set()
@@ -115,11 +115,16 @@ def gather(snapshot: Snapshot, span: Span, match: Node) -> Gathered:
 def _slim(record: Record) -> Record:
     """Keeps one path where none is the product's, to tell housekeeping by."""
     paths = [path for path in record.entry.paths[:200] if not _NO_PRODUCT.match(path)]
-    kept = record.entry.paths[:1] if not paths or changes_no_code(paths) else ()
+    kept = record.entry.paths[:1] if not product_files(paths) else ()
     is_footer = "BREAKING" in record.body and record.note_from == "message"
     return record._replace(
         entry=record.entry._replace(message="", paths=kept), body="BREAKING" * is_footer, commit_titles=()
     )
+
+
+def _says_nothing(record: Record) -> bool:
+    """A plain merge only borrows its title. The commits of such a merge speak for themselves."""
+    return bool(_MERGE_TITLE.match(record.title) or (not record.pr and (record.branch or "").startswith("Merge ")))
 
 
 class _Maker:
@@ -129,8 +134,7 @@ class _Maker:
         self._origins = {
             each.entry.key: each for each in (*picked, *self._load("id", {each.merged_by for each in picked}))
         }
-        # A pull request that is titled as a merge says nothing, so its commits speak for themselves.
-        opened = [key for key, lead in leads.items() if lead.commit_count and _MERGE_TITLE.match(lead.title)]
+        opened = [key for key, lead in leads.items() if lead.commit_count and _says_nothing(lead)]
         telling = any_of(term("has", "note"), term("part", "fragment"), term("is", "action-required", "security"))
         loose = any_of(Not(self._naming("merged_by", leads)), self._naming("merged_by", opened))
         commits = self._matching(all_of(in_range, term("part", "commit"), any_of(telling, loose)))
@@ -156,10 +160,14 @@ class _Maker:
         ):
             deadline.check()
             is_plain_merge = len(record.entry.parents) > 1 and not record.commit_count
-            if (is_plain_merge or _MERGE_TITLE.match(record.title)) and not (record.release_note or record.picks):
+            says_nothing = (is_plain_merge or _says_nothing(record)) and not record.release_note
+            if says_nothing and not record.picks:
                 continue
             own = self._with_commits(record)
             picks = [self._origins[key] for key in record.picks if key in self._origins]
+            if record.does_more and picks and not says_nothing:
+                yield Item(record, None, own, self._notes(own))
+                own = [record._replace(release_note=None, entry=record.entry._replace(fragments=()))]
             origins = {each.id: each for each in (self._origins.get(pick.merged_by or "", pick) for pick in picks)}
             notes = self._notes(own)
             if not origins or (notes and (record.release_note or len(origins) == 1)):
@@ -173,16 +181,16 @@ class _Maker:
     def _with_commits(self, record: Record) -> list[Record]:
         return [record, *self._commits.get(record.entry.key, {}).values()]
 
-    def _notes(self, records: list[Record]) -> list[Written]:
+    def _notes(self, records: list[Record]) -> list[ItemNote]:
         for record in records:
             if record.release_note and not any(path == record.note_from for path, _, _ in record.entry.fragments):
-                return [Written(record.release_note, record.note_from, is_footer=bool(record.body))]
+                return [ItemNote(record.release_note, record.note_from, is_footer=bool(record.body))]
         added = {path: text for record in records for path, text, was in record.entry.fragments if not was}
-        notes: list[Written] = []
+        notes: list[ItemNote] = []
         for path, text in added.items():
             for _ in range(2):  # renamed, and then edited
                 path, text = self._edits.get(path, (path, text))
-            notes += (Written(note.text, path, note.kind) for note in read_fragment(path, text))
+            notes += (ItemNote(note.text, path, note.kind) for note in read_fragment(path, text))
         return list({note.text: note for note in notes}.values())
 
     def _naming(self, field: str, keys: Iterable[str | None]) -> Node:

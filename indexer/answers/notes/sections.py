@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ...conventions.kinds import HEADING_OF, HEADINGS
-from .items import Item, Written
+from .items import Item, ItemNote
 
 HOUSEKEEPING, SEVERAL_SIGS = "Housekeeping", "Several SIGs"
 _ACTION, _SECURITY, _OTHER, _ONLY = "Action required", "Security", "Other", "Changes"
@@ -54,7 +54,7 @@ class Sections:
         areas = Counter(item.areas[0] for item in telling if item.areas)
         self._areas = {area for area, count in areas.items() if count >= _FEWEST_OF_AN_AREA and areas.total() >= enough}
 
-    def of(self, item: Item, note: Written | None) -> str:
+    def of(self, item: Item, note: ItemNote | None) -> str:
         kinds = [note.kind] if note and note.kind else item.kinds
         headings = [heading for heading in HEADINGS if heading in map(HEADING_OF.get, kinds)]
         if item.requires_action(note):

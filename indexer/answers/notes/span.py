@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from ...engines.protocol import Snapshot
 from ...errors import QueryError
-from ...history.standings import Standings
+from ...history.presence import Presences
 from ...query.filters import Filters
-from ...query.refs import standings_of
+from ...query.refs import presences_of
 
 
 class Span(NamedTuple):
@@ -35,28 +35,28 @@ def find_span(snapshot: Snapshot, typed: str, sources: set[str]) -> Span:
             f"Several sources have {typed}. Choose one by adding {' or '.join(f'repo:{name}' for name in found)}."
         )
     [(source, refs)] = found.items()
-    standings = standings_of(snapshot, source)
+    presences = presences_of(snapshot, source)
     if len(refs) == 1:
-        return Span(source, _release_before(standings, refs[0]), refs[0])
+        return Span(source, _release_before(presences, refs[0]), refs[0])
     start, end = refs
-    if standings.places[start] == standings.places[end]:
+    if presences.places[start] == presences.places[end]:
         return Span(source, start, end, is_one_commit=True)
-    orders = ([each.name for each in series.releases if each.name in refs] for series in standings.series)
-    return Span(source, start, end, bool(standings.at(end).contains & standings.bit(start)) or [end, start] in orders)
+    orders = ([each.name for each in series.releases if each.name in refs] for series in presences.series)
+    return Span(source, start, end, bool(presences.at(end).contains & presences.bit(start)) or [end, start] in orders)
 
 
-def _release_before(standings: Standings, ref: str) -> str | None:
+def _release_before(presences: Presences, ref: str) -> str | None:
     """The one that its users come from: the highest that was out by then. For a stable release, that is stable too."""
-    for series in standings.series:
+    for series in presences.series:
         for at, own in enumerate(series.releases):
             if own.name == ref:
                 earlier = (each for each in reversed(series.releases[:at]) if each.place != own.place)
                 return next(
                     (each.name for each in earlier if each.date <= own.date and (each.stable or not own.stable)), None
                 )
-    bit = standings.bit(ref)
-    stable = [each for series in standings.series for each in series.releases if each.stable]
-    if len(standings.series) > 1:
+    bit = presences.bit(ref)
+    stable = [each for series in presences.series for each in series.releases if each.stable]
+    if len(presences.series) > 1:
         stable.sort(key=lambda each: each.date)
-    earlier = (each for each in reversed(stable) if bit == standings.main or standings.at(each.name).contains & bit)
-    return next((each.name for each in earlier if ref in standings.lines or each.place != standings.places[ref]), None)
+    earlier = (each for each in reversed(stable) if bit == presences.main or presences.at(each.name).contains & bit)
+    return next((each.name for each in earlier if ref in presences.lines or each.place != presences.places[ref]), None)

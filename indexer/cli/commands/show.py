@@ -79,7 +79,7 @@ def _stories(screen: Screen, records: list[Story]) -> list[str]:
     metavar="VERSION",
     required=True,
     shell_complete=complete_ref,
-    help="A release, tag or branch. In a clone, any revision.",
+    help="A release, tag or branch. In a clone, any revision. A folder of source files starts with ./, ../ or /.",
 )
 @json_option
 @index_option
@@ -87,13 +87,14 @@ def _stories(screen: Screen, records: list[Story]) -> list[str]:
 def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
     """Say whether a version has a change, and if not, the smallest upgrade.
 
-    It counts backports and reverts. REF is what `show` takes. The exit status is 0 for yes, 1 for no, and 2 if the
-    question cannot be answered.
+    It counts backports and reverts, and compares the code. REF is what `show` takes. The exit status is 0 for yes,
+    1 for no, and 2 if the question cannot be answered.
 
     \b
     Examples:
       commitdex has CVE-2023-41056 --in 7.0.12
       commitdex has '#43609' --in release-1.5 || echo 'not fixed'
+      commitdex has CVE-2022-40303 --in ./third_party/libxml2
     """
     # A reader that closes a pipe early must not turn anything into a yes.
     ctx.meta["status"] = ERROR

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ...diffs.lines import LINES_BLOB
 from ...model.record import Json
 from ..protocol import SourceInfo
-from . import lines
+from . import changed_lines
 from .client import Client, deleting, indexing
 from .indexes import Indexes
 
@@ -109,7 +109,7 @@ class Catalog:
         self._indexes.ensure_lines()
         actions = (
             _filing(f"{blob.id}-{number:07}", "chunk", generation, source=source, blob=blob.id, **part)
-            for number, part in enumerate(lines.parts(data))
+            for number, part in enumerate(changed_lines.parts(data))
         )
         count = 0
         while batch := list(islice(actions, _PARTS_A_REQUEST)):

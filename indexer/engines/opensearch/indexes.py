@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
 from ...model.record import Json
-from ..protocol import Version
-from . import lines, mapping
+from ..protocol import IndexVersion
+from . import changed_lines, mapping
 from .client import Client, RefusedError
 
 NOT_FOUND = "index_not_found_exception"
@@ -23,7 +23,7 @@ class Generation(NamedTuple):
 
     name: str
     id: str
-    version: Version
+    version: IndexVersion
 
 
 class Indexes:
@@ -38,7 +38,7 @@ class Indexes:
         (index, mark), *others = marks.items()
         if others or mark.get("records_of") != self.alias or index == self.alias:
             raise self._foreign(self.alias)
-        return Generation(index, mark["generation"], Version(mark["format"], mark.get("analyser", "")))
+        return Generation(index, mark["generation"], IndexVersion(mark["format"], mark.get("analyser", "")))
 
     def ensure_catalog(self) -> None:
         keys = {name: {"type": "keyword"} for name in ("kind", "generation", "source", "blob", "id")}
@@ -47,7 +47,10 @@ class Indexes:
 
     def ensure_lines(self) -> None:
         self._ensure(
-            self.lines, {"lines_of": self.alias}, lambda: lines.SETTINGS | self._copies(self.current()), lines.MAPPINGS
+            self.lines,
+            {"lines_of": self.alias},
+            lambda: changed_lines.SETTINGS | self._copies(self.current()),
+            changed_lines.MAPPINGS,
         )
 
     def has_lines(self) -> bool:
@@ -63,7 +66,7 @@ class Indexes:
 
     def create_successor(self, current: Generation | None) -> Generation:
         new_id = _new_id()
-        successor = Generation(f"{self.alias}.records-{new_id}", new_id, Version.current())
+        successor = Generation(f"{self.alias}.records-{new_id}", new_id, IndexVersion.current())
         self._create_records(successor.name, new_id, current, aliases={})
         return successor
 
@@ -89,7 +92,7 @@ class Indexes:
             raise self._foreign(index)
 
     def _create_records(self, index: str, new_id: str, earlier: Generation | None, aliases: Json) -> None:
-        mark = {"records_of": self.alias, "generation": new_id, **Version.current()._asdict()}
+        mark = {"records_of": self.alias, "generation": new_id, **IndexVersion.current()._asdict()}
         settings = mapping.SETTINGS | self._copies(earlier)
         self._create(index, settings=settings, mappings=mapping.mappings() | {"_meta": {_MARK: mark}}, aliases=aliases)
 

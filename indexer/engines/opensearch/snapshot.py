@@ -8,8 +8,8 @@ from ...errors import IndexUnavailableError
 from ...model.record import Entry, Json, Record
 from ...model.refs import Refs
 from ...model.tree import Node, Prefix, Ranking, Terms, term
-from ..protocol import Row, StaleSnapshotError, Version, damaged
-from . import lines
+from ..protocol import IndexVersion, Row, StaleSnapshotError, damaged
+from . import changed_lines
 from .catalog import BrokenBlobError, Catalog, Source
 from .client import Client, RefusedError
 from .indexes import NOT_FOUND, Generation, Indexes
@@ -56,7 +56,7 @@ class ClusterSnapshot:
     def __init__(self, reader: Reader, generation: Generation | None, stored: Mapping[str, Source]) -> None:
         self._reader, self.generation, self.stored = reader, generation, stored
         self._records = Records(reader.client, generation.name if generation else None)
-        self.version = generation.version if generation else Version.current()
+        self.version = generation.version if generation else IndexVersion.current()
         self.workspace = reader.client.settings.workspace
         self.sources = {name: source.info for name, source in stored.items()}
 
@@ -100,7 +100,9 @@ class ClusterSnapshot:
 
     def lines(self, source: str, name: str, sought: Sought) -> Iterator[Lines]:
         blob, reader = self.stored[source].blobs[name], self._reader
-        yield from map(lines.to_lines, reader.client.hits(reader.indexes.lines, lines.search(blob.id, sought), 500))
+        yield from map(
+            changed_lines.to_lines, reader.client.hits(reader.indexes.lines, changed_lines.search(blob.id, sought), 500)
+        )
         [parts] = reader.client.counts(reader.indexes.lines, [{"term": {"blob": blob.id}}])
         now = reader.open().stored.get(source)
         if not now or now.blobs.get(name) != blob:  # a writer may have cleared them meanwhile

@@ -6,7 +6,7 @@ from collections.abc import Collection, Set
 from ... import deadline
 from ...model.tree import And, Between, Glob, Node, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
 from ...schema.document import WEIGHT_FIELDS
-from .segment import NO_POSTINGS, Postings, Segment, positions
+from .segment import NO_POSTINGS, Segment, TermPostings, positions
 
 _BISECT_COST = 8  # in postings passed over
 
@@ -16,7 +16,7 @@ class Evaluator:
 
     def __init__(self, segment: Segment) -> None:
         self.segment = segment
-        self._postings: dict[tuple[str, str], Postings] = {}
+        self._postings: dict[tuple[str, str], TermPostings] = {}
         self._positions: dict[tuple[str, str], dict[int, bytes]] = {}
         self._unions: dict[Node, Set[int]] = {}
         self._phrases: dict[tuple[str, tuple[str, ...]], set[int]] = {}
@@ -70,7 +70,7 @@ class Evaluator:
                 scores[doc] += bonus
         return scores
 
-    def postings(self, field: str, term: str) -> Postings:
+    def postings(self, field: str, term: str) -> TermPostings:
         if (field, term) not in self._postings:
             self._postings[field, term] = next(self.segment.postings(field, [term]), NO_POSTINGS)
         return self._postings[field, term]
@@ -120,7 +120,7 @@ class Evaluator:
         return self._positions[field, term]
 
 
-def _add_gains(scores: dict[int, float], postings: Postings, weight: float) -> int:
+def _add_gains(scores: dict[int, float], postings: TermPostings, weight: float) -> int:
     """Returns how many records gained."""
     docs, term_weights, _ = postings
     gained = 0

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
 from ...model.record import Json
-from ..protocol import FORMAT, Version, require_version
+from ..protocol import FORMAT, IndexVersion, require_version
 
 NAME = "commitdex.json"
 LOCK = "commitdex.lock"
@@ -67,7 +67,7 @@ def parse(data: bytes, label: str, *, signed: bool) -> Manifest:
     try:
         fields = json.loads(data)
         found = int(fields.pop("format"))
-        require_version(Version(found, ""), label, older_will_do=True)
+        require_version(IndexVersion(found, ""), label, older_will_do=True)
         checksum, signature = fields.pop("checksum"), fields.pop("signature")
         body = _canonical(fields)
         if checksum != zlib.crc32(body + signature.encode()):

@@ -70,13 +70,13 @@ def mapped(path: Path) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
-class Postings(NamedTuple):
+class TermPostings(NamedTuple):
     docs: Sequence[int]
     weights: Sequence[int]  # of a weight field
     values: Sequence[bytes]  # of a field with positions
 
 
-NO_POSTINGS = Postings((), (), ())
+NO_POSTINGS = TermPostings((), (), ())
 
 
 @lru_cache(maxsize=1 << 14)  # most terms stand once in a field, so values repeat
@@ -116,7 +116,7 @@ class Segment:
     def fitting(self, field: str, pattern: str) -> list[str]:
         return [term for term, _, _ in self._select(field, "term glob ?", pattern.replace("[", "[[]"))]
 
-    def postings(self, field: str, terms: Collection[str]) -> Iterator[Postings]:
+    def postings(self, field: str, terms: Collection[str]) -> Iterator[TermPostings]:
         """Of those that the segment has, in any order."""
         if field in WHOOSH_FIELDS:
             yield from (self._whoosh_postings(info) for term in terms if (info := self._info(field, term)))
@@ -124,7 +124,7 @@ class Segment:
         part = self._part(".private")
         for _, start, count in self._listed(field, list(map(number_for, terms)) if field in ID_FIELDS else terms):
             end = start + 2 * count
-            yield Postings(part[start:end].cast("H"), part[end : end + count] if field in WEIGHT_FIELDS else (), ())
+            yield TermPostings(part[start:end].cast("H"), part[end : end + count] if field in WEIGHT_FIELDS else (), ())
 
     def column(self, name: str, kind: Literal["q", "H"] = "q") -> Sequence[int]:
         if name not in self._columns:
@@ -168,15 +168,15 @@ class Segment:
     def _info(self, field: str, term: str) -> bytes | None:
         return self._dictionary.get(WHOOSH_FIELDS[field].to_bytes(2) + term.encode())
 
-    def _whoosh_postings(self, info: bytes) -> Postings:
+    def _whoosh_postings(self, info: bytes) -> TermPostings:
         if info[0]:
             docs, _, values = plain(info[TERM_INFO.size :])
-            return Postings(docs, (), values)
+            return TermPostings(docs, (), values)
         start, length = EXTENT.unpack_from(info, TERM_INFO.size)
         block = io.BytesIO(self._part(".pst")[start + _BLOCK_START : start + length])
         compressed = _PlainUnpickler(block).load()[3]
         gaps, _, values = plain(zlib.decompress(block.read()) if compressed else block.read())
-        return Postings(list(accumulate(gaps)), (), values)
+        return TermPostings(list(accumulate(gaps)), (), values)
 
     def _part(self, name: str) -> memoryview:
         part = self._directory[self.name + name]

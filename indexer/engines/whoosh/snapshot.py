@@ -18,7 +18,7 @@ from ...errors import CommitdexError, IndexUnavailableError
 from ...model.record import Entry, Json, Record
 from ...model.refs import Refs
 from ...model.tree import Node, Ranking
-from ..protocol import DERIVED_BLOBS, Row, SourceInfo, StaleSnapshotError, Version, damaged
+from ..protocol import DERIVED_BLOBS, IndexVersion, Row, SourceInfo, StaleSnapshotError, damaged
 from . import manifest
 from .evaluate import Evaluator
 from .segment import Segment, mapped, to_entry, to_record
@@ -29,7 +29,7 @@ _SAMPLED_SEGMENTS = 4
 
 class WhooshSnapshot:
     def __init__(self, folder: Path, label: str, parsed: manifest.Manifest, earlier: "WhooshSnapshot | None") -> None:
-        self.manifest, self.version = parsed, Version(parsed.format, parsed.analyser)
+        self.manifest, self.version = parsed, IndexVersion(parsed.format, parsed.analyser)
         self.sources = {name: SourceInfo(**info) for name, info in parsed.sources.items()}
         self.workspace, self._label = folder, label
         self._held: dict[str, memoryview] = {}

@@ -16,7 +16,7 @@ from ...diffs.lines import LINES_BLOB
 from ...errors import IndexUnavailableError
 from ...model.record import Record
 from ...model.tree import Node, Terms, term
-from ..protocol import SourceInfo, Version, damaged, require_version
+from ..protocol import IndexVersion, SourceInfo, damaged, require_version
 from . import manifest
 from .snapshot import WhooshSnapshot
 from .workers import SegmentWriters
@@ -35,7 +35,7 @@ def writing(
             if open_index() is None:
                 with suppress(FileExistsError):
                     manifest.write_synced(folder / ".gitignore", b"*\n")
-                manifest.publish(folder, manifest.EMPTY._replace(**Version.current()._asdict()))
+                manifest.publish(folder, manifest.EMPTY._replace(**IndexVersion.current()._asdict()))
             snapshot = open_index()
             assert snapshot
             require_version(snapshot.version, label, older_will_do=replace)
@@ -135,7 +135,7 @@ class WhooshWriter:
         generation = self.snapshot.manifest.generation + 1
         segments = kept + self._segments.finish()
         toc = write_toc(self._folder, generation, segments)
-        number, analyser = Version.current()
+        number, analyser = IndexVersion.current()
         new = manifest.Manifest(number, generation, self._sources, self._blobs, segments, toc, analyser)
         # A mere search can set off an upgrade, which must not make a stranger's index pass for this user's.
         sign = self.snapshot.version.is_current or manifest.is_signed(self._folder)

@@ -11,7 +11,7 @@ from ...message import TRAILER
 from ...model.record import Entry
 from ..protocol import Warn
 from .commits import read_commits, starts_commit
-from .lines import USE_GIT_LOG, MessageLines, uncoloured
+from .common import USE_GIT_LOG, MessageLines, uncoloured
 from .onelines import is_oneline, read_onelines
 
 _EMAIL = re.compile(r"[*|\\/ ]*From [0-9a-f]{7,64} Mon Sep 17 00:00:00 2001")

@@ -9,7 +9,7 @@ from datetime import datetime
 from ...errors import SourceError
 from ...model.record import Entry
 from ..protocol import Warn
-from .lines import (
+from .common import (
     GRAPH,
     ONLY_GRAPH,
     USE_GIT_LOG,

@@ -8,7 +8,7 @@ from ...conventions.versions import RELEASE_BRANCH
 from ...errors import SourceError
 from ...model.record import Entry
 from ..protocol import Warn
-from .lines import (
+from .common import (
     GRAPH,
     ONLY_GRAPH,
     USE_GIT_LOG,

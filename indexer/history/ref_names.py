@@ -17,7 +17,8 @@ TAG_DIGITS = 12  # of a tagged commit's hash
 
 
 def without_remote(branch: str) -> str:
-    return branch.partition("/")[2] if branch.startswith(REMOTES) else branch
+    """A branch is stored as `heads/1.0` where a tag has its name."""
+    return branch.partition("/")[2] if branch.startswith((*REMOTES, "heads/")) else branch
 
 
 @dataclass
@@ -32,6 +33,7 @@ class RefNames:
     chosen: Sequence[str] = ()  # which of "main_branch" and "releases" the user set
     main_is_guess: bool = False
     shallow: Sequence[str] = ()  # the commits where the history is cut off
+    is_partial: bool = False  # a clone without file contents
     highest_pr: int = 0
     revisions: Sequence[str] = ()  # those of `branches` that a question in a clone has added, such as HEAD~3
 
@@ -44,10 +46,13 @@ class RefNames:
 
     def resolve(self, typed: str) -> list[str]:
         """The tag or branch of this name, as git would take it. Else the releases that have this version."""
-        name = typed.removeprefix("refs/").removeprefix("tags/").removeprefix("heads/").removeprefix("remotes/")
-        for option in (typed, name, *(remote + name for remote in REMOTES)):
-            if option in self.commits or option in self.branches:
-                return [option]
+        full = typed.removeprefix("refs/")
+        kind, _, name = full.partition("/")
+        tags = [typed, *([name] if kind == "tags" else [])]
+        branches = [typed, *([full, name] if kind in ("heads", "remotes") else [])]
+        branches += [remote + each for each in branches for remote in REMOTES]
+        if found := [*filter(self.commits.__contains__, tags), *filter(self.branches.__contains__, branches)]:
+            return found[:1]
         return self.spelled(typed)
 
     def spelled(self, typed: str) -> list[str]:

@@ -3,13 +3,15 @@
 Version order holds until the numbering restarts, and a release never comes before one that it contains.
 """
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from .ancestry import Ancestry
-from .releases import Release, Series
-from .schemes import Scheme, Tag, continues
+from ...conventions.versions import RELEASE_BRANCH, version
+from ..ancestry import Ancestry
+from ..ref_names import without_remote
+from ..series import Release, Series
+from .families import Tag, contains
+from .schemes import Scheme
 
 
 class _Named(NamedTuple):
@@ -21,12 +23,13 @@ class _Named(NamedTuple):
 _Line = list[_Named]
 
 
-def to_series(scheme: Scheme, ancestry: Ancestry, dates: Sequence[int]) -> Series:
+def to_series(scheme: Scheme, ancestry: Ancestry, dates: Sequence[int], branches: Iterable[str]) -> Series:
     grouped: dict[tuple[int, tuple[int, ...]], _Line] = {}
     for named in sorted(_with_names(scheme), key=lambda named: (named.tag.version.value, named.names)):
         grouped.setdefault((named.numbering, named.tag.version.numbers[:2]), []).append(named)
     lines = sorted(grouped.values(), key=lambda line: (_head(line).fork, dates[_head(line).row], _number(line)))
-    lines = _joined(_in_order(_without_strays(lines, ancestry)), ancestry)
+    branched = {version(name).numbers[:2] for name in map(without_remote, branches) if RELEASE_BRANCH.fullmatch(name)}
+    lines = _joined(_in_order(_without_strays(lines, ancestry)), ancestry, branched)
     placed = [(number, line, named) for number, line in enumerate(lines) for named in line]
     releases = []
     for place in _after_their_ancestors([named.tag for _, _, named in placed], ancestry):
@@ -41,41 +44,39 @@ def to_series(scheme: Scheme, ancestry: Ancestry, dates: Sequence[int]) -> Serie
 
 def _with_names(scheme: Scheme) -> list[_Named]:
     """Two tags on one commit are one release if they spell one version, or if one is of the alias."""
-    numberings = [0]
-    for earlier, later in pairwise(scheme.families):
-        numberings.append(numberings[-1] + (not continues(earlier, later)))
     at_row: dict[int, list[_Named]] = {}
-    for numbering, family in zip(numberings, scheme.families, strict=True):
+    for numbering, family in enumerate(scheme.families):
         for tag in sorted(family.tags, key=lambda tag: (-tag.version.length, tag.version.name)):
             here = at_row.setdefault(tag.row, [])
             if same := next((named for named in here if named.tag.version.value == tag.version.value), None):
                 same.names.append(tag.version.name)
             else:
                 here.append(_Named(tag, numbering, [tag.version.name]))
-    if alias := scheme.alias:
-        # The more complete of the two numbers the lines.
-        leads = len(alias.tags) > sum(len(family.tags) for family in scheme.families)
-        paired: set[str] = set()
-        for is_exact in (True, False):
-            for tag in (tag for tag in alias.tags if tag.version.name not in paired):
-                here = at_row.setdefault(tag.row, [])
-                free = (at for at, named in enumerate(here) if paired.isdisjoint(named.names))
-                at = next((at for at in free if _may_pair(here[at].tag, tag, is_exact=is_exact)), None)
-                if at is not None:
-                    names = [*here[at].names, tag.version.name]
-                    here[at] = _Named(tag, -1, names) if leads else here[at]._replace(names=names)
-                elif not is_exact:
-                    here.append(_Named(tag, -1, [tag.version.name]))
-                if at is not None or not is_exact:
-                    paired.add(tag.version.name)
+    aliases: dict[int, list[Tag]] = {}
+    for tag in scheme.alias.tags if scheme.alias else ():
+        aliases.setdefault(tag.row, []).append(tag)
+    # The more complete of the two numbers the lines.
+    alias_leads = sum(map(len, aliases.values())) > sum(len(family.tags) for family in scheme.families)
+    for row, tags in aliases.items():
+        at_row[row] = _with_aliases(at_row.get(row, []), tags, alias_leads=alias_leads)
     return [named for here in at_row.values() for named in here]
 
 
-def _may_pair(one: Tag, other: Tag, *, is_exact: bool) -> bool:
-    first, second = one.version, other.version
-    return first.stage == second.stage and (
-        not is_exact or (first.numbers[1:], first.suffix) == (second.numbers[1:], second.suffix)
-    )
+def _with_aliases(releases: list[_Named], aliases: list[Tag], *, alias_leads: bool) -> list[_Named]:
+    """All are on one commit. Each release takes an alias of its stage, at best one that ends in the same numbers."""
+    found, free = [], list(aliases)
+    for named in releases:
+        own = named.tag.version
+        options = [tag for tag in free if tag.version.stage == own.stage]
+        if options:
+            alias = min(
+                options, key=lambda tag: (tag.version.numbers[1:], tag.version.suffix) != (own.numbers[1:], own.suffix)
+            )
+            free.remove(alias)
+            names = [*named.names, alias.version.name]
+            named = _Named(alias, -1, names) if alias_leads else named._replace(names=names)
+        found.append(named)
+    return found + [_Named(tag, -1, [tag.version.name]) for tag in free if alias_leads]
 
 
 def _head(line: _Line) -> Tag:
@@ -85,10 +86,6 @@ def _head(line: _Line) -> Tag:
 
 def _number(line: _Line) -> tuple[int, ...]:
     return line[0].tag.version.numbers[:2]
-
-
-def _contains(ancestry: Ancestry, later: Tag, earlier: Tag) -> bool:
-    return bool(ancestry.masks[earlier.row] & ancestry.bits[later.row])
 
 
 def _without_strays(lines: list[_Line], ancestry: Ancestry) -> list[_Line]:
@@ -101,8 +98,8 @@ def _without_strays(lines: list[_Line], ancestry: Ancestry) -> list[_Line]:
         and before[0].numbering == line[0].numbering == after[0].numbering
         and _number(before) < _number(after)
         and not _number(before)[0] <= _number(line)[0] <= _number(after)[0]
-        and _contains(ancestry, _head(after), _head(line))
-        and _contains(ancestry, _head(line), _head(before))
+        and contains(ancestry, _head(after), _head(line))
+        and contains(ancestry, _head(line), _head(before))
     }
     return [line for line in lines if id(line) not in strays]
 
@@ -126,14 +123,14 @@ def _in_order(lines: list[_Line]) -> list[_Line]:
     return [line for era in eras for line in sorted(era, key=_number)]
 
 
-def _joined(lines: list[_Line], ancestry: Ancestry) -> list[_Line]:
-    """28.1.0 is on the line of 28.0.0 if it was made on the same release branch."""
-    joined: list[_Line] = []
-    for line in lines:
-        last, head = _head(joined[-1]) if joined else None, _head(line)
-        is_same_start = last and (last.fork, last.version.numbers[0]) == (head.fork, head.version.numbers[0])
-        if last and is_same_start and head.fork >= 0 and head.row != last.row and _contains(ancestry, head, last):
-            joined[-1] += line
+def _joined(lines: list[_Line], ancestry: Ancestry, branched: set[tuple[int, ...]]) -> list[_Line]:
+    """28.1.0 is on the line of 28.0.0 if it was made on the same release branch, and has no branch of its own."""
+    joined = lines[:1]
+    for line in lines[1:]:
+        last, head = joined[-1][-1].tag, _head(line)
+        is_same_start = (last.fork, last.version.numbers[0]) == (head.fork, head.version.numbers[0]) and head.fork >= 0
+        if is_same_start and head.row != last.row and contains(ancestry, head, last) and _number(line) not in branched:
+            joined[-1] = joined[-1] + line
         else:
             joined.append(line)
     return joined
@@ -151,7 +148,7 @@ def _after_their_ancestors(tags: list[Tag], ancestry: Ancestry) -> list[int]:
                     at for at in range(len(tags) - 1, place, -1) if tags[at].version.stable and tags[at].row != tag.row
                 )
                 keys[place] = (
-                    max(keys[at] for at in later if _contains(ancestry, tag, tags[at]))[0],
+                    max(keys[at] for at in later if contains(ancestry, tag, tags[at]))[0],
                     ancestry.bits[tag.row],
                 )
             containing_a_later |= ancestry.masks[tag.row] ^ ancestry.bits[tag.row]

@@ -30,12 +30,32 @@ class Series:
         return _first(self._stable, self._stable_so_far, mask)
 
     def first_of_each_line(self, mask: int) -> list[Release]:
-        """The stable ones, up to the first line whose `.0` is among them."""
+        """The stable ones, less each line that has it from its start, as the line before did."""
         found: list[Release] = []
-        while not (found and found[-1].opens_line) and (release := self.first_stable(mask)):
+        while release := self.first_stable(mask):
             found.append(release)
-            mask &= ~self.line_masks[release.line]
+            gap = self._first_gap_after(release.line, mask) if release.opens_line else release.line + 1
+            mask &= self._from_line[gap] & ~self.line_masks[release.line]
         return found
+
+    def _first_gap_after(self, line: int, mask: int) -> int:
+        """The next line whose first stable release is not in the mask."""
+        lacking = _first(self._openers, self._openers_so_far, self._from_line[line + 1] & ~mask)
+        return max(lacking.line, line + 1) if lacking else len(self.line_masks)
+
+    @cached_property
+    def _from_line(self) -> list[int]:
+        """By line, the releases of it and of all later lines."""
+        masks = [self.line_masks[line] for line in sorted(self.line_masks, reverse=True)]
+        return list(accumulate(masks, or_, initial=0))[::-1]
+
+    @cached_property
+    def _openers(self) -> list[Release]:
+        return list({release.line: release for release in reversed(self._stable)}.values())[::-1]
+
+    @cached_property
+    def _openers_so_far(self) -> list[int]:
+        return list(accumulate((1 << release.place for release in self._openers), or_))
 
     @cached_property
     def line_masks(self) -> dict[int, int]:
@@ -67,8 +87,13 @@ def _first(releases: Sequence[Release], so_far: list[int], mask: int) -> Release
 
 
 def series_for(every: Sequence[Series], packages: Sequence[str], mask: int) -> list[Series]:
-    """The project's own if one of its releases is in the mask; else those of the packages that a change touches."""
+    """Those of the packages that a change touches, and the project's own if it touches anything else.
+
+    A package was part of the project until it had a release of its own.
+    """
     own = [series for series in every[:1] if series.package is None]
-    if own and (len(every) == 1 or own[0].mask & mask):
+    touched = [series for series in every[len(own) :] if series.package in packages] if packages else []
+    first = own[0].first(mask) if own and touched else None
+    if first and all(first.date < series.releases[0].date for series in touched):
         return own
-    return [series for series in every if series.package in packages]
+    return touched if touched and len(touched) == len(packages) else own + touched

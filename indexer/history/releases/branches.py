@@ -1,12 +1,12 @@
 """Tells the main line and the release branches from topic branches."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from ..conventions.versions import BRANCH_FOLDER, MAIN_BRANCHES, RELEASE_BRANCH, REMOTES, version
-from .ancestry import Ancestry
-from .releases import Release, Series
-from .tags import without_remote
+from ...conventions.versions import BRANCH_FOLDER, MAIN_BRANCHES, RELEASE_BRANCH, REMOTES, version
+from ..ancestry import Ancestry
+from ..ref_names import without_remote
+from ..series import Release, Series
 
 
 def find_lines(
@@ -16,37 +16,48 @@ def find_lines(
     tips = _one_of_each_name(branches, main, ancestry)
     main_name = without_remote(main)
     main_bit = ancestry.bits[branches[tips[main_name]]]
-    bits = {name: ancestry.bits[branches[ref]] for name, ref in tips.items() if name != main_name}
+    at_place: dict[int, list[str]] = {}
+    for name, ref in tips.items():
+        at_place.setdefault(ancestry.bits[branches[ref]].bit_length() - 1, []).extend([name] * (name != main_name))
+    tip_mask = sum(1 << place for place in at_place)
     latest = {(series.package, release.line): release for series in every for release in series.releases}
     owned: dict[str, int] = {}
-    for release in latest.values():
+    for (package, _), release in latest.items():
         mask = ancestry.masks[ancestry.named[release.place]]
-        having = [name for name, bit in bits.items() if mask & bit]
-        if not mask & main_bit and (owner := _owner(release, having, bits)):
+        having = [] if mask & main_bit else [name for place in _places(mask & tip_mask) for name in at_place[place]]
+        if (owner := _owner(release, having)) and not (package and owner in owned):
             owned[owner] = release.place
     patterns = {_pattern(name) for name in owned}
     others = [
         name
-        for name in bits
+        for name in tips.keys() - {main_name}
         if name in owned or _pattern(name) in patterns or RELEASE_BRANCH.fullmatch(name) or name in MAIN_BRANCHES[:2]
     ]
     others.sort(key=lambda name: (ancestry.fork(branches[tips[name]]), version(name)), reverse=True)
     return {tips[name]: owned.get(name) for name in (main_name, *others)}
 
 
+def _places(mask: int) -> Iterator[int]:
+    while mask:
+        yield (place := mask.bit_length() - 1)
+        mask ^= 1 << place
+
+
 def _one_of_each_name(branches: Mapping[str, int], main: str, ancestry: Ancestry) -> dict[str, str]:
     """A clone has `origin/1.x`, and may have a `1.x` too. The local one counts unless it lacks commits of the other."""
     tips: dict[str, str] = {}
     for ref in sorted(
-        branches, key=lambda ref: (ref != main, not ref.startswith(REMOTES[0]), ref == without_remote(ref))
+        branches, key=lambda ref: (ref != main, not ref.startswith(REMOTES[0]), not ref.startswith(REMOTES))
     ):
         name = without_remote(ref)
-        if name not in tips or (ref == name and ancestry.masks[branches[tips[name]]] & ancestry.bits[branches[ref]]):
+        if name not in tips or (
+            not ref.startswith(REMOTES) and ancestry.masks[branches[tips[name]]] & ancestry.bits[branches[ref]]
+        ):
             tips[name] = ref
     return {name: ref for name, ref in tips.items() if name != "HEAD" or ref == main}
 
 
-def _owner(release: Release, having: list[str], bits: Mapping[str, int]) -> str | None:
+def _owner(release: Release, having: list[str]) -> str | None:
     """Of the branches that contain a release, the one that it was made on. The others were forked from that."""
     numbers = version(release.name).numbers
 

@@ -1,4 +1,4 @@
-"""Where each commit of a source stands: which refs contain it, and in which its change is in effect.
+"""For each commit of a source: which refs contain it, and in which its change is in effect.
 
 It is stored beside the records, since a branch that moves would otherwise rewrite thousands of them.
 """
@@ -13,18 +13,18 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
-from .releases import Release, Series
+from .series import Release, Series
 
 _SERIAL_BYTES = 8
 
 
-class Standing(NamedTuple):
+class Presence(NamedTuple):
     """Masks of refs."""
 
     contains: int = 0
     in_effect: int = 0
     some_in_effect: int = 0
-    needless: int = 0  # would gain nothing from it
+    of_no_use: int = 0  # would gain nothing from it
     mends: int = 0  # have a change that it follows up
 
 
@@ -32,26 +32,26 @@ def pack(
     places: Mapping[str, int],
     lines: Mapping[str, int | None],
     every: Sequence[Series],
-    serials: Mapping[Standing, Sequence[int]],
-    named: Sequence[Standing],
+    serials: Mapping[Presence, Sequence[int]],
+    named: Sequence[Presence],
 ) -> bytes:
-    """`places` has each ref's bit, `serials` the records that stand alike, and `named` how each bit's commit stands."""
-    numbered = {standing: number for number, standing in enumerate(serials)}
+    """`places` has each ref's bit, `serials` the records of each presence, and `named` that of each bit's commit."""
+    numbered = {presence: number for number, presence in enumerate(serials)}
     width = (len(named) + 7) // 8
     head = {
         "places": places,
         "lines": lines,
         "series": [(series.package, series.releases) for series in every],
-        "named": [numbered[standing] for standing in named],
+        "named": [numbered[presence] for presence in named],
         "width": width,
         "ends": list(accumulate(map(len, serials.values()))),
     }
-    masks = zlib.compress(b"".join(mask.to_bytes(width) for standing in serials for mask in standing), 1)
+    masks = zlib.compress(b"".join(mask.to_bytes(width) for presence in serials for mask in presence), 1)
     numbers = array("q", (serial for group in serials.values() for serial in group))
     return b"%b\n%b%b" % (json.dumps(head).encode(), numbers.tobytes(), masks)
 
 
-class Standings:
+class Presences:
     def __init__(self, data: bytes) -> None:
         """The data is empty while a source's first update has not ended."""
         text, _, rest = (data or pack({}, {}, [], {}, [])).partition(b"\n")
@@ -68,7 +68,7 @@ class Standings:
         """The main line's bit; 0 where branches have no names."""
         return self.bit(next(iter(self.lines))) if self.lines else 0
 
-    def with_names(self, commits: Mapping[str, str]) -> "Standings":
+    def with_names(self, commits: Mapping[str, str]) -> "Presences":
         """With more names for commits that have a bit."""
         renamed = copy(self)
         renamed.places = self.places | {name: self.places[commit] for name, commit in commits.items()}
@@ -77,30 +77,30 @@ class Standings:
     def bit(self, ref: str) -> int:
         return 1 << self.places[ref]
 
-    def at(self, ref: str) -> Standing:
+    def at(self, ref: str) -> Presence:
         """Of the commit that a ref names."""
-        return self._standing(self._named[self.places[ref]])
+        return self._presence(self._named[self.places[ref]])
 
-    def of(self, serial: int) -> Standing:
+    def of(self, serial: int) -> Presence:
         wanted, at = array("q", [serial]).tobytes(), -1
         while (at := self._serials.find(wanted, at + 1)) >= 0:
             if at % _SERIAL_BYTES == 0:
-                return self._standing(bisect_right(self._ends, at // _SERIAL_BYTES))
-        return Standing()
+                return self._presence(bisect_right(self._ends, at // _SERIAL_BYTES))
+        return Presence()
 
-    def serials(self, holds: Callable[[Standing], object]) -> list[int]:
-        """Of the records whose standing meets a test."""
+    def serials(self, holds: Callable[[Presence], object]) -> list[int]:
+        """Of the records whose presence meets a test."""
         every, found = memoryview(self._serials).cast("q"), list[int]()
-        for standing, start, end in zip(self._every_standing, [0, *self._ends], self._ends, strict=False):
-            if holds(standing):
+        for presence, start, end in zip(self._every_presence, [0, *self._ends], self._ends, strict=False):
+            if holds(presence):
                 found += every[start:end]
         return found
 
     @cached_property
-    def _every_standing(self) -> list[Standing]:
-        return list(map(self._standing, range(len(self._ends))))
+    def _every_presence(self) -> list[Presence]:
+        return list(map(self._presence, range(len(self._ends))))
 
-    def _standing(self, number: int) -> Standing:
-        width, size = self._width, len(Standing._fields) * self._width
+    def _presence(self, number: int) -> Presence:
+        width, size = self._width, len(Presence._fields) * self._width
         starts = range(number * size, (number + 1) * size, width)
-        return Standing(*(int.from_bytes(self._masks[at : at + width]) for at in starts))
+        return Presence(*(int.from_bytes(self._masks[at : at + width]) for at in starts))

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..conventions.versions import version
-from ..history.releases import Release, Series, series_for
-from ..history.standings import Standings
-from ..history.tags import without_remote
+from ..history.presence import Presences
+from ..history.ref_names import without_remote
+from ..history.series import Release, Series, series_for
 from ..model.record import Record
 from ..types import Event, Line, LineState
 from .relatives import Copy, Relatives
@@ -18,19 +18,19 @@ class _Line(NamedTuple):
     releases: Sequence[Release]  # earliest first
 
 
-class Fate:
+class Whereabouts:
     """One change, held against its source's refs. Whether it is in effect was decided when it was indexed."""
 
-    def __init__(self, standings: Standings, record: Record, relatives: Relatives) -> None:
-        self._standings, self._relatives = standings, relatives
-        self.standing = standings.of(record.serial)
+    def __init__(self, presences: Presences, record: Record, relatives: Relatives) -> None:
+        self._presences, self._relatives = presences, relatives
+        self.presence = presences.of(record.serial)
         self.copies = [Copy(relatives.origin), *relatives.backports]
         related = (record, *(copy.record for copy in self.copies), *relatives.reverts, *relatives.reapplies)
-        self._masks = {each.id: standings.of(each.serial).contains for each in related}
-        self.series = series_for(standings.series, relatives.origin.packages, self._masks[relatives.origin.id])
+        self._masks = {each.id: presences.of(each.serial).contains for each in related}
+        self.series = series_for(presences.series, relatives.origin.packages, self._masks[relatives.origin.id])
 
     def branches(self, mask: int) -> list[str]:
-        return [without_remote(line) for line in self._standings.lines if mask & self._standings.bit(line)]
+        return [without_remote(line) for line in self._presences.lines if mask & self._presences.bit(line)]
 
     def lines_without(self, mask: int, written: int) -> list[str]:
         """The lines that made a stable release after that moment, and have none in the mask."""
@@ -70,7 +70,7 @@ class Fate:
 
     def _groups(self) -> Iterator[list[_Line]]:
         """For each series: its lines, then the release branches that have no release yet, then the main line."""
-        lines = self._standings.lines
+        lines = self._presences.lines
         for series in self.series or [Series(None, ())]:
             by_line: dict[int, list[Release]] = {}
             for release in series.releases:
@@ -85,11 +85,11 @@ class Fate:
             yield [*group, *(_Line(without_remote(branch), branch, ()) for branch in unreleased)]
 
     def _bits(self, line: _Line) -> list[int]:
-        tip = [self._standings.bit(line.branch)] if line.branch else []
+        tip = [self._presences.bit(line.branch)] if line.branch else []
         return [*(1 << release.place for release in line.releases), *tip]
 
     def _described(self, line: _Line, bits: list[int]) -> Line:
-        whole, some = self.standing.in_effect, self.standing.some_in_effect
+        whole, some = self.presence.in_effect, self.presence.some_in_effect
         having = [release for release in line.releases if whole >> release.place & 1]
         first = next((release for release in having if release.stable), None)
         state: LineState

@@ -1,0 +1,103 @@
+"""What a ref's files add to history's answer."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ...engines.protocol import Snapshot
+from ...errors import SourceError
+from ...history.series import Release
+from ...model.record import Record
+from ...query.refs import names_of
+from ...types import CodeState, Reason
+from ..relatives import Relatives, by_keys
+from .by_history import ByHistory
+from .files import Files, Look
+
+_MOST_COPIES = 4
+_MOST_UPGRADES = 8
+
+
+class ByCode(NamedTuple):
+    look: Look | None = None
+    state: CodeState | None = None
+    overrules: bool = False
+    undone_by: Record | None = None
+    warnings: Sequence[str] = ()
+
+
+def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> ByCode:
+    commit, reason = names_of(snapshot, history.record.source).commit_of(ref), history.reason()
+    try:
+        if reason == "present":
+            return _is_it_still_there(snapshot, files, history, commit)
+        return _is_it_there_after_all(snapshot, files, history, reason, commit) if reason != "tag" else ByCode()
+    except SourceError:
+        return ByCode()
+
+
+def forms(snapshot: Snapshot, record: Record) -> Iterator[Record]:
+    """A change, and then its backports, which may have been adapted to an older line."""
+    yield record
+    relatives = Relatives(snapshot, record)
+    copies = (
+        relatives.origin,
+        *(copy.record for copy in relatives.backports if copy.record.same_as == relatives.origin.entry.key),
+    )
+    yield from [copy for copy in copies if copy.id != record.id][:_MOST_COPIES]
+
+
+def first_upgrade(snapshot: Snapshot, files: Files, history: ByHistory, upgrades: Sequence[Release]) -> Release | None:
+    """Passes over a release that contains the commit, but whose code is as it was before."""
+    for upgrade in upgrades[:_MOST_UPGRADES]:
+        there = ByHistory(snapshot, history.subject, upgrade.name)
+        if not by_code(snapshot, files, there, upgrade.name).overrules:
+            return upgrade
+    return None
+
+
+def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
+    carrier, origin = history.via.record if history.via else history.record, history.relatives.origin
+    # A copy may have fixed the same fault in another place.
+    is_copy = carrier.same_as == origin.entry.key
+    if not (edits := (is_copy and files.edits(carrier)) or files.edits(origin)):
+        return ByCode()
+    look = files.look(edits, commit)
+    if look.finding.state != "as-before":
+        return ByCode(look, look.finding.state)
+    undoer = files.undoer(edits, look, carrier.entry.key, commit)
+    undone_by = next(iter(by_keys(snapshot, origin.source, [undoer])), None)
+    if undone_by and files.has_moved(look.finding, undone_by):
+        return ByCode(look, "changed")
+    return ByCode(look, "as-before", True, undone_by)
+
+
+def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory, reason: Reason, commit: str) -> ByCode:
+    found = ByCode()
+    for part in history.lacking_parts():
+        if not (best := _best_form(snapshot, files, part, commit)):
+            return ByCode()
+        form, look = best
+        found = ByCode(look, look.finding.state)
+        # Where history shows that it is not there, most of the lines will not do.
+        if not (look.finding.state == "holds" if reason == "not-found" else look.finding.is_exact):
+            return found if look.finding.state != "holds" else found._replace(state="changed")
+        fork = files.fork(form, commit)
+        if fork and files.look(files.edits(form), fork).finding.state == "holds":
+            warning = "The code read so before this change was made, so it may never have needed the change."
+            return found._replace(warnings=[warning])
+    disagrees = ["History says that it is not in effect here, and the code has it."] * (
+        reason in ("reverted", "partly")
+    )
+    return found._replace(overrules=bool(found.look), warnings=disagrees)
+
+
+def _best_form(snapshot: Snapshot, files: Files, part: Record, commit: str) -> tuple[Record, Look] | None:
+    first = None
+    for form in forms(snapshot, part):
+        if not (edits := files.edits(form)):
+            break
+        look = files.look(edits, commit)
+        if look.finding.state != "changed":
+            return form, look
+        first = first or (form, look)
+    return first

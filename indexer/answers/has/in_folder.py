@@ -1,0 +1,147 @@
+"""Says whether the copies of a project below a folder have a change. There is no history, so the code alone decides."""
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from ...contents.comparison import Edit, compare
+from ...contents.moved import resemblance, shared_steps
+from ...contents.text import Code
+from ...engines.protocol import Snapshot
+from ...errors import QueryError, SourceError
+from ...model.record import Record
+from ...query.refs import every_name, presences_of
+from ...sources.folders import files_below
+from ...types import CodeState, ProjectCopy, Verdict
+from ..lookup import cleaned
+from ..relatives import follow_ups
+from .by_code import forms
+from .by_history import needed_parts
+from .files import Files, Look
+from .subject import find_subject
+
+_Copy = dict[str, tuple[str, Code]]  # by the project's path: the file that stands for it, and its code
+_WORST_FIRST: tuple[CodeState, ...] = ("as-before", "changed", "holds")
+
+
+def has_in_folder(snapshot: Snapshot, reference: str, folder: str) -> Verdict:
+    reference = cleaned(reference)
+    subject = find_subject(snapshot, reference, every_name(snapshot))
+    source = subject.parts[0].source
+    files, parts = Files(snapshot, source), needed_parts(presences_of(snapshot, source), subject.parts)
+    try:
+        parts = [part for part in parts if not subject.is_only_tags and _outlasts(files, part, parts[-1])]
+        if not parts:
+            raise QueryError(f"{reference} changes no code that could be compared: only tests, documents or comments.")
+        searcher = _Searcher(snapshot, files, folder)
+        looks = searcher.looks(parts)
+        mends = (each for each in follow_ups(snapshot, parts) if "reverted" not in each.flags and files.edits(each))
+        lacking = [
+            each for each in mends if any(look.finding.state == "as-before" for look in searcher.of(each).values())
+        ]
+    except SourceError:
+        remedy = "Index a full clone, or its URL with --diffs."
+        raise QueryError(f"The file contents of {source} are not at hand to compare with. {remedy}") from None
+    copies: list[ProjectCopy] = [
+        {
+            "folder": os.path.join(folder, root).rstrip("/") or "/",
+            "code": look.finding.state,
+            "compared": look.to_json(),
+        }
+        for root, look in sorted(looks.items())
+    ]
+    worst = _deciding(folder, source, copies)
+    return {
+        "ref": reference,
+        "version": folder,
+        "is_branch": False,
+        "since": None,
+        "warnings": list(files.warnings),
+        "change": parts[-1].to_link(),
+        "has": worst["code"] == "holds",
+        "reason": "code",
+        "code": worst["code"],
+        "compared": worst["compared"],
+        "copies": copies,
+        "via": None,
+        "named_by_tag": None,
+        "reverted_by": None,
+        "upgrade": None,
+        "upgrade_via": None,
+        "shipped_in": list(parts[-1].shipped_in),
+        "lines_without": [],
+        "branches": [],
+        "lacks_follow_ups": [each.to_link() for each in lacking],
+    }
+
+
+def _outlasts(files: Files, part: Record, last: Record) -> bool:
+    """A later part of a fix may rewrite an earlier one."""
+    edits = files.edits(part)
+    return bool(edits) and (part is last or files.look(edits, last.entry.key).finding.state == "holds")
+
+
+def _deciding(folder: str, source: str, copies: Sequence[ProjectCopy]) -> ProjectCopy:
+    if not copies:
+        raise QueryError(f"No copy of {source} was found in {folder}: it has no file like those that the change edits.")
+    worst = min(copies, key=lambda copy: _WORST_FIRST.index(copy["code"]))
+    if worst["code"] == "changed":
+        files = "".join(
+            f"\n  {file['found_at'] or file['path'] + ' (not there)'}: {file['found']} of {file['of']} new lines"
+            for file in worst["compared"][:10]
+        )
+        raise QueryError(
+            f"Cannot tell. The code in {worst['folder']} is neither as before the change nor as after it.{files}"
+        )
+    return worst
+
+
+class _Searcher:
+    def __init__(self, snapshot: Snapshot, files: Files, folder: str) -> None:
+        self._snapshot, self._files, self._folder = snapshot, files, folder
+
+    def looks(self, parts: Sequence[Record]) -> dict[str, Look]:
+        """By each copy's folder, the part that fares worst there."""
+        every = [self.of(part) for part in parts]
+        absent = [Look(compare(self._files.edits(part), {}), {}) for part in parts]
+        return {
+            root: min((looks.get(root, none) for looks, none in zip(every, absent, strict=True)), key=_badness)
+            for root in set().union(*every)
+        }
+
+    def of(self, part: Record) -> dict[str, Look]:
+        """By each copy's folder. A backport's form of the change will do as well."""
+        found: dict[str, Look] = {}
+        for form in forms(self._snapshot, part):
+            edits = self._files.edits(form)
+            for root, copy in self._copies(edits, set(self._files.paths(form.entry.key))).items():
+                finding = compare(edits, {path: code for path, (_, code) in copy.items()})
+                if root not in found or found[root].finding.state == "changed" != finding.state:
+                    found[root] = Look(finding, {path: at for path, (at, _) in copy.items()})
+            if found and all(look.finding.state != "changed" for look in found.values()):
+                break
+        return found
+
+    def _copies(self, edits: Sequence[Edit], own_paths: Collection[str]) -> dict[str, _Copy]:
+        """A copy's folder is what is left of a file's path without the steps that it shares with the project's."""
+        by_name: dict[str, list[Edit]] = {}
+        for edit in edits:
+            by_name.setdefault(edit.path.rpartition("/")[2], []).append(edit)
+        copies: dict[str, _Copy] = {}
+        for path, data in files_below(Path(self._folder), by_name.__contains__):
+            namesakes, code = by_name[path.rpartition("/")[2]], Code(path, data or b"")
+            edit = max(namesakes, key=lambda edit: (shared_steps(path, edit.path), resemblance(edit, code)))
+            steps = shared_steps(path, edit.path)
+            if (data is None or resemblance(edit, code)) and not _is_another_file(path, steps, own_paths):
+                copies.setdefault("/".join(path.split("/")[:-steps]), {})[edit.path] = (path, code)
+        return copies
+
+
+def _is_another_file(path: str, steps: int, own_paths: Collection[str]) -> bool:
+    """Whether more of its path is that of some other file of the project."""
+    parts = path.split("/")
+    return any("/".join(parts[start:]) in own_paths for start in range(len(parts) - steps))
+
+
+def _badness(look: Look) -> int:
+    return _WORST_FIRST.index(look.finding.state)

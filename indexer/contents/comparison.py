@@ -1,0 +1,133 @@
+"""The one comparison: do these files have this change?
+
+A change is known by its *marks*: the shortest runs of lines that its files have only after it, or only before it. Most
+are a single line. Where code was only removed, the new mark is the two lines that came together.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import compress, count, pairwise
+from operator import ne
+from typing import NamedTuple
+
+from .. import limits
+from ..types import CodeState
+from .text import Code
+
+LONGEST_MARK = 4  # in lines
+HOLDS_FROM = 0.6  # of the new marks, so that a line may have been adapted
+AS_BEFORE_UP_TO = 0.25
+
+
+class Place(NamedTuple):
+    """The marks between two lines that the change left alone."""
+
+    old: list[bytes]
+    new: list[bytes]
+
+
+class Edit(NamedTuple):
+    path: str
+    before: Code
+    after: Code
+    places: list[Place]
+
+
+class Mark(NamedTuple):
+    edit: Edit
+    run: bytes
+    is_found: bool
+
+
+class Finding(NamedTuple):
+    state: CodeState
+    new: list[Mark]
+    old: list[Mark]
+    made: int  # the places that read as after the change
+
+    @property
+    def is_exact(self) -> bool:
+        return self.state == "holds" and all(mark.is_found for mark in self.new)
+
+
+def to_edit(path: str, before: Code, after: Code) -> Edit:
+    old_counts, new_counts = Counter(before.lines), Counter(after.lines)
+
+    def is_anchor(line: bytes) -> bool:
+        return not line or old_counts[line] == 1 == new_counts[line]
+
+    old_lines, new_lines = [b"", *before.lines, b""], [b"", *after.lines, b""]
+    head = _equal_up_to_an_anchor(old_lines, new_lines, is_anchor)
+    tail = _equal_up_to_an_anchor(old_lines[head:][::-1], new_lines[head:][::-1], is_anchor)
+    old, new = (_stretches(lines[head : len(lines) - tail], is_anchor) for lines in (old_lines, new_lines))
+    places = [
+        Place(_marks(old[anchor], after, new_counts), _marks(new[anchor], before, old_counts))
+        for anchor in new
+        if old[anchor] != new[anchor]
+    ]
+    return Edit(path, before, after, [place for place in places if place.old or place.new])
+
+
+def _equal_up_to_an_anchor(old: list[bytes], new: list[bytes], is_anchor: Callable[[bytes], bool]) -> int:
+    """How many lines at the start can be passed over."""
+    equal = next(compress(count(), map(ne, old, new)), len(old))
+    return next(at for at in reversed(range(equal)) if is_anchor(old[at]))
+
+
+def _stretches(lines: list[bytes], is_anchor: Callable[[bytes], bool]) -> dict[bytes, list[bytes]]:
+    """By anchor, the lines from it to the next."""
+    starts = compress(count(), map(is_anchor, lines))
+    return {lines[start]: lines[start : end + 1] for start, end in pairwise(starts)}
+
+
+def _marks(stretch: list[bytes], other: Code, other_lines: Mapping[bytes, int]) -> list[bytes]:
+    found: dict[bytes, None] = {}
+    start = 0  # a mark holds no other
+    for end, line in enumerate(stretch[: limits.COMPARED_LINES]):
+        if line and line not in other_lines:
+            found[line], start = None, end + 1
+            continue
+        for first in range(end - 1, max(start, end + 1 - LONGEST_MARK) - 1, -1):
+            if (run := b"\n".join(stretch[first : end + 1])) not in other:
+                found[run], start = None, first + 1
+                break
+    return list(found)
+
+
+def compare(edits: Sequence[Edit], files: Mapping[str, Code]) -> Finding:
+    """`files` has the code to look in, under the edits' paths. A file that is not there has none of its marks."""
+    new, old = list[Mark](), list[Mark]()
+    untouched = made = 0
+    for edit, place in _places(edits):
+        code = files.get(edit.path)
+        gone = [Mark(edit, run, code is not None and run in code) for run in place.old]
+        come = [Mark(edit, run, code is not None and run in code) for run in place.new]
+        new += come
+        old += gone
+        if gone and _share(gone) == 1:
+            untouched += 1
+        elif _share(come) >= HOLDS_FROM:
+            made += 1
+    state: CodeState = "changed"
+    if _share(new) >= HOLDS_FROM and not untouched:
+        state = "holds"
+    elif untouched and not made and _share(new) <= AS_BEFORE_UP_TO and _share(old) >= HOLDS_FROM:
+        state = "as-before"
+    return Finding(state, new, old, made)
+
+
+def is_cut(edits: Iterable[Edit]) -> bool:
+    return sum(len(place.old) + len(place.new) for edit in edits for place in edit.places) >= limits.COMPARED_LINES
+
+
+def _places(edits: Sequence[Edit]) -> Iterator[tuple[Edit, Place]]:
+    room = limits.COMPARED_LINES
+    for edit in edits:
+        for place in edit.places:
+            yield edit, place
+            if (room := room - len(place.old) - len(place.new)) <= 0:
+                return
+
+
+def _share(marks: Sequence[Mark]) -> float:
+    return sum(mark.is_found for mark in marks) / len(marks) if marks else 0

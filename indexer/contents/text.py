@@ -1,0 +1,58 @@
+"""A file's code, without what copying and porting change: white space and comments."""
+
+import re
+from functools import cached_property
+from itertools import compress
+
+_STRINGS = rb""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
+_SLASHES = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+_HASH = rb"\#(?<![^\s]\#)[^\n]*+"
+_TRIPLE = rb'"""(?:[^"]++|"(?!""))*+(?:""")?'
+_DOCSTRING = rb"(?:(?<=[\n\t])|(?<=  )|(?<=  r))" + _TRIPLE
+
+
+def _up_to_a_comment(openers: bytes, kept: bytes, comment: bytes) -> re.Pattern[bytes]:
+    """What is kept may hold a comment's sign. Text without openers is passed over at once, which is much faster."""
+    return re.compile(rb"((?:[^%b]++|(?!%b)(?:%b|.))*+)(?:%b)?" % (openers, comment, kept, comment))
+
+
+_FORMS = {
+    "c cc cpp cs css cu cxx dart go gradle groovy h hh hpp java js jsx kt kts m mjs mm mts php proto rs scala scss "
+    "swift ts tsx vue zig": (b"\"'`/", rb"`[^`]*+`|" + _STRINGS, _SLASHES),
+    "py pyi pyx pxd": (b"\"'#", _TRIPLE + b"|" + _STRINGS, _HASH + b"|" + _DOCSTRING),
+    "ac am bash cfg cmake conf dockerfile ex exs makefile mk nix pl pm r rb sh tcl tf toml yaml yml": (
+        b"\"'#",
+        _STRINGS,
+        _HASH,
+    ),
+    "hs lua sql": (b"\"'-", _STRINGS, rb"--[^\n]*+"),
+    "htm html svg xml xsl": (b"<", b"<", rb"<!--(?s:.*?)(?:-->|\Z)"),
+}
+_CODE = {ending: _up_to_a_comment(*form) for endings, form in _FORMS.items() for ending in endings.split()}
+SPACES = b" \t\r\f\v"
+_SIGNS = b"{}()[];,"
+
+
+class Code:
+    def __init__(self, path: str, data: bytes) -> None:
+        code = _CODE.get(path.replace("/", ".").rpartition(".")[2].lower())
+        data = data.removeprefix(b"\xef\xbb\xbf")
+        self._plain = b"".join(code.findall(b"\n" + data)) if code else data
+        # A line of brackets alone says nothing, and one style puts them where another does not.
+        dense = self._plain.translate(None, SPACES)
+        self.lines = list(compress(dense.split(b"\n"), dense.translate(None, _SIGNS).split(b"\n")))
+
+    def __contains__(self, run: bytes) -> bool:
+        """Of lines that follow each other. An empty line stands for the file's start or end."""
+        return b"\n%b\n" % run in self._joined
+
+    def as_written(self, line: bytes) -> str:
+        return self._written.get(line, line).strip().decode(errors="replace")
+
+    @cached_property
+    def _joined(self) -> bytes:
+        return b"\n\n%b\n\n" % b"\n".join(self.lines)
+
+    @cached_property
+    def _written(self) -> dict[bytes, bytes]:
+        return dict(zip(self._plain.translate(None, SPACES).split(b"\n"), self._plain.split(b"\n"), strict=True))

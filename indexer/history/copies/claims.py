@@ -1,0 +1,95 @@
+"""Finds what each commit is a copy of, by all the evidence that needs no file contents. The strongest counts."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ...conventions.titles import bare_title
+from ...message.subject import suffix_numbers
+from ...model.record import number_for
+from ...types import Evidence
+from ..rows import PULL_MESSAGE
+from ..structure import Structure
+from ..thresholds import EARLIEST_COPY
+from .likeness import Likeness
+
+
+class Claim(NamedTuple):
+    evidence: Evidence
+    origins: list[int]  # empty where the message names one that is not indexed
+    numbers: tuple[int, ...] = ()  # the pull requests that the message names
+    is_all: bool = True  # false where the commit also does something else
+
+
+def find_claims(structure: Structure, likeness: Likeness) -> dict[int, Claim]:
+    table, claims = structure.table, {}
+    for row in {*likeness.suspects, *table.references}:
+        declared = _declared(structure, likeness, row) if row in table.references else None
+        if declared and declared.origins:
+            claims[row] = declared
+            continue
+        alike = likeness.origin_of(row) if row in likeness.suspects else None
+        if alike:
+            claims[row] = Claim(alike[0], [alike[1]], declared.numbers if declared else ())
+        elif claim := _listed(structure, likeness, row) or declared:
+            claims[row] = claim
+    return claims
+
+
+def _declared(structure: Structure, likeness: Likeness, row: int) -> Claim | None:
+    table, said = structure.table, structure.table.says(row)
+    if hashes := _others(structure, row, map(table.find, said.picked_hashes)):
+        return Claim("trailer", hashes)
+    # On the main line, people also speak of picking from their own drafts.
+    may_pick = row in structure.off_main or not structure.is_repository
+    scripted = _pulls(structure, row, said.branch_picks)
+    written = _pulls(structure, row, said.picked_pulls if may_pick or table.shapes[row] & PULL_MESSAGE else ())
+    # The text is often edited, and sometimes wrong. So is a branch that somebody used a second time.
+    if named := [claim for claim in (scripted, written) if claim.numbers]:
+        return max(named, key=lambda claim: any(likeness.are_alike(row, origin) for origin in claim.origins))
+    if not may_pick:
+        return None
+    # A number that is only mentioned must name a change that looks like this one.
+    mentioned = (
+        _pulls(structure, row, said.stacked_pulls).origins or _pulls(structure, row, said.mentioned_picks).origins
+    )
+    if alike := [each for each in mentioned if likeness.may_copy(row, each) and likeness.are_alike(row, each)]:
+        return Claim("reference", alike, tuple(structure.changes.prs[each] for each in alike))
+    return Claim("trailer", []) if said.picked_hashes else None
+
+
+def _listed(structure: Structure, likeness: Likeness, row: int) -> Claim | None:
+    """A squash lists what it was made of. It holds those changes of other lines whose files it has."""
+    table, origins = structure.table, list[int]()
+    files = table.files_of(row) if table.says(row).listed_titles else frozenset()
+    numbered = 0
+    for title in table.says(row).listed_titles if files else ():
+        pulls = structure.pulls(row, [f"#{number}" for number in suffix_numbers(title)]).values()
+        named = [pull for pull in pulls if pull >= 0]
+        for other in named or likeness.with_telling_title(row, number_for(bare_title(title))):
+            is_elsewhere = structure.is_on_a_line(other) and structure.goes_further(row, other)
+            if is_elsewhere and table.files[other] and table.files_of(other) <= files:
+                origins.append(other)
+                numbered += bool(named)
+                break
+    if not origins:
+        return None
+    is_all = len(origins) == len(table.says(row).listed_titles) and files <= set().union(*map(table.files_of, origins))
+    return Claim("reference" if numbered == len(origins) else "title", list(dict.fromkeys(origins)), is_all=is_all)
+
+
+def _pulls(structure: Structure, row: int, references: Iterable[str]) -> Claim:
+    """A number that names something written long afterwards was meant as something else."""
+    table, date = structure.table, structure.table.dates[row]
+
+    def is_in_time(origin: int) -> bool:
+        return (
+            origin < 0 or not 0 < date < min(table.authored[each] for each in structure.commits(origin)) - EARLIEST_COPY
+        )
+
+    kept = {number: origin for number, origin in structure.pulls(row, references).items() if is_in_time(origin)}
+    return Claim("reference", _others(structure, row, kept.values()), tuple(kept))
+
+
+def _others(structure: Structure, row: int, rows: Iterable[int]) -> list[int]:
+    leads = structure.changes.leads
+    return [other for other in dict.fromkeys(rows) if other >= 0 and leads[other] != leads[row]]

@@ -1,0 +1,179 @@
+"""Makes a record out of an entry, its parsed message and its result."""
+
+from collections.abc import Iterable
+from itertools import chain
+from typing import NamedTuple
+
+from ..conventions.advisories import advisories_in
+from ..conventions.forges import DEFAULT_FORGE, FORGES, MIRRORED_PROJECT
+from ..conventions.fragments import read_fragment
+from ..conventions.kinds import read_prefix
+from ..message import Message, parse
+from ..message.labels import Labels
+from ..message.note import clean_note, requires_action
+from ..message.references import References
+from ..model.record import BACKPORT_PRECEDENCE, Entry, Json, Record
+from .owners import Owners
+from .results import Result
+
+_LONGEST_NOTE_TITLE = 120
+
+
+def read_message(entry: Entry) -> Message:
+    """A published note is no commit message: its fields come ready-made."""
+    if entry.published is None:
+        return parse(entry.message)
+    note = _published_note({**entry.published, "text": entry.message})
+    title = (note or f"Pull request #{entry.published['pr']}, published with no note").partition("\n")[0]
+    if len(title) > _LONGEST_NOTE_TITLE:
+        title = title[:_LONGEST_NOTE_TITLE].rsplit(" ", 1)[0] + "…"
+    return Message(
+        title,
+        False,
+        None,
+        entry.message.strip() if "withheld" in entry.published else "",
+        None,
+        False,
+        None,
+        None,
+        Labels(),
+        References(),
+    )
+
+
+def _published_note(published: Json) -> str | None:
+    return clean_note(published["text"].replace("\r\n", "\n")) if published and "withheld" not in published else None
+
+
+class _Description(NamedTuple):
+    """What people wrote about a change, wherever they wrote it."""
+
+    note: str | None
+    note_from: str | None
+    requires_action: bool
+    kinds: tuple[str, ...]
+    areas: tuple[str, ...]
+
+
+def _describe(entry: Entry, message: Message, title: str, published: Json) -> _Description:
+    fragments = [
+        (path, note) for path, text, was in entry.fragments if was != path for note in read_fragment(path, text)
+    ]
+    written, prefix, published_note = [note for _, note in fragments], read_prefix(title), _published_note(published)
+    # The release team edits published notes, so they win over the message's.
+    if published_note:
+        note, note_from = published_note, published["source"]
+    elif message.note:
+        note, note_from = message.note, "message"
+    else:
+        note, note_from = "\n\n".join(each.text for each in written), fragments[0][0] if fragments else None
+    signs = (
+        prefix.is_breaking,
+        message.action_required,
+        published.get("action_required"),
+        requires_action(published_note),
+    )
+    kinds = [each.kind for each in written if each.kind] + ["security"] * message.references.is_private_fix
+    return _Description(
+        note or None,
+        note_from,
+        any(signs) or any(each.requires_action for each in written),
+        _each(message.labels.kinds, published.get("kinds", ()), kinds, prefix.kinds),
+        _each(message.labels.areas, published.get("areas", ()), prefix.areas),
+    )
+
+
+def _flags(
+    entry: Entry, message: Message, result: Result, *, requires_action: bool, is_security: bool
+) -> tuple[str, ...]:
+    pull, links = message.pull, result.links
+    flags = {
+        "merge": len(entry.parents) > 1
+        or message.banner
+        or (pull and pull.merge and (pull.number or not entry.parents)),
+        "revert": message.references.is_revert or links.undoes,
+        "reverted": links.reverted,
+        "backport": links.backport,
+        "backported": links.backported,
+        "action-required": requires_action,
+        "security": links.security or is_security,
+        "follow-up": links.follows,
+    }
+    return tuple(flag for flag, holds in flags.items() if holds)
+
+
+def _closed_issues(message: Message, forge: str, pr: int) -> tuple[str, ...]:
+    closings = message.closings
+    issues = closings.listed if FORGES[forge].closes_lists else closings.issues
+    own_number = f"#{pr}" if message.references.closing_line == pr else None
+    return (*(issue for issue in issues if issue != own_number), *closings.bugs)
+
+
+def _each(*lists: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(chain(*lists)))
+
+
+def assemble(source: str, entry: Entry, message: Message, result: Result, owners: Owners) -> Record:
+    pull, labels, links, shipping = message.pull, message.labels, result.links, result.shipping
+    own = entry.published and {**entry.published, "text": entry.message, "source": source}
+    published: Json = own or result.published or {}
+    description = _describe(entry, message, result.title, published)
+    advisories = _each(message.references.advisories, advisories_in(description.note) if description.note else ())
+    is_mirrored = result.provenance.is_mirrored
+    forge = DEFAULT_FORGE if is_mirrored else result.forge
+    project = published["project"] if own else MIRRORED_PROJECT if is_mirrored else result.project
+    handle = (pull and pull.handle) or published.get("author")
+    is_organisation = f"/{handle}/".lower() in (project or "").lower()
+    return Record(
+        entry=entry,
+        source=source,
+        upstream=published["commit"] if own else message.upstream,
+        title=result.title,
+        body=message.body,
+        # A plain merge has its first commit's title, and is still found by the name of its branch.
+        branch=pull.branch if pull else message.title if message.title != result.title else None,
+        handle=handle,
+        person=result.person or (None if is_organisation else handle),
+        release_note=description.note,
+        note_from=description.note_from,
+        declines_note=not description.note and (message.declines_note or "withheld" in published),
+        action_required=description.requires_action,
+        sigs=_each(labels.sigs, published.get("sigs", ())),
+        published_sigs=tuple(sig for sig in published.get("sigs", ()) if sig not in labels.sigs),
+        inferred_sigs=owners.sigs(entry.paths),
+        kinds=description.kinds,
+        areas=description.areas,
+        fixes=_closed_issues(message, forge, result.pr),
+        launchpad_bugs=message.closings.bugs,
+        co_authors=message.co_authors,
+        pr=result.pr or published.get("pr"),
+        cherry_pick_of=links.cherry_pick_of,
+        first_release=shipping.first_release,
+        first_stable=shipping.first_stable,
+        first_releases=shipping.firsts,
+        shipped_in=shipping.shipped_in,
+        other_names=shipping.other_names,
+        packages=result.packages,
+        flags=_flags(entry, message, result, requires_action=description.requires_action, is_security=bool(advisories)),
+        forge=result.project,
+        forge_kind=forge,
+        project=project,
+        message_fingerprint=message.message_fingerprint(entry.occurrence),
+        change=result.change,
+        precedence=BACKPORT_PRECEDENCE * links.backport + 2 * result.provenance + bool(result.merged_by),
+        depth=result.depth,
+        merged_by=result.merged_by,
+        picks=links.picks,
+        evidence=links.evidence,
+        partly_picks=links.partly_picks,
+        does_more=links.does_more,
+        same_as=links.same_as,
+        undoes=links.undoes,
+        redoes=links.redoes,
+        follows=links.follows,
+        is_followed=links.followed,
+        advisories=advisories,
+        earliest_tags=shipping.earliest_tags,
+        commit_titles=result.commit_titles,
+        commit_count=result.commit_count,
+    )

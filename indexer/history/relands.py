@@ -1,0 +1,70 @@
+"""Links each change that lands again to the one that was reverted."""
+
+from collections.abc import Iterator
+
+from ..conventions.titles import RELAND, bare_title, is_chore
+from ..model.record import number_for
+from .reverts import Reverts, latest_before
+from .structure import Structure
+from .thresholds import LATEST_COPY
+
+
+def find_relands(structure: Structure, reverts: Reverts) -> dict[int, list[int]]:
+    """By the later landing. It comes back under its old title, or in a message that says so."""
+    reverts_of: dict[int, list[int]] = {}
+    for revert in sorted(reverts.shown, key=structure.graph.positions.__getitem__):
+        for row in reverts.shown[revert]:
+            reverts_of.setdefault(row, []).append(revert)
+    relands: dict[int, dict[int, None]] = {}
+    for again, row in (*_by_title(structure, reverts_of), *_declared(structure)) if reverts_of else ():
+        if again not in reverts.undone and latest_before(structure, reverts_of.get(row, []), again) is not None:
+            relands.setdefault(again, {})[row] = None
+    for again, row in list(_whole_merges(structure, relands)):
+        if row in reverts_of:
+            relands.setdefault(again, {})[row] = None
+    return {again: sorted(rows, key=structure.graph.positions.__getitem__) for again, rows in relands.items()}
+
+
+def _declared(structure: Structure) -> Iterator[tuple[int, int]]:
+    table = structure.table
+    for again, said in table.references.items():
+        yield from ((again, table.find(commit)) for commit in (*said.relanded_hashes, *said.picked_hashes))
+        if said.relanded_pulls:
+            yield from ((again, row) for row in structure.pulls(again, said.relanded_pulls).values())
+
+
+def _by_title(structure: Structure, reverts_of: dict[int, list[int]]) -> Iterator[tuple[int, int]]:
+    """Each with the last reverted merge and the last reverted commit of its title."""
+    table, changes = structure.table, structure.changes
+    reverted: dict[int, tuple[list[int], list[int]]] = {}
+    for row in sorted(reverts_of, key=structure.graph.positions.__getitem__):
+        reverted.setdefault(table.title_keys[row], ([], []))[row in changes.members].append(row)
+    reverted.pop(0, None)
+    for again, title in enumerate(changes.titles):
+        says_so = RELAND.match(bare_title(title)) if title[:2].lower() in ("re", "un", "ro", "ad", "br") else None
+        for rows in reverted.get(number_for(bare_title(says_so[1])) if says_so else table.title_keys[again], ()):
+            last = latest_before(structure, rows, again)
+            if last is not None and (says_so or _is_the_same(structure, again, last)):
+                yield again, last
+
+
+def _is_the_same(structure: Structure, again: int, row: int) -> bool:
+    table, changes = structure.table, structure.changes
+    # A commit that is titled as a whole merge stands for it only if it is a change of its own.
+    if row in changes.members and changes.leads[again] != again:
+        return False
+    same_author = table.author_keys[again] == table.author_keys[row]
+    if same_author and table.authored[again] == table.authored[row]:
+        return True
+    if is_chore(bare_title(changes.titles[row])) or table.dates[again] - table.dates[row] > LATEST_COPY:
+        return False
+    return table.shares_a_file(again, row) if table.files[again] or table.files[row] else same_author
+
+
+def _whole_merges(structure: Structure, relands: dict[int, dict[int, None]]) -> Iterator[tuple[int, int]]:
+    """A second try often rewords or squashes some commits. It is all of the first if it has all of its files."""
+    table, leads = structure.table, structure.changes.leads
+    for again, rows in relands.items():
+        for first in {leads[row] for row in rows if leads[row] != row}:
+            if table.files[first] and table.files_of(first) <= table.files_of(leads[again]):
+                yield leads[again], first

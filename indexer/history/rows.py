@@ -1,0 +1,120 @@
+"""What the commit table keeps of one commit."""
+
+import base64
+import marshal
+import sys
+import zlib
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from ..conventions.advisories import advisories_in, stances
+from ..conventions.forges import FORGES
+from ..conventions.paths import product_files
+from ..conventions.pulls import merges_a_line
+from ..conventions.titles import bare_title
+from ..message import Message
+from ..message.references import NO_REFERENCES, References
+from ..model.record import Entry, Json, number_for
+from .thresholds import MOST_FILES
+
+# Bits of a row's shape.
+PULL_MESSAGE = 1  # the merge of a pull request, or a copy of its message
+UNTITLED = 2
+MIRRORED = 4
+NO_PRODUCT = 8  # it changes only tests and documents
+MERGES_A_LINE = 16  # its subject names the main line, a release branch or a tag
+ONE_FOLDER = 32  # a merge that changes nothing outside of one folder
+FORGE_SHIFT = 6  # the bits above these number the forge whose form the message has
+
+FORGE_NUMBERS = {name: number for number, name in enumerate(FORGES, 1)}
+_FILE_KEY_LENGTH = 4
+
+
+class Row(NamedTuple):
+    """Each field is named after its column."""
+
+    keys: str
+    parents: str  # as one string, to save memory
+    titles: str
+    prs: int  # as the message gives it; 0 for none
+    shapes: int
+    dates: int  # when it was committed, in seconds; 0 if unknown
+    authored: int
+    authors: str
+    author_keys: int
+    title_keys: int  # of the title without what a backport adds; 0 for none
+    files: str  # a key for each of the files that say what it does; empty for none, or very many
+    message_fingerprints: int  # the text of a merge, however it was saved; else 0
+    checksums: int  # of the whole entry
+    references: References | None
+    upstreams: str | None
+    published: Json | None
+    packages: Sequence[str]
+
+
+def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
+    date = int(datetime.fromisoformat(entry.date).timestamp()) if entry.date else 0
+    bare = "" if message.untitled else bare_title(message.title)
+    product = product_files(entry.paths)
+    references = _with_fixed_advisories(entry, message)
+    return Row(
+        keys=entry.key,
+        parents=" ".join(entry.parents),
+        titles=message.title,
+        prs=message.pull.number if message.pull else 0,
+        shapes=_shape(entry, message) | NO_PRODUCT * bool(entry.paths and not product),
+        dates=date,
+        authored=int(entry.authored) if entry.authored and entry.authored.isdecimal() else date,
+        authors=sys.intern(entry.author or ""),
+        author_keys=zlib.crc32((entry.email or entry.author or "").lower().encode(errors="replace")),
+        title_keys=number_for(bare) if bare else 0,
+        files=_file_keys(product or entry.paths),
+        message_fingerprints=message.message_fingerprint(entry.occurrence),
+        checksums=checksum(tuple(entry)),
+        references=None if references == NO_REFERENCES else references,
+        upstreams=message.upstream,
+        published=entry.published and {**entry.published, "text": entry.message},
+        packages=packages,
+    )
+
+
+def file_set(keys: str) -> frozenset[str]:
+    return frozenset(keys[at : at + _FILE_KEY_LENGTH] for at in range(0, len(keys), _FILE_KEY_LENGTH))
+
+
+def checksum(values: tuple[Any, ...]) -> int:
+    """Of plain values. If a later Python marshals them otherwise, records are only written again."""
+    return zlib.crc32(marshal.dumps(values, 2))
+
+
+def _shape(entry: Entry, message: Message) -> int:
+    pull, is_merge = message.pull, len(entry.parents) > 1
+    shape = UNTITLED * message.untitled | MIRRORED * bool(message.upstream)
+    if pull:
+        shape |= PULL_MESSAGE * (pull.merge or is_merge) | FORGE_NUMBERS.get(pull.forge or "", 0) << FORGE_SHIFT
+    if is_merge:
+        first, last = ("", "") if not entry.paths else (min(entry.paths), max(entry.paths))
+        is_one_folder = "/" in first and last.startswith(first[: first.index("/") + 1])
+        shape |= ONE_FOLDER * (is_one_folder or "git-subtree-dir: " in entry.message)
+        shape |= MERGES_A_LINE * (not pull and merges_a_line(message.title))
+    return shape
+
+
+def _with_fixed_advisories(entry: Entry, message: Message) -> References:
+    notes = " ".join(text for path, text, was in entry.fragments if was != path)
+    if not (named := tuple(dict.fromkeys([*message.references.advisories, *advisories_in(notes)]))):
+        return message.references
+    fixed = stances(message.title, f"{message.note}\n\n{notes}", message.body, entry.paths)
+    return message.references._replace(advisories=named, fixed_advisories=tuple(fixed))
+
+
+def _file_keys(paths: Sequence[str]) -> str:
+    return "".join(sorted(set(map(_file_key, paths)))) if len(paths) <= MOST_FILES else ""
+
+
+@lru_cache(maxsize=1 << 16)
+def _file_key(path: str) -> str:
+    """Folders are left out, since they are often moved between one release line and the next."""
+    return base64.b64encode(zlib.crc32(path.rpartition("/")[2].encode(errors="replace")).to_bytes(4)[1:]).decode()

@@ -1,0 +1,21 @@
+"""Every number that decides an answer. docs/performance.md has what each is worth, and a test holds both its sides."""
+
+DAY = 86_400
+
+# A security fix can reach the release branches this long before it is written for the main line.
+EARLIEST_COPY = 90 * DAY
+# Without a message that names the origin, a copy or a second landing comes at most this long after it.
+LATEST_COPY = 2 * 365 * DAY
+# A title says which change is meant if it has this many words, and fewer changes than this on the main line.
+TELLING_WORDS = 3
+ROUTINE_TITLE = 3
+# A commit is held against this many of the nearest changes with its title, its advisory or one of its files.
+RIVALS = 24
+# A commit that changes more files is an import or a sweep, and shares one with almost anything.
+MOST_FILES = 100
+# This many stable tags make a habit. Fewer may be strays.
+ESTABLISHED = 3
+# Of the commits that end in "Closes #N", this share must tell pull requests from issues for all to be read so.
+TELLING_CLOSERS = 0.05
+# An address with more names than this is shared, or a tool's default.
+MOST_NAMES = 4

@@ -1,0 +1,245 @@
+"""Answers linking's questions about contents. A quick look at the changed lines picks the pairs for the comparison."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ..contents.comparison import AS_BEFORE_UP_TO, HOLDS_FROM, Edit, compare, to_edit
+from ..contents.text import SPACES, Code
+from ..conventions.paths import product_files
+from ..errors import SourceError
+from ..history.copies.contents import Question, Questions
+from ..history.structure import Structure
+from ..model.record import number_for
+from ..model.refs import Comparison, Comparisons, Refs, Relation
+from ..sources.objects import ChangedFile, changed_files, present, read_files
+from ..sources.protocol import Warn
+from ..wording import counted
+
+_Delta = frozenset[int]  # a number for each line that came or went, in a file of some name
+_PAIRS_AT_ONCE = 50
+_LIKELIEST = 2
+
+
+class _Pair(NamedTuple):
+    row: int
+    other: int
+    may_hold: bool
+    may_be_within: bool
+
+
+def answer(
+    folder: Path, refs: Refs, structure: Structure, asked: Questions, known: Comparisons, warn: Warn
+) -> Comparisons:
+    keys = structure.table.keys
+    digests = {row: _digest(keys, question) for row, question in asked.items()}
+    kept = {row: each for row in asked if (each := known.get(keys[row])) and each.question == digests[row]}
+    comparer = _Comparer(folder, structure, {row: asked[row] for row in asked.keys() - kept.keys()}, refs.is_partial)
+    with suppress(SourceError):  # a tree is missing, which reading the commits has reported
+        comparer.run()
+    if comparer.lacking and not refs.is_partial:
+        warn(f"The contents of {counted(comparer.lacking, 'commit')} are missing, so backports may be missed.")
+    for row in asked.keys() - kept.keys():
+        kept[row] = Comparison(digests[row], {keys[other]: how for other, how in comparer.relations(row).items()})
+    return dict(sorted((keys[row], comparison) for row, comparison in kept.items()))
+
+
+def _others(question: Question, *, has_contents: bool = True) -> list[int]:
+    namesakes = [] if question.namesake is None else [question.namesake]
+    return list(dict.fromkeys([*namesakes, *question.twins, *question.rivals * has_contents]))
+
+
+def _digest(keys: Sequence[str], question: Question) -> int:
+    return number_for(f"{question.namesake is None} {' '.join(map(keys.__getitem__, _others(question)))}")
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+class _Comparer:
+    def __init__(self, folder: Path, structure: Structure, asked: Questions, is_partial: bool) -> None:
+        self._folder, self._structure, self._asked, self._is_partial = folder, structure, asked, is_partial
+        self._files: dict[int, list[ChangedFile]] = {}  # by row, those that say what it does
+        self._names: dict[int, set[str]] = defaultdict(set)  # of those files
+        self._present: set[str] = set()
+        self._deltas: dict[ChangedFile, _Delta] = {}
+        self._others: dict[int, list[int]] = {}  # by row, the likeliest first
+        self._found: dict[tuple[int, int], Relation] = {}
+        self._delta = cache(self._joined_deltas)
+
+    def run(self) -> None:
+        self._list_files(self._asked)
+        readable = {row for row in self._asked if self._is_readable(row)}
+        self._others = {row: _others(each, has_contents=row in readable) for row, each in self._asked.items()}
+        # Most copies are of one of the likeliest, and then the rest need not be read.
+        self._judge([(row, other) for row, others in self._others.items() for other in others[:_LIKELIEST]])
+        self._judge([(row, other) for row, others in self._others.items() for other in others[_LIKELIEST:]])
+        # A commit that is not all of a merge may be one of its commits.
+        parts = [(row, commit) for row in readable for commit in self._commits_to_try(row)]
+        for row, commit in parts:
+            self._others[row].append(commit)
+        self._judge(parts)
+
+    @property
+    def lacking(self) -> int:
+        return sum(not self._is_readable(row) for row in self._files)
+
+    def relations(self, row: int) -> dict[int, Relation]:
+        found = {other: self._found[row, other] for other in self._others.get(row, ()) if (row, other) in self._found}
+        held = [other for other, relation in found.items() if relation == "holds"]
+        if held and self._delta(row) <= frozenset().union(*map(self._delta, held)):
+            found |= dict.fromkeys(held, "bundles")
+        return found
+
+    def _commits_to_try(self, row: int) -> Iterator[int]:
+        table, others = self._structure.table, self._others[row]
+        if not any(self._found.get((row, other)) in ("patch", "same") for other in others):
+            for other in others:
+                if self._found.get((row, other)) != "holds" and self._delta(row) & self._delta(other):
+                    commits = self._structure.commits(other)
+                    yield from (each for each in commits if each not in others and table.shares_a_file(row, each))
+
+    def _judge(self, pairs: list[tuple[int, int]]) -> None:
+        pairs = self._unsettled(pairs)
+        self._list_files(other for _, other in pairs)
+        self._found |= {pair: "patch" for pair in pairs if self._files[pair[0]] == self._files[pair[1]] != []}
+        pairs = [pair for pair in self._unsettled(pairs) if self._is_worth_reading(*pair)]
+        self._read_deltas(pairs)
+        self._found |= {pair: "patch" for pair in pairs if self._is_plainly_the_same(*pair)}
+        close = [pair for row, other in sorted(self._unsettled(pairs)) if (pair := self._first_look(row, other))]
+        for start in range(0, len(close), _PAIRS_AT_ONCE):
+            self._compare(close[start : start + _PAIRS_AT_ONCE])
+
+    def _unsettled(self, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
+        settled = {row for (row, _), relation in self._found.items() if relation == "patch"}
+        return [pair for pair in pairs if pair[0] not in settled]
+
+    def _is_worth_reading(self, row: int, other: int) -> bool:
+        """One change can hold another only if it edits half of its files."""
+        own, theirs = self._names[row], self._names[other]
+        may_hold = 2 * len(own & theirs) >= min(len(own), len(theirs)) or other == self._asked[row].namesake
+        return may_hold and self._is_readable(row) and self._is_readable(other)
+
+    def _list_files(self, rows: Iterable[int]) -> None:
+        table = self._structure.table
+        # Git unpacks neighbouring trees and files several times faster, so all reading goes in order of time.
+        new = sorted(set(rows) - self._files.keys(), key=table.dates.__getitem__, reverse=True)
+        parents = {
+            table.keys[row]: table.keys[table.first_parents[row]] for row in new if table.first_parents[row] >= 0
+        }
+        self._files |= {row: [] for row in new}
+        for commit, files in changed_files(self._folder, parents) if parents else ():
+            product = set(product_files([file.path for file in files]))
+            self._files[table.rows[commit]] = kept = [file for file in files if file.path in product] or files
+            self._names[table.rows[commit]] = {_name(file.path) for file in kept}
+        if parents and not self._is_partial:
+            self._present |= present(self._folder, {blob for row in new for blob in self._blobs(row)})
+
+    def _blobs(self, row: int) -> Iterator[str]:
+        return (blob for file in self._files[row] for blob in (file.old, file.new) if blob)
+
+    def _is_readable(self, row: int) -> bool:
+        return self._present.issuperset(self._blobs(row))
+
+    def _read_deltas(self, pairs: list[tuple[int, int]]) -> None:
+        dates, wanted = self._structure.table.dates, dict[ChangedFile, int]()
+        names: dict[int, set[str]] = defaultdict(set)
+        for row, other in pairs:
+            names[row] |= self._names[row]
+            names[other] |= self._names[other] & self._names[row]
+        for row, own in names.items():
+            wanted |= {file: dates[row] for file in self._files[row] if _name(file.path) in own}
+        files = sorted(wanted.keys() - self._deltas.keys(), key=lambda file: (file.path, -wanted[file]))
+        blobs = [blob for file in files for blob in (file.new, file.old) if blob]
+        fresh = [blob for blob, last in zip(blobs, ["", *blobs], strict=False) if blob != last]
+        contents = read_files(self._folder, fresh)
+
+        @lru_cache(maxsize=1)
+        def paragraphs_of(_: str) -> set[bytes]:
+            return set((next(contents) or b"").split(b"\n\n"))
+
+        for file in files:
+            new, old = (paragraphs_of(blob) if blob else set() for blob in (file.new, file.old))
+            come, gone = (set(b"\n".join(own).translate(None, SPACES).split(b"\n")) for own in (new - old, old - new))
+            # Edits that only repeat or reorder lines look alike at first.
+            lines = (come ^ gone) - {b""} or {b""}
+            self._deltas[file] = frozenset(hash((_name(file.path), line, line in come)) for line in lines)
+        self._delta.cache_clear()
+
+    def _joined_deltas(self, row: int) -> _Delta:
+        """As far as they have been read."""
+        return frozenset().union(*(self._deltas.get(file, ()) for file in self._files[row]))
+
+    def _first_look(self, row: int, other: int) -> _Pair | None:
+        own, theirs = self._delta(row), self._delta(other)
+        shared = len(own & theirs)
+        may_hold, may_be_within = (shared > AS_BEFORE_UP_TO * len(delta) for delta in (theirs, own))
+        if other == self._asked[row].namesake:
+            return _Pair(row, other, True, may_be_within) if shared < HOLDS_FROM * len(theirs) else None
+        return _Pair(row, other, may_hold, may_be_within) if may_hold or may_be_within else None
+
+    def _is_same_patch(self, row: int, other: int) -> bool:
+        return len(self._files[row]) == len(self._files[other]) and self._delta(row) == self._delta(other)
+
+    def _is_plainly_the_same(self, row: int, other: int) -> bool:
+        """Two changes may each add or replace the same single line, in different places."""
+        is_telling = len(self._delta(row)) > 2 * len(self._files[row]) or other == self._asked[row].namesake
+        return is_telling and self._is_same_patch(row, other)
+
+    def _compare(self, pairs: list[_Pair]) -> None:
+        asks = [(pair.other, pair.row) for pair in pairs if pair.may_hold]
+        asks += [(pair.row, pair.other) for pair in pairs if pair.may_be_within]
+        names = {name for change, holder in asks for sides in self._sides(change, holder).values() for name in sides}
+        names.update(blob for change, _ in asks for blob in self._blobs(change))
+        listed = sorted(names - {""})
+        contents = dict(zip(listed, read_files(self._folder, listed), strict=True))
+
+        @cache
+        def code(path: str, name: str) -> Code:
+            return Code(path, contents.get(name) or b"")
+
+        @cache
+        def edits_of(row: int) -> list[Edit]:
+            files = (file for file in self._files[row] if product_files([file.path]))
+            return [to_edit(path, code(path, old), code(path, new)) for path, old, new in files]
+
+        def state(change: int, holder: int) -> str:
+            """As the holder left it. It "completes" a change of which some was there, and "had" one that all was."""
+            sides, edits = self._sides(change, holder), edits_of(change)
+            after = compare(edits, {path: code(path, new) for path, (_, new) in sides.items() if contents.get(new)})
+            if after.state != "holds":
+                return after.state if after.new or after.old else "no code"
+            before = compare(edits, {path: code(path, old) for path, (old, _) in sides.items() if contents.get(old)})
+            return "had" if before.state == "holds" else "completes" if before.made else "holds"
+
+        for row, other, may_hold, may_be_within in pairs:
+            forward, backward = state(other, row) if may_hold else "", state(row, other) if may_be_within else ""
+            if relation := self._relation(row, other, forward, backward):
+                self._found[row, other] = relation
+
+    def _relation(self, row: int, other: int, forward: str, backward: str) -> Relation | None:
+        if forward == backward and forward in ("holds", "no code") and self._is_same_patch(row, other):
+            return "patch"
+        if forward in ("holds", "completes"):
+            return "same" if forward == backward == "holds" else "holds"
+        if other == self._asked[row].namesake:
+            return "lacks" if forward == "as-before" else None
+        return "within" if backward == "holds" else None
+
+    def _sides(self, change: int, holder: int) -> Mapping[str, tuple[str, str]]:
+        """For each file of a change, the holder's before and after. One that it edited may stand in another folder."""
+        by_path = {file.path: file for file in self._files[holder]}
+        own = {file.path for file in self._files[change]}
+        by_name = {_name(file.path): file for file in self._files[holder] if file.path not in own}
+        sides = {}
+        for path in (path for path in own if "\n" not in path):
+            file, unchanged = (
+                by_path.get(path) or by_name.get(_name(path)),
+                f"{self._structure.table.keys[holder]}:{path}",
+            )
+            sides[path] = (file.old, file.new) if file else (unchanged, unchanged)
+        return sides
