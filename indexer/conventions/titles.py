@@ -36,3 +36,13 @@ def bare_title(title: str) -> str:
 
 def is_chore(bare: str) -> bool:
     return _CHORE.fullmatch(bare) is not None
+
+
+def names_a_backport(title: str) -> bool:
+    """Whether it says that it is a copy, or for which release line it is."""
+    lowered = title[:_LONGEST].lower()
+    return bool(_BEFORE.match(lowered) or re.search(rf"\b{_PICK}\b", lowered))
+
+
+def title_words(title: str) -> set[str]:
+    return set(re.findall(r"\w+", bare_title(title)))

@@ -183,10 +183,15 @@ def _shipping(structure: Structure, contains: int, in_effect: int, packages: Seq
     firsts = [release for series in every if (release := series.first(contains))]
     stables = [release for series in every if (release := series.first_stable(contains))]
     shipped = [release for series in every for release in series.first_of_each_line(in_effect)]
+    # Where the project has releases of its own, they say where the commit is, and a package's where it shipped.
+    own = [series for series in structure.releases.series[:1] if series.package is None]
+    own_firsts = [release for series in own if (release := series.first(contains))]
+    own_stables = [release for series in own if (release := series.first_stable(contains))]
+    firsts, stables = own_firsts + firsts, own_stables + stables
     return Shipping(
         earliest_tags(structure.table, structure.ancestry, contains),
-        earliest(firsts),
-        earliest(stables),
+        earliest(own_firsts or firsts),
+        earliest(own_stables or stables),
         tuple(dict.fromkeys(release.name for release in firsts + stables)),
         tuple(release.name for release in shipped),
         {release.name: release.other_names for release in firsts + stables + shipped if release.other_names},

@@ -27,6 +27,9 @@ def find_reverts(structure: Structure, copies: Copies) -> Reverts:
     reach = _Reach(structure, copies)
     targets = _named(structure, reach)
     targets |= _by_title(structure, {structure.changes.leads[row] for row in targets})
+    for merge in targets.keys() & structure.changes.members.keys():
+        if len(commits := structure.commits(merge)) == 1:  # a later revert may name this commit, and not its merge
+            targets.setdefault(commits[0], targets[merge])
     for row, origin in copies.same.items():
         if origin in targets:
             targets.setdefault(row, targets[origin])

@@ -9,6 +9,8 @@ LATEST_COPY = 2 * 365 * DAY
 # A title says which change is meant if it has this many words, and fewer changes than this on the main line.
 TELLING_WORDS = 3
 ROUTINE_TITLE = 3
+# A commit of a picked series that was reworded keeps this share of the words of the shorter title.
+KEPT_WORDS = 0.75
 # A commit is held against this many of the nearest changes with its title, its advisory or one of its files.
 RIVALS = 24
 # A commit that changes more files is an import or a sweep, and shares one with almost anything.

@@ -115,8 +115,10 @@ class _Comparer:
             self._compare(close[start : start + _PAIRS_AT_ONCE])
 
     def _unsettled(self, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
-        settled = {row for (row, _), relation in self._found.items() if relation == "patch"}
-        return [pair for pair in pairs if pair[0] not in settled]
+        """A commit is explained once the main line is known to have the same patch."""
+        off_main = self._structure.off_main
+        settled = {row for (row, other), how in self._found.items() if how == "patch" and other not in off_main}
+        return [pair for pair in pairs if pair[0] not in settled and pair not in self._found]
 
     def _is_worth_reading(self, row: int, other: int) -> bool:
         """One change can hold another only if it edits half of its files."""
@@ -150,7 +152,8 @@ class _Comparer:
         names: dict[int, set[str]] = defaultdict(set)
         for row, other in pairs:
             names[row] |= self._names[row]
-            names[other] |= self._names[other] & self._names[row]
+            is_namesake = other == self._asked[row].namesake
+            names[other] |= self._names[other] if is_namesake else self._names[other] & self._names[row]
         for row, own in names.items():
             wanted |= {file: dates[row] for file in self._files[row] if _name(file.path) in own}
         files = sorted(wanted.keys() - self._deltas.keys(), key=lambda file: (file.path, -wanted[file]))

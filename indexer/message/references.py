@@ -35,7 +35,7 @@ _BARE_PICK = re.compile(rf"{_PICK}(?:ing)? (?:of )?(?:pr )?([0-9]{{3,9}})(?![\w.
 _PICKED_HASH = re.compile(
     rf"(?:{LINE_START}|\()(?:this is (?:an? )?)?(?:(?:manual(?:ly)?|clean) )?"
     rf"(?:{_PICK}(?:ed)?(?:[- ](?:from|of))?:?|upstream[- ]commit:?|x-original-commit:)\s{{1,3}}{HASH}"
-    r"|^commit ([0-9a-f]{7,64}) upstream",
+    r"|^commit ([0-9a-f]{7,64}) upstream|\A\S{0,20}backports?/[^\s/]{1,40}/([0-9a-f]{40})\b",
     FLAGS,
 )
 _LISTED_TITLE = re.compile(r"^\* (\S.{0,300})$", re.MULTILINE)

@@ -29,6 +29,7 @@ def evidence(repo, index, origin):
     ("title", "content", "expected"),
     [
         ("Fix it\n\n(cherry picked from commit {origin})", "other", ["trailer"]),
+        ("Patchback/backports/1.0/{origin}/pr 7", "other", ["trailer"]),
         ("Fix it\n\nBackport of #7", "other", ["reference"]),
         ("Fix it", "tight\n", ["patch"]),
         (f"[1.0.x] {TITLE} (#9)", "other", ["title"]),
@@ -40,6 +41,24 @@ def evidence(repo, index, origin):
 def test_the_strongest_evidence_is_given(forked, local_index, title, content, expected):
     origin = forked.commit(f"{TITLE} (#7)", {"winch.c": "tight\n"})
     forked.commit(title.format(origin=origin), {"winch.c": content}, on="release-1.0", author=OTHER)
+    assert evidence(forked, local_index, origin) == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "files", "expected"),
+    [
+        (f"hoist: {TITLE}", {"winch.c": "other"}, ["title"]),
+        (TITLE.replace("winch", "crane"), {"winch.c": "other"}, []),
+        ("Backport the winch fix", {"winch.c": "other"}, ["title"]),
+        ("Backport the winch fix", {"winch.c": "slack\nother"}, []),
+        (f"[1.0] {TITLE}", {"hoist.c": "other", "winch.c": None}, ["title"]),
+        (f"[1.0] {TITLE}", {"hoist.c": "other"}, []),
+        (TITLE, {"hoist.c": "other"}, []),
+    ],
+)
+def test_what_its_own_author_may_change_unless_the_code_is_as_before(forked, local_index, title, files, expected):
+    origin = forked.commit(TITLE, {"winch.c": "tight\n"})
+    forked.commit(title, files, on="release-1.0")
     assert evidence(forked, local_index, origin) == expected
 
 

@@ -276,3 +276,13 @@ def test_a_merge_counts_the_commits_of_the_pull_requests_within_it(repo, index):
         int(repo.git("rev-list", "--count", f"{start}..{merge}^2")),
         1,
     )
+
+
+def test_a_reverted_pull_request_comes_back_when_the_commit_of_its_revert_is_reverted(repo, index):
+    repo.commit("Start")
+    merge = repo.pull(1, TITLE)
+    repo.pull(2, f'Revert "{TITLE}"', "Reverts #1", commits=["Take it out"], branch="revert-1-work")
+    repo.pull(3, "Try again", commits=[f"Put it back\n\nThis reverts commit {repo.git('rev-parse', 'main^2')}."])
+    repo.tag("v1.0.0")
+    index.add(repo.path)
+    assert (shown(index, merge)["reverted"], shown(index, merge)["shipped_in"]) == (False, ["v1.0.0"])

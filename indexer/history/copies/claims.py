@@ -1,15 +1,16 @@
 """Finds what each commit is a copy of, by all the evidence that needs no file contents. The strongest counts."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import NamedTuple
 
-from ...conventions.titles import bare_title
+from ...conventions.titles import bare_title, title_words
 from ...message.subject import suffix_numbers
 from ...model.record import number_for
 from ...types import Evidence
 from ..rows import PULL_MESSAGE
 from ..structure import Structure
-from ..thresholds import EARLIEST_COPY
+from ..thresholds import EARLIEST_COPY, KEPT_WORDS, TELLING_WORDS
 from .likeness import Likeness
 
 
@@ -32,7 +33,23 @@ def find_claims(structure: Structure, likeness: Likeness) -> dict[int, Claim]:
             claims[row] = Claim(alike[0], [alike[1]], declared.numbers if declared else ())
         elif claim := _listed(structure, likeness, row) or declared:
             claims[row] = claim
+    for row in sorted(likeness.suspects - claims.keys(), key=structure.graph.positions.__getitem__):
+        if (origin := _next_of_a_series(structure, claims.get(table.first_parents[row]), row)) is not None:
+            claims[row] = Claim("title", [origin])
     return claims
+
+
+def _next_of_a_series(structure: Structure, previous: Claim | None, row: int) -> int | None:
+    """After a pick of one commit of a pull request, its author's next commit may be the next one, reworded."""
+    if not (previous and previous.origins) or structure.table.says(row).is_revert:
+        return None
+    table, picked = structure.table, previous.origins[-1]
+    following = dict(pairwise(structure.commits(structure.changes.leads[picked]))).get(picked)
+    if following is None or table.author_keys[following] != table.author_keys[row]:
+        return None
+    own, theirs = title_words(table.titles[row]), title_words(table.titles[following])
+    is_alike = len(own & theirs) >= max(TELLING_WORDS, KEPT_WORDS * min(len(own), len(theirs)))
+    return following if is_alike else None
 
 
 def _declared(structure: Structure, likeness: Likeness, row: int) -> Claim | None:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
 
-from ...conventions.titles import bare_title, is_chore
+from ...conventions.titles import bare_title, is_chore, names_a_backport, title_words
 from ...types import Evidence
 from ..changes import pull_key
 from ..rows import PULL_MESSAGE
@@ -34,6 +34,7 @@ class Likeness:
             ("advisory", self._same_advisory),
             ("title", self.same_authorship),
             ("title", self._same_title),
+            ("title", self._same_hand),
         )
         return next(((evidence, found[0]) for evidence, search in searches if (found := search(row))), None)
 
@@ -108,9 +109,11 @@ class Likeness:
         table, members = self._table, self._structure.changes.members
 
         def is_borne_out(other: int) -> bool:
-            if table.files[row] or table.files[other]:
-                return table.shares_a_file(row, other)
-            return table.author_keys[row] == table.author_keys[other]  # a log may have no paths
+            # A log may have no paths, and on an older line the code may stand in another file.
+            may_differ = not (table.files[row] or table.files[other]) or names_a_backport(table.titles[row])
+            return table.shares_a_file(row, other) or (
+                may_differ and table.author_keys[row] == table.author_keys[other]
+            )
 
         namesakes = self.with_telling_title(row, table.title_keys[row])
         found = [other for other in namesakes if self.may_copy(row, other) and is_borne_out(other)]
@@ -118,6 +121,24 @@ class Likeness:
         return sorted(
             found, key=lambda other: (table.files[other] != table.files[row], (other in members) != (row in members))
         )
+
+    def _same_hand(self, row: int) -> list[int]:
+        """Its author changed the very same files: under a title with words added, or once if it says "backport"."""
+        table = self._table
+        twins = self.nearest(row, self._by_author_and_files.get((table.author_keys[row], table.files[row]), []))
+        twins = [other for other in twins if self.may_copy(row, other) and not table.says(other).is_revert]
+        if not twins or table.says(row).is_revert or is_chore(bare_title(table.titles[row])):
+            return []
+        own = title_words(table.titles[row])
+
+        def has_all_words(other: int) -> bool:
+            fewer, more = sorted((own, title_words(table.titles[other])), key=len)
+            return len(fewer) >= TELLING_WORDS and fewer < more and not self._is_routine(table.title_keys[other])
+
+        is_declared = len(twins) == 1 and names_a_backport(table.titles[row])
+        return [
+            other for other in twins if has_all_words(other) or (is_declared and own & title_words(table.titles[other]))
+        ]
 
     def _is_routine(self, title_key: int) -> bool:
         if title_key not in self._uses:
@@ -141,6 +162,13 @@ class Likeness:
     def _by_authorship(self) -> Groups:
         namesakes = (row for rows in self._by_title.values() if len(rows) > 1 for row in rows)
         return self.grouped((self._authorship(row), row) for row in namesakes)
+
+    @cached_property
+    def _by_author_and_files(self) -> Groups:
+        table, members, off_main = self._table, self._structure.changes.members, self._structure.off_main
+        wanted = {table.files[row] for row in self.suspects} - {""}
+        rows = (row for row, files in enumerate(table.files) if files in wanted and row not in off_main)
+        return self.grouped(((table.author_keys[row], table.files[row]), row) for row in rows if row not in members)
 
     @cached_property
     def _by_change_id(self) -> Groups:

@@ -1,0 +1,124 @@
+"""`has` reads the files of a ref or of a folder."""
+
+import pytest
+
+from indexer import QueryError, limits
+
+HEAD = "".join(f"int part_{number}(void);\n" for number in range(6))
+BEFORE = HEAD + "int read_name(char *to)\n{\n    copy(to, name);\n    return 0;\n}\n"
+AFTER = BEFORE.replace("    copy(to, name);", "    if (too_long(name))\n        return -1;\n    copy_some(to, name);")
+REWRITTEN = BEFORE.replace("copy(to, name)", "assign(to, parse(name))")
+RESTYLED = "\ufeff" + AFTER.replace("    ", "\t").replace("-1;", "-1; /* ours */").replace("\n", "\r\n")
+
+
+@pytest.fixture
+def fixed(repo):
+    repo.commit("Start", {"src/name.c": BEFORE})
+    repo.tag("v1.0.0")
+    repo.git("branch", "acme")
+    repo.commit("Check a name's length (#7)", {"src/name.c": AFTER, "tests/test_name.c": "try();", "NEWS": "Fixed."})
+    repo.tag("v1.1.0")
+    return repo
+
+
+def told(answer):
+    return answer["has"], answer["reason"], answer["code"]
+
+
+def write(folder, files):
+    for path, text in files.items():
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (folder / path).write_bytes(text.encode())
+    return str(folder)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"src/name.c": RESTYLED}, (True, "code", "holds")),
+        ({"src/name.c": None, "lib/name.cc": AFTER}, (True, "code", "holds")),
+        ({"src/name.c": REWRITTEN}, (False, "not-found", "changed")),
+        ({"src/name.c": f"{BEFORE}/*\n{AFTER}*/"}, (False, "not-found", "as-before")),
+        ({"tests/test_name.c": "try();", "NEWS": "Fixed."}, (False, "not-found", "as-before")),
+    ],
+)
+def test_a_vendors_branch(fixed, index, files, expected):
+    fixed.commit("Our patches", files, on="acme")
+    index.add(fixed.path)
+    assert told(index.has("#7", "acme")) == expected
+
+
+def test_a_fix_that_was_undone_without_a_word(fixed, index):
+    undoer = fixed.commit("Simplify", {"src/name.c": BEFORE})
+    fixed.commit("Go on", {"src/name.c": BEFORE + "int more;\n"})
+    fixed.tag("v1.2.0")
+    index.add(fixed.path)
+    answer = index.has("#7", "v1.2.0")
+    assert (told(answer), answer["reverted_by"]["hash"]) == ((False, "code", "as-before"), undoer)
+    assert {"text": "copy(to, name);", "added": False, "found": True} in answer["compared"][0]["lines"]
+
+
+def test_code_that_was_rewritten_leaves_historys_answer(fixed, index):
+    fixed.commit("Parse names", {"src/name.c": REWRITTEN})
+    index.add(fixed.path)
+    assert told(index.has("#7", "main")) == (True, "present", "changed")
+
+
+def test_without_the_repository_history_answers(fixed, index, tmp_path):
+    index.add(fixed.path)
+    fixed.path.rename(tmp_path / "gone")
+    assert told(index.has("#7", "v1.1.0")) == (True, "present", None)
+    with pytest.raises(QueryError, match="not at hand"):
+        index.has("#7", write(tmp_path / "product", {"name.c": AFTER}))
+
+
+@pytest.mark.parametrize(("more", "is_cut"), [(0, False), (1, True)])
+def test_a_change_of_too_many_files_is_cut(fixed, local_index, more, is_cut):
+    files = {f"src/f{number}.c": f"call({number});" for number in range(limits.COMPARED_FILES + more)}
+    huge = fixed.commit("Import", files)
+    local_index.add(fixed.path)
+    answer = local_index.has(huge, "main")
+    assert (len(answer["compared"]), bool(answer["warnings"])) == (limits.COMPARED_FILES, is_cut)
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"third_party/lib/src/name.c": RESTYLED}, {"third_party/lib": "holds"}),
+        ({"flat/name.c": BEFORE, "own/name.c": "int unrelated;\n"}, {"flat": "as-before"}),
+        ({"a/src/name.c": AFTER, "b/src/name.c": BEFORE}, {"a": "holds", "b": "as-before"}),
+    ],
+)
+def test_each_copy_below_a_folder(fixed, index, tmp_path, files, expected):
+    index.add(fixed.path)
+    answer = index.has("#7", folder := write(tmp_path / "product", files))
+    assert {copy["folder"].removeprefix(f"{folder}/"): copy["code"] for copy in answer["copies"]} == expected
+    assert answer["has"] == (set(expected.values()) == {"holds"})
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [({"a/src/name.c": AFTER, "b/src/name.c": REWRITTEN}, "Cannot tell"), ({"other.c": AFTER}, "No copy of")],
+)
+def test_a_folder_that_tells_nothing_is_an_error(fixed, local_index, tmp_path, files, message):
+    local_index.add(fixed.path)
+    with pytest.raises(QueryError, match=message):
+        local_index.has("#7", write(tmp_path / "product", files))
+
+
+def test_no_link_leads_out_of_a_folder(fixed, local_index, tmp_path):
+    local_index.add(fixed.path)
+    outside, folder = write(tmp_path / "outside", {"name.c": AFTER}), tmp_path / "product"
+    folder.mkdir()
+    (folder / "linked").symlink_to(outside)
+    (folder / "name.c").symlink_to(f"{outside}/name.c")
+    with pytest.raises(QueryError, match="No copy of"):
+        local_index.has("#7", str(folder))
+    with pytest.raises(QueryError, match="Cannot read"):
+        local_index.has("#7", str(folder / "absent"))
+
+
+def test_a_folder_is_no_version_where_folders_are_off(fixed, local_index, tmp_path):
+    local_index.add(fixed.path)
+    with pytest.raises(QueryError, match="Only the command line"):
+        local_index.has("#7", write(tmp_path / "product", {"name.c": AFTER}), folders=False)
