@@ -39,6 +39,7 @@ _PICKED_HASH = re.compile(
     FLAGS,
 )
 _LISTED_TITLE = re.compile(r"^\* (\S.{0,300})$", re.MULTILINE)
+_AREA_TITLES = re.compile(r"(?:[a-z][\w/*., -]{0,40}: ?\w.{0,300}(?:\n+|\Z)){2,100}")
 _CHANGE_ID = re.compile(r"^Change-Id: (I[0-9a-f]{8,40})\s*$", re.MULTILINE)
 
 _REVERT_BRANCH = re.compile(r"revert[_-]?(?:pr-)?#?([0-9]{1,9})(?:-[^0-9]|-[0-9]+-|$)", re.IGNORECASE)
@@ -120,8 +121,8 @@ def read_references(title: str, prose: str, pull: Pull | None) -> References:
         found = found._replace(change_id=ids[-1])
     if stacked := suffix_numbers(title)[: None if pull and pull.merge else -1]:
         found = found._replace(stacked_pulls=tuple(f"#{number}" for number in stacked))
-    if "* " in prose and (not pull.merge if pull else prose.lstrip().startswith("* ")):
-        found = found._replace(listed_titles=tuple(_LISTED_TITLE.findall(prose)))
+    if not (pull and pull.merge) and (listed := _listed_titles(prose.lstrip(), is_squash=bool(pull))):
+        found = found._replace(listed_titles=tuple(listed))
     # What a revert's title quotes was said by the change that it undoes.
     if any(mended := read_mended(prose if lowered.startswith('revert "') else f"{title}\n\n{prose}")):
         found = found._replace(mended_hashes=mended[0], mended_pulls=mended[1])
@@ -136,6 +137,13 @@ def read_references(title: str, prose: str, pull: Pull | None) -> References:
     if any(map(lowered.__contains__, _PICK_SIGNS)):
         found = _with_picks(found, title, text, branch, f"#{pull.number}" if pull else "")
     return found
+
+
+def _listed_titles(prose: str, *, is_squash: bool) -> list[str]:
+    """A forge lists them as bullets. People keep the lines as they were, which tells only where each names an area."""
+    if prose.startswith("* ") or (is_squash and "* " in prose):
+        return _LISTED_TITLE.findall(prose)
+    return list(filter(None, lines[0].split("\n"))) if (lines := _AREA_TITLES.match(prose)) else []
 
 
 def _with_picks(found: References, title: str, text: str, branch: str, own: str) -> References:

@@ -30,6 +30,7 @@ def evidence(repo, index, origin):
     [
         ("Fix it\n\n(cherry picked from commit {origin})", "other", ["trailer"]),
         ("Patchback/backports/1.0/{origin}/pr 7", "other", ["trailer"]),
+        (f"Fixes\n\n* {TITLE}\n* Other", "other", ["title"]),
         ("Fix it\n\nBackport of #7", "other", ["reference"]),
         ("Fix it", "tight\n", ["patch"]),
         (f"[1.0.x] {TITLE} (#9)", "other", ["title"]),
@@ -60,6 +61,12 @@ def test_what_its_own_author_may_change_unless_the_code_is_as_before(forked, loc
     origin = forked.commit(TITLE, {"winch.c": "tight\n"})
     forked.commit(title, files, on="release-1.0")
     assert evidence(forked, local_index, origin) == expected
+
+
+def test_a_squash_may_list_its_titles_without_bullets(forked, local_index):
+    origin = forked.commit(f"winch: {TITLE}", {"winch.c": "tight\n"})
+    forked.commit(f"Fixes\n\nrope: coil it\nwinch: {TITLE}", {"winch.c": "other"}, on="release-1.0", author=OTHER)
+    assert evidence(forked, local_index, origin) == ["title"]
 
 
 def test_a_copy_cannot_ship_years_before_its_origin_was_written(forked, local_index):
