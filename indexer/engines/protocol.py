@@ -17,10 +17,12 @@ from ..text.tokens import analyser
 #   2: the analyser is recorded; releases follow each project's own scheme; branches and evidence are kept;
 #      stock Whoosh can search a folder, which is half the size; changed lines can be kept.
 #   3: any merge of a topic is a change; copies are also known by their contents; a source says where its history is
-#      cut off, and whether its main line is a guess.
+#      cut off, and whether its main line is a guess; the newest commits may be kept as a tail.
 FORMAT = 3
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
-DERIVED_BLOBS = frozenset(("table", "digests", "names", "presences", "standings", "tags"))
+DERIVED_BLOBS = frozenset(
+    ("table", "digests", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
+)
 
 
 class IndexVersion(NamedTuple):
@@ -120,7 +122,7 @@ class Originals(Protocol):
     def entries(self, source: str) -> Iterator[Entry]: ...
 
     def blob(self, source: str, name: str) -> bytes:
-        """Empty while a source's first update has not ended."""
+        """Empty where there is none, as while a source's first update has not ended."""
 
 
 class Snapshot(Originals, Protocol):

@@ -7,7 +7,6 @@ from .graph import Graph
 from .releases import ReleaseMap
 from .rows import MERGES_A_LINE, MIRRORED, ONE_FOLDER, PULL_MESSAGE, UNTITLED
 from .table import CommitTable
-from .thresholds import TELLING_CLOSERS
 
 
 class Changes(NamedTuple):
@@ -23,9 +22,11 @@ def pull_key(table: CommitTable, row: int, number: int) -> int:
     return -number if table.shapes[row] & MIRRORED else number
 
 
-def find_changes(table: CommitTable, graph: Graph, releases: ReleaseMap, forge: str, cut_off: Set[str]) -> Changes:
+def find_changes(
+    table: CommitTable, graph: Graph, releases: ReleaseMap, cut_off: Set[str], *, closes_pulls: bool
+) -> Changes:
     imported = _imported(table, graph, cut_off) if releases.lines else set()
-    prs = _numbers(table, graph, forge)
+    prs = _numbers(table, graph, closes_pulls=closes_pulls)
     for row in imported:
         prs[row] = 0
     leads, members = _without_squashed_pulls(table, graph, _owners(table, graph, releases, imported), prs)
@@ -35,15 +36,10 @@ def find_changes(table: CommitTable, graph: Graph, releases: ReleaseMap, forge: 
     return Changes(leads, members, prs, by_number, _titles(table, graph, members))
 
 
-def _numbers(table: CommitTable, graph: Graph, forge: str) -> list[int]:
+def _numbers(table: CommitTable, graph: Graph, *, closes_pulls: bool) -> list[int]:
     prs = list(table.prs)
-    # Where maintainers push by hand, "Closes #N" names the pull request. Elsewhere it names an issue.
-    closers = {row: said for row, said in table.references.items() if said.closing_line}
-    if forge == "github" and len(closers) > len(prs) - prs.count(0):
-        is_habit = len(closers) > 2 and 2 * len(closers) >= len(prs)
-        if is_habit or sum(said.closes_a_pull for said in closers.values()) >= TELLING_CLOSERS * len(closers):
-            for row, said in closers.items():
-                prs[row] = said.closing_line
+    for row, said in table.references.items() if closes_pulls else ():
+        prs[row] = said.closing_line or prs[row]
     # bors merges several at once. Each number belongs to the parent in the same place.
     for merge, said in table.references.items():
         for row, number in (

@@ -77,10 +77,20 @@ class _Judge:
         return [each for each in kept if drafts.isdisjoint(undone.get(each, ()))]
 
     def _as_a_unit(self, row: int) -> int:
-        arrivals = self._arrivals([row])
-        undoings = self._arrivals(revert for each in arrivals for revert in self.undoers.get(each, ()))
-        again = (self.effect(later).whole for each in arrivals for later in self.later_landings.get(each, ()))
-        return reduce(or_, again, self._surviving(arrivals, undoings - arrivals))
+        arrivals, members = self._arrivals([row]), self._structure.changes.members
+        undoings = self._undoings(arrivals)
+        again = [self.effect(later).whole for each in arrivals for later in self.later_landings.get(each, ())]
+        merged_copies = (each for each in arrivals if each in members and each in self._copies.picks and each != row)
+        again += (self._commit_by_commit(merge, undoings) for merge in merged_copies)
+        return reduce(or_, again, self._surviving(arrivals, undoings))
+
+    def _commit_by_commit(self, merge: int, undoings: set[int]) -> int:
+        """A backport's pull request may be picked again, one commit at a time."""
+        every = (self._arrivals([commit]) for commit in self._structure.essential_commits(merge))
+        return reduce(and_, (self._surviving(each, undoings | self._undoings(each)) for each in every))
+
+    def _undoings(self, arrivals: set[int]) -> set[int]:
+        return self._arrivals(revert for each in arrivals for revert in self.undoers.get(each, ())) - arrivals
 
     def _arrivals(self, rows: Iterable[int]) -> set[int]:
         leads, same = self._structure.changes.leads, self._copies.same

@@ -143,13 +143,14 @@ def _picked_numbers(history: History, row: int, picks: Sequence[Pick]) -> list[i
 
 
 def _home(history: History, row: int) -> int:
-    """The bit of the line where a row was made; else of the last ref that contains it."""
+    """The bit of the line where a row was made; else of the last release that contains it, or all such refs."""
     ancestry, releases = history.structure.ancestry, history.structure.releases
     mask = ancestry.masks[row]
     if mask & ancestry.main and row not in history.structure.off_main:
         return ancestry.main
     tips = (ancestry.bits[releases.branches[line]] for line in reversed(releases.lines))
-    return next((tip for tip in tips if tip & mask), 1 << (mask & releases.line_mask or mask).bit_length() - 1)
+    last = 1 << (mask & releases.line_mask).bit_length() >> 1
+    return next((tip for tip in tips if tip & mask), last or mask)
 
 
 def _whole_changes(history: History, rows: Iterable[int]) -> set[int]:

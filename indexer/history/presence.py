@@ -7,7 +7,7 @@ import json
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import accumulate
@@ -51,6 +51,21 @@ def pack(
     return b"%b\n%b%b" % (json.dumps(head).encode(), numbers.tobytes(), masks)
 
 
+def pack_tail(
+    stored: "Presences", own: bytes, anchors: Mapping[str, str], branches: Mapping[str, str], earlier: Iterable[str]
+) -> bytes:
+    """`own` is of newer commits alone. `anchors` has for each head the stored one whose commits it contains."""
+    tail, width = Presences(own), stored.ref_count
+    heads = {head: width + tail.places[head] for head, anchor in anchors.items() if head != anchor}
+    places = stored.places | heads
+    head = {
+        "gone": list(earlier),
+        "places": heads | {branch: places[commit] for branch, commit in branches.items()},
+        "anchors": [(stored.places[anchors[head]], place) for head, place in heads.items()],
+    }
+    return b"%b\n%b" % (json.dumps(head).encode(), own)
+
+
 class Presences:
     def __init__(self, data: bytes) -> None:
         """The data is empty while a source's first update has not ended."""
@@ -67,6 +82,10 @@ class Presences:
     def main(self) -> int:
         """The main line's bit; 0 where branches have no names."""
         return self.bit(next(iter(self.lines))) if self.lines else 0
+
+    @property
+    def ref_count(self) -> int:
+        return len(self._named)
 
     def with_names(self, commits: Mapping[str, str]) -> "Presences":
         """With more names for commits that have a bit."""
@@ -104,3 +123,32 @@ class Presences:
         width, size = self._width, len(Presence._fields) * self._width
         starts = range(number * size, (number + 1) * size, width)
         return Presence(*(int.from_bytes(self._masks[at : at + width]) for at in starts))
+
+
+class PresencesWithTail(Presences):
+    """The stored ones, with those of the commits that came since. The refs among those have the higher bits."""
+
+    def __init__(self, data: bytes, tail: bytes) -> None:
+        super().__init__(data)
+        text, _, rest = tail.partition(b"\n")
+        head, self._tail = json.loads(text), Presences(rest)
+        self._anchors: list[tuple[int, int]] = head["anchors"]
+        self._stored_refs, self._stored_presences = self.ref_count, len(self._ends)
+        for branch in head["gone"]:
+            del self.places[branch]
+        self.places |= head["places"]
+        self.lines = dict([*list(self._tail.lines.items())[:1], *list(self.lines.items())[1:]])
+        self._named += [self._stored_presences + number for number in self._tail._named]
+        self._ends += [len(self._serials) // _SERIAL_BYTES + end for end in self._tail._ends]
+        self._serials += self._tail._serials
+
+    def _presence(self, number: int) -> Presence:
+        if number < self._stored_presences:
+            return Presence(*map(self._with_new_refs, super()._presence(number)))
+        # The tail's first bit is of a stand-in that has none of its commits, as no stored ref has.
+        stored_refs = (1 << self._stored_refs) - 1
+        masks = self._tail._presence(number - self._stored_presences)
+        return Presence(*(mask << self._stored_refs | stored_refs * (mask & 1) for mask in masks))
+
+    def _with_new_refs(self, mask: int) -> int:
+        return mask and mask | sum((mask >> anchor & 1) << place for anchor, place in self._anchors)

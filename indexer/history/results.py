@@ -11,7 +11,6 @@ from . import presence
 from .link import History
 from .links import Links, find_links, find_redoes, find_roots
 from .mirrors import Linked, Provenance, Shared, find_shared, provenance
-from .people import find_people
 from .presence import Presence
 from .releases import earliest_tags
 from .rows import PULL_MESSAGE, UNTITLED, checksum
@@ -58,6 +57,10 @@ class Results(NamedTuple):
     def of(self, row: int) -> Result:
         return Result(*[column[row] for column in self.columns])
 
+    def with_depths(self, depths: Sequence[int]) -> "Results":
+        columns = dict(zip(Result._fields, self.columns, strict=True)) | {"depth": depths}
+        return self._replace(columns=list(columns.values()))
+
     def digests(self) -> "array[int]":
         return array("I", map(checksum, zip(*map(_plain, Result._fields, self.columns), strict=True)))
 
@@ -86,7 +89,7 @@ def _results(name: str, history: History, links: Mapping[int, Links], roots: Seq
         "project": [structure.project] * len(rows),
         "forge": [structure.forge] * len(rows),
         "title": titles,
-        "person": find_people(structure),
+        "person": _people(structure),
         "pr": [changes.prs[lead] for lead in changes.leads],
         "provenance": [provenance(structure, row) for row in rows],
         "merged_by": [None if lead == row else table.keys[lead] for row, lead in enumerate(changes.leads)],
@@ -147,6 +150,18 @@ def _plain(field: str, column: Sequence[Any]) -> Sequence[Any]:
         return column
     texts = {key: repr(value) for key, value in dict(zip(map(id, column), column, strict=True)).items()}
     return list(map(texts.__getitem__, map(id, column)))
+
+
+def _people(structure: Structure) -> list[str]:
+    """A merge is by the author of its first commit. For a pull request, it is empty where that is unknown."""
+    table, known = structure.table, structure.census.people
+    people = [known.get(name, name) for name in table.authors]
+    for row, second in enumerate(table.second_parents):
+        if row in structure.changes.members:
+            people[row] = people[structure.commits(row)[0]]
+        elif second >= 0 and table.shapes[row] & PULL_MESSAGE:
+            people[row] = ""
+    return people
 
 
 def _titles(history: History) -> list[str]:

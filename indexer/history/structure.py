@@ -1,16 +1,16 @@
 """The first steps: the graph, then the releases and lines, then the changes. Every later step reads their result."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..conventions.forges import DEFAULT_FORGE, forge_at
+from ..conventions.forges import forge_at
 from ..model.refs import Refs
 from .ancestry import Ancestry
+from .census import Census
 from .changes import Changes, find_changes, pull_key
 from .graph import Graph, walk
 from .releases import ReleaseMap, main_branch, map_releases
-from .rows import FORGE_NUMBERS, FORGE_SHIFT, MIRRORED, NO_PRODUCT
+from .rows import MIRRORED, NO_PRODUCT
 from .table import CommitTable, only_rows
 
 
@@ -22,6 +22,7 @@ class Structure:
     releases: ReleaseMap
     changes: Changes
     off_main: set[int]  # the rows that were not made on the main line, even if their branch was merged into it later
+    census: Census
     project: str | None
     forge: str
     is_repository: bool
@@ -60,25 +61,23 @@ class Structure:
         return {number: self.changes.by_number.get(pull_key(self.table, row, number), -1) for number in numbers}
 
 
-def find_structure(table: CommitTable, refs: Refs, project: str | None, *, is_repository: bool) -> Structure:
-    """Its table lacks the commits that no ref reaches any more."""
+def find_structure(
+    table: CommitTable, refs: Refs, project: str | None, *, is_repository: bool, census: Census | None = None
+) -> Structure:
+    """Its table lacks the commits that no ref reaches any more. Only a part of a history needs a census given."""
     main = main_branch(refs)
     heads = [table.rows[head] for head in (refs.branches.get(main or ""), *refs.heads) if head and head in table.rows]
     graph = walk(table, heads if is_repository else range(len(table.keys)), is_log=not is_repository)
     if len(graph.order) < len(table.keys):
-        return find_structure(only_rows(table, graph.order), refs, project, is_repository=is_repository)
+        return find_structure(only_rows(table, graph.order), refs, project, is_repository=is_repository, census=census)
     ancestry = Ancestry(table, graph, set(heads), heads[0] if heads else -1)
     releases = map_releases(table, ancestry, refs, project)
-    forge = forge_at(project or "") or _commonest_forge(table)
-    changes = find_changes(table, graph, releases, forge, set(refs.shallow))
+    census = census or Census.of(table)
+    forge = forge_at(project or "") or census.forge
+    closes_pulls = forge == "github" and census.closes_pulls
+    changes = find_changes(table, graph, releases, set(refs.shallow), closes_pulls=closes_pulls)
     off_main = _off_main(graph, ancestry, releases)
-    return Structure(table, graph, ancestry, releases, changes, off_main, project, forge, is_repository)
-
-
-def _commonest_forge(table: CommitTable) -> str:
-    counts = Counter(shape >> FORGE_SHIFT for shape in table.shapes)
-    used = (name for name, number in FORGE_NUMBERS.items() if counts[number])
-    return max(used, key=lambda name: counts[FORGE_NUMBERS[name]], default=DEFAULT_FORGE)
+    return Structure(table, graph, ancestry, releases, changes, off_main, census, project, forge, is_repository)
 
 
 def _off_main(graph: Graph, ancestry: Ancestry, releases: ReleaseMap) -> set[int]:

@@ -13,11 +13,10 @@ from ..diffs.packs import FILES_BLOB, DiffState, Files, PackBuilder
 from ..engines.protocol import Engine, Originals, Snapshot, SourceInfo
 from ..errors import IndexUnavailableError
 from ..history.releases import main_branch
-from ..history.table import CommitTable
 from ..model.record import number_for, record_id
 from ..sources import folder_of
 from ..sources.diffs import DiffReader
-from .source_update import Progress
+from .source_update import Progress, stored_table
 
 Pack = tuple[str, int]
 Blobs = dict[str, bytes | None]
@@ -122,7 +121,7 @@ def _names(info: SourceInfo) -> object:
 
 
 def _read(snapshot: Snapshot, info: SourceInfo, state: DiffState, store: _Store, progress: Progress) -> DiffState:
-    name, refs, table = info.name, snapshot.refs(info.name), CommitTable.from_bytes(snapshot.blob(info.name, "table"))
+    name, refs, table = info.name, snapshot.refs(info.name), stored_table(snapshot, info.name)
     live, known = serials_of(name, table.keys), set[int]()
     for pack in state.packs:
         known.update(serials := set(Files(store.engine.snapshot().blob(name, FILES_BLOB + pack[0])).serials))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain, islice
 from pathlib import Path
 
 from ..engines.protocol import FORMAT, Snapshot, SourceInfo
@@ -12,7 +13,8 @@ from ..model.refs import Refs
 from ..sources.protocol import Source, State, Warn
 from .choices import Choices
 from .comparing import answer
-from .source_update import Progress, SourceUpdate
+from .source_update import Progress, SourceUpdate, some
+from .tail_update import as_tail
 
 
 def is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
@@ -42,17 +44,24 @@ def read(
         incomplete=False,
         error=None,
     )
+    before = snapshot.refs(name) if earlier else Refs()
+    can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
+    reading = source.read(before if can_continue else None, warn)
+    refs, entries = choices.applied(reading.refs, before, is_repository=info.is_repository), reading.entries
+    if not reading.whole:
+        first, more = list(some(entries)), list(islice(entries, 1))
+        if not more and (tail := as_tail(snapshot, info, before, refs, first)):
+            yield tail
+            return
+        entries = chain(first, more, entries)
     if earlier and not earlier.incomplete:
         update = SourceUpdate.stored(snapshot, name)
     else:
-        keys = [entry.key for entry in snapshot.entries(name)] if earlier else []
-        update = SourceUpdate(info, snapshot.refs(name) if earlier else Refs(), EMPTY_TABLE, keys)
-    can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
-    reading = source.read(update.refs if can_continue else None, warn)
-    known = {} if reading.whole else update.refs.comparisons
-    refs = choices.applied(reading.refs, update.refs, is_repository=info.is_repository)
+        keys = (entry.key for entry in snapshot.entries(name)) if earlier else ()
+        update = SourceUpdate(info, before, EMPTY_TABLE, dict.fromkeys(keys, -1))
+    known = {} if reading.whole else before.comparisons
     update = replace(update, info=info, refs=refs, table=EMPTY_TABLE if reading.whole else update.table)
-    with update.taking(reading.entries, workspace, progress):
+    with update.taking(entries, workspace, progress):
         if reading.folder:
             comparisons = answer(reading.folder, refs, update.structure, update.claims.open_questions(), known, warn)
             update.refs = replace(refs, comparisons=comparisons)

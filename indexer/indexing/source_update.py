@@ -1,15 +1,17 @@
 """One source on its way into the index: its table, and its new entries spooled to disk."""
 
+import json
 import os
 import pickle
 import tempfile
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, NamedTuple
 
 from ..engines.protocol import Snapshot, SourceInfo
 from ..history.link import Claims, History, link, read_claims
@@ -19,6 +21,7 @@ from ..history.rows import Row, to_row
 from ..history.structure import Structure, find_structure
 from ..history.table import CommitTable, with_rows
 from ..message import Message
+from ..message.references import References
 from ..model.record import Entry
 from ..model.refs import Refs
 
@@ -28,20 +31,42 @@ Progress = Callable[[str, str, int, int | None], None]
 _BATCH = 500
 
 
+class StoredTail(NamedTuple):
+    """The commits that came after the table was last written."""
+
+    rows: Sequence[Row] = ()
+    digests: Sequence[int] = ()
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, name: str) -> "StoredTail":
+        values, digests = json.loads(snapshot.blob(name, "tail") or "[[], []]")
+        rows = (Row(*each) for each in values)
+        return cls([row._replace(references=row.references and References(*row.references)) for row in rows], digests)
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self).encode()
+
+
+def stored_table(snapshot: Snapshot, name: str) -> CommitTable:
+    table, tail = CommitTable.from_bytes(snapshot.blob(name, "table")), StoredTail.of(snapshot, name)
+    return with_rows(table, tail.rows) if tail.rows else table
+
+
 @dataclass
 class SourceUpdate:
     info: SourceInfo
     refs: Refs
     table: CommitTable
-    stored_keys: Sequence[str] = ()  # of the records that the index holds, in the order of their digests
+    stored_digests: Mapping[str, int] = field(default_factory=dict)  # by the key of each record that the index holds
     stored_owners: Mapping[str, object] = field(default_factory=dict)
     new_keys: list[str] = field(default_factory=list)
     spool: IO[bytes] | None = None  # the new entries; None for a source that is only linked again
 
     @classmethod
     def stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
-        refs, table = snapshot.refs(name), CommitTable.from_bytes(snapshot.blob(name, "table"))
-        return cls(snapshot.sources[name], refs, table, table.keys, refs.owners)
+        refs, table = snapshot.refs(name), stored_table(snapshot, name)
+        digests = [*array("I", snapshot.blob(name, "digests")), *StoredTail.of(snapshot, name).digests]
+        return cls(snapshot.sources[name], refs, table, dict(zip(table.keys, digests, strict=True)), refs.owners)
 
     @contextmanager
     def taking(self, entries: Iterable[Entry], workspace: Path | None, progress: Progress) -> Iterator[None]:
@@ -49,7 +74,7 @@ class SourceUpdate:
         with tempfile.TemporaryFile(dir=workspace) as self.spool:
             packages, known, rows = Packages(self.refs.tags), self.table.rows, dict[str, Row]()
             unseen = (entry for entry in entries if entry.key not in known)
-            while batch := [(entry, read_message(entry)) for entry in _some(unseen)]:
+            while batch := [(entry, read_message(entry)) for entry in some(unseen)]:
                 for entry, message in batch:
                     if entry.key not in rows:
                         rows[entry.key] = to_row(entry, message, packages.of(entry.paths))
@@ -79,7 +104,8 @@ class SourceUpdate:
                 yield from pickle.load(self.spool)
 
 
-def _some(entries: Iterator[Entry]) -> Iterator[Entry]:
+def some(entries: Iterator[Entry]) -> Iterator[Entry]:
+    """As many as may be held in memory."""
     size = 0
     for entry in islice(entries, _BATCH):
         yield entry

@@ -157,10 +157,9 @@ class _Batch:
                 _discard_unshared_clone(self._engine, writer.snapshot, earlier)
         if unseen := writer.commit():
             self._link_unseen(unseen)
-        for name, each in self._updates.items():
+        for name in self._updates:
             result = self._results[name]
-            result["added"], result["updated"], result["removed"] = changes[name]
-            result["records"] = len(each.structure.table.keys)
+            result["added"], result["updated"], result["removed"], result["records"] = changes[name]
             result["seconds"] = round(result["seconds"] + (time.monotonic() - started) / len(self._updates), 3)
 
     def _claim(self, request: UpdateRequest, source: Source | None) -> str:

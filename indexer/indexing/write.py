@@ -2,8 +2,7 @@
 
 import gc
 import os
-from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
@@ -15,9 +14,11 @@ from ..history.owners import Owners
 from ..history.records import assemble, read_message
 from ..history.releases import newest_tag, ref_names
 from ..history.results import Results, find_results, pack_presences
+from ..history.tail import Base
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
-from .source_update import Progress, SourceUpdate
+from .source_update import Progress, SourceUpdate, StoredTail
+from .tail_update import TailUpdate
 
 _BATCH = 500
 
@@ -26,6 +27,7 @@ class Counts(NamedTuple):
     added: int = 0
     updated: int = 0
     removed: int = 0
+    records: int = 0
 
 
 @contextmanager
@@ -41,26 +43,71 @@ def without_collector() -> Iterator[None]:
 
 
 def link_and_write(writer: Writer, updates: Sequence[SourceUpdate], progress: Progress) -> dict[str, Counts]:
+    if len(updates) == 1 and isinstance(updates[0], TailUpdate):
+        return {updates[0].info.name: _write_tail(writer, updates[0], progress)}
+    updates = [each.whole(writer.snapshot) if isinstance(each, TailUpdate) else each for each in updates]
     histories = {update.info.name: update.linked() for update in updates}
     results = find_results(histories)
     writer.begin([update.info for update in updates])
     return {
-        name: _write(writer, update, history, results[name], progress)
+        name: _write_whole(writer, update, history, results[name], progress)
         for update, (name, history) in zip(updates, histories.items(), strict=True)
     }
 
 
-def _write(writer: Writer, update: SourceUpdate, history: History, results: Results, progress: Progress) -> Counts:
-    snapshot, name, structure, table = writer.snapshot, update.info.name, history.structure, history.structure.table
-    digests, stored_digests = results.digests(), array("I")
+def _write_whole(
+    writer: Writer, update: SourceUpdate, history: History, results: Results, progress: Progress
+) -> Counts:
+    name, refs, structure, table = update.info.name, update.refs, history.structure, history.structure.table
+    digests = results.digests()
+    counts = _write_records(writer, update, dict(zip(table.keys, digests, strict=True)), results, progress)
+    blobs: dict[str, bytes | None] = {"digests": digests.tobytes()}
+    if update.spool or writer.snapshot.blob(name, "tail"):
+        names = ref_names(table, structure.ancestry, structure.releases, refs, max(structure.changes.prs, default=0))
+        blobs |= {"refs": refs.to_bytes(), "table": table.to_bytes(), "names": names.to_bytes()}
+        blobs |= {"presences": pack_presences(name, history), "tail": None, "tail-presences": None}
+        blobs["base"] = Base.of(structure, update.claims, refs).to_bytes() if structure.is_repository else None
+    info = update.info._replace(
+        records=len(table.keys),
+        newest_tag=newest_tag(table, structure.releases),
+        revision=os.urandom(8).hex(),
+        related=sorted(results.related),
+        short_hashes=table.short_hash_lengths(),
+    )
+    writer.save_source(info, blobs)
+    return counts._replace(records=info.records)
+
+
+def _write_tail(writer: Writer, update: TailUpdate, progress: Progress) -> Counts:
+    name, (rows, history, presences), table = update.info.name, update.tail, update.structure.table
+    older = {parent for row in rows for parent in row.parents.split()} - table.rows.keys()
+    depths = {record.entry.key: record.depth for record in _stored_records(writer.snapshot, name, older)}
+    if len(depths) < len(older):
+        raise _missing_records(name)
+    for row in rows:
+        depths[row.keys] = 1 + max(depths[parent] for parent in row.parents.split())
+    results = find_results({name: history})[name].with_depths([depths.get(key, 0) for key in table.keys])
+    every = results.digests()
+    digests = {row.keys: every[table.rows[row.keys]] for row in rows}
+    writer.begin([update.info])
+    counts = _write_records(writer, update, digests, results, progress)
+    info = update.info._replace(
+        records=update.info.records + counts.added - counts.removed, revision=os.urandom(8).hex()
+    )
+    blobs = {"refs": update.refs.to_bytes(), "names": update.names.to_bytes(), "tail-presences": presences}
+    writer.save_source(info, blobs | {"tail": StoredTail(rows, list(digests.values())).to_bytes()})
+    return counts._replace(records=info.records)
+
+
+def _write_records(
+    writer: Writer, update: SourceUpdate, digests: Mapping[str, int], results: Results, progress: Progress
+) -> Counts:
+    snapshot, name, table, stored = writer.snapshot, update.info.name, update.structure.table, update.stored_digests
     was_whole = name in snapshot.sources and not snapshot.sources[name].incomplete
-    if update.stored_keys and was_whole:
-        stored_digests.frombytes(snapshot.blob(name, "digests"))
-    stored = dict(zip(update.stored_keys, stored_digests or [-1] * len(update.stored_keys), strict=True))
-    changed = {key for key, digest in zip(table.keys, digests, strict=True) if stored.get(key) != digest}
+    changed = {key for key, digest in digests.items() if stored.get(key) != digest or not was_whole}
     if stored and update.stored_owners != update.refs.owners:
-        changed.update(key for key in _under_changed_owners(snapshot, update) if key in table.rows)
-    removed = [key for key in stored if key not in table.rows]
+        changed.update(key for key in _under_changed_owners(snapshot, update) if key in digests)
+    removed = [key for key in stored if key not in digests]
     replaced = [key for key in changed if key in stored]
 
     def records() -> Iterator[Record]:
@@ -73,9 +120,7 @@ def _write(writer: Writer, update: SourceUpdate, history: History, results: Resu
             pending.remove((entry := record.entry).key)
             yield assemble(name, entry, read_message(entry), results.of(table.rows[entry.key]), owners)
         if pending and was_whole:
-            raise IndexUnavailableError(
-                "damaged", f"Records of {name} are missing. Run `commitdex check` for the remedy."
-            )
+            raise _missing_records(name)
 
     def reported(found: Iterator[Record]) -> Iterator[Record]:
         for done, record in enumerate(found):
@@ -85,22 +130,11 @@ def _write(writer: Writer, update: SourceUpdate, history: History, results: Resu
 
     writer.delete([record_id(name, key) for key in removed])
     writer.put(reported(records()), len(changed), [record_id(name, key) for key in replaced])
-    blobs = {"digests": digests.tobytes()}
-    if update.spool:
-        blobs |= {"refs": update.refs.to_bytes(), "table": table.to_bytes()}
-        names = ref_names(
-            table, structure.ancestry, structure.releases, update.refs, max(structure.changes.prs, default=0)
-        )
-        blobs |= {"names": names.to_bytes(), "presences": pack_presences(name, history)}
-    info = update.info._replace(
-        records=len(table.keys),
-        newest_tag=newest_tag(table, structure.releases),
-        revision=os.urandom(8).hex(),
-        related=sorted(results.related),
-        short_hashes=table.short_hash_lengths(),
-    )
-    writer.save_source(info, blobs)
     return Counts(len(changed) - len(replaced), len(replaced), len(removed))
+
+
+def _missing_records(name: str) -> IndexUnavailableError:
+    return IndexUnavailableError("damaged", f"Records of {name} are missing. Run `commitdex check` for the remedy.")
 
 
 def _stored_records(snapshot: Snapshot, name: str, keys: Collection[str]) -> Iterator[Record]:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from ..engines.protocol import Snapshot, SourceInfo
-from ..history.presence import Presence, Presences
+from ..history.presence import Presence, Presences, PresencesWithTail
 from ..history.ref_names import RefNames
 from ..model.tree import Node, Not, Serials, all_of, any_of, term
 
@@ -28,7 +28,11 @@ def names_of(snapshot: Snapshot, source: str) -> RefNames:
 
 
 def presences_of(snapshot: Snapshot, source: str) -> Presences:
-    return load_once(snapshot, source, "presences", Presences)
+    def read(data: bytes) -> Presences:
+        tail = snapshot.blob(source, "tail-presences")
+        return PresencesWithTail(data, tail) if tail else Presences(data)
+
+    return load_once(snapshot, source, "presences", read)
 
 
 def seen_from(snapshot: Snapshot, info: SourceInfo, names: RefNames, presences: Presences) -> Snapshot:

@@ -89,3 +89,29 @@ def test_a_missing_object_costs_the_evidence_and_not_the_build(forked, local_ind
 )
 def test_what_a_backport_adds_to_a_title(title):
     assert bare_title(title) == "fix it"
+
+
+def test_a_backports_pull_request_may_be_picked_again_commit_by_commit(forked, index):
+    forked.git("branch", "stable-1.0")
+    origin = forked.commit(f"{TITLE} (#7)", {"winch.c": "tight\n"})
+    base = forked.tip("release-1.0")
+    one = forked.commit("One", {"a.c": "1"}, on=None, parents=[base])
+    two = forked.commit("Two", {"b.c": "2"}, on=None, parents=[one])
+    subject = "Merge pull request #8 from crew/old\n\nBackport of #7"
+    forked.commit(subject, {"a.c": "1", "b.c": "2"}, on="release-1.0", parents=[base, two])
+    found = []
+    for commit, files in ((one, {"a.c": "1"}), (two, {"b.c": "2"})):
+        forked.commit(f"Pick\n\n(cherry picked from commit {commit})", files, on="stable-1.0")
+        index.add(forked.path)
+        found.append(index.search(f"hash:{origin} included:stable-1.0")["total"])
+    assert found == [0, 1]
+
+
+def test_the_main_line_may_get_the_same_patch_twice(forked, index):
+    start, fix = forked.tip(), {"winch.c": "tight\n"}
+    first = forked.commit(TITLE, fix, authored=forked.clock)
+    second = forked.commit(TITLE, fix, on=None, parents=[start], authored=forked.clock - DAY)
+    forked.commit("Merge branch 'next'", {}, parents=[first, second])
+    forked.commit(TITLE, fix, on="release-1.0", authored=forked.clock - 3 * DAY)
+    index.add(forked.path)
+    assert [index.search(f"hash:{each} included:release-1.0")["total"] for each in (first, second)] == [1, 1]

@@ -88,7 +88,7 @@ class ClusterSnapshot:
         if source not in self.stored:
             raise StaleSnapshotError
         blob = self.stored[source].blobs.get(name)
-        if blob is None:  # the source's first update has not ended
+        if blob is None:
             return b""
         try:
             return self._reader.catalog.read(blob)

@@ -78,6 +78,8 @@ class WhooshSnapshot:
         return dict(sorted(counts.items())[:limit])
 
     def blob(self, source: str, name: str) -> bytes:
+        if name not in self.manifest.blobs[source]:
+            return b""
         data = self._verified(self.manifest.blobs[source][name])
         return bytes(data) if name.startswith(LINES_BLOB) else zstandard.decompress(data)
 

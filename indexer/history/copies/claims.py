@@ -20,6 +20,11 @@ class Claim(NamedTuple):
     numbers: tuple[int, ...] = ()  # the pull requests that the message names
     is_all: bool = True  # false where the commit also does something else
 
+    @property
+    def is_final(self) -> bool:
+        """Whether the files could add nothing to it."""
+        return bool(self.origins) and self.is_all and self.evidence != "title"
+
 
 def find_claims(structure: Structure, likeness: Likeness) -> dict[int, Claim]:
     table, claims = structure.table, {}

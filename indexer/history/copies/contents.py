@@ -34,8 +34,8 @@ def questions(structure: Structure, likeness: Likeness, claims: Mapping[int, Cla
     for row in suspects:
         claim = claims.get(row)
         namesake = claim.origins[0] if claim and claim.is_all and len(claim.origins) == 1 else None
-        if namesake is not None and likeness.same_authorship(row):
-            found[row] = Question(namesake, [], [])
+        if namesake is not None and (picked := likeness.same_authorship(row)):
+            found[row] = Question(namesake, [other for other in picked if other not in structure.off_main], [])
             continue
         files = () if table.shapes[row] & NO_PRODUCT else sorted(table.files_of(row))
         rivals = (other for file in files for other in candidates(row, by_file.get(file, [])))
@@ -48,17 +48,13 @@ def _is_open(structure: Structure, claims: Mapping[int, Claim], row: int) -> boo
     """Whether the files can add to what the messages say."""
     table, lead = structure.table, structure.changes.leads[row]
 
-    def is_explained(each: int) -> bool:
-        claim = claims.get(each)
-        return bool(claim and claim.origins and claim.is_all and claim.evidence != "title")
-
     if not (table.files[row] and structure.is_on_a_line(row)) or table.says(row).is_revert:
         return False
     # A merge is only asked about where its commits may be the steps of one squashed change.
     commits = structure.commits(row)
     if commits != [row] and row not in claims and (len(commits) == 1 or all(each in claims for each in commits)):
         return False
-    return not (is_explained(row) or is_explained(lead))
+    return not any(claims[each].is_final for each in (row, lead) if each in claims)
 
 
 def _origins(structure: Structure, likeness: Likeness, suspects: list[int]) -> tuple[Groups, Groups]:
@@ -75,7 +71,7 @@ def _origins(structure: Structure, likeness: Likeness, suspects: list[int]) -> t
 
 
 def with_contents(structure: Structure, claims: Mapping[int, Claim], comparisons: Comparisons) -> dict[int, Claim]:
-    rows, found = structure.table.rows, dict(claims)
+    table, rows, found = structure.table, structure.table.rows, dict(claims)
     holders: dict[int, list[int]] = {}
     for row in sorted((rows[key] for key in comparisons if key in rows), key=structure.rank):
         stored = comparisons[structure.table.keys[row]].relations
@@ -85,6 +81,10 @@ def with_contents(structure: Structure, claims: Mapping[int, Claim], comparisons
             found |= {row: claim} if (claim := _claim(structure, row, claims.get(row), relations)) else {}
             for other in (other for other in relations if relations[other] == "within"):
                 holders.setdefault(other, []).append(row)
+            # The main line may have got the same patch twice, through two branches.
+            same = (other for other in relations if relations[other] == "patch" and other not in structure.off_main)
+            twins = [twin for twin in same if not (table.is_merge(twin) or table.says(twin).is_revert)]
+            found |= {twin: Claim("patch", twins[:1]) for twin in twins[1:] if twin not in found}
     for row, held in holders.items():
         earlier = found.get(row)
         if not (earlier and earlier.origins and earlier.is_all):
@@ -95,12 +95,15 @@ def with_contents(structure: Structure, claims: Mapping[int, Claim], comparisons
 def _claim(structure: Structure, row: int, said: Claim | None, relations: Mapping[int, Relation]) -> Claim | None:
     """The relations come likeliest first. `said` is what the message and the title suggest."""
     named, numbers = (said.origins, said.numbers) if said else ([], ())
+    held = [other for other, relation in relations.items() if relation in ("bundles", "holds")]
     for other, relation in relations.items():
         is_earlier = structure.rank(other) < structure.rank(row) or other not in structure.off_main
         if relation in ("patch", "same") and is_earlier and structure.goes_further(row, other):
-            return Claim("patch" if relation == "patch" else "contents", [other], numbers)
+            # What was adapted may be the lines of a later change that mends it.
+            return (
+                Claim("patch", [other], numbers) if relation == "patch" else Claim("contents", [other, *held], numbers)
+            )
     kept = [origin for origin in named if relations.get(origin) not in ("lacks", "within")]
-    held = [other for other, relation in relations.items() if relation in ("bundles", "holds")]
     if held and not (said and said.is_all and kept and set(held) <= set(kept)):
         is_all = "holds" not in relations.values()
         return Claim("contents", list(dict.fromkeys([*kept, *held])), numbers, is_all)

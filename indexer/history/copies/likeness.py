@@ -54,8 +54,9 @@ class Likeness:
         """Of a group, those that are close enough in time: the main line's first, and then the nearest."""
         dates, authored, date = self._table.dates, self._table.authored, self._table.dates[row]
         at = bisect_left(others, date, key=dates.__getitem__)
-        around = sorted(others[max(at - RIVALS, 0) : at + RIVALS], key=lambda other: abs(date - dates[other]))[:RIVALS]
-        timely = (other for other in around if authored[other] - EARLIEST_COPY <= date <= dates[other] + LATEST_COPY)
+        around = others[max(at - RIVALS, 0) : at + RIVALS]
+        timely = [other for other in around if authored[other] - EARLIEST_COPY <= date <= dates[other] + LATEST_COPY]
+        timely = sorted(timely, key=lambda other: abs(date - dates[other]))[:RIVALS]
         return sorted(timely, key=self._structure.off_main.__contains__)
 
     def grouped(self, pairs: Iterable[tuple[Hashable, int]]) -> Groups:

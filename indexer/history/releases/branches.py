@@ -1,7 +1,7 @@
 """Tells the main line and the release branches from topic branches."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from ...conventions.versions import BRANCH_FOLDER, MAIN_BRANCHES, RELEASE_BRANCH, REMOTES, version
 from ..ancestry import Ancestry
@@ -28,13 +28,18 @@ def find_lines(
         if (owner := _owner(release, having)) and not (package and owner in owned):
             owned[owner] = release.place
     patterns = {_pattern(name) for name in owned}
-    others = [
-        name
-        for name in tips.keys() - {main_name}
-        if name in owned or _pattern(name) in patterns or RELEASE_BRANCH.fullmatch(name) or name in MAIN_BRANCHES[:2]
-    ]
+    others = [name for name in tips.keys() - {main_name} if name in owned or _is_named_as_a_line(name, patterns)]
     others.sort(key=lambda name: (ancestry.fork(branches[tips[name]]), version(name)), reverse=True)
     return {tips[name]: owned.get(name) for name in (main_name, *others)}
+
+
+def may_be_a_line(branch: str, release_branches: Iterable[str]) -> bool:
+    """By its name alone."""
+    return _is_named_as_a_line(without_remote(branch), set(map(_pattern, map(without_remote, release_branches))))
+
+
+def _is_named_as_a_line(name: str, patterns: Container[str]) -> bool:
+    return _pattern(name) in patterns or bool(RELEASE_BRANCH.fullmatch(name)) or name in MAIN_BRANCHES[:2]
 
 
 def _places(mask: int) -> Iterator[int]:

@@ -1,0 +1,176 @@
+"""A refresh that links only the newest commits gives what a fresh build gives."""
+
+import os
+import random
+
+import pytest
+
+from indexer import Index, limits
+from indexer.engines import open_engine
+
+from ..support import DAY, everything
+
+PEOPLE = ["Ida Wren <ida@example.org>", "ida wren <ida@example.org>", "Ida Wrenn <ida@example.org>", "Max <m@b.org>"]
+
+
+def has_a_tail(index):
+    return bool(open_engine(str(index.location), named=True).snapshot().blob("harbour", "tail"))
+
+
+class WorkingDay:
+    """Mostly what people do all day in a clone. Now and then it is something that touches the older history."""
+
+    def __init__(self, repo, seed):
+        self.repo, self.dice, self.number, self.topics, self.titles = repo, random.Random(seed), 0, [], []
+        repo.commit("Start", {f"f{number}.c": "start();\n" for number in range(6)})
+        repo.tag("v1.0.0")
+        repo.git("branch", "release-1.0")
+        for step in (self.commit, self.pull, self.fix_a_release, self.branch, self.commit, self.push):
+            self.take(step)
+        repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main")
+
+    def step(self):
+        daily = [self.commit] * 4 + [self.pull, self.pull, self.amend, self.branch, self.push, self.fetch]
+        daily += [self.merge, self.switch, self.drop]
+        rare = [self.fix_a_release, self.repeat, self.mention, self.pick, self.start_a_line, self.take_a_fix]
+        self.take(self.dice.choice(rare if self.dice.random() < 0.2 else daily))
+
+    def take(self, step):
+        self.number += 1
+        self.repo.clock += self.dice.choice([0, 0, 100 * DAY])
+        step()
+
+    def somewhere(self):
+        return self.dice.choice(["main", "main", *self.topics])
+
+    def any_commit(self):
+        return self.dice.choice(self.repo.git("rev-list", "--all").split())
+
+    def edit(self):
+        return {f"f{self.dice.randrange(6)}.c": f"start();\nstep({self.number});\n"}
+
+    def commit(self, title=None, on=None, files=None, **options):
+        self.titles.append(title or f"Mend the rope {self.number}")
+        author = self.dice.choice([*PEOPLE[:1] * 4, *PEOPLE])
+        return self.repo.commit(
+            self.titles[-1], files or self.edit(), on=on or self.somewhere(), author=author, **options
+        )
+
+    def pull(self):
+        base, files = self.dice.choice(self.repo.git("rev-list", "-3", "main").split()), self.edit()
+        side = self.repo.commit(f"Work on part {self.number}", files, on=None, parents=[base])
+        subject = f"Merge pull request #{self.number} from crew/work\n\nPull the oar {self.number}"
+        self.repo.commit(subject, files, parents=[self.repo.tip(), side])
+
+    def amend(self):
+        branch = self.somewhere()
+        if parents := self.repo.git("log", "-1", "--format=%P", branch).split():
+            self.commit(on=branch, parents=parents[:1])
+
+    def branch(self):
+        name = f"{self.dice.choice('amz')}-topic{'x' * self.number}"
+        self.repo.git("branch", name, self.dice.choice([self.somewhere()] * 3 + ["release-1.0"]))
+        self.topics.append(name)
+
+    def drop(self):
+        if self.topics:
+            self.repo.git("symbolic-ref", "HEAD", "refs/heads/main")
+            self.repo.git("branch", "-D", self.topics.pop())
+
+    def switch(self):
+        self.repo.git("symbolic-ref", "HEAD", f"refs/heads/{self.somewhere()}")
+
+    def merge(self):
+        target, other = self.somewhere(), self.somewhere()
+        if self.repo.git("rev-list", "-1", f"{target}..{other}"):
+            parents = [self.repo.tip(target), self.repo.tip(other)]
+            self.repo.commit(f"Merge branch '{other}'", self.edit(), on=target, parents=parents)
+
+    def push(self):
+        self.repo.git("update-ref", "refs/remotes/origin/main", "main")
+
+    def fetch(self):
+        parents = [self.repo.git("rev-parse", "origin/main")]
+        theirs = self.repo.commit(f"Tar the hull (#{self.number})", self.edit(), on=None, parents=parents)
+        self.repo.git("update-ref", "refs/remotes/origin/main", theirs)
+
+    def fix_a_release(self):
+        self.fix = self.edit()
+        self.commit(f"Bail out (backport #{self.number + self.dice.choice([2, 90])})", "release-1.0", self.fix)
+
+    def take_a_fix(self):
+        self.commit(on="main", files=self.fix)
+        self.push()
+
+    def repeat(self):
+        self.commit(self.dice.choice(["", "Also ", "Reland "]) + self.dice.choice(self.titles))
+
+    def mention(self):
+        form = self.dice.choice(["This reverts commit {}.", "Fixes: {:.12}", "Follow-up to #{number}", "* {title}"])
+        told = form.format(self.any_commit(), number=self.dice.randrange(self.number), title=self.titles[-1])
+        self.commit(f"Look back {self.number}\n\n{told}")
+
+    def pick(self):
+        title, authored = self.repo.git("log", "-1", "--format=%s%n%at", self.any_commit()).split("\n")
+        self.commit(title, authored=authored)
+
+    def start_a_line(self):
+        self.repo.git("branch", f"release-2.{self.number}", "main")
+
+
+def all_that_is_known(index, repo):
+    refs = ["HEAD", *repo.git("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags").split()]
+    records = everything(index)
+    return (
+        [(hit["id"], hit["also"]) for hit in index.search(sort="oldest", limit=0)["hits"]],
+        {found: index.show(found) for found in records},
+        {ref: set(everything(index, f"included:{ref}")) for ref in (*refs, "origin/main")},
+        {ref: set(everything(index, f"range:origin/main..{ref}")) for ref in refs},
+        [index.missing(ref)["changes"] for ref in ("release-1.0", "v1.0.0")],
+        index.status()["records"],
+    )
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("COMMITDEX_TEST_SEEDS", 2))))
+def test_a_working_day(repo, index, tmp_path, seed):
+    day, tails = WorkingDay(repo, seed), 0
+    index.add(repo.path)
+    for turn in range(24):
+        day.step()
+        index.add(repo.path)
+        if has_a_tail(index):
+            tails += 1
+            fresh = Index(tmp_path / f"fresh-{turn}")
+            fresh.add(repo.path)
+            assert all_that_is_known(index, repo) == all_that_is_known(fresh, repo), turn
+    assert tails >= 6
+
+
+def test_linking_everything_later_writes_no_record_of_the_tail_again(repo, index):
+    first = repo.commit("Start")
+    index.add(repo.path)
+    repo.pull(1, "Oil the winch")
+    assert (index.add(repo.path)["added"], has_a_tail(index)) == (2, True)
+    repo.tag("v1.0.0", first)
+    assert (index.add(repo.path)["updated"], has_a_tail(index)) == (1, False)
+
+
+def test_a_tail_is_linked_with_a_source_that_comes_later(repo, index, tmp_path):
+    repo.commit("Start")
+    index.add(repo.path)
+    newest = repo.commit("Oil the winch")
+    index.add(repo.path)
+    repo.git("clone", "--quiet", ".", tmp_path / "fork")
+    index.add(tmp_path / "fork")
+    assert (index.search("winch")["changes"], index.has(f"harbour:{newest}", "main")["has"]) == (1, True)
+    assert index.check() == []
+
+
+@pytest.mark.parametrize(("count", "expected"), [(3, True), (4, False)])
+def test_a_tail_has_a_limit(repo, local_index, monkeypatch, count, expected):
+    monkeypatch.setattr(limits, "TAIL_COMMITS", 3)
+    repo.commit("Start")
+    local_index.add(repo.path)
+    repo.commits([f"Step {number}" for number in range(count)])
+    local_index.add(repo.path)
+    assert has_a_tail(local_index) == expected
