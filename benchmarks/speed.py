@@ -3,6 +3,7 @@
 import argparse
 import shutil
 import statistics
+import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -12,10 +13,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from measure import (
+    COMMAND,
+    ENVIRONMENT,
     QUERIES,
     add_commits,
     commitdex,
     folder_mebibytes,
+    git,
     median_seconds,
     print_table,
     processor_seconds,
@@ -92,6 +96,7 @@ def run(repository: Path, scratch: Path, queries: list[str]) -> None:
     rows = [["first build", f"{build:.1f} s", f"{build / builds['stock Whoosh']:.2f} of stock Whoosh"]]
     rows += [[name, f"{1000 * took:.0f} ms", f"{share:.3f} of git"] for name, (took, share) in against_git.items()]
     rows += [[name, f"{1000 * took:.0f} ms", ""] for name, took in lineage.items()]
+    rows += _in_a_working_clone(repository, scratch / "working", lambda: seconds(grep, queries[0]))
     rows += _after_refreshes(repository, opened, index, queries, build)
     rows += [["memory of a build, all processes", f"{build_memory:.0f} MiB", ""]]
     rows += [["memory of a `search` command", f"{search_memory:.0f} MiB", ""]]
@@ -117,6 +122,38 @@ def _has_and_missing(opened: Index, ask: Callable[..., object]) -> dict[str, flo
     }
 
 
+def _in_a_working_clone(repository: Path, clone: Path, grep_seconds: Callable[[], float]) -> list[list[str]]:
+    """The first command after each of a day's events, as the median of five days."""
+    git(clone.parent, "clone", "--quiet", "--shared", "--no-checkout", str(repository), str(clone))
+    main, times = git(clone, "symbolic-ref", "HEAD").decode().strip(), dict[str, list[Timed]]()
+
+    def dex(*arguments: str) -> None:
+        subprocess.run([COMMAND, *arguments], cwd=clone, env=ENVIRONMENT, check=True, capture_output=True)
+
+    def first_after(event: str, *arguments: str) -> None:
+        took = seconds(dex, *arguments)
+        times.setdefault(f"in a clone, {event}", []).append(Timed(took, took / grep_seconds()))
+
+    build = seconds(dex, "status")
+    for day in range(5):
+        add_commits(clone, [f"Feed the marmoset on day {day}".encode()])
+        first_after("`search` after one commit", "search", "marmoset")
+        add_commits(clone, [f"Walk the marmoset on day {day}".encode()])
+        first_after("`has` after one commit", "has", "HEAD", "--in", "HEAD")
+        git(clone, "branch", f"topic-{day}", "HEAD~")
+        git(clone, "symbolic-ref", "HEAD", f"refs/heads/topic-{day}")
+        first_after("`search` after a switch", "search", "marmoset")
+        git(clone, "symbolic-ref", "HEAD", main)
+        add_commits(clone, [f"Count marmoset {number} on day {day}".encode() for number in range(100)])
+        git(clone, "update-ref", main.replace("heads", "remotes/origin"), "HEAD")
+        first_after("`search` after 100 commits", "search", "marmoset")
+        first_after("`search` with nothing new", "search", "marmoset")
+    return [
+        [event, f"{1000 * took:.0f} ms", f"{share:.2f} of git, {took / build:.3f} of a build"]
+        for event, (took, share) in zip(times, map(_median, times.values()), strict=True)
+    ]
+
+
 def _after_refreshes(repository: Path, opened: Index, index: Path, queries: list[str], build: float) -> list[list[str]]:
     messages = (f"{title}\n{body}".encode() for _, title, body in commits(repository) if not title.startswith("Merge"))
     recycled = list(islice(messages, 1100))
@@ -130,7 +167,7 @@ def _after_refreshes(repository: Path, opened: Index, index: Path, queries: list
     turns = [[median_seconds(21, each.search, query) for each in (unchanged, opened)] for query in queries]
     before, after = map(statistics.mean, zip(*turns, strict=True))
     return [
-        ["adding 100 commits", f"{hundred:.2f} s", f"{hundred / build:.1%} of a build"],
+        ["adding 100 commits that link everything again", f"{hundred:.2f} s", f"{hundred / build:.1%} of a build"],
         ["mean search after 200 refreshes of 5 commits", f"{1000 * after:.1f} ms", f"{after / before:.2f} of before"],
     ]
 

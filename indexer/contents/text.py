@@ -1,7 +1,7 @@
 """A file's code, without what copying and porting change: white space and comments."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import compress
 
 _STRINGS = rb""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
@@ -11,6 +11,7 @@ _TRIPLE = rb'"""(?:[^"]++|"(?!""))*+(?:""")?'
 _DOCSTRING = rb"(?:(?<=[\n\t])|(?<=  )|(?<=  r))" + _TRIPLE
 
 
+@cache
 def _up_to_a_comment(openers: bytes, kept: bytes, comment: bytes) -> re.Pattern[bytes]:
     """What is kept may hold a comment's sign. Text without openers is passed over at once, which is much faster."""
     return re.compile(rb"((?:[^%b]++|(?!%b)(?:%b|.))*+)(?:%b)?" % (openers, comment, kept, comment))
@@ -28,16 +29,16 @@ _FORMS = {
     "hs lua sql": (b"\"'-", _STRINGS, rb"--[^\n]*+"),
     "htm html svg xml xsl": (b"<", b"<", rb"<!--(?s:.*?)(?:-->|\Z)"),
 }
-_CODE = {ending: _up_to_a_comment(*form) for endings, form in _FORMS.items() for ending in endings.split()}
+_FORM_OF = {ending: form for endings, form in _FORMS.items() for ending in endings.split()}
 SPACES = b" \t\r\f\v"
 _SIGNS = b"{}()[];,"
 
 
 class Code:
     def __init__(self, path: str, data: bytes) -> None:
-        code = _CODE.get(path.replace("/", ".").rpartition(".")[2].lower())
+        form = _FORM_OF.get(path.replace("/", ".").rpartition(".")[2].lower())
         data = data.removeprefix(b"\xef\xbb\xbf")
-        self._plain = b"".join(code.findall(b"\n" + data)) if code else data
+        self._plain = b"".join(_up_to_a_comment(*form).findall(b"\n" + data)) if form else data
         # A line of brackets alone says nothing, and one style puts them where another does not.
         dense = self._plain.translate(None, SPACES)
         self.lines = list(compress(dense.split(b"\n"), dense.translate(None, _SIGNS).split(b"\n")))

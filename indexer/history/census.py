@@ -60,13 +60,14 @@ class Census:
             address, _, name = signature.partition(" ")
             by_address.setdefault(address, set()).add(name)
             counts[name] = counts.get(name, 0) + count
-
-        def likelihood(name: str) -> tuple[bool, bool, int, str]:
-            return " " in name, not name.islower(), counts[name], name
-
         by_spelling: dict[str, set[str]] = {}
         for names in by_address.values():
             for name in names:
                 by_spelling.setdefault(name.casefold(), set()).update(names if len(names) <= MOST_NAMES else [name])
-        chosen = {name: max(by_spelling[name.casefold()], key=likelihood) for name in counts}
+
+        def likelihood(name: str) -> tuple[bool, bool, int, str]:
+            return " " in name, not name.islower(), counts[name], name
+
+        likeliest = {spelling: max(names, key=likelihood) for spelling, names in by_spelling.items() if len(names) > 1}
+        chosen = {name: likeliest.get(name.casefold(), name) for name in counts}
         return {name: chosen[chosen[name]] for name in chosen}

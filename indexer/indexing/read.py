@@ -1,9 +1,10 @@
 """The first step of an update: reads what is new in one source."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -12,9 +13,10 @@ from ..history.table import EMPTY_TABLE
 from ..model.refs import Refs
 from ..sources.protocol import Source, State, Warn
 from .choices import Choices
-from .comparing import answer
 from .source_update import Progress, SourceUpdate, some
 from .tail_update import as_tail
+
+_LONG_READING = 5000
 
 
 def is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
@@ -61,8 +63,17 @@ def read(
         update = SourceUpdate(info, before, EMPTY_TABLE, dict.fromkeys(keys, -1))
     known = {} if reading.whole else before.comparisons
     update = replace(update, info=info, refs=refs, table=EMPTY_TABLE if reading.whole else update.table)
-    with update.taking(entries, workspace, progress):
+    with update.taking(entries, workspace, _with_total(progress, reading.total)):
         if reading.folder:
+            from .comparing import answer  # slow to load, and a small refresh never comes here
+
+            progress(name, "linking", 0, None)
             comparisons = answer(reading.folder, refs, update.structure, update.claims.open_questions(), known, warn)
             update.refs = replace(refs, comparisons=comparisons)
         yield update
+
+
+def _with_total(progress: Progress, count: Callable[[], int] | None) -> Progress:
+    """Only a long reading is worth the counting."""
+    total = cache(count) if count else lambda: None
+    return lambda name, stage, done, _: progress(name, stage, done, total() if done >= _LONG_READING else None)

@@ -44,6 +44,11 @@ def read_commits(
         yield from _with_what_paths_there_are(folder, rest, cut_off, warn)
 
 
+def count_commits(folder: Path, revisions: list[str]) -> int:
+    listed = "".join(f"{each}\n" for each in revisions)
+    return int(git.run(folder, "rev-list", "--count", "--ignore-missing", "--stdin", "--", stdin=listed))
+
+
 def _with_what_paths_there_are(
     folder: Path, rest: dict[str, Entry], cut_off: Collection[str], warn: Warn
 ) -> Iterator[Entry]:

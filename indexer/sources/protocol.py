@@ -20,6 +20,7 @@ class Reading(NamedTuple):
     entries: Iterator[Entry]
     whole: bool  # false when it holds only what the earlier refs did not reach
     folder: Path | None = None  # where git can read its files
+    total: Callable[[], int] | None = None  # counts the entries, which takes a moment
 
 
 class Source(Protocol):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Container
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from ..conventions.advisories import advisories_in
@@ -13,7 +13,7 @@ from ..history.packages import tag_prefixes
 from ..model.refs import Refs
 from . import git
 from .fragments import Fetch, with_fragments
-from .git_log import read_commits
+from .git_log import count_commits, read_commits
 from .main_branch import MainBranch, find_main_branch
 from .owners_files import OwnersFiles
 from .protocol import Reading, State, Warn
@@ -57,9 +57,10 @@ class Repository:
         # A local branch comes last, to win over a remote one of the same short name.
         branches = sorted((name for name in commits if name.startswith(_BRANCHES) or name == "HEAD"), reverse=True)
         order = sorted(commits, key=lambda name: (name != main.ref, not name.startswith("refs/"), name))
+        tags = {name.removeprefix(_TAGS): commit for name, commit in commits.items() if name.startswith(_TAGS)}
         refs = Refs(
             heads=list(dict.fromkeys(commits[name] for name in order)),
-            tags={name.removeprefix(_TAGS): commit for name, commit in commits.items() if name.startswith(_TAGS)},
+            tags=tags,
             branches={_short(name, commits): commits[name] for name in branches if not name.endswith("/HEAD")},
             default_branch=main.ref and _short(main.ref, commits),
             default_is_guess=main.is_guess,
@@ -69,14 +70,17 @@ class Repository:
         )
         if not self._has_trees:
             warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
+        elif earlier and self._has_the_same_owners(earlier):
+            refs = replace(refs, owners_version=earlier.owners_version, owners=earlier.owners)
         elif owners := self._owners_files():
             version, rules = owners.read(earlier, warn)
             refs = replace(refs, owners_version=version, owners=rules)
-        goes_on = earlier and _reading_conditions(earlier) == _reading_conditions(refs)
+        goes_on = earlier and _reads_alike(earlier, refs)
         revisions = [*refs.heads, *(f"^{head}" for head in (earlier.heads if earlier and goes_on else ()))]
         entries = read_commits(self.folder, revisions, set(refs.shallow), warn, with_paths=self._has_trees)
         entries = with_fragments(self.folder, entries, fetch, is_partial=self._is_partial)
-        return Reading(refs, entries if refs.heads else iter(()), whole=not goes_on, folder=self.folder)
+        count = partial(count_commits, self.folder, revisions)
+        return Reading(refs, entries if refs.heads else iter(()), not goes_on, self.folder, count)
 
     def missing_owners(self) -> list[str]:
         """The blobs of the main line's OWNERS files that a partial clone lacks. Comes after `inspect`."""
@@ -90,6 +94,15 @@ class Repository:
             found = {tag.strip(): advisories_in(text) for tag, text in zip(fields[::2], fields[1::2], strict=False)}
             return {tag: list(ids) for tag, ids in found.items() if ids}
         return {}
+
+    def _has_the_same_owners(self, earlier: Refs) -> bool:
+        """Quicker than listing every file. A partial clone may have fetched some since."""
+        if earlier.owners_version and self._main.ref and not (self._is_partial or earlier.is_partial):
+            with suppress(SourceError):  # the earlier commit is gone
+                ends = earlier.heads[0], self._commits[self._main.ref]
+                asked = ("diff-tree", "-r", "--name-only", *ends, "--", ":(top,glob)**/OWNERS")
+                return len(set(ends)) == 1 or not git.run(self.folder, *asked)
+        return False
 
     def _owners_files(self) -> OwnersFiles | None:
         with suppress(SourceError):  # a tree is missing, which reading the commits reports
@@ -111,9 +124,10 @@ class Repository:
         return MainBranch(declared) if declared in self._commits else find_main_branch(self.folder, self._commits)
 
 
-def _reading_conditions(refs: Refs) -> object:
+def _reads_alike(earlier: Refs, refs: Refs) -> bool:
     """Deepening gives known commits new parents, contents tell more, and a new package gives paths a new meaning."""
-    return refs.shallow, refs.is_partial, tag_prefixes(refs.tags)
+    has_same_packages = earlier.tags == refs.tags or tag_prefixes(earlier.tags) == tag_prefixes(refs.tags)
+    return has_same_packages and (earlier.shallow, earlier.is_partial) == (refs.shallow, refs.is_partial)
 
 
 def _short(branch: str, refs: Container[str]) -> str:

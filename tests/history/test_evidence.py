@@ -3,6 +3,7 @@
 import pytest
 
 from indexer.conventions.titles import bare_title
+from indexer.model.refs import Refs
 
 from ..support import DAY
 
@@ -115,3 +116,12 @@ def test_the_main_line_may_get_the_same_patch_twice(forked, index):
     forked.commit(TITLE, fix, on="release-1.0", authored=forked.clock - 3 * DAY)
     index.add(forked.path)
     assert [index.search(f"hash:{each} included:release-1.0")["total"] for each in (first, second)] == [1, 1]
+
+
+def test_format_2_knew_the_same_patch_by_a_number():
+    refs = Refs.from_bytes(b'{"patches": {"a": 7, "b": 7, "c": 8, "empty": 0}}')
+    assert {commit: set(each.relations) for commit, each in refs.comparisons.items()} == {
+        "a": {"a", "b"},
+        "b": {"a", "b"},
+        "c": {"c"},
+    }

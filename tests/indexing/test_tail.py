@@ -146,6 +146,43 @@ def test_a_working_day(repo, index, tmp_path, seed):
     assert tails >= 6
 
 
+FIX, TITLE = {"winch.c": "tighten();\n"}, "Keep the winch from slipping"
+
+
+@pytest.mark.parametrize(
+    ("older", "older_files", "newer", "days_later", "expected"),
+    [
+        ("Errand", {"rope.c": "coil();"}, "Other errand", 0, True),
+        (TITLE, {"rope.c": "coil();"}, TITLE, 0, False),
+        ("Errand\n\nBackport of #9", {"rope.c": "coil();"}, f"{TITLE} (#9)", 0, False),
+        (f"Errand\n\n* {TITLE}", {"rope.c": "coil();"}, TITLE, 0, False),
+        ("Errand (CVE-2099-0001)", {"rope.c": "coil();"}, f"{TITLE} (CVE-2099-0001)", 0, False),
+        ("Errand", FIX, TITLE, 89, False),
+        ("Errand", FIX, TITLE, 90, True),
+        ("Errand", {"rope.c": "coil();"}, 'Revert "Start"', 0, False),
+    ],
+)
+def test_what_touches_a_commit_of_a_release_line(repo, local_index, older, older_files, newer, days_later, expected):
+    repo.commit("Start", {"winch.c": "slack();\n"})
+    repo.git("branch", "release-1.0")
+    repo.commit(older, older_files, on="release-1.0", author=PEOPLE[-1])
+    local_index.add(repo.path)
+    repo.clock += days_later * DAY
+    repo.commit(newer, FIX)
+    local_index.add(repo.path)
+    assert has_a_tail(local_index) == expected
+
+
+def test_a_spelling_that_becomes_the_commonest_renames_older_commits(repo, local_index):
+    for author in (PEOPLE[0], PEOPLE[0], PEOPLE[2]):
+        repo.commit(f"Start {repo.clock}", author=author)
+    local_index.add(repo.path)
+    for _ in range(2):
+        repo.commit(f"Go on {repo.clock}", author=PEOPLE[2])
+    local_index.add(repo.path)
+    assert {record["person"] for record in everything(local_index).values()} == {"Ida Wrenn"}
+
+
 def test_linking_everything_later_writes_no_record_of_the_tail_again(repo, index):
     first = repo.commit("Start")
     index.add(repo.path)
@@ -174,3 +211,11 @@ def test_a_tail_has_a_limit(repo, local_index, monkeypatch, count, expected):
     repo.commits([f"Step {number}" for number in range(count)])
     local_index.add(repo.path)
     assert has_a_tail(local_index) == expected
+
+
+def test_an_owners_file_in_the_tail_labels_older_commits(repo, index):
+    repo.commit("Start", {"pkg/winch/a.go": "1"})
+    index.add(repo.path)
+    repo.commit("Own it", {"pkg/winch/OWNERS": "labels: [sig/deck]"})
+    index.add(repo.path)
+    assert index.search("start")["hits"][0]["inferred_sigs"] == ["deck"]

@@ -15,6 +15,7 @@ import click
 # C0 and C1 controls but tab and newline, and the marks that reorder text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "magenta": "35", "cyan": "36"}
+_WORK_AFTER = {"reading": 2, "writing": 0.3}  # as a multiple of that stage's own time, in a usual build
 _WIDEST, _BAR = 120, 20
 
 
@@ -95,6 +96,14 @@ class Screen:
             sys.stdout.flush()
 
 
+def time_left(stage: str, pace: float, done: int, total: int | None) -> str:
+    """`pace` is in seconds for a record."""
+    seconds = pace * (total - done + total * _WORK_AFTER.get(stage, 0)) if total else 0
+    if seconds < 1:
+        return ""
+    return f", about {round(seconds / 60)} minutes left" if seconds >= 90 else f", about {round(seconds)} s left"
+
+
 class ProgressLine:
     """One line that is redrawn on a terminal; elsewhere, a line now and then."""
 
@@ -106,17 +115,19 @@ class ProgressLine:
         self._redraws = sys.stderr.isatty()
         self._interval = 0.1 if self._redraws else 5.0
         self._shown_at = time.monotonic() - (self._interval if self._redraws else 0)
-        self._stage = ""
+        self._stage, self._started = "", dict[object, tuple[float, int]]()
 
     def __call__(self, name: str, stage: str, done: int, total: int | None) -> None:
         if self._heading:
             say(f"{self._heading}…")
             self._heading = ""
+        since, done_then = self._started.setdefault((name, stage, total), (time.monotonic(), done))
         if time.monotonic() - self._shown_at < self._interval and not (self._redraws and stage != self._stage):
             return
         self._shown_at, self._stage = time.monotonic(), stage
         amount = f" {done:,} of {total:,} records" if total else f" {done:,} records" if done else "…"
-        line = one_line(f"{name}: {stage}{amount}")
+        pace = (time.monotonic() - since) / (done - done_then) if done > done_then else 0
+        line = one_line(f"{name}: {stage}{amount}{time_left(stage, pace, done, total)}")
         if self._redraws:
             filled = _BAR * done // total if total else 0
             bar = f"[{'#' * filled:<{_BAR}}] " if total else ""
