@@ -11,7 +11,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?;])\s|\n\s*\n|\n(?=\s*[-*]|\S+:)")
 _QUOTED_BY_A_REVERT = re.compile(r'\b(?:revert|reapply):? ".*"', re.IGNORECASE)
 _COMPLETES = re.compile(r"\b(?:incomplete|insufficient|not (?:enough|sufficient|complete|fully))", re.IGNORECASE)
 _DENIES = re.compile(
-    r"(?:\bnot|n't|\bno) (?:\w+ ){0,2}(?:fix|address|patch|affect|vulnerable|appl[iy]|exploitable)"
+    r"(?:\bnot|n't|\bno) (?:\w+ ){0,2}(?:fix|address|patch|affect|vulnerable|applicable|apply to|exploitable)"
     r"|\b(?:un(?:fixed|patched|affected)|known issue|false positive|postpone|todo|still (?:vulnerable|affected|open))"
     r"|\b(?:ignore|suppress|silence|allow|skip)\w* (?:CVE|GHSA)-",
     re.IGNORECASE,
@@ -23,6 +23,8 @@ _RECALLS = re.compile(
 _FIXES = re.compile(
     r"\b(?:fix(?:es|ed|ing)?|address(?:es)?|resolves?|closes?|mitigates?):? (?:CVE|GHSA)-", re.IGNORECASE
 )
+# An id that is set apart labels the whole sentence, whatever words that uses for the flaw.
+_LABEL = re.compile(rf"[(\[]{_ID.pattern}[)\],]|^{_ID.pattern}:", re.IGNORECASE)
 
 # `names` may be the fix, or a later commit that remembers it.
 Stance = Literal["fixes", "names"]
@@ -51,7 +53,9 @@ def stances(title: str, note: str, body: str, paths: Sequence[str]) -> dict[str,
                 found |= dict.fromkeys(ids, "fixes")
             elif _DENIES.search(sentence):
                 denied.update(ids)
-            elif _FIXES.search(sentence) or (is_headline and not _RECALLS.search(sentence)):
+            elif _FIXES.search(sentence) or (
+                is_headline and (_LABEL.search(sentence) or not _RECALLS.search(sentence))
+            ):
                 found |= dict.fromkeys(ids, "fixes")
             elif not _RECALLS.search(sentence):
                 found = {**dict.fromkeys(ids, "names"), **found}
