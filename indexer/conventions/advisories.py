@@ -5,26 +5,27 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from .paths import product_files
+from .patterns import lazy_pattern
 
-_ID = re.compile(r"\b(?:CVE-[0-9]{4}-[0-9]{4,12}|GHSA(?:-[2-9cfghjmpqrvwx]{4}){3})\b", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s|\n\s*\n|\n(?=\s*[-*]|\S+:)")
-_QUOTED_BY_A_REVERT = re.compile(r'\b(?:revert|reapply):? ".*"', re.IGNORECASE)
-_COMPLETES = re.compile(r"\b(?:incomplete|insufficient|not (?:enough|sufficient|complete|fully))", re.IGNORECASE)
-_DENIES = re.compile(
+_ID = lazy_pattern(r"\b(?:CVE-[0-9]{4}-[0-9]{4,12}|GHSA(?:-[2-9cfghjmpqrvwx]{4}){3})\b", re.IGNORECASE)
+_SENTENCE_END = lazy_pattern(r"(?<=[.!?;])\s|\n\s*\n|\n(?=\s*[-*]|\S+:)")
+_QUOTED_BY_A_REVERT = lazy_pattern(r'\b(?:revert|reapply):? ".*"', re.IGNORECASE)
+_COMPLETES = lazy_pattern(r"\b(?:incomplete|insufficient|not (?:enough|sufficient|complete|fully))", re.IGNORECASE)
+_DENIES = lazy_pattern(
     r"(?:\bnot|n't|\bno) (?:\w+ ){0,2}(?:fix|address|patch|affect|vulnerable|applicable|apply to|exploitable)"
     r"|\b(?:un(?:fixed|patched|affected)|known issue|false positive|postpone|todo|still (?:vulnerable|affected|open))"
     r"|\b(?:ignore|suppress|silence|allow|skip)\w* (?:CVE|GHSA)-",
     re.IGNORECASE,
 )
-_RECALLS = re.compile(
+_RECALLS = lazy_pattern(
     r"\b(?:regress|br(?:oke|eak)|similar|unlike|introduced|caused by|(?:after|since|by|in|from|like) (?:the )?fix)",
     re.IGNORECASE,
 )
-_FIXES = re.compile(
+_FIXES = lazy_pattern(
     r"\b(?:fix(?:es|ed|ing)?|address(?:es)?|resolves?|closes?|mitigates?):? (?:CVE|GHSA)-", re.IGNORECASE
 )
 # An id that is set apart labels the whole sentence, whatever words that uses for the flaw.
-_LABEL = re.compile(rf"[(\[]{_ID.pattern}[)\],]|^{_ID.pattern}:", re.IGNORECASE)
+_LABEL = lazy_pattern(rf"[(\[]{_ID.pattern}[)\],]|^{_ID.pattern}:", re.IGNORECASE)
 
 # `names` may be the fix, or a later commit that remembers it.
 Stance = Literal["fixes", "names"]

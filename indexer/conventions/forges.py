@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from .patterns import lazy_pattern
+
 # The trailer that a mirror's commits carry, and the project whose hashes and PR numbers they then use.
 MIRROR_TRAILER = "Kubernetes-commit:"
 MIRRORED_PROJECT = "https://github.com/kubernetes/kubernetes"
@@ -31,7 +33,7 @@ FORGES = {
 }
 DEFAULT_FORGE = "github"
 
-_REMOTE = re.compile(
+_REMOTE = lazy_pattern(
     r"(?:(?P<web>https?)://(?:[^/]*@)?(?P<host>[\w.-]+(?::\d+)?)/"
     r"|(?:ssh|git|git\+ssh)://(?:[^/]*@)?(?P<ssh_host>[\w.-]+)(?P<port>:\d+)?/"
     r"|(?:[\w.-]+@)?(?P<scp_host>[\w.-]{2,}):(?!//)/?)"
@@ -44,14 +46,14 @@ _CLONE_ADDRESSES = (
     (r"((?!git(?:hub|lab)\b).+)/scm/([^/~]+)/([^/]+)", r"\1/projects/\2/repos/\3"),
     (r"([^/]+):7999/([^/~]+)/([^/]+)", r"\1/projects/\2/repos/\3"),  # Bitbucket Server's ssh port
 )
-_PAGE = re.compile(
+_PAGE = lazy_pattern(
     r"(?:https?://)?(?:www\.)?(?P<project>[\w-]+\.[\w.:-]+(?:/[\w.~%-]+){2,8}?)(?:/-)?/"
     r"(?:(?:pull/\d+/)?commits?/(?P<hash>[0-9a-fA-F]{4,64})"
     r"|(?:pulls?|pull-requests|pullrequest|merge_requests)/(?P<pr>[0-9]{1,9})"
     r"|issues/(?P<issue>[0-9]{1,9}))(?:[/?#.].*)?"
 )
 # A password may hold a slash, though a URL should spell that %2F.
-CREDENTIALS = re.compile(r"(?<=://)([^/\s:@]*:\S*(?=@[^/\s@]+/)|[^/\s]*)@")
+CREDENTIALS = lazy_pattern(r"(?<=://)([^/\s:@]*:\S*(?=@[^/\s@]+/)|[^/\s]*)@")
 
 
 class Page(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from typing import Any, NamedTuple
 
 from .kinds import HEADING_OF
+from .patterns import lazy_pattern
 
 _FOLDERS = r"(?:change(?:log)?s?(?:\.d)?|news(?:\.d|fragments)?|upcoming_changes|release[-_]?notes(?:\.d)?|unreleased)"
 # The first that fits gives the form.
@@ -17,21 +18,21 @@ _FORMS = {
     "blurb": r"Misc/NEWS\.d/next/(?P<section>[^/]+)/[0-9][^/]+\.rst",
     "scriv": r"changelog\.d/[0-9]{8}_[^/]+\.(?:md|rst)",
 }
-_PATH = re.compile("(?:^|/)(?:" + "|".join(f"(?P<{form}>{pattern})" for form, pattern in _FORMS.items()) + ")$")
+_PATH = lazy_pattern("(?:^|/)(?:" + "|".join(f"(?P<{form}>{pattern})" for form, pattern in _FORMS.items()) + ")$")
 SIGNS = ("hange", "HANGE", "news", "NEWS", "elease", ".chloggen")  # every such path has one
 
-_FRONT_MATTER = re.compile(r"\A---\n(.*?)^---$", re.DOTALL | re.MULTILINE)
-_FENCED = re.compile(r"^```release-note:?([\w-]*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-_HEADING = re.compile(r"^(?:#{1,6} (\w[\w ]{0,40})|(\w[\w ]{0,40})\n[-=.~]{3,})$", re.MULTILINE)
-_COMMENTS = re.compile(r"<!--(?:(?!<!--|-->).)*-->|^\.\.(?: (?![\w-]+::)[^\n]*)?$", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = lazy_pattern(r"\A---\n(.*?)^---$", re.DOTALL | re.MULTILINE)
+_FENCED = lazy_pattern(r"^```release-note:?([\w-]*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+_HEADING = lazy_pattern(r"^(?:#{1,6} (\w[\w ]{0,40})|(\w[\w ]{0,40})\n[-=.~]{3,})$", re.MULTILINE)
+_COMMENTS = lazy_pattern(r"<!--(?:(?!<!--|-->).)*-->|^\.\.(?: (?![\w-]+::)[^\n]*)?$", re.DOTALL | re.MULTILINE)
 # From reStructuredText to Markdown.
 _RST = (
-    (re.compile(r":[\w:-]{1,30}:`([^`<]{1,200}?)\s*<[^`]{1,200}>`"), r"\1"),
-    (re.compile(r":(?:issue|pr|pull|gh):`#?([0-9]{1,9})`"), r"#\1"),
-    (re.compile(r":[\w:-]{1,30}:`[~!.]*([^`]{1,200})`"), r"`\1`"),
-    (re.compile(r"(?<!`)`([^`<]{1,200}?)\s*<(https?://[^`>\s]{1,500})>`__?"), r"[\1](\2)"),
-    (re.compile(r"^ {0,8}\.\. code(?:-block)?::.*\n|(?<=:):$", re.MULTILINE), ""),
-    (re.compile(r"(?<!`)``([^`]{1,200})``(?!`)"), r"`\1`"),
+    (lazy_pattern(r":[\w:-]{1,30}:`([^`<]{1,200}?)\s*<[^`]{1,200}>`"), r"\1"),
+    (lazy_pattern(r":(?:issue|pr|pull|gh):`#?([0-9]{1,9})`"), r"#\1"),
+    (lazy_pattern(r":[\w:-]{1,30}:`[~!.]*([^`]{1,200})`"), r"`\1`"),
+    (lazy_pattern(r"(?<!`)`([^`<]{1,200}?)\s*<(https?://[^`>\s]{1,500})>`__?"), r"[\1](\2)"),
+    (lazy_pattern(r"^ {0,8}\.\. code(?:-block)?::.*\n|(?<=:):$", re.MULTILINE), ""),
+    (lazy_pattern(r"(?<!`)``([^`]{1,200})``(?!`)"), r"`\1`"),
 )
 
 

@@ -1,7 +1,8 @@
 """What projects call the kinds of change, and how a title gives its kind and area."""
 
-import re
 from typing import NamedTuple
+
+from .patterns import lazy_pattern
 
 # Headings of release notes in reading order, each with the names that mean it.
 HEADINGS = {
@@ -34,12 +35,12 @@ _TYPES = (
     "ci",
     "chore",
 )
-_CONVENTIONAL = re.compile(r"(?P<type>[A-Za-z]{2,12})(?:\((?P<scopes>[^()]{1,60})\))?(?P<bang>!)?: ")
-_AREAS = re.compile(r"([A-Za-z_.][\w./+-]{0,39}(?:, ?[\w./+-]{1,40}){0,3}): ")
+_CONVENTIONAL = lazy_pattern(r"(?P<type>[A-Za-z]{2,12})(?:\((?P<scopes>[^()]{1,60})\))?(?P<bang>!)?: ")
+_AREAS = lazy_pattern(r"([A-Za-z_.][\w./+-]{0,39}(?:, ?[\w./+-]{1,40}){0,3}): ")
 _NO_AREA = frozenset(
     ("wip", "revert", "backport", "cherry-pick", "fixup", "squash", "note", "todo", "rfc", "draft", "fixes")
 )
-_LINE_MARK = re.compile(r"\[[^\]]{0,40}\] ?")
+_LINE_MARK = lazy_pattern(r"\[[^\]]{0,40}\] ?")
 
 
 class Prefix(NamedTuple):

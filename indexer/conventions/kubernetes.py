@@ -2,9 +2,11 @@
 
 import re
 
+from .patterns import lazy_pattern
+
 BANNERS = ("Automatic merge from submit-queue", "Auto commit by PR queue bot")
 
-_HEADING = re.compile(
+_HEADING = lazy_pattern(
     r"[\s#*_]{0,8}(?:"
     r"(?P<note>release[ -]?notes?|does this pr introduce a user-facing change\??)"
     r"|what this pr does(?: ?/ ?why we need it)?|what type of pr is this\??"
@@ -14,7 +16,7 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 # They stand outside a comment in old templates, and in comments whose end an author deleted.
-_HINT = re.compile(
+_HINT = lazy_pattern(
     r"(?:<!-- {1,4}|[0-9]\. |\* )?(?:"
     r"Thanks for sending a pull request|Steps to write your release note|Write your release note:"
     r"|If this is your first time, |If you want \*faster\* PR reviews|Follow the instructions for (?:writing|\[label)"

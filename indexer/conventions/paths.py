@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
+from .patterns import lazy_pattern
+
 _KINDS = {
     "vendored": r"(?:^|/)(?:_?vendor(?:ed)?|third[-_]?party|3rd[-_]?party|node_modules|bower_components|Godeps)/",
     "lock file": r"(?:^|/)(?:[^/]+\.lock|(?:package|pnpm|npm)-(?:lock|shrinkwrap)\.(?:json|yaml)|go\.(?:work\.)?sum"
@@ -11,7 +13,7 @@ _KINDS = {
     "generated": r"(?:\.min\.(?:js|css)|\.(?:js|css)\.map|\.pb(?:\.gw)?\.(?:go|cc|h)|_pb2(?:_grpc)?\.pyi?"
     r"|\.designer\.cs|[._]generated\.\w+)$|(?:^|/)(?:zz_generated[^/]*$|__generated__/)",
 }
-_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _KINDS.items()}
+_PATTERNS = {kind: lazy_pattern(pattern) for kind, pattern in _KINDS.items()}
 # GitHub's and GitLab's names in .gitattributes. Unsetting one brings a file back.
 ATTRIBUTES = {"linguist-vendored": "vendored", "linguist-generated": "generated", "gitlab-generated": "generated"}
 
@@ -20,22 +22,22 @@ def kind_by_name(path: str) -> str | None:
     return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(path)), None)
 
 
-_TEST = re.compile(
+_TEST = lazy_pattern(
     r"(?:^|/)(?:(?:\w+[-_])?tests?|__tests__|testdata|testsuite|spec|e2e|fixtures)/|^testing/"
     r"|(?:^|/)(?:test_[^/]*|conftest\.py|[^/]*(?:[_.](?:test|spec)|(?-i:Tests?))\.\w+)$",
     re.IGNORECASE,
 )
-_DOCUMENT = re.compile(
+_DOCUMENT = lazy_pattern(
     r"\.(?:md|mdx|rst|adoc|pod|[1-8])$|(?:^|/)(?:[^/]*(?:changelog|release[-_]?notes)[^/]*"
     r"|(?:news|changes|history|thanks|authors|contributors|credits|security|readme|todo|version)(?:\.txt)?)$",
     re.IGNORECASE,
 )
 # A folder of such a name may also be a module.
-_DOCUMENT_FOLDER = re.compile(
+_DOCUMENT_FOLDER = lazy_pattern(
     r"(?:^|/)(?:docs?|documentation|man|changelogs?(?:\.d)?|changes|release-?notes|releases|news(?:fragments)?)/",
     re.IGNORECASE,
 )
-_SOURCE = re.compile(r"\.(?:c|cc|cpp|cs|go|h|hpp|java|js|jsx|kt|php|py|rb|rs|swift|ts|tsx)$")
+_SOURCE = lazy_pattern(r"\.(?:c|cc|cpp|cs|go|h|hpp|java|js|jsx|kt|php|py|rb|rs|swift|ts|tsx)$")
 
 
 def product_files(paths: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ A pattern's groups are `number`, `handle`, `branch` and `title`, where the messa
 import re
 from typing import NamedTuple
 
+from .patterns import lazy_pattern
 from .versions import MAIN_BRANCHES, RELEASE_BRANCH
 
 
@@ -16,15 +17,15 @@ class MergeForm(NamedTuple):
 
 
 def _form(subject: str, forge: str | None = None, body: str | None = None) -> MergeForm:
-    return MergeForm(re.compile(subject), forge, re.compile(body, re.MULTILINE) if body else None)
+    return MergeForm(lazy_pattern(subject), forge, lazy_pattern(body, re.MULTILINE) if body else None)
 
 
 _NUMBER = "(?P<number>[0-9]{1,9})"
 _MERGE_REQUEST = rf"(?:[\w./-]*!|<?https?://\S{{1,300}}/merge_requests/){_NUMBER}"
 
 # GitHub's subject for the fix of an advisory, which is made in a private fork and has no number.
-PRIVATE_FIX = re.compile(r"Merge (?:commit from fork|pull request from GHSA-[\w-]+)")
-MERGE_TAGS = re.compile(r"(?:\[[^\]]{1,40}\] ){0,3}")  # `[skip ci] Merge pull request …`
+PRIVATE_FIX = lazy_pattern(r"Merge (?:commit from fork|pull request from GHSA-[\w-]+)")
+MERGE_TAGS = lazy_pattern(r"(?:\[[^\]]{1,40}\] ){0,3}")  # `[skip ci] Merge pull request …`
 MERGE_STARTS = ("Merge", "Auto merge", "Rollup merge", "Pull request #")
 MERGES = (
     _form(rf"Merge pull request #{_NUMBER} in \S+ from (?P<branch>\S+) to \S+", "bitbucket-server"),
@@ -53,18 +54,18 @@ MERGES = (
     _form(r'Merge "(?P<title>.+)"(?: into \S+)?'),
 )
 # bors merges several at once. Each number belongs to the parent in the same place.
-BATCH = re.compile(r"Merge(?: #[0-9]{1,9}){2,200}")
+BATCH = lazy_pattern(r"Merge(?: #[0-9]{1,9}){2,200}")
 
 # At the subject's end. A backport keeps its origin's, and adds its own.
-SUFFIX = re.compile(rf" ?\((?:#|(?i:gh)-|[\w./-]{{0,200}}!){_NUMBER}\)\.?$")
+SUFFIX = lazy_pattern(rf" ?\((?:#|(?i:gh)-|[\w./-]{{0,200}}!){_NUMBER}\)\.?$")
 
 # Lines by which a commit that was squashed or rebased names its pull request.
 _PULL_URL = rf"<?https?://\S{{1,300}}/pull/{_NUMBER}"
 TRAILERS = (
-    (re.compile(rf"^(?:See merge request|Part-of:) {_MERGE_REQUEST}", re.MULTILINE), "gitlab"),
-    (re.compile(rf"^Reviewed-on: https?://\S{{1,300}}/pulls/{_NUMBER}", re.MULTILINE), "gitea"),
+    (lazy_pattern(rf"^(?:See merge request|Part-of:) {_MERGE_REQUEST}", re.MULTILINE), "gitlab"),
+    (lazy_pattern(rf"^Reviewed-on: https?://\S{{1,300}}/pulls/{_NUMBER}", re.MULTILINE), "gitea"),
     (
-        re.compile(
+        lazy_pattern(
             rf"^(?:(?:PR-URL:|Pull[ -]Request(?: resolved)?:|\(Merged from) {_PULL_URL}"
             rf"|(?:GitHub-Pull-Request: [\w./-]*|PR Close |Closes (?=#[0-9]+ from \S+/))#(?P<other>[0-9]{{1,9}}))",
             re.MULTILINE,
@@ -75,15 +76,15 @@ TRAILERS = (
 TRAILER_SIGNS = ("merge_requests/", "See merge request", "/pull", "Pull-Request", "PR Close", "Closes #")
 
 # Where maintainers push by hand, `Closes` on a line of its own names the pull request, and `Fixes` the issue.
-CLOSES_LINE = re.compile(
+CLOSES_LINE = lazy_pattern(
     r"^[Cc]loses:? (?:#|(?P<url>https?://\S{1,300}/pull/))(?P<number>[0-9]{1,9})\.?\s*$", re.MULTILINE
 )
-FIXES_LINE = re.compile(r"^Fixes:? (?:#|https?://\S{1,300}/issues/)[0-9]", re.MULTILINE)
+FIXES_LINE = lazy_pattern(r"^Fixes:? (?:#|https?://\S{1,300}/issues/)[0-9]", re.MULTILINE)
 
 # Lines of a merge that stand where its title would: a trailer, and Bitbucket Server's heading of its commits.
-NO_TITLE = re.compile(r"[\w-]+-by: |\* commit '[0-9a-f]+':$", re.IGNORECASE)
+NO_TITLE = lazy_pattern(r"[\w-]+-by: |\* commit '[0-9a-f]+':$", re.IGNORECASE)
 
-_MERGED_REF = re.compile(r"Merge (?:(?P<tag>tag )|(?:remote[- ]tracking )?branch )?'?(?P<ref>[^\s']+)'?")
+_MERGED_REF = lazy_pattern(r"Merge (?:(?P<tag>tag )|(?:remote[- ]tracking )?branch )?'?(?P<ref>[^\s']+)'?")
 
 
 def merges_a_line(subject: str) -> bool:

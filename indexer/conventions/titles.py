@@ -2,23 +2,24 @@
 
 import re
 
+from .patterns import lazy_pattern
 from .pulls import SUFFIX
 
 _PICK = r"(?:(?:automated|manual(?:ly)?) )?(?:back-?port(?:ed|ing)?|cherry[ -]?pick(?:ed|ing)?)"
 _LINE = r"(?:(?:release|stable)[-/ ]?)?v?[0-9]+\.[0-9x.]+"
-_BEFORE = re.compile(
+_BEFORE = lazy_pattern(
     rf"(?:\[[^\]]{{0,60}}(?:[0-9]\.[0-9x]|stable|release|backport|pick|patch|[0-9](?=\]))[^\]]{{0,60}}\]:?"
     rf"|\({_LINE}\):?|{_LINE}(?::| -)|{_PICK}(?: of)?(?: (?:pr )?#[0-9]+)?(?: (?:to|on|for) {_LINE})?(?::| -|(?= )))\s*"
 )
-_AFTER = re.compile(rf"(?:[(\[](?:{_PICK}[^()\[\]]{{0,60}}|(?:for )?{_LINE})[)\]]|\.)\s*$")
+_AFTER = lazy_pattern(rf"(?:[(\[](?:{_PICK}[^()\[\]]{{0,60}}|(?:for )?{_LINE})[)\]]|\.)\s*$")
 _LONGEST = 300
 # Such a title comes back every few months, each time for other contents.
-_CHORE = re.compile(
+_CHORE = lazy_pattern(
     r"(?:[\w/.*, ()-]{1,30}: )?"
     r"(?:update|updated|updating|bump|sync|refresh|regenerate|re-?run|run|prepare|import|imported)\b\D*"
 )
 # The title of a change that comes back after a revert, around the title that it had.
-RELAND = re.compile(
+RELAND = lazy_pattern(
     r"(?:re-?land|re-?apply|re-?submit|re-?commit|re-?do|un-?revert|roll[ -]?forward"
     r"|(?:add|bring) back)(?: of)?\b:? *(.+)"
 )

@@ -4,6 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from .patterns import lazy_pattern
+
 # Tried in turn, since a prefix can hold digits: `s3-v1.2.0`, `curl-8_4_0`, `2024-01-31`, `v245`.
 _NUMBERS = tuple(
     map(
@@ -16,7 +18,7 @@ _NUMBERS = tuple(
         ),
     )
 )
-_PREFIX_END = re.compile(r"(?:(?:^|[-_/@ ])(?:v|ver|version|rel|release|releases|tags?))*[-_/@.]*$")
+_PREFIX_END = lazy_pattern(r"(?:(?:^|[-_/@ ])(?:v|ver|version|rel|release|releases|tags?))*[-_/@.]*$")
 _STABLE_WORDS = frozenset(("final", "release", "ga", "stable", "lts", "post", "p", "patch", "hotfix", "sp"))
 # In the order in which they come.
 _EARLY_WORDS = (
@@ -29,18 +31,18 @@ _EARLY_WORDS = (
 _STAGES = {word: stage for stage, words in enumerate(_EARLY_WORDS) for word in words}
 _STABLE = len(_EARLY_WORDS)
 # Before the number, as in `rc-8_22_0-1`. Most of those words can also end a package's name: `jest-snapshot`.
-_EARLY_PREFIX = re.compile(r"(?:.*[-/](?=rc|alpha|beta))?(rc|alpha|beta|pre|prerelease|nightly|snapshot|dev)")
-_PATCH_LETTERS = re.compile("[a-z]|z[a-z]")  # 1.1.1w
+_EARLY_PREFIX = lazy_pattern(r"(?:.*[-/](?=rc|alpha|beta))?(rc|alpha|beta|pre|prerelease|nightly|snapshot|dev)")
+_PATCH_LETTERS = lazy_pattern("[a-z]|z[a-z]")  # 1.1.1w
 
 _BRANCH_WORDS = r"(?:releases?|rel|stable|maint(?:enance)?|support|lts|series|unmaintained)"
 _BRANCH_NUMBER = r"v?[0-9]+(?:[._-][0-9]+)*(?:[._-][xy*])*"
-RELEASE_BRANCH = re.compile(
+RELEASE_BRANCH = lazy_pattern(
     rf"{_BRANCH_WORDS}[-_/]?{_BRANCH_NUMBER}|{_BRANCH_NUMBER}[-_](?:{_BRANCH_WORDS}|branch)"
     r"|v?[0-9]+(?:\.[0-9]+)*\.[0-9xy]+|v[0-9]{1,3}|stable/[\w.-]+|stable|maint",
     re.IGNORECASE,
 )
 # Where a release branch is named by a word, such as `unmaintained/yoga`.
-BRANCH_FOLDER = re.compile(rf"{_BRANCH_WORDS}/(?=[\w.]+$)", re.IGNORECASE)
+BRANCH_FOLDER = lazy_pattern(rf"{_BRANCH_WORDS}/(?=[\w.]+$)", re.IGNORECASE)
 MAIN_BRANCHES = ("main", "master", "trunk", "develop")
 LIKELY_MAIN_BRANCHES = ("unstable", "mainline", "default", "development", "devel", "dev")  # where none of those is
 REMOTES = ("upstream/", "origin/")  # whose branches count as the project's own, the likelier first

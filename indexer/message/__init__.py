@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ..conventions.advisories import advisories_in
 from ..conventions.forges import MIRROR_TRAILER
 from ..conventions.kubernetes import is_banner
+from ..conventions.patterns import lazy_pattern
 from ..conventions.pulls import NO_TITLE, PRIVATE_FIX
 from ..model.record import number_for
 from .labels import Labels, read_labels
@@ -14,10 +15,10 @@ from .references import Closings, References, read_closings, read_references
 from .sections import split_sections
 from .subject import Pull, batch_numbers, read_pull
 
-_ESCAPES = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-_CO_AUTHOR = re.compile(r"^co-authored-by: {0,3}(\S.{0,200})", re.IGNORECASE | re.MULTILINE)
-TRAILER = re.compile(rf"{MIRROR_TRAILER} *([0-9a-fA-F]{{7,64}})\s*")
+_ESCAPES = lazy_pattern(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+_CONTROLS = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f]")
+_CO_AUTHOR = lazy_pattern(r"^co-authored-by: {0,3}(\S.{0,200})", re.IGNORECASE | re.MULTILINE)
+TRAILER = lazy_pattern(rf"{MIRROR_TRAILER} *([0-9a-fA-F]{{7,64}})\s*")
 
 
 class Message(NamedTuple):

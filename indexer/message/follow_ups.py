@@ -1,7 +1,6 @@
 """The phrases by which a message says that it mends an earlier change. Any other mention is no link."""
 
-import re
-
+from ..conventions.patterns import lazy_pattern
 from .mentions import FLAGS, every_pull
 
 _FAULT = (
@@ -20,20 +19,20 @@ _HASH = r"(?:https?://\S{1,200}/commit/)?\b[0-9a-f]{7,64}\b"
 _PULL = r"(?:https?://\S{1,200}/(?:pulls?|merge_requests)/|(?:[\w.-]{1,100}/[\w.-]{1,100})?[#!]|GH-)[0-9]{1,9}\b"
 _NOUN = r"(?:(?:the |my )?(?:previous |recent |earlier )?(?:commits?|prs?|pull requests?|changes?|fix(?: in)?):? )?"
 _NAME = rf"{_NOUN}[(`\[]?(?:{_HASH}|{_PULL})[)`\]]?"
-_MENDS = re.compile(
+_MENDS = lazy_pattern(
     rf"\b(?:(?:{_PHRASE}):? ?|(?:{_HASH_PHRASE}):? (?={_NOUN}{_HASH}))"
     rf"(?P<names>{_NAME}(?:,? (?:and |& )?{_NAME}){{0,20}})",
     FLAGS,
 )
-_BLAMED = re.compile(
+_BLAMED = lazy_pattern(
     rf"(?P<names>(?<![\w/#])(?:{_HASH}|{_PULL}))[)`]?(?: \([^()]{{1,200}}\))?,? "
     r"(?:which |has |had |accidentally |also ){0,2}(?:broke\b|regressed\b|(?:introduce[ds]|cause[ds]) "
     rf"(?:[a-z-]+ ){{0,3}}?(?:{_FAULT}|crash|leak|race|issue|problem))",
     FLAGS,
 )
-_ANY_HASH = re.compile(r"(?:^|(?<=[ (`\[])|(?<=/commit/))[0-9a-f]{7,64}\b", FLAGS)
+_ANY_HASH = lazy_pattern(r"(?:^|(?<=[ (`\[])|(?<=/commit/))[0-9a-f]{7,64}\b", FLAGS)
 # Apart, and each led by a plain class, since `re` then skips ahead quickly.
-_HAS_NUMBER, _HAS_HASH = re.compile(r"[#!/-][0-9]"), re.compile(r"[0-9a-f][0-9a-f]{6}")
+_HAS_NUMBER, _HAS_HASH = lazy_pattern(r"[#!/-][0-9]"), lazy_pattern(r"[0-9a-f][0-9a-f]{6}")
 _SIGNS = (
     *("fix", "follow", "introduc", "regress", "brok", "caus", "missed", "overl", "forgot", "brought", "bug", "break"),
     *("mistake", "typo", "oversi", "omiss", "flaw", "fall", "left", "mend", "addend", "correct"),

@@ -3,16 +3,17 @@
 import re
 from typing import NamedTuple
 
+from ..conventions.patterns import lazy_pattern
 from ..model.qualifiers import label_name
 
 _SIGNS = ("/sig", "/kind", "/area")
-_COMMAND = re.compile(r"^[ \t]{0,3}/(remove-)?(sig|kind|area)[ \t]++(.+)", re.MULTILINE | re.IGNORECASE)
-_MENTION = re.compile(r"@kubernetes/sig-([a-z][a-z0-9-]{0,63})", re.IGNORECASE)
-_TEAM_SUFFIX = re.compile(
+_COMMAND = lazy_pattern(r"^[ \t]{0,3}/(remove-)?(sig|kind|area)[ \t]++(.+)", re.MULTILINE | re.IGNORECASE)
+_MENTION = lazy_pattern(r"@kubernetes/sig-([a-z][a-z0-9-]{0,63})", re.IGNORECASE)
+_TEAM_SUFFIX = lazy_pattern(
     r"-(?:pr-reviews?|api-reviews?|misc|bugs|feature-requests|proposals|test-failures|maintainers|members|leads"
     r"|approvers|reviewers|admins)$"
 )
-_NAME = re.compile(r"[a-z0-9][a-z0-9./_-]{0,63}")
+_NAME = lazy_pattern(r"[a-z0-9][a-z0-9./_-]{0,63}")
 _MOST_NAMES_A_LINE = 4  # more is a sentence
 
 

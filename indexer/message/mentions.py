@@ -2,6 +2,8 @@
 
 import re
 
+from ..conventions.patterns import lazy_pattern
+
 FLAGS = re.IGNORECASE | re.MULTILINE
 LINE_START = r"(?:^[ *\[(-]{0,4}|(?<=[.\]:]) )"
 
@@ -13,7 +15,7 @@ ISSUE = rf"(?:{_SITE}/({_REPOSITORY})(?:/-)?/issues/|({_REPOSITORY})?#|GH-){_DIG
 PULLS = rf"(?P<pulls>(?:{PULL}[ ,&+]{{0,3}}(?:and )?){{1,100}})"
 HASH = r"(?:commit\s|https?://\S{1,200}/commit/)?([0-9a-f]{7,64})\b"
 
-_ONE_PULL = re.compile(PULL, re.IGNORECASE)
+_ONE_PULL = lazy_pattern(PULL, re.IGNORECASE)
 
 
 def spelled(matches: list[tuple[str, str, str]]) -> tuple[str, ...]:

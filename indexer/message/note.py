@@ -3,29 +3,30 @@
 import re
 
 from ..conventions.kubernetes import is_hint
+from ..conventions.patterns import lazy_pattern
 
-FENCE = re.compile(
+FENCE = lazy_pattern(
     r"(?:`{3,9}|~{3,9}) {0,3}/?(?:dev-|devel-)?(?:relea[st]e[ _-]?notes?|relnotes?|release$)"
     r"(?P<label>-action-required|-experimental|-needed|-label-needed)?[-:\\]?(?P<rest>.*)",
     re.IGNORECASE,
 )
-_NONE = re.compile(
+_NONE = lazy_pattern(
     r"(?:releasenotes?)?(?:(?:none?)+|na|no|notes?|tb[ad]|todo|wip|nope|nil|null|nothing|empty|notapplicable|(?:not|none)(?:needed|required)"
     r"|no(?:releasenotes?|userfacingchanges?)(?:is|are)?(?:needed|required|necessary)?|)"
 )
-_NONE_WITH_REASON = re.compile(r"(?:none|n/a)(?: ?\([^()\n]*\)\.?| [-\u2013\u2014] .*)|n/a, .*", re.IGNORECASE)
-_ACTION = re.compile(r"(?<!\bno )(?<!\bno user )(?<!\bno further )\bactions?[ _-](?:is )?required", re.IGNORECASE)
-_COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
-_NOT_LETTERS = re.compile(r"[\W_]+")
+_NONE_WITH_REASON = lazy_pattern(r"(?:none|n/a)(?: ?\([^()\n]*\)\.?| [-\u2013\u2014] .*)|n/a, .*", re.IGNORECASE)
+_ACTION = lazy_pattern(r"(?<!\bno )(?<!\bno user )(?<!\bno further )\bactions?[ _-](?:is )?required", re.IGNORECASE)
+_COMMENT = lazy_pattern(r"<!--(?:(?!<!--|-->).)*-->", re.DOTALL)
+_NOT_LETTERS = lazy_pattern(r"[\W_]+")
 
 
 # It runs up to the next footer.
-_BREAKING = re.compile(
+_BREAKING = lazy_pattern(
     r"^BREAKING[ -]CHANGES?:\s*(\S.*?)"
     r"(?=^(?:[\w-]+-[\w-]+: |(?i:refs?|closes|fixes|resolves):? \S*#|BREAKING|\(cherry)|\Z)",
     re.MULTILINE | re.DOTALL,
 )
-_STRAY_FENCE = re.compile(r"`{2,9} ?(?:release-notes?)?|~{3,9}")
+_STRAY_FENCE = lazy_pattern(r"`{2,9} ?(?:release-notes?)?|~{3,9}")
 
 
 def breaking_change(body: str) -> str | None:

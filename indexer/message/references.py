@@ -4,57 +4,58 @@ import re
 from typing import NamedTuple
 
 from ..conventions import pulls
+from ..conventions.patterns import lazy_pattern
 from .follow_ups import read_mended
 from .mentions import FLAGS, HASH, ISSUE, LINE_START, PULLS, every_pull, hashes_in, pulls_in, spelled
 from .subject import Pull, suffix_numbers
 
-_ONE_ISSUE = re.compile(ISSUE, FLAGS)
-_CLOSES = re.compile(rf"(?<![\w/-])(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?[ \t]{{0,3}}{ISSUE}", FLAGS)
-_CLOSES_LIST = re.compile(
+_ONE_ISSUE = lazy_pattern(ISSUE, FLAGS)
+_CLOSES = lazy_pattern(rf"(?<![\w/-])(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?[ \t]{{0,3}}{ISSUE}", FLAGS)
+_CLOSES_LIST = lazy_pattern(
     r"(?<![\w/-])(?:clos(?:e[sd]?|ing)|fix(?:e[sd]|ing)?|resolv(?:e[sd]?|ing)|implement(?:s|ed|ing)?):? {1,3}"
     rf"(?:(?:issues? )?{ISSUE} ?,? ?(?:and )?){{1,100}}",
     FLAGS,
 )
-_CLOSES_BUG = re.compile(r"^(?:closes|fixes)[- ]bug:? {0,3}(?:lp ?)?#?([0-9]{1,9})\b", FLAGS)
+_CLOSES_BUG = lazy_pattern(r"^(?:closes|fixes)[- ]bug:? {0,3}(?:lp ?)?#?([0-9]{1,9})\b", FLAGS)
 
 _PICK_SIGNS = ("pick", "backport", "back-port", "back port", "upstream", "x-original")
 _PICK = r"(?:cherry[ _-]?pick|back[ -]?port)"
-_PICK_BRANCH = re.compile(rf"{_PICK}(?:-of|(?=-[0-9]{{1,9}}-to-))((?:-#?[0-9]{{1,9}}(?=-|$))+)", re.IGNORECASE)
-_HASH_BRANCH = re.compile(r"cherry-pick-([0-9a-f]{8})(?:-[0-9]+)?")  # GitLab's
-_LOOSE_PICK_BRANCH = re.compile(
+_PICK_BRANCH = lazy_pattern(rf"{_PICK}(?:-of|(?=-[0-9]{{1,9}}-to-))((?:-#?[0-9]{{1,9}}(?=-|$))+)", re.IGNORECASE)
+_HASH_BRANCH = lazy_pattern(r"cherry-pick-([0-9a-f]{8})(?:-[0-9]+)?")  # GitLab's
+_LOOSE_PICK_BRANCH = lazy_pattern(
     rf"{_PICK}s?[_/-]?(?:pr[_-]?)?#?([0-9]{{3,9}})(?![0-9a-z.])|{_PICK}s?/.*/pr-([0-9]{{1,9}})$", re.IGNORECASE
 )
-_PICK_TEXT = re.compile(
+_PICK_TEXT = lazy_pattern(
     rf"(?:{LINE_START}|\()(?:this (?:pr )?(?:is (?:an? |the )?)?)?(?:(?:automated|manual|minimal|batch)(?:ly)? )?"
     rf"{_PICK}(?:s|ed|ing)?(?:[- ](?:of|from|for))?:? (?:prs? |pull request |merge request )?{PULLS}",
     FLAGS,
 )
-_PICK_TAG = re.compile(r"\[PR #([0-9]{1,9})/[0-9a-f]+ backport\]")  # patchback
-_LISTED_PICK = re.compile(r" #([0-9]{1,9}): ")
-_BARE_PICK = re.compile(rf"{_PICK}(?:ing)? (?:of )?(?:pr )?([0-9]{{3,9}})(?![\w.])", re.IGNORECASE)
-_PICKED_HASH = re.compile(
+_PICK_TAG = lazy_pattern(r"\[PR #([0-9]{1,9})/[0-9a-f]+ backport\]")  # patchback
+_LISTED_PICK = lazy_pattern(r" #([0-9]{1,9}): ")
+_BARE_PICK = lazy_pattern(rf"{_PICK}(?:ing)? (?:of )?(?:pr )?([0-9]{{3,9}})(?![\w.])", re.IGNORECASE)
+_PICKED_HASH = lazy_pattern(
     rf"(?:{LINE_START}|\()(?:this is (?:an? )?)?(?:(?:manual(?:ly)?|clean) )?"
     rf"(?:{_PICK}(?:ed)?(?:[- ](?:from|of))?:?|upstream[- ]commit:?|x-original-commit:)\s{{1,3}}{HASH}"
     r"|^commit ([0-9a-f]{7,64}) upstream|\A\S{0,20}backports?/[^\s/]{1,40}/([0-9a-f]{40})\b",
     FLAGS,
 )
-_LISTED_TITLE = re.compile(r"^\* (\S.{0,300})$", re.MULTILINE)
-_AREA_TITLES = re.compile(r"(?:[a-z][\w/*., -]{0,40}: ?\w.{0,300}(?:\n+|\Z)){2,100}")
-_CHANGE_ID = re.compile(r"^Change-Id: (I[0-9a-f]{8,40})\s*$", re.MULTILINE)
+_LISTED_TITLE = lazy_pattern(r"^\* (\S.{0,300})$", re.MULTILINE)
+_AREA_TITLES = lazy_pattern(r"(?:[a-z][\w/*., -]{0,40}: ?\w.{0,300}(?:\n+|\Z)){2,100}")
+_CHANGE_ID = lazy_pattern(r"^Change-Id: (I[0-9a-f]{8,40})\s*$", re.MULTILINE)
 
-_REVERT_BRANCH = re.compile(r"revert[_-]?(?:pr-)?#?([0-9]{1,9})(?:-[^0-9]|-[0-9]+-|$)", re.IGNORECASE)
+_REVERT_BRANCH = lazy_pattern(r"revert[_-]?(?:pr-)?#?([0-9]{1,9})(?:-[^0-9]|-[0-9]+-|$)", re.IGNORECASE)
 _REVERT = rf"{LINE_START}(?:this (?:pr |commit |change )?)?(?:manually )?revert(?:s|ing)?:? (?:of |back )?"
-_REVERT_TEXT = re.compile(rf"{_REVERT}(?:prs? |pull request |merge request )?{PULLS}", FLAGS)
-_REVERTED_HASH = re.compile(rf"{_REVERT}{HASH}", FLAGS)
-_REVERTED_TO = re.compile(r"reversing\schanges made to ([0-9a-f]{7,64})")
-_REVERT_TITLE = re.compile(
+_REVERT_TEXT = lazy_pattern(rf"{_REVERT}(?:prs? |pull request |merge request )?{PULLS}", FLAGS)
+_REVERTED_HASH = lazy_pattern(rf"{_REVERT}{HASH}", FLAGS)
+_REVERTED_TO = lazy_pattern(r"reversing\schanges made to ([0-9a-f]{7,64})")
+_REVERT_TITLE = lazy_pattern(
     r"(?:\[[^\]]{1,40}\] ?){0,3}"
     r"(?:revert(?:(?P<scope>\([^()]{1,60}\))!?:|(?:s|ed|ing)?\b!?:?)|reapply(?= \")) ?(?P<rest>.*)",
     re.IGNORECASE,
 )
-_SQUASHED_REVERT = re.compile(r'^\* (?:Revert "(Revert ")?|(Reapply "))', re.MULTILINE)
+_SQUASHED_REVERT = lazy_pattern(r'^\* (?:Revert "(Revert ")?|(Reapply "))', re.MULTILINE)
 _RELAND_SIGNS = ("reland", "re-land", "reappl", "re-appl", "submit", "nrevert", "n-revert")
-_RELANDS = re.compile(
+_RELANDS = lazy_pattern(
     rf"{LINE_START}(?:this (?:pr |commit |change )?(?:is an? )?)?(?:re-?(?:land|appl(?:y|ie)|submit)|un-?revert)s?:? "
     rf"(?:of )?(?:(?:prs? )?{PULLS}|(?:commit )?(?P<hash>[0-9a-f]{{7,64}})\b)",
     FLAGS,

@@ -4,16 +4,17 @@ import re
 from typing import NamedTuple
 
 from ..conventions.kubernetes import is_banner, is_hint, split_heading
+from ..conventions.patterns import lazy_pattern
 from .note import FENCE, clean_note, requires_action
 
 _FENCES = ("```", "~~~")
-_NOT_A_NOTE = re.compile(
+_NOT_A_NOTE = lazy_pattern(
     r"/[a-z-]+(?:\s|$)|@|(?:cc|ptal|x?ref|fix(?:es)?|closes)\b[: ]+[@#]|\*\*[^*]+\*\*:?$|#+ |---|[\w-]+-by: ",
     re.IGNORECASE,
 )
-_SAYS_NONE = re.compile(r"^\W*(?:none?|n/?a|no|not|nothing|nope)\b", re.IGNORECASE | re.MULTILINE)
-_LABEL_ALONE = re.compile(r" ?release-notes?(?:-action-required)? ?")
-_BLANK_LINES = re.compile(r"\n{3,}")
+_SAYS_NONE = lazy_pattern(r"^\W*(?:none?|n/?a|no|not|nothing|nope)\b", re.IGNORECASE | re.MULTILINE)
+_LABEL_ALONE = lazy_pattern(r" ?release-notes?(?:-action-required)? ?")
+_BLANK_LINES = lazy_pattern(r"\n{3,}")
 
 
 class Sections(NamedTuple):
