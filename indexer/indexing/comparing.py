@@ -1,7 +1,7 @@
 """Answers linking's questions about contents. A quick look at the changed lines picks the pairs for the comparison."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
@@ -32,12 +32,21 @@ class _Pair(NamedTuple):
 
 
 def answer(
-    folder: Path, refs: Refs, structure: Structure, asked: Questions, known: Comparisons, warn: Warn
+    folder: Path,
+    refs: Refs,
+    structure: Structure,
+    asked: Questions,
+    known: Comparisons,
+    warn: Warn,
+    tick: Callable[[], None],
 ) -> Comparisons:
+    """`tick` is called now and then while files are read."""
     keys = structure.table.keys
     digests = {row: _digest(keys, question) for row, question in asked.items()}
     kept = {row: each for row in asked if (each := known.get(keys[row])) and each.question == digests[row]}
-    comparer = _Comparer(folder, structure, {row: asked[row] for row in asked.keys() - kept.keys()}, refs.is_partial)
+    comparer = _Comparer(
+        folder, structure, {row: asked[row] for row in asked.keys() - kept.keys()}, refs.is_partial, tick
+    )
     with suppress(SourceError):  # a tree is missing, which reading the commits has reported
         comparer.run()
     if comparer.lacking and not refs.is_partial:
@@ -61,7 +70,10 @@ def _name(path: str) -> str:
 
 
 class _Comparer:
-    def __init__(self, folder: Path, structure: Structure, asked: Questions, is_partial: bool) -> None:
+    def __init__(
+        self, folder: Path, structure: Structure, asked: Questions, is_partial: bool, tick: Callable[[], None]
+    ) -> None:
+        self._tick = tick
         self._folder, self._structure, self._asked, self._is_partial = folder, structure, asked, is_partial
         self._files: dict[int, list[ChangedFile]] = {}  # by row, those that say what it does
         self._names: dict[int, set[str]] = defaultdict(set)  # of those files
@@ -112,6 +124,7 @@ class _Comparer:
         self._found |= {pair: "patch" for pair in pairs if self._is_plainly_the_same(*pair)}
         close = [pair for row, other in sorted(self._unsettled(pairs)) if (pair := self._first_look(row, other))]
         for start in range(0, len(close), _PAIRS_AT_ONCE):
+            self._tick()
             self._compare(close[start : start + _PAIRS_AT_ONCE])
 
     def _unsettled(self, pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -166,6 +179,7 @@ class _Comparer:
             return set((next(contents) or b"").split(b"\n\n"))
 
         for file in files:
+            self._tick()
             new, old = (paragraphs_of(blob) if blob else set() for blob in (file.new, file.old))
             come, gone = (set(b"\n".join(own).translate(None, SPACES).split(b"\n")) for own in (new - old, old - new))
             # Edits that only repeat or reorder lines look alike at first.

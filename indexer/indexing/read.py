@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -68,7 +68,8 @@ def read(
             from .comparing import answer  # slow to load, and a small refresh never comes here
 
             progress(name, "linking", 0, None)
-            comparisons = answer(reading.folder, refs, update.structure, update.claims.open_questions(), known, warn)
+            asked, tick = update.claims.open_questions(), partial(progress, name, "comparing contents", 0, None)
+            comparisons = answer(reading.folder, refs, update.structure, asked, known, warn, tick)
             update.refs = replace(refs, comparisons=comparisons)
         yield update
 

@@ -12,7 +12,7 @@ def test_the_time_left_in_a_last_stage(pace, total, expected):
 
 
 def test_reading_counts_the_stages_after_it_once_it_has_a_total():
-    assert (time_left("reading", 1, 10, None), time_left("reading", 1, 10, 10)) == ("", ", about 20 s left")
+    assert (time_left("reading", 1, 10, None), time_left("reading", 1, 10, 10)) == ("", ", about 30 s left")
 
 
 @pytest.mark.parametrize(("count", "expected"), [(4999, None), (5000, 5000)])
