@@ -19,7 +19,7 @@ from ..history.packages import Packages
 from ..history.records import read_message
 from ..history.rows import Row, to_row
 from ..history.structure import Structure, find_structure
-from ..history.table import CommitTable, with_rows
+from ..history.table import EMPTY_TABLE, CommitTable, with_rows
 from ..message import Message
 from ..message.references import References
 from ..model.record import Entry
@@ -48,7 +48,9 @@ class StoredTail(NamedTuple):
 
 
 def stored_table(snapshot: Snapshot, name: str) -> CommitTable:
-    table, tail = CommitTable.from_bytes(snapshot.blob(name, "table")), StoredTail.of(snapshot, name)
+    """Empty for a source whose first update did not end."""
+    data, tail = snapshot.blob(name, "table"), StoredTail.of(snapshot, name)
+    table = CommitTable.from_bytes(data) if data else EMPTY_TABLE
     return with_rows(table, tail.rows) if tail.rows else table
 
 
