@@ -4,17 +4,18 @@ import re
 from functools import cache, cached_property
 from itertools import compress
 
-_STRINGS = rb""""(?:[^"\\\n]++|\\.)*+"|'(?:[^'\\\n]++|\\.)*+'"""
-_SLASHES = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+# No group is possessive, since Python before 3.11.5 gets those wrong. None needs to be.
+_STRINGS = rb""""(?:[^"\\\n]++|\\.)*"|'(?:[^'\\\n]++|\\.)*'"""
+_SLASHES = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*(?:\*/)?"
 _HASH = rb"\#(?<![^\s]\#)[^\n]*+"
-_TRIPLE = rb'"""(?:[^"]++|"(?!""))*+(?:""")?'
+_TRIPLE = rb'"""(?:[^"]++|"(?!""))*(?:""")?'
 _DOCSTRING = rb"(?:(?<=[\n\t])|(?<=  )|(?<=  r))" + _TRIPLE
 
 
 @cache
 def _up_to_a_comment(openers: bytes, kept: bytes, comment: bytes) -> re.Pattern[bytes]:
     """What is kept may hold a comment's sign. Text without openers is passed over at once, which is much faster."""
-    return re.compile(rb"((?:[^%b]++|(?!%b)(?:%b|.))*+)(?:%b)?" % (openers, comment, kept, comment))
+    return re.compile(rb"((?:[^%b]++|(?!%b)(?:%b|.))*)(?:%b)?" % (openers, comment, kept, comment))
 
 
 _FORMS = {
