@@ -197,6 +197,7 @@ class Index:
         name: str | None = None,
         main_branch: str | None = None,
         releases: str | None = None,
+        changelogs: str | None = None,
         diffs: bool | None = None,
         diff_include: str | None = None,
         diff_exclude: str | None = None,
@@ -210,7 +211,7 @@ class Index:
         from .indexing.diffs import DiffChoices
         from .indexing.update import UpdateRequest
 
-        choices = Choices(main_branch, releases), DiffChoices(diffs, diff_include, diff_exclude)
+        choices = Choices(main_branch, releases, changelogs), DiffChoices(diffs, diff_include, diff_exclude)
         return _only(self._update([UpdateRequest(os.fspath(source), name, *choices)], progress))
 
     def refresh(self, name: str, *, progress: _Progress = _silent) -> Updated:

@@ -16,7 +16,7 @@ class Urls(TypedDict):
 class Link(TypedDict):
     id: Annotated[str, "Stable, and accepted as a reference."]
     source: str
-    hash: Annotated[str | None, "Null in a log of bodies and in published notes."]
+    hash: Annotated[str | None, "Null in a log of bodies, in published notes, and for an entry that has no change."]
     upstream: Annotated[str | None, "The hash of the commit that this one mirrors."]
     pr: int | None
     pr_sign: Annotated[str, "What its forge writes before that number: # or !."]
@@ -34,16 +34,18 @@ class Record(Link):
     body: Annotated[str, "The text without boilerplate."]
     message: Annotated[str, "The message as it was read."]
     release_note: str | None
-    note_from: Annotated[str | None, '"message", a fragment\'s path, or the source that published the note.']
+    note_from: Annotated[
+        str | None, '"message", the path of a fragment or a changelog, or the source that published the note.'
+    ]
     action_required: bool
     sigs: list[str]
-    published_sigs: Annotated[list[str], "Those of sigs that only published notes declare."]
+    published_sigs: Annotated[list[str], "Those of sigs that only published notes or a changelog declare."]
     inferred_sigs: Annotated[list[str], "From the OWNERS files above the changed paths."]
     kinds: list[str]
     areas: list[str]
     cherry_pick_of: list[int]
     fixes: list[str]
-    advisories: Annotated[list[str], "The CVE and GHSA ids that it names."]
+    advisories: Annotated[list[str], "The ids of the advisories that it names."]
     author: str | None
     person: Annotated[str | None, "Who wrote it, under their commonest name. For a merge, who wrote its commits."]
     handle: Annotated[str | None, "The account that the pull request came from."]
@@ -165,7 +167,7 @@ class Story(Record):
 
 
 CodeState = Literal["holds", "as-before", "changed"]
-Reason = Literal["present", "tag", "code", "partly", "reverted", "predates", "not-found"]
+Reason = Literal["present", "tag", "changelog", "code", "partly", "reverted", "predates", "not-found"]
 
 
 class ComparedLine(TypedDict):
@@ -201,6 +203,7 @@ class Verdict(TypedDict):
     copies: Annotated[list[ProjectCopy], "For a folder, each copy of the project that was found in it."]
     via: Annotated[CopyLink | None, "The copy that the version contains."]
     named_by_tag: Annotated[str | None, "A tag within the version whose message names the advisory."]
+    said_fixed_in: Annotated[str | None, "A release within the version in which the advisory is called fixed."]
     reverted_by: Annotated[Link | None, "The commit that undid it, whether or not its message says so."]
     upgrade: Annotated[str | None, "The lowest later stable release in which the change is in effect."]
     upgrade_via: CopyLink | None
@@ -254,6 +257,7 @@ class Note(TypedDict):
     action_required: bool
     urls: dict[str, str]
     commit_url: str | None
+    is_published: Annotated[bool, "Whether it stands in `markdown`. Else it is in `review`."]
 
 
 class RevertedLink(Link):
@@ -269,6 +273,7 @@ class Coverage(TypedDict):
 class Notes(TypedDict):
     source: str
     range: str
+    date: Annotated[str | None, "Of the release that the range ends with, as 2017-03-24."]
     query: str
     notes: list[Note]
     changes: Annotated[list[Note], "The changes that nobody wrote a note for. The text is the title."]
@@ -293,6 +298,13 @@ class Diffs(TypedDict):
     problem: str | None
 
 
+class Changelog(TypedDict):
+    path: str
+    entries: int
+    placed: Annotated[int, "The entries that found their change."]
+    generated: Annotated[bool, "Whether it repeats the titles, and so adds nothing."]
+
+
 class Source(TypedDict):
     name: str
     kind: str
@@ -304,7 +316,8 @@ class Source(TypedDict):
     newest_tag: str | None
     releases: Annotated[list[str], "Patterns of the tags that count as releases."]
     main_branch: str | None
-    overridden: Annotated[list[str], "Which of releases and main_branch the user chose."]
+    overridden: Annotated[list[str], "Which of releases, main_branch and changelogs the user chose."]
+    changelogs: Annotated[list[Changelog], "Those that were read."]
     diffs: Annotated[Diffs | None, "Null where changed lines are not indexed."]
     indexed_at: str | None
     needs_refresh: Annotated[bool, "Whether it was last read for an older format, and so lacks some facts."]

@@ -19,7 +19,8 @@ _EVIDENCE = {
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('ch') else 's'}"
+    plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "py")) else f"{noun}es" if noun.endswith("ch") else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"
 
 
 def found_count(results: Results) -> str:
@@ -112,6 +113,8 @@ def _decision(answer: Verdict) -> str:
             return _by_code(answer, version, subject)
         case "tag":
             return f"Yes, by the message of the tag {answer['named_by_tag']}. No commit there names the advisory."
+        case "changelog":
+            return f"Yes, by the changelog, which lists it as fixed in {answer['said_fixed_in']}."
         case "partly":
             return f"No. {subject} has only a part of it{f', through {short_name(via)}' if via else ''}."
         case "reverted":
@@ -140,6 +143,8 @@ def _by_code(answer: Verdict, version: str, subject: str) -> str:
         return (
             f"Yes. The code of {version} has it ({lines_found(answer['compared'])}), though no commit there names it."
         )
+    if said := answer["said_fixed_in"]:
+        return f"No. {subject} contains {said}, which fixed it, but its code is as it was before."
     undoer = f": {short_name(answer['reverted_by'])} undid it" if answer["reverted_by"] else ""
     return f"No. {subject} contains the commit, but its code is as it was before{undoer}."
 
@@ -153,13 +158,13 @@ def lines_found(files: list[ComparedFile]) -> str:
 def _of_the_code(answer: Verdict) -> list[str]:
     states = {"holds": "has it", "as-before": "is as before", "changed": "cannot be told"}
     said = [f"{copy['folder']} {states[copy['code']]}: {lines_found(copy['compared'])}." for copy in answer["copies"]]
-    if answer["reason"] == "present" and answer["code"] == "holds":
+    if answer["has"] and answer["reason"] != "code" and answer["code"] == "holds":
         said.append(f"Its code agrees: {lines_found(answer['compared'])}.")
     elif answer["code"] == "changed" and not any(file["found_at"] for file in answer["compared"]):
-        said.append("It has none of the files that the change edits, so this is history's answer.")
+        said.append("It has none of the files that the change edits, so the code cannot tell.")
     elif answer["code"] == "changed":
         how = "has changed since" if answer["has"] else "is neither as before the change nor as after it"
-        said.append(f"Its code {how} ({lines_found(answer['compared'])}), so this is history's answer.")
+        said.append(f"Its code {how} ({lines_found(answer['compared'])}), so the code cannot tell.")
     return said
 
 

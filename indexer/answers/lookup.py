@@ -5,9 +5,10 @@ import re
 from .. import limits
 from ..conventions.advisories import as_advisory, stances
 from ..conventions.forges import parse_page
+from ..conventions.paths import product_files
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
-from ..model.record import Record, record_id
+from ..model.record import Record, is_loose_entry, record_id
 from ..model.tree import Node, all_of, any_of, term
 from ..query.filters import HASH_PREFIX, hash_filter, page_filter
 from ..query.parser import readable
@@ -41,7 +42,8 @@ def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
     if advisory := as_advisory(reference):
         naming = originals_first(term("advisory", advisory))
         tagged = any_of(*(_at(snapshot, source, tag) for source, tag in tags_naming(snapshot, advisory)))
-        return one_a_change(fixes_among(naming, advisory)) or matching(snapshot, tagged) or one_a_change(naming)
+        found = one_a_change(fixes_among(naming, advisory)) or listings_among(naming, advisory)
+        return found or matching(snapshot, tagged) or one_a_change(naming)
     if ":" in reference and "://" not in reference:
         return originals_first(term("id", reference))
     if refs := [(source, ref) for source, names in every_name(snapshot).items() for ref in names.resolve(reference)]:
@@ -50,7 +52,7 @@ def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
         return []
     raise QueryError(
         f"{reference[:80]!r} names no commit. Give 4 or more digits of a hash, '#123', a commit or pull request URL, "
-        "a CVE or GHSA id, a tag, a branch, or a record's id. To look for words, search for them."
+        "an advisory's id, a tag, a branch, or a record's id. To look for words, search for them."
     )
 
 
@@ -68,7 +70,13 @@ def fixes_among(naming: list[Record], advisory: str) -> list[Record]:
     """Those that say they fix it. Of those that only name it, the first count, since later ones recall it."""
     keys, kept = {each.entry.key for each in naming}, list[Record]()
     for source in dict.fromkeys(each.source for each in naming):
-        own = (each for each in naming if each.source == source and (each.redoes or keys.isdisjoint(each.undoes)))
+        own = (
+            each
+            for each in naming
+            if each.source == source
+            and not is_loose_entry(each.entry.key)
+            and (each.redoes or keys.isdisjoint(each.undoes))
+        )
         said = [(each, _stance(each, advisory)) for each in own]
         sure = [each for each, stance in said if stance == "fixes"]
         others = [each for each, stance in said if stance == "names"]
@@ -77,7 +85,15 @@ def fixes_among(naming: list[Record], advisory: str) -> list[Record]:
     return kept
 
 
+def listings_among(naming: list[Record], advisory: str) -> list[Record]:
+    """The entries of a changelog that call it fixed in a release, and belong to no change."""
+    loose = (record for record in naming if is_loose_entry(record.entry.key) and record.first_release)
+    return [record for record in loose if advisory in record.written[0].advisories]
+
+
 def _stance(record: Record, advisory: str) -> str | None:
+    if any(advisory in entry.advisories for entry in record.written) and product_files(record.entry.paths):
+        return "fixes"
     subject = record.entry.message.partition("\n")[0]  # GitHub's merge of a private fork names it there alone
     title = f"{record.title}\n\n{subject}"
     return stances(title, record.release_note or "", record.body, record.entry.paths).get(advisory)

@@ -23,6 +23,10 @@ def status(snapshot: Snapshot) -> Status:
             "releases": list(names[name].scheme),
             "main_branch": names[name].main,
             "overridden": list(names[name].chosen),
+            "changelogs": [
+                {"path": path, "entries": entries, "placed": placed, "generated": bool(generated)}
+                for path, (entries, placed, generated) in names[name].changelogs.items()
+            ],
             "diffs": _diffs(info),
             "indexed_at": info.indexed_at,
             "needs_refresh": info.needs_refresh,

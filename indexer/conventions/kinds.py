@@ -1,24 +1,59 @@
 """What projects call the kinds of change, and how a title gives its kind and area."""
 
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from .patterns import lazy_pattern
 
-# Headings of release notes in reading order, each with the names that mean it.
-HEADINGS = {
-    "Action required": ("breaking", "breaking-changes", "upgrade", "major", "removal", "removed", "removed-features"),
-    "Security": ("security", "security-fixes"),
-    "Deprecations": ("deprecation", "deprecations", "deprecated", "deprecated-features"),
-    "Features": ("feature", "features", "feat", "added", "new", "minor", "major-changes", "prelude"),
-    "Improvements": ("improvement", "enhancement", "changed", "change", "minor-changes"),
-    "Performance": ("performance", "perf"),
-    "Bug fixes": ("bug", "fix", "fixes", "fixed", "bugfix", "bugfixes", "patch", "critical", "regression"),
-    "Known issues": ("issues", "known-issues"),
-    "Documentation": ("documentation", "doc", "docs"),
-    "Packaging": ("packaging", "vendor", "build", "deps", "dependency"),
-    "Internal changes": ("cleanup", "chore", "refactor", "style", "test", "tests", "ci", "trivial", "misc", "contrib"),
+ACTION_REQUIRED, SECURITY, KNOWN_ISSUE = "Action required", "Security", "known-issue"
+
+# Each kind with its heading in release notes, and the other names that mean it. The headings are in reading order.
+_KINDS = {
+    "breaking": (ACTION_REQUIRED, "breaking-change breaking-changes upgrade major"),
+    "removal": (ACTION_REQUIRED, "removed removed-features"),
+    "security": (SECURITY, "security-fix security-fixes"),
+    "deprecation": ("Deprecations", "deprecations deprecated deprecated-features"),
+    "feature": ("Features", "features feat added new minor major-changes prelude usecase"),
+    "improvement": ("Improvements", "enhancement"),
+    "change": ("Changes in behaviour", "changed minor-changes api-change"),
+    "performance": ("Performance", "perf"),
+    "bug": ("Bug fixes", "fix fixes fixed bugfix bugfixes patch critical regression"),
+    KNOWN_ISSUE: ("Known issues", "issues known-issues"),
+    "documentation": ("Documentation", "doc docs"),
+    "build": ("Packaging", "packaging"),
+    "dependency": ("Packaging", "deps vendor"),
+    "cleanup": ("Internal changes", "chore refactor style trivial misc contrib"),
+    "test": ("Internal changes", "tests"),
+    "ci": ("Internal changes", ""),
 }
-HEADING_OF = {name: heading for heading, names in HEADINGS.items() for name in names}
+KIND_OF = {name: kind for kind, (_, others) in _KINDS.items() for name in (kind, *others.split())}
+HEADING_OF = {name: _KINDS[kind][0] for name, kind in KIND_OF.items()}
+HEADINGS = tuple(dict.fromkeys(HEADING_OF.values()))
+
+# The words of a changelog's heading or tag. The first that fits gives the kind.
+_HEADING_WORDS = {
+    KNOWN_ISSUE: r"known (?:issue|bug|problem|vulnerab|limitation)",
+    "breaking": r"(?<!non-)breaking|incompatib|action required|urgent upgrade|upgrade notes",
+    "security": r"security|vulnerab",
+    "deprecation": r"deprecat",
+    "removal": r"\bremov",
+    "documentation": r"\bdoc(?:s|umentation)?\b",
+    "build": r"packaging|\bbuild|portability",
+    "test": r"\btest",
+    "cleanup": r"internal|trivial|clean-?up|refactor|contributor|\bmisc\b|chore",
+    "bug": r"\bbug|\bfix|regression",
+    "performance": r"\bperf|optimi[sz]",
+    "feature": r"\bfeat|\bnew\b|\badd(?:ed|itions)\b",
+    "improvement": r"improve|enhance",
+    "change": r"^change[ds]?$|(?:api|behaviou?r(?:al)?) change",
+}
+# For a change that has no label, the verb of its title.
+_VERB = lazy_pattern(
+    r"(?:\[[^\]]{0,40}\] ?)*(?:[\w./, +-]{1,40}: )?"
+    r"(?:(?P<bug>(?:bug)?fix(?:e[sd]|ing)?)|(?P<feature>add(?:s|ed)?|implement|introduce)|(?P<deprecation>deprecated?))\b",
+    re.IGNORECASE,
+)
 
 _TYPES = (
     "feat",
@@ -49,9 +84,22 @@ class Prefix(NamedTuple):
     is_breaking: bool = False
 
 
-def same_kinds(name: str) -> tuple[str, ...]:
-    """`kind:bug` also finds what a project calls `fix` or `bugfix`."""
-    return HEADINGS[HEADING_OF[name]] if name in ("bug", "feature", "documentation", "deprecation") else (name,)
+def usual_names(kinds: Iterable[str]) -> tuple[str, ...]:
+    """`fix` and `bugfix` are `bug`. A name that only the project knows stays as it is."""
+    return tuple(dict.fromkeys(KIND_OF.get(kind, kind) for kind in kinds))
+
+
+def requires_action(kind: str | None) -> bool:
+    return HEADING_OF.get(kind or "") == ACTION_REQUIRED
+
+
+def kind_of_heading(heading: str) -> str | None:
+    return next((kind for kind, words in _HEADING_WORDS.items() if re.search(words, heading[:80].lower())), None)
+
+
+def kind_of_verb(title: str) -> str | None:
+    found = _VERB.match(title)
+    return found.lastgroup if found else None
 
 
 def read_prefix(title: str) -> Prefix:

@@ -32,12 +32,16 @@ _DOCUMENT = lazy_pattern(
     r"|(?:news|changes|history|thanks|authors|contributors|credits|security|readme|todo|version)(?:\.txt)?)$",
     re.IGNORECASE,
 )
-# A folder of such a name may also be a module.
+# A folder of such a name may also be a module, and below a folder of sources it is one.
 _DOCUMENT_FOLDER = lazy_pattern(
-    r"(?:^|/)(?:docs?|documentation|man|changelogs?(?:\.d)?|changes|release-?notes|releases|news(?:fragments)?)/",
+    r"^(?!(?:.*/)?(?:src|lib|app)/)(?:.*/)?(?:docs?|documentation|man|changelogs?(?:\.d)?|changes|release-?notes|releases|news(?:fragments)?)/",
     re.IGNORECASE,
 )
 _SOURCE = lazy_pattern(r"\.(?:c|cc|cpp|cs|go|h|hpp|java|js|jsx|kt|php|py|rb|rs|swift|ts|tsx)$")
+
+
+def is_test(path: str) -> bool:
+    return _TEST.search(path) is not None
 
 
 def product_files(paths: Iterable[str]) -> list[str]:
@@ -47,6 +51,6 @@ def product_files(paths: Iterable[str]) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _is_product(path: str) -> bool:
-    if _TEST.search(path) or path.startswith(("doc/", "docs/")) or _PATTERNS["lock file"].search(path):
+    if is_test(path) or path.startswith(("doc/", "docs/")) or _PATTERNS["lock file"].search(path):
         return False
     return bool(_SOURCE.search(path)) or not (_DOCUMENT.search(path) or _DOCUMENT_FOLDER.search(path))

@@ -17,11 +17,12 @@ from ..text.tokens import analyser
 #   2: the analyser is recorded; releases follow each project's own scheme; branches and evidence are kept;
 #      stock Whoosh can search a folder, which is half the size; changed lines can be kept.
 #   3: any merge of a topic is a change; copies are also known by their contents; a source says where its history is
-#      cut off, and whether its main line is a guess; the newest commits may be kept as a tail.
+#      cut off, and whether its main line is a guess; the newest commits may be kept as a tail; changelogs
+#      are read, and kinds have the same names in every project.
 FORMAT = 3
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 DERIVED_BLOBS = frozenset(
-    ("table", "digests", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
+    ("table", "digests", "loose", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
 )
 
 

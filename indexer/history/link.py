@@ -1,14 +1,16 @@
 """The later steps: copies, reverts and follow-ups, and then where each change is in effect."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..model.refs import Comparisons
+from ..model.written import Written
 from .copies.claims import Claim, find_claims
 from .copies.contents import Questions, questions, with_contents
 from .copies.likeness import Likeness
 from .copies.settle import Copies, settle
 from .effect import Effect, find_effects
+from .entries import Noted, find_noted
 from .follow_ups import find_follows
 from .relands import find_relands
 from .reverts import Reverts, find_reverts
@@ -30,6 +32,7 @@ class History(NamedTuple):
     relands: dict[int, list[int]]
     follows: dict[int, list[int]]
     effects: dict[int, Effect]
+    noted: Noted
 
     def effect(self, row: int) -> Effect:
         mask = self.structure.ancestry.masks[row]
@@ -42,11 +45,11 @@ def read_claims(structure: Structure) -> Claims:
     return Claims(claims, lambda: questions(structure, likeness, claims))
 
 
-def link(structure: Structure, said: Claims, comparisons: Comparisons) -> History:
+def link(structure: Structure, said: Claims, comparisons: Comparisons, entries: Sequence[Written] = ()) -> History:
     claims = with_contents(structure, said.by_row, comparisons)
     copies = settle(structure, claims)
     reverts = find_reverts(structure, copies)
     relands = find_relands(structure, reverts)
     follows = find_follows(structure, copies.steps | copies.same, reverts)
     effects = find_effects(structure, copies, reverts, relands)
-    return History(structure, claims, copies, reverts, relands, follows, effects)
+    return History(structure, claims, copies, reverts, relands, follows, effects, find_noted(structure, entries))

@@ -1,20 +1,26 @@
 """Makes a record out of an entry, its parsed message and its result."""
 
 from collections.abc import Iterable
+from datetime import UTC, datetime
 from itertools import chain
 from typing import NamedTuple
 
 from ..conventions.advisories import advisories_in
 from ..conventions.forges import DEFAULT_FORGE, FORGES, MIRRORED_PROJECT
-from ..conventions.fragments import read_fragment
 from ..conventions.kinds import read_prefix
+from ..conventions.versions import version
 from ..message import Message, parse
 from ..message.labels import Labels
 from ..message.note import clean_note, requires_action
 from ..message.references import References
-from ..model.record import BACKPORT_PRECEDENCE, Entry, Json, Record
+from ..model.record import BACKPORT_PRECEDENCE, Entry, Json, Record, number_for, record_id
+from ..model.written import Written
+from .links import Links
+from .mirrors import Provenance
 from .owners import Owners
-from .results import Result
+from .results import Result, Shipping
+from .rows import added_entries, own_fragments
+from .structure import Structure
 
 _LONGEST_NOTE_TITLE = 120
 
@@ -24,9 +30,7 @@ def read_message(entry: Entry) -> Message:
     if entry.published is None:
         return parse(entry.message)
     note = _published_note({**entry.published, "text": entry.message})
-    title = (note or f"Pull request #{entry.published['pr']}, published with no note").partition("\n")[0]
-    if len(title) > _LONGEST_NOTE_TITLE:
-        title = title[:_LONGEST_NOTE_TITLE].rsplit(" ", 1)[0] + "…"
+    title = _title_of(note or f"Pull request #{entry.published['pr']}, published with no note")
     return Message(
         title,
         False,
@@ -39,6 +43,11 @@ def read_message(entry: Entry) -> Message:
         Labels(),
         References(),
     )
+
+
+def _title_of(note: str) -> str:
+    title = note.partition("\n")[0]
+    return title if len(title) <= _LONGEST_NOTE_TITLE else title[:_LONGEST_NOTE_TITLE].rsplit(" ", 1)[0] + "…"
 
 
 def _published_note(published: Json) -> str | None:
@@ -55,18 +64,26 @@ class _Description(NamedTuple):
     areas: tuple[str, ...]
 
 
-def _describe(entry: Entry, message: Message, title: str, published: Json) -> _Description:
-    fragments = [
-        (path, note) for path, text, was in entry.fragments if was != path for note in read_fragment(path, text)
-    ]
-    written, prefix, published_note = [note for _, note in fragments], read_prefix(title), _published_note(published)
+def _entries(entry: Entry, result: Result) -> list[Written]:
+    """What it added itself counts until the changelog has that entry in a later wording."""
+    listed = [Written(*each) for each in result.entries]
+    return listed or [each for each in added_entries(entry) if number_for(each.opening) in result.added]
+
+
+def _describe(entry: Entry, message: Message, title: str, published: Json, entries: list[Written]) -> _Description:
+    # Several releases may tell of one change. The newest says it best.
+    newest = max(
+        (version(each.version) for each in entries), key=lambda each: (not each.unnumbered, each), default=None
+    )
+    written = own_fragments(entry) or [each for each in entries if version(each.version) == newest]
+    prefix, published_note = read_prefix(title), _published_note(published)
     # The release team edits published notes, so they win over the message's.
     if published_note:
         note, note_from = published_note, published["source"]
     elif message.note:
         note, note_from = message.note, "message"
     else:
-        note, note_from = "\n\n".join(each.text for each in written), fragments[0][0] if fragments else None
+        note, note_from = "\n\n".join(each.text for each in written), written[0].path if written else None
     signs = (
         prefix.is_breaking,
         message.action_required,
@@ -79,7 +96,7 @@ def _describe(entry: Entry, message: Message, title: str, published: Json) -> _D
         note_from,
         any(signs) or any(each.requires_action for each in written),
         _each(message.labels.kinds, published.get("kinds", ()), kinds, prefix.kinds),
-        _each(message.labels.areas, published.get("areas", ()), prefix.areas),
+        _each(message.labels.areas, published.get("areas", ()), prefix.areas, *(each.areas for each in written)),
     )
 
 
@@ -117,8 +134,11 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
     pull, labels, links, shipping = message.pull, message.labels, result.links, result.shipping
     own = entry.published and {**entry.published, "text": entry.message, "source": source}
     published: Json = own or result.published or {}
-    description = _describe(entry, message, result.title, published)
-    advisories = _each(message.references.advisories, advisories_in(description.note) if description.note else ())
+    entries = _entries(entry, result)
+    description = _describe(entry, message, result.title, published, entries)
+    noted = advisories_in(description.note) if description.note else ()
+    advisories = _each(message.references.advisories, noted, *(each.advisories for each in entries))
+    published_sigs = _each(published.get("sigs", ()), *(each.sigs for each in entries))
     is_mirrored = result.provenance.is_mirrored
     forge = DEFAULT_FORGE if is_mirrored else result.forge
     project = published["project"] if own else MIRRORED_PROJECT if is_mirrored else result.project
@@ -138,8 +158,8 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
         note_from=description.note_from,
         declines_note=not description.note and (message.declines_note or "withheld" in published),
         action_required=description.requires_action,
-        sigs=_each(labels.sigs, published.get("sigs", ())),
-        published_sigs=tuple(sig for sig in published.get("sigs", ()) if sig not in labels.sigs),
+        sigs=_each(labels.sigs, published_sigs),
+        published_sigs=tuple(sig for sig in published_sigs if sig not in labels.sigs),
         inferred_sigs=owners.sigs(entry.paths),
         kinds=description.kinds,
         areas=description.areas,
@@ -176,4 +196,40 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
         earliest_tags=shipping.earliest_tags,
         commit_titles=result.commit_titles,
         commit_count=result.commit_count,
+        entries=list(map(tuple, entries)),
+    )
+
+
+def loose_record(source: str, entry: Written, structure: Structure) -> Record:
+    """For an entry that belongs to no change. It has its release's date, and that commit as its parent."""
+    tag = entry.release
+    rows = [structure.releases.tags[tag]] if tag else []
+    date = next((datetime.fromtimestamp(structure.table.dates[row], UTC).isoformat() for row in rows), None)
+    releases, stable = [tag] if tag else [], [tag] if tag and version(tag).stable else []
+    result = Result(
+        entry_checksum=0,
+        project=structure.project,
+        forge=structure.forge,
+        title=_title_of(entry.text),
+        person="",
+        pr=0,
+        provenance=Provenance.PUBLISHED,
+        merged_by=None,
+        depth=0,
+        packages=(),
+        commit_titles=(),
+        commit_count=0,
+        change=record_id(source, entry.key),
+        shipping=Shipping((), tag, next(iter(stable), None), tuple(releases), tuple(stable), {}),
+        links=Links(),
+        published=None,
+        entries=[entry],
+        added=(),
+    )
+    return assemble(
+        source,
+        Entry(entry.key, entry.text, [structure.table.keys[row] for row in rows], date=date),
+        parse(""),
+        result,
+        Owners({}),
     )

@@ -28,9 +28,13 @@ class RefNames:
     releases: Mapping[str, str] = field(default_factory=dict)  # by each name of a release, the one that records use
     branches: Mapping[str, str] = field(default_factory=dict)  # with their commits, the lines first
     advisories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tag, those that its message names
+    listed: Mapping[str, Sequence[str]] = field(
+        default_factory=dict
+    )  # by release, those that its changelog calls fixed
+    changelogs: Mapping[str, Sequence[int]] = field(default_factory=dict)  # as `Noted.counts`
     main: str | None = None
     scheme: Sequence[str] = ()  # patterns that describe the releases
-    chosen: Sequence[str] = ()  # which of "main_branch" and "releases" the user set
+    chosen: Sequence[str] = ()  # which of "main_branch", "releases" and "changelogs" the user set
     main_is_guess: bool = False
     shallow: Sequence[str] = ()  # the commits where the history is cut off
     is_partial: bool = False  # a clone without file contents

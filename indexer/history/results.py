@@ -46,6 +46,8 @@ class Result(NamedTuple):
     shipping: Shipping
     links: Links
     published: Json | None
+    entries: Sequence[Sequence[Any]]  # each a `Written`
+    added: Sequence[int]  # the keys of the entries that it added for its own change
 
 
 class Results(NamedTuple):
@@ -84,6 +86,7 @@ def _results(name: str, history: History, links: Mapping[int, Links], roots: Seq
         merge: [titles[each] for each in members[:_MOST_COMMIT_TITLES]] for merge, members in changes.members.items()
     }
     foreign = shared.changes
+    entries = {row: list(map(tuple, own)) for row, own in history.noted.by_row.items()}
     columns: dict[str, Sequence[Any]] = {
         "entry_checksum": table.checksums,
         "project": [structure.project] * len(rows),
@@ -103,6 +106,8 @@ def _results(name: str, history: History, links: Mapping[int, Links], roots: Seq
         "shipping": _shippings(history),
         "links": [links.get(row, no_links) for row in rows],
         "published": list(map(shared.published.get, rows)),
+        "entries": [entries.get(row, ()) for row in rows],
+        "added": [history.noted.added.get(row, ()) for row in rows],
     }
     return Results([columns[field] for field in Result._fields], shared.related - {name})
 
@@ -113,6 +118,9 @@ def pack_presences(name: str, history: History) -> bytes:
     serials: dict[Presence, list[int]] = {}
     for row in structure.graph.order if structure.is_repository else ():
         serials.setdefault(presence_of(row), []).append(number_for(record_id(name, keys[row])))
+    for entry in history.noted.loose:  # no ref contains it, but it holds from its release on
+        mask = ancestry.masks[releases.tags[entry.release]] if entry.release else 0
+        serials.setdefault(Presence(0, mask, mask), []).append(number_for(record_id(name, entry.key)))
     refs = {keys[row]: row for row in ancestry.named} | releases.branches | releases.tags
     places = {ref: ancestry.bits[row].bit_length() - 1 for ref, row in refs.items()}
     return presence.pack(places, releases.lines, releases.series, serials, list(map(presence_of, ancestry.named)))
@@ -146,7 +154,7 @@ def _presence_finder(history: History) -> Callable[[int], Presence]:
 
 def _plain(field: str, column: Sequence[Any]) -> Sequence[Any]:
     """`checksum` takes no classes. Most rows share their value of those with many others."""
-    if field not in ("provenance", "shipping", "links"):
+    if field not in ("provenance", "shipping", "links", "entries"):
         return column
     texts = {key: repr(value) for key, value in dict(zip(map(id, column), column, strict=True)).items()}
     return list(map(texts.__getitem__, map(id, column)))

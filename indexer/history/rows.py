@@ -9,14 +9,18 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..changelogs.entries import entries_in
+from ..changelogs.fragments import read_fragment
 from ..conventions.advisories import advisories_in, stances
 from ..conventions.forges import FORGES
 from ..conventions.paths import product_files
 from ..conventions.pulls import merges_a_line
 from ..conventions.titles import bare_title
 from ..message import Message
+from ..message.mentions import every_pull
 from ..message.references import NO_REFERENCES, References
 from ..model.record import Entry, Json, number_for
+from ..model.written import Written
 from .thresholds import MOST_FILES
 
 # Bits of a row's shape.
@@ -26,7 +30,8 @@ MIRRORED = 4
 NO_PRODUCT = 8  # it changes only tests and documents
 MERGES_A_LINE = 16  # its subject names the main line, a release branch or a tag
 ONE_FOLDER = 32  # a merge that changes nothing outside of one folder
-FORGE_SHIFT = 6  # the bits above these number the forge whose form the message has
+EDITS_A_CHANGELOG = 64
+FORGE_SHIFT = 7  # the bits above these number the forge whose form the message has
 
 FORGE_NUMBERS = {name: number for number, name in enumerate(FORGES, 1)}
 _FILE_KEY_LENGTH = 4
@@ -52,13 +57,19 @@ class Row(NamedTuple):
     upstreams: str | None
     published: Json | None
     packages: Sequence[str]
+    issues: Sequence[str]  # those that it closes, or that its title or a fragment's name gives
+    writings: Sequence[Sequence[Any]]  # its fragments and the entries that it adds: the key of each, and what it names
 
 
 def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
     date = int(datetime.fromisoformat(entry.date).timestamp()) if entry.date else 0
     bare = "" if message.untitled else bare_title(message.title)
     product = product_files(entry.paths)
-    references = _with_fixed_advisories(entry, message)
+    fragments, added = own_fragments(entry), added_entries(entry)
+    references = _with_fixed_advisories(entry, message, fragments)
+    titled = every_pull(message.title) if "#" in message.title else ()
+    issues = (*message.closings.issues, *titled, *(name for each in fragments for name in each.names))
+    own_number = f"#{message.pull.number}" if message.pull else ""
     return Row(
         keys=entry.key,
         parents=" ".join(entry.parents),
@@ -77,7 +88,18 @@ def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
         upstreams=message.upstream,
         published=entry.published and {**entry.published, "text": entry.message},
         packages=packages,
+        issues=sorted(set(issues) - {own_number}),
+        writings=[[number_for(each.opening), each.names] for each in (*fragments, *added)],
     )
+
+
+def own_fragments(entry: Entry) -> list[Written]:
+    """Those that it only edits are another change's."""
+    return [note for path, text, was in entry.fragments if was != path for note in read_fragment(path, text)]
+
+
+def added_entries(entry: Entry) -> list[Written]:
+    return [each for path, text in entry.changelog_lines for each in entries_in(text, path)]
 
 
 def file_set(keys: str) -> frozenset[str]:
@@ -92,6 +114,7 @@ def checksum(values: tuple[Any, ...]) -> int:
 def _shape(entry: Entry, message: Message) -> int:
     pull, is_merge = message.pull, len(entry.parents) > 1
     shape = UNTITLED * message.untitled | MIRRORED * bool(message.upstream)
+    shape |= EDITS_A_CHANGELOG * entry.edits_a_changelog
     if pull:
         shape |= PULL_MESSAGE * (pull.merge or is_merge) | FORGE_NUMBERS.get(pull.forge or "", 0) << FORGE_SHIFT
     if is_merge:
@@ -102,8 +125,8 @@ def _shape(entry: Entry, message: Message) -> int:
     return shape
 
 
-def _with_fixed_advisories(entry: Entry, message: Message) -> References:
-    notes = " ".join(text for path, text, was in entry.fragments if was != path)
+def _with_fixed_advisories(entry: Entry, message: Message, fragments: list[Written]) -> References:
+    notes = "\n\n".join(each.text for each in fragments)
     if not (named := tuple(dict.fromkeys([*message.references.advisories, *advisories_in(notes)]))):
         return message.references
     fixed = stances(message.title, f"{message.note}\n\n{notes}", message.body, entry.paths)

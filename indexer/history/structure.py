@@ -51,14 +51,21 @@ class Structure:
         commits = self.commits(row)
         return [each for each in commits if not self.table.shapes[each] & NO_PRODUCT] or commits
 
-    def pulls(self, row: int, references: Iterable[str]) -> dict[int, int]:
-        """For those of "#12" and "owner/repo#12" that are this repository's: each number's row, or -1."""
+    def pulls(self, row: int | None, references: Iterable[str]) -> dict[int, int]:
+        """For those of "#12" and "owner/repo#12" that are this repository's: each number's row, or -1.
+
+        `row` is the commit that says so, or None for a changelog.
+        """
+        is_mirrored = row is not None and self.table.shapes[row] & MIRRORED
         # Only the repository's name is compared, since projects move between owners.
-        is_ours = self.project and not self.table.shapes[row] & MIRRORED
+        is_ours = self.project and not is_mirrored
         ending = f"/{(self.project or '').rpartition('/')[2].lower()}" if is_ours else ""
         parts = (reference.partition("#") for reference in references)
         numbers = (int(number) for owner, _, number in parts if not owner or owner.lower().endswith(ending))
-        return {number: self.changes.by_number.get(pull_key(self.table, row, number), -1) for number in numbers}
+        return {
+            number: self.changes.by_number.get(number if row is None else pull_key(self.table, row, number), -1)
+            for number in numbers
+        }
 
 
 def find_structure(

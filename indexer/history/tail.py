@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from ..model.record import number_for, record_id
 from ..model.refs import Refs
+from ..model.written import Written
 from .census import Census
 from .link import Claims, History, link, read_claims
 from .presence import Presences, pack_tail
@@ -26,7 +27,7 @@ from .touchpoints import Touchpoints, find_touchpoints
 
 # The second stands for any older commit that contains all of the main line, and the first for the others.
 STAND_INS = _OLDER, _MAIN = "older", "main-line"
-_BLANK = Row("", "", "", 0, 0, 0, 0, "", 0, 0, "", 0, 0, None, None, None, ())
+_BLANK = Row("", "", "", 0, 0, 0, 0, "", 0, 0, "", 0, 0, None, None, None, (), (), ())
 
 
 class Base(NamedTuple):
@@ -40,9 +41,9 @@ class Base(NamedTuple):
     touchpoints: Touchpoints
 
     @classmethod
-    def of(cls, structure: Structure, claims: Claims, refs: Refs) -> "Base":
+    def of(cls, structure: Structure, claims: Claims, refs: Refs, entries: Sequence[Written]) -> "Base":
         packages = sorted({package for each in structure.table.packages.values() for package in each})
-        highest_pr, touchpoints = max(structure.changes.prs, default=0), find_touchpoints(structure, claims)
+        highest_pr, touchpoints = max(structure.changes.prs, default=0), find_touchpoints(structure, claims, entries)
         return cls(refs.heads, refs.branches, packages, highest_pr, structure.census, touchpoints)
 
     def to_bytes(self) -> bytes:

@@ -21,3 +21,7 @@ ESTABLISHED = 3
 TELLING_CLOSERS = 0.05
 # An address with more names than this is shared, or a tool's default.
 MOST_NAMES = 4
+
+# A changelog with this many entries, of which this share only repeat a title, was generated and adds nothing.
+GENERATED_FROM, GENERATED_SHARE = 10, 0.8
+MOST_CLOSERS = 6  # an issue that more changes name is a heading for work, and none of them is its fix

@@ -8,13 +8,15 @@ import zlib
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ..conventions.titles import RELAND, bare_title
 from ..message.references import References
 from ..model.record import number_for
+from ..model.written import Written
 from .link import Claims
-from .rows import MIRRORED
+from .rows import EDITS_A_CHANGELOG, MIRRORED
 from .structure import Structure
 from .table import CommitTable
 from .thresholds import EARLIEST_COPY
@@ -34,9 +36,14 @@ class Touchpoints(NamedTuple):
         if _needs_the_whole_history(table, row):
             return True
         texts = [table.keys[row][:_HASH_DIGITS], *_mentions(table.says(row)), *_numbers([table.prs[row]])]
+        texts += (text for _, names in table.writings.get(row, ()) for text in _of_entry(names))
         if row in structure.off_main:
             texts += [f"copy {first_parent}", *([] if is_up_to_date else [_hand(table, row, is_on_main=True)])]
+        elif table.shapes[row] & EDITS_A_CHANGELOG:
+            return True
         else:
+            texts += _of_entry(table.issues.get(row, ()), "issue ")
+            texts += (f"entry {key}" for key, _ in table.writings.get(row, ()))
             texts.append(_hand(table, row, is_on_main=False))
             dates = (self.open_files[file] for file in table.files_of(row) if file in self.open_files)
             if any(date >= table.authored[row] - EARLIEST_COPY for date in dates):
@@ -48,10 +55,14 @@ class Touchpoints(NamedTuple):
         return at < len(self.keys) and self.keys[at] == key
 
 
-def find_touchpoints(structure: Structure, claims: Claims) -> Touchpoints:
+def find_touchpoints(structure: Structure, claims: Claims, entries: Sequence[Written]) -> Touchpoints:
     table, said, off_main = structure.table, claims.by_row, structure.off_main
     texts = [*_numbers(table.prs), *(text for each in table.references.values() for text in _mentions(each))]
     texts += (commit[:_HASH_DIGITS] for each in table.references.values() for commit in _hashes(each))
+    writings = (names for own in table.writings.values() for _, names in own)
+    texts += (text for names in chain(writings, (each.names for each in entries)) for text in _of_entry(names))
+    texts += (text for each in entries for text in _of_entry(each.names, "issue "))
+    texts += (f"entry {number_for(each.opening)}" for each in entries)
     texts += (f"copy {table.keys[row]}" for row in said)
     texts += (_hand(table, row, is_on_main=row not in off_main) for row, files in enumerate(table.files) if files)
     titles = [*table.title_keys, *(key for each in table.references.values() for key in _listed(each))]
@@ -64,7 +75,8 @@ def find_touchpoints(structure: Structure, claims: Claims) -> Touchpoints:
 def _needs_the_whole_history(table: CommitTable, row: int) -> bool:
     said = table.says(row)
     is_about_another = said.is_revert or said.batch or _hashes(said) or RELAND.match(bare_title(table.titles[row]))
-    return bool(is_about_another or table.shapes[row] & MIRRORED)
+    cites_a_hash = any(name.isalnum() for _, names in table.writings.get(row, ()) for name in names)
+    return bool(is_about_another or cites_a_hash or table.shapes[row] & MIRRORED)
 
 
 def _keys(texts: Iterable[str], titles: Iterable[int]) -> set[int]:
@@ -78,6 +90,10 @@ def _numbers(numbers: Iterable[int]) -> Iterator[str]:
 def _mentions(said: References) -> list[str]:
     numbers = [*_numbers([said.closing_line, *said.batch]), *_NUMBER.findall(repr(list(filter(None, said))))]
     return [*numbers, *said.advisories, *filter(None, [said.change_id])]
+
+
+def _of_entry(names: Iterable[str], role: str = "") -> Iterator[str]:
+    return (role + re.sub(".*[#!]", "#", name[:_HASH_DIGITS] if name.isalnum() else name) for name in names)
 
 
 def _hashes(said: References) -> list[str]:

@@ -16,10 +16,11 @@ class Choices(NamedTuple):
 
     main_branch: str | None = None
     releases: str | None = None
+    changelogs: str | None = None
 
     def applied(self, refs: Refs, earlier: Refs, *, is_repository: bool) -> Refs:
         if any(self) and not is_repository:
-            raise QueryError("Only a repository has a main branch and releases to choose.")
+            raise QueryError("Only a repository has a main branch, releases and changelogs to choose.")
         if self.main_branch and not find_branch(refs, self.main_branch):
             known = ", ".join(sorted(refs.branches, key=len)[:_MOST_NAMED])
             raise QueryError(f"No branch is named {self.main_branch}. Among the branches are: {known}.")
@@ -32,4 +33,5 @@ class Choices(NamedTuple):
             refs,
             chosen_main=earlier.chosen_main if self.main_branch is None else self.main_branch or None,
             chosen_releases=earlier.chosen_releases if self.releases is None else self.releases or None,
+            chosen_changelogs=earlier.chosen_changelogs if self.changelogs is None else self.changelogs or None,
         )

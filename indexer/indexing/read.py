@@ -1,7 +1,7 @@
 """The first step of an update: reads what is new in one source."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
@@ -9,8 +9,12 @@ from itertools import chain, islice
 from pathlib import Path
 
 from ..engines.protocol import FORMAT, Snapshot, SourceInfo
+from ..errors import SourceError
+from ..history.entries import ends_of_lines
 from ..history.table import EMPTY_TABLE
 from ..model.refs import Refs
+from ..sources.changelogs import read_changelogs
+from ..sources.fragments import NoteReader
 from ..sources.protocol import Source, State, Warn
 from .choices import Choices
 from .source_update import Progress, SourceUpdate, some
@@ -48,8 +52,10 @@ def read(
     )
     before = snapshot.refs(name) if earlier else Refs()
     can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
-    reading = source.read(before if can_continue else None, warn)
+    reading = source.read(before if can_continue and choices.changelogs is None else None, warn)
     refs, entries = choices.applied(reading.refs, before, is_repository=info.is_repository), reading.entries
+    if reading.folder:
+        entries = NoteReader(reading.folder, reading.fetch, refs.chosen_changelogs).with_notes(entries)
     if not reading.whole:
         first, more = list(some(entries)), list(islice(entries, 1))
         if not more and (tail := as_tail(snapshot, info, before, refs, first)):
@@ -71,6 +77,11 @@ def read(
             asked, tick = update.claims.open_questions(), partial(progress, name, "comparing contents", 0, None)
             comparisons = answer(reading.folder, refs, update.structure, asked, known, warn, tick)
             update.refs = replace(refs, comparisons=comparisons)
+            ends, choice = ends_of_lines(update.structure), refs.chosen_changelogs
+            with suppress(SourceError):  # a tree is missing, which reading the commits has reported
+                update.changelogs = read_changelogs(
+                    reading.folder, ends, choice, update.changelogs, reading.fetch, warn
+                )
         yield update
 
 

@@ -1,14 +1,18 @@
 """Builds an index again from its stored messages: in place, or in another engine."""
 
 import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import TypeVar
 
 from ..diffs.packs import DiffState
 from ..engines.protocol import Engine, Originals, StaleSnapshotError, Writer
 from ..errors import IndexUnavailableError, QueryError
 from ..history.table import EMPTY_TABLE
+from ..model.record import Entry, is_loose_entry
 from ..model.refs import Refs
+from ..model.written import Changelogs
 from ..sources.clone import prune_clone
 from ..types import Rebuilt
 from .diffs import serials_of, without_lost_commits
@@ -16,6 +20,7 @@ from .related import related_group
 from .source_update import Progress, SourceUpdate
 from .write import link_and_write, without_collector
 
+_Read = TypeVar("_Read")
 _PATIENCE_SECONDS = 600
 _REFS_LOST = "Its tags and branches were lost. Index it again, with any --main-branch or --releases that it had."
 
@@ -72,17 +77,25 @@ def write_again(
 
 def _read_back(originals: Originals, name: str, spools: ExitStack, workspace: Path, progress: Progress) -> SourceUpdate:
     info = originals.sources[name]
-    try:
-        refs = originals.refs(name)
-    except IndexUnavailableError as error:
-        if error.state != "damaged":
-            raise
-        refs = None
-    update = SourceUpdate(info, refs or Refs(), EMPTY_TABLE)
-    entries = originals.entries(name)
+    refs = _unless_damaged(lambda: originals.refs(name))
+    changelogs = _unless_damaged(lambda: Changelogs.from_bytes(originals.blob(name, "changelogs")))
+    update = SourceUpdate(info, refs or Refs(), EMPTY_TABLE, changelogs=changelogs or Changelogs())
+    if not changelogs:
+        update.info = info._replace(read_for_format=0)
+    loose = 0
+
+    def commits() -> Iterator[Entry]:
+        nonlocal loose
+        for entry in originals.entries(name):
+            if is_loose_entry(entry.key):
+                loose += 1  # made again from the changelogs
+            else:
+                yield entry
+
+    entries = commits()
     ordered = entries if info.is_repository else sorted(entries, key=lambda entry: -entry.position)
     spools.enter_context(update.taking(ordered, workspace, progress))
-    if len(update.new_keys) != info.records and not info.incomplete:
+    if len(update.new_keys) + loose != info.records and not info.incomplete:
         message = f"Only {len(update.new_keys):,} of the {info.records:,} records of {name} are stored. Index it again."
         raise IndexUnavailableError("damaged", message)
     if not refs and info.is_repository:  # a log has no refs to lose
@@ -92,6 +105,15 @@ def _read_back(originals: Originals, name: str, spools: ExitStack, workspace: Pa
         update.refs = Refs(heads=[table.keys[row] for row in tips])
         update.info = info._replace(read_for_format=0, error=_REFS_LOST)
     return update
+
+
+def _unless_damaged(read: Callable[[], _Read]) -> _Read | None:
+    try:
+        return read()
+    except IndexUnavailableError as error:
+        if error.state != "damaged":
+            raise
+        return None
 
 
 def _carry_diffs(originals: Originals, writer: Writer, update: SourceUpdate) -> None:

@@ -24,6 +24,7 @@ from ..message import Message
 from ..message.references import References
 from ..model.record import Entry
 from ..model.refs import Refs
+from ..model.written import Changelogs
 
 # Called with a source's name, the stage, the records done, and their total if it is known.
 Progress = Callable[[str, str, int, int | None], None]
@@ -63,12 +64,15 @@ class SourceUpdate:
     stored_owners: Mapping[str, object] = field(default_factory=dict)
     new_keys: list[str] = field(default_factory=list)
     spool: IO[bytes] | None = None  # the new entries; None for a source that is only linked again
+    changelogs: Changelogs = field(default_factory=Changelogs)
 
     @classmethod
     def stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
         refs, table = snapshot.refs(name), stored_table(snapshot, name)
         digests = [*array("I", snapshot.blob(name, "digests")), *StoredTail.of(snapshot, name).digests]
-        return cls(snapshot.sources[name], refs, table, dict(zip(table.keys, digests, strict=True)), refs.owners)
+        by_key = dict(zip(table.keys, digests, strict=True)) | json.loads(snapshot.blob(name, "loose") or "{}")
+        changelogs = Changelogs.from_bytes(snapshot.blob(name, "changelogs"))
+        return cls(snapshot.sources[name], refs, table, by_key, refs.owners, changelogs=changelogs)
 
     @contextmanager
     def taking(self, entries: Iterable[Entry], workspace: Path | None, progress: Progress) -> Iterator[None]:
@@ -96,7 +100,7 @@ class SourceUpdate:
         return read_claims(self.structure)
 
     def linked(self) -> History:
-        return link(self.structure, self.claims, self.refs.comparisons)
+        return link(self.structure, self.claims, self.refs.comparisons, self.changelogs.entries)
 
     def new_entries(self) -> Iterator[tuple[Entry, Message]]:
         if self.spool:

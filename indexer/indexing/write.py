@@ -1,9 +1,12 @@
 """Links a group of related sources, and writes the records that this changes."""
 
 import gc
+import json
 import os
+import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +14,7 @@ from ..engines.protocol import Snapshot, Writer
 from ..errors import IndexUnavailableError
 from ..history.link import History
 from ..history.owners import Owners
-from ..history.records import assemble, read_message
+from ..history.records import assemble, loose_record, read_message
 from ..history.releases import newest_tag, ref_names
 from ..history.results import Results, find_results, pack_presences
 from ..history.tail import Base
@@ -60,15 +63,24 @@ def _write_whole(
 ) -> Counts:
     name, refs, structure, table = update.info.name, update.refs, history.structure, history.structure.table
     digests = results.digests()
-    counts = _write_records(writer, update, dict(zip(table.keys, digests, strict=True)), results, progress)
-    blobs: dict[str, bytes | None] = {"digests": digests.tobytes()}
+    loose = {entry.key: loose_record(name, entry, structure) for entry in history.noted.loose}
+    loose_digests = {key: zlib.crc32(repr(record).encode()) for key, record in loose.items()}
+    by_key = dict(zip(table.keys, digests, strict=True)) | loose_digests
+    counts = _write_records(writer, update, by_key, results, progress, loose)
+    blobs: dict[str, bytes | None] = {"digests": digests.tobytes(), "loose": json.dumps(loose_digests).encode()}
     if update.spool or writer.snapshot.blob(name, "tail"):
         names = ref_names(table, structure.ancestry, structure.releases, refs, max(structure.changes.prs, default=0))
+        names = replace(names, listed=history.noted.advisories, changelogs=history.noted.counts)
+        blobs["changelogs"] = update.changelogs.to_bytes() if update.changelogs.entries else None
         blobs |= {"refs": refs.to_bytes(), "table": table.to_bytes(), "names": names.to_bytes()}
         blobs |= {"presences": pack_presences(name, history), "tail": None, "tail-presences": None}
-        blobs["base"] = Base.of(structure, update.claims, refs).to_bytes() if structure.is_repository else None
+        blobs["base"] = (
+            Base.of(structure, update.claims, refs, update.changelogs.entries).to_bytes()
+            if structure.is_repository
+            else None
+        )
     info = update.info._replace(
-        records=len(table.keys),
+        records=len(by_key),
         newest_tag=newest_tag(table, structure.releases),
         revision=os.urandom(8).hex(),
         related=sorted(results.related),
@@ -90,7 +102,7 @@ def _write_tail(writer: Writer, update: TailUpdate, progress: Progress) -> Count
     every = results.digests()
     digests = {row.keys: every[table.rows[row.keys]] for row in rows}
     writer.begin([update.info])
-    counts = _write_records(writer, update, digests, results, progress)
+    counts = _write_records(writer, update, digests, results, progress, {})
     info = update.info._replace(
         records=update.info.records + counts.added - counts.removed, revision=os.urandom(8).hex()
     )
@@ -100,7 +112,12 @@ def _write_tail(writer: Writer, update: TailUpdate, progress: Progress) -> Count
 
 
 def _write_records(
-    writer: Writer, update: SourceUpdate, digests: Mapping[str, int], results: Results, progress: Progress
+    writer: Writer,
+    update: SourceUpdate,
+    digests: Mapping[str, int],
+    results: Results,
+    progress: Progress,
+    loose: Mapping[str, Record],
 ) -> Counts:
     snapshot, name, table, stored = writer.snapshot, update.info.name, update.structure.table, update.stored_digests
     was_whole = name in snapshot.sources and not snapshot.sources[name].incomplete
@@ -111,7 +128,8 @@ def _write_records(
     replaced = [key for key in changed if key in stored]
 
     def records() -> Iterator[Record]:
-        owners, pending = Owners(update.refs.owners), set(changed)
+        owners, pending = Owners(update.refs.owners), changed - loose.keys()
+        yield from (record for key, record in loose.items() if key in changed)
         for entry, message in update.new_entries():
             if entry.key in pending:
                 pending.remove(entry.key)

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..conventions.advisories import advisories_in
+from ..conventions.advisories import advisories_in, names_an_advisory
 from ..conventions.forges import MIRROR_TRAILER
 from ..conventions.kubernetes import is_banner
 from ..conventions.patterns import lazy_pattern
@@ -74,7 +74,7 @@ def parse(message: str) -> Message:
     if is_private_fix:
         references = references._replace(is_private_fix=True)
     lowered, breaking = message.lower(), breaking_change(sections.body) if "BREAKING" in sections.prose else None
-    if "cve-" in lowered or "ghsa-" in lowered:
+    if names_an_advisory(message):
         references = references._replace(advisories=advisories_in(f"{subject} {title} {sections.note} {sections.body}"))
     return Message(
         title=title,

@@ -7,11 +7,15 @@ from typing import Any, NamedTuple
 
 from .. import types
 from ..conventions import forges
+from ..conventions.kinds import kind_of_verb, usual_names
+from ..conventions.paths import product_files
+from .written import LOOSE_ENTRY, Written
 
 Json = dict[str, Any]
 
 # The top bit of a record's precedence. The lower ones are its provenance, and whether a merge stands for it.
 BACKPORT_PRECEDENCE = 16
+_TELLING_PATHS = 200
 
 
 class Entry(NamedTuple):
@@ -32,6 +36,8 @@ class Entry(NamedTuple):
     occurrence: int = 0  # how many older messages of the same file read the same
     published: Json | None = None  # the other fields of a published release note
     fragments: Sequence[Sequence[Any]] = ()  # news fragments: path, text, and the path that it had before, if any
+    edits_a_changelog: bool = False
+    changelog_lines: Sequence[Sequence[str]] = ()  # those that it adds: path and text
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Entry":
@@ -45,6 +51,11 @@ def is_hash(key: str) -> bool:
 def number_for(text: str) -> int:
     """A stable 53-bit stand-in for a text: small enough for a column, and exact in any JSON reader."""
     return int.from_bytes(hashlib.blake2s(text.encode(errors="replace"), digest_size=7).digest()) >> 3
+
+
+def is_loose_entry(key: str) -> bool:
+    """Whether it is that of a changelog's entry which belongs to no change, and so is a record of its own."""
+    return key.startswith(LOOSE_ENTRY)
 
 
 def record_id(source: str, key: str) -> str:
@@ -63,7 +74,7 @@ class Record(NamedTuple):
     handle: str | None
     person: str | None
     release_note: str | None
-    note_from: str | None  # "message", a fragment's path, or the source that published the note
+    note_from: str | None  # "message", the path of a fragment or a changelog, or the source that published the note
     declines_note: bool  # it says that it needs none
     action_required: bool
     sigs: Sequence[str]
@@ -104,6 +115,18 @@ class Record(NamedTuple):
     earliest_tags: Sequence[str]  # the earliest tagged commits that contain it
     commit_titles: Sequence[str]
     commit_count: int  # of a pull request, with the commits of the pull requests within it
+    entries: Sequence[Sequence[Any]]  # of changelogs; see `written`
+
+    @property
+    def written(self) -> list[Written]:
+        return [Written(*each) for each in self.entries]
+
+    @property
+    def usual_kinds(self) -> tuple[str, ...]:
+        """Under the names that all projects share. With no label, the verb of the title gives one."""
+        by_verb = None if self.kinds or self.entry.published else kind_of_verb(self.title)
+        is_product = by_verb and (not self.entry.paths or product_files(self.entry.paths[:_TELLING_PATHS]))
+        return (by_verb,) if by_verb and is_product else usual_names(self.kinds)
 
     @property
     def id(self) -> str:

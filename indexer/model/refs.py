@@ -35,8 +35,9 @@ class Refs:
     default_branch: str | None = None
     default_is_guess: bool = False
     comparisons: Comparisons = field(default_factory=dict)
-    chosen_main: str | None = None  # these two are the user's
+    chosen_main: str | None = None  # these three are the user's
     chosen_releases: str | None = None
+    chosen_changelogs: str | None = None
     owners: dict[str, Json] = field(default_factory=dict)
     owners_version: str = ""
     shallow: list[str] = field(default_factory=list)

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from .. import limits
 from ..conventions.forges import Page, forge_at
-from ..conventions.kinds import same_kinds
+from ..conventions.kinds import usual_names
 from ..engines.protocol import Snapshot
 from ..errors import QueryError, SourceError, UnknownRefError
 from ..model.qualifiers import QUALIFIERS, label_name
@@ -60,7 +60,7 @@ class Filters:
         starts = value[:-1] if value.endswith("*") and not quoted else None
         match name:
             case "kind" if starts is None:
-                return term(name, *same_kinds(label_name(name, value)))
+                return term(name, *usual_names([label_name(name, value)]))
             case "sig" | "kind" | "area":
                 return term(name, label_name(name, value)) if starts is None else self._prefix(name, starts.lower())
             case "path" if not quoted and re.search(r"\*.|\?", value):

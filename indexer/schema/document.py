@@ -21,7 +21,7 @@ HIGHEST_WEIGHT = 255
 KEYWORD_FIELDS = (
     *("id", "repo", "hash", "fingerprint", "word", "sig", "kind", "area", "pr", "fixes", "path", "is", "has"),
     *("project", "earliest_tag", "change", "merged_by", "picks", "undoes", "redoes", "release"),
-    *("follows", "advisory", "shipped_in", "person", "part"),
+    *("follows", "advisory", "shipped_in", "person", "part", "noted_in"),
 )
 # `newest` and `oldest` are ascending sort keys; `serial` settles their ties the same way in every engine.
 NUMBER_COLUMNS = ("date", "newest", "oldest", "serial", "change", "precedence")
@@ -72,7 +72,7 @@ def to_document(record: Record) -> Document:
         },
         facets={
             "sig": sigs or ("",),
-            "kind": tuple(record.kinds),
+            "kind": tuple(keywords.get("kind", ())),
             "repo": (record.source,),
             "release": _releases(tuple(record.first_releases)),
             "author": tuple(keywords.get("person", ())),
@@ -131,7 +131,7 @@ def _keywords(record: Record, sigs: Sequence[str], change: int) -> dict[str, Col
         "hash": _one(record.hash) + _one(record.upstream),
         "fingerprint": _one(str(record.message_fingerprint or "")),
         "sig": sigs,
-        "kind": record.kinds,
+        "kind": record.usual_kinds,
         "area": record.areas,
         "pr": _one(str(record.pr or "")),
         "fixes": record.fixes and {name for issue in record.fixes for name in (issue.lower(), issue.partition("#")[2])},
@@ -146,6 +146,7 @@ def _keywords(record: Record, sigs: Sequence[str], change: int) -> dict[str, Col
         "part": list(compress(("commit", "fragment"), (record.merged_by, record.entry.fragments))),
         "advisory": record.advisories,
         "shipped_in": record.shipped_in,
+        "noted_in": {entry.release for entry in record.written if entry.release} if record.entries else (),
     }
     for field, keys in (
         ("picks", record.picks),

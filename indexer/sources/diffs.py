@@ -15,8 +15,8 @@ from ..errors import SourceError
 from . import git
 
 # No changed line can start so, since each has a + or a - in front. A commit's own header has its hash behind it.
-_MARK = b"\ndiff --git "
-_DIFF = (
+PATCH_MARK = b"\ndiff --git "
+PATCHES = (
     *("-c", "core.quotePath=false", "-c", f"core.bigFileThreshold={4 * limits.DIFF_FILE_BYTES}"),
     # Or git would map every pack whole, and its memory would grow with the repository.
     *("-c", "core.packedGitLimit=256m", "-c", "core.packedGitWindowSize=32m", "diff-tree", "--stdin"),
@@ -50,9 +50,9 @@ class DiffReader:
     def _patches(self, commits: list[str]) -> Iterator[tuple[str, bytes]]:
         while commits and self.failed < _MOST_FAILURES:
             done, begun = 0, False
-            output = git.stream(self._folder, *_DIFF, stdin="".join(f"{commit}\n" for commit in commits))
+            output = git.stream(self._folder, *PATCHES, stdin="".join(f"{commit}\n" for commit in commits))
             try:
-                for part in git.split(output, _MARK, limits.DIFF_FILE_BYTES):
+                for part in git.split(output, PATCH_MARK, limits.DIFF_FILE_BYTES):
                     if part.startswith((b"a/", b'"a/')):
                         yield commits[done], part
                     elif begun:
@@ -66,7 +66,7 @@ class DiffReader:
                 commits = commits[done + 1 :]
 
     def _diffs(self, batch: list[tuple[str, bytes]], attributes: Path | None) -> Iterator[tuple[str, FileDiff | None]]:
-        paths = [_path(patch[: patch.find(b"\n@@")]) if patch else None for _, patch in batch]
+        paths = [path_of(patch[: patch.find(b"\n@@")]) if patch else None for _, patch in batch]
         self._judge({path for path in paths if path and path not in self._reasons}, attributes)
         for (commit, patch), path in zip(batch, paths, strict=True):
             if not patch:
@@ -118,7 +118,7 @@ class DiffReader:
         return index
 
 
-def _path(header: bytes) -> str | None:
+def path_of(header: bytes) -> str | None:
     """A file's new name; its old one if it was deleted."""
     before, found, after = header.rpartition(b"\n+++ ")
     name = (before.rpartition(b"\n--- ")[2] if after == b"/dev/null" else after).removesuffix(b"\t")

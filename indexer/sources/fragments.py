@@ -1,75 +1,81 @@
-"""Reads the news fragments that commits add or edit."""
+"""Reads what commits write about themselves in files: news fragments, and lines that they add to a changelog."""
 
-import io
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 from .. import limits
-from ..conventions.fragments import SIGNS, is_fragment
+from ..changelogs.fragments import SIGNS, is_fragment
+from ..changelogs.names import is_changelog, may_name_a_changelog
 from ..errors import SourceError
 from ..model.record import Entry
-from . import git
-from .objects import changed_files, read_files
-
-Fetch = Callable[[Collection[str]], None]
+from .changelogs import added_lines
+from .objects import ChangedFile, Fetch, changed_files, obtained, read_files
 
 _BATCH, _BATCH_CHARACTERS = 5000, 20 * limits.MIB
 _MOST_FRAGMENTS = 8  # a commit with more is a release, a move or an import
 
-
-def with_fragments(folder: Path, entries: Iterator[Entry], fetch: Fetch | None, *, is_partial: bool) -> Iterator[Entry]:
-    """Commits with fragments are held back, so that git is asked about many at once."""
-    held: dict[str, Entry] = {}
-    size = 0
-    for entry in entries:
-        listed = "\0".join(entry.paths) if len(entry.parents) < 2 else ""
-        if not (any(map(listed.__contains__, SIGNS)) and any(map(is_fragment, entry.paths))):
-            yield entry
-            continue
-        held[entry.key] = entry
-        if len(held) >= _BATCH or (size := size + len(entry.message) + len(listed)) > _BATCH_CHARACTERS:
-            yield from _read(folder, held, fetch, is_partial=is_partial)
-            held, size = {}, 0
-    if held:
-        yield from _read(folder, held, fetch, is_partial=is_partial)
+_Files = dict[str, list[ChangedFile]]  # by commit
 
 
-def _read(folder: Path, entries: dict[str, Entry], fetch: Fetch | None, *, is_partial: bool) -> Iterator[Entry]:
-    wanted: dict[str, list[tuple[str, str, str | None]]] = {}
-    texts: dict[str, str] = {}
-    with suppress(SourceError):  # an object is missing, which costs these notes alone
-        for commit, files in changed_files(folder, dict.fromkeys(entries, "")):
-            own = [(path, old, new) for path, old, new in files if is_fragment(path)]
+class NoteReader:
+    def __init__(self, folder: Path, fetch: Fetch | None, choice: str | None) -> None:
+        """`choice` names the changelogs, where the user did."""
+        self._folder, self._fetch, self._choice = folder, fetch, choice
+        self._is_changelog = cache(partial(is_changelog, choice=choice))
+        self._is_fragment = cache(is_fragment)
+
+    def with_notes(self, entries: Iterator[Entry]) -> Iterator[Entry]:
+        """Commits that have any are held back, so that git is asked about many at once."""
+        held: dict[str, Entry] = {}
+        size = 0
+        for entry in entries:
+            listed = "\0".join(entry.paths)
+            if may_name_a_changelog(listed, self._choice) and any(map(self._is_changelog, entry.paths)):
+                entry = entry._replace(edits_a_changelog=True)
+            has_fragments = any(map(listed.__contains__, SIGNS)) and any(map(self._is_fragment, entry.paths))
+            if len(entry.parents) > 1 or not (has_fragments or entry.edits_a_changelog):
+                yield entry
+                continue
+            held[entry.key] = entry
+            if len(held) >= _BATCH or (size := size + len(entry.message) + len(listed)) > _BATCH_CHARACTERS:
+                yield from self._read(held)
+                held, size = {}, 0
+        if held:
+            yield from self._read(held)
+
+    def _read(self, entries: dict[str, Entry]) -> Iterator[Entry]:
+        fragments: dict[str, list[list[str | None]]] = {}
+        lines: dict[str, list[list[str]]] = {}
+        with suppress(SourceError):  # an object is missing, which costs these notes alone
+            changed = dict(changed_files(self._folder, dict.fromkeys(entries, "")))
+            fragments, lines = self._fragments(changed), self._changelog_lines(changed)
+        for key, entry in entries.items():
+            yield entry._replace(fragments=fragments.get(key, ()), changelog_lines=lines.get(key, ()))
+
+    def _fragments(self, changed: _Files) -> dict[str, list[list[str | None]]]:
+        wanted: dict[str, list[tuple[str, str, str | None]]] = {}
+        for commit, files in changed.items():
+            own = [file for file in files if self._is_fragment(file.path)]
             gone = [path for path, _, new in own if not new]
             written = [(path, new, path if old else None) for path, old, new in own if new]
             if len(gone) == len(written) == 1 and not written[0][2]:  # renamed
                 written = [(*written[0][:2], gone[0])]
             wanted[commit] = written if len(written) <= _MOST_FRAGMENTS else []
-        texts = _texts(
-            folder, {blob for files in wanted.values() for _, blob, _ in files}, fetch, is_partial=is_partial
-        )
-    for key, entry in entries.items():
-        yield entry._replace(
-            fragments=[[path, texts[blob], was] for path, blob, was in wanted.get(key, ()) if blob in texts]
-        )
+        blobs = list(obtained(self._folder, {blob for files in wanted.values() for _, blob, _ in files}, self._fetch))
+        contents = zip(blobs, read_files(self._folder, blobs, limits.FRAGMENT_BYTES), strict=True)
+        texts = {blob: data.decode(errors="replace") for blob, data in contents if data is not None}
+        return {
+            commit: [[path, texts[blob], was] for path, blob, was in files if blob in texts]
+            for commit, files in wanted.items()
+        }
 
-
-def _texts(folder: Path, blobs: set[str], fetch: Fetch | None, *, is_partial: bool) -> dict[str, str]:
-    def sizes() -> dict[str, int]:
-        # Asking a partial clone for a blob that it lacks is an error, so it lists what it has.
-        every = ("--batch-all-objects", "--unordered") if is_partial else ()
-        asked = "" if is_partial else "".join(f"{blob}\n" for blob in blobs)
-        lines = git.run(folder, "cat-file", "--batch-check=%(objectname) %(objectsize)", *every, stdin=asked)
-        found = (line.decode().split() for line in io.BytesIO(lines))
-        return {blob: int(size) for blob, size in found if blob in blobs and size.isdigit()}
-
-    present = sizes() if blobs else {}
-    if fetch and is_partial and blobs - present.keys():
-        fetch(sorted(blobs - present.keys()))
-        present = sizes()
-    small = [blob for blob, size in present.items() if size <= limits.FRAGMENT_BYTES]
-    return {
-        blob: (data or b"").decode(errors="replace")
-        for blob, data in zip(small, read_files(folder, small), strict=True)
-    }
+    def _changelog_lines(self, changed: _Files) -> dict[str, list[list[str]]]:
+        logs = {commit: [file for file in files if self._is_changelog(file.path)] for commit, files in changed.items()}
+        blobs = {
+            commit: {*filter(None, (blob for file in files for blob in file[1:]))} for commit, files in logs.items()
+        }
+        there = obtained(self._folder, set().union(*blobs.values()), self._fetch)
+        readable = [commit for commit, files in logs.items() if files and blobs[commit] <= there]
+        return added_lines(self._folder, readable, {file.path for commit in readable for file in logs[commit]})

@@ -1,11 +1,13 @@
 """Reads which files commits changed, and the files themselves."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from .. import limits
 from . import git
+
+Fetch = Callable[[Collection[str]], None]  # gets blobs into a partial clone of our own
 
 _DIFF = ("diff-tree", "--stdin", "-r", "--root", "--no-renames", "--raw", "-z", "--no-abbrev")
 _ABSENT = ("000000", "160000")  # the modes of no file, and of a submodule
@@ -17,10 +19,12 @@ class ChangedFile(NamedTuple):
     new: str
 
 
-def changed_files(folder: Path, parents: Mapping[str, str]) -> Iterator[tuple[str, list[ChangedFile]]]:
+def changed_files(
+    folder: Path, parents: Mapping[str, str], patterns: Sequence[str] = ()
+) -> Iterator[tuple[str, list[ChangedFile]]]:
     """`parents` has each commit's first parent, which may be left empty unless it is a merge."""
     pairs = "".join(f"{commit} {parent}".rstrip() + "\n" for commit, parent in parents.items())
-    fields = iter(git.run(folder, *_DIFF, stdin=pairs).decode(errors="replace").split("\0"))
+    fields = iter(git.run(folder, *_DIFF, "--", *patterns, stdin=pairs).decode(errors="replace").split("\0"))
     commit, files = "", list[ChangedFile]()
     for field in fields:
         if field.startswith(":"):
@@ -33,14 +37,22 @@ def changed_files(folder: Path, parents: Mapping[str, str]) -> Iterator[tuple[st
 
 
 def present(folder: Path, blobs: Iterable[str]) -> set[str]:
-    """Not for a partial clone, where git would try to fetch what it lacks."""
+    """Asked so, a partial clone does not try to fetch what it lacks."""
     listed = "".join(f"{blob}\n" for blob in blobs)
-    return {
-        line for line in git.lines(folder, "cat-file", "--batch-check=%(objectname)", stdin=listed) if " " not in line
-    }
+    asked = ("rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
+    return set(git.run(folder, *asked, stdin=listed).decode().split()) if listed else set()
 
 
-def read_files(folder: Path, names: Sequence[str]) -> Iterator[bytes | None]:
+def obtained(folder: Path, blobs: Collection[str], fetch: Fetch | None) -> set[str]:
+    """Those that are there, once a clone of our own has fetched what it can."""
+    found = present(folder, blobs)
+    if fetch and len(found) < len(blobs):
+        fetch(sorted(set(blobs) - found))
+        return present(folder, blobs)
+    return found
+
+
+def read_files(folder: Path, names: Sequence[str], largest: int = limits.COMPARED_FILE_BYTES) -> Iterator[bytes | None]:
     """Each is a blob or COMMIT:PATH. None stands for one that is not there, is too large, or is no file."""
     listed = "".join(f"{name}\n" for name in names)
     chunks, pending = git.stream(folder, "cat-file", "--batch", "--buffer", stdin=listed), bytearray()
@@ -50,7 +62,7 @@ def read_files(folder: Path, names: Sequence[str]) -> Iterator[bytes | None]:
         *_, kind, size = bytes(pending[:end]).split(b" ")
         del pending[: end + 1]
         left = int(size) + 1 if size.isdigit() else 0
-        is_wanted = kind == b"blob" and 0 < left <= limits.COMPARED_FILE_BYTES + 1
+        is_wanted = kind == b"blob" and 0 < left <= largest + 1
         while len(pending) < left:
             if not is_wanted:
                 left, pending = left - len(pending), bytearray()
@@ -62,3 +74,10 @@ def read_files(folder: Path, names: Sequence[str]) -> Iterator[bytes | None]:
 def paths_in(folder: Path, commit: str, *within: str) -> list[str]:
     listing = git.run(folder, "ls-tree", "-r", "-z", "--name-only", "--full-tree", commit, "--", *within)
     return listing.decode(errors="replace").split("\0")[:-1]
+
+
+def files_in(folder: Path, commit: str) -> dict[str, str]:
+    """The blob of each plain file, by its path."""
+    listing = git.run(folder, "ls-tree", "-r", "-z", "--full-tree", commit).decode(errors="replace")
+    facts = (line.partition("\t") for line in listing.split("\0") if line.startswith("100"))
+    return {path: blob.rpartition(" ")[2] for blob, _, path in facts}

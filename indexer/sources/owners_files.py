@@ -6,22 +6,16 @@ from pathlib import Path
 from ..history.owners import read_owners
 from ..model.record import Json
 from ..model.refs import Refs
-from . import git
+from .objects import files_in, present, read_files
 from .protocol import Warn
 
 
 class OwnersFiles:
-    def __init__(self, folder: Path, head: str, *, is_partial: bool) -> None:
-        self._folder, self._blobs = folder, dict[str, str]()
-        for line in git.run(folder, "ls-tree", "-r", "-z", "--full-tree", head).split(b"\0"):
-            if line.endswith((b"/OWNERS", b"\tOWNERS")) and line.startswith(b"100"):
-                facts, _, path = line.decode(errors="replace").partition("\t")
-                self._blobs[path.rpartition("/")[0]] = facts.split()[2]
-        self.missing: set[str] = set()  # the blobs that a partial clone lacks
-        if self._blobs and is_partial:
-            objects = git.run(folder, "rev-list", "--objects", "--missing=print", "--no-walk", head, "--")
-            absent = (line[1:].decode() for line in objects.split(b"\n") if line.startswith(b"?"))
-            self.missing = set(self._blobs.values()).intersection(absent)
+    def __init__(self, folder: Path, head: str) -> None:
+        files = files_in(folder, head).items()
+        self._folder = folder
+        self._blobs = {path.rpartition("/")[0]: blob for path, blob in files if f"/{path}".endswith("/OWNERS")}
+        self.missing = set(self._blobs.values()) - present(folder, self._blobs.values())  # as from a partial clone
 
     def read(self, earlier: Refs | None, warn: Warn) -> tuple[str, dict[str, Json]]:
         """A name for this state of the files, and what they say by folder."""
@@ -31,13 +25,5 @@ class OwnersFiles:
         version = hashlib.sha256(repr(blobs).encode()).hexdigest()
         if earlier and earlier.owners_version == version:
             return version, earlier.owners
-        output = git.run(self._folder, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in blobs.values()))
-        owners, position = {}, 0
-        for folder in blobs:
-            end = output.index(b"\n", position)
-            size, position = output[position:end].split()[-1], end + 1
-            if size.isdigit():  # else "missing"
-                if found := read_owners(output[position : position + int(size)]):
-                    owners[folder] = found
-                position += int(size) + 1
-        return version, owners
+        contents = zip(blobs, read_files(self._folder, list(blobs.values())), strict=True)
+        return version, {folder: found for folder, data in contents if (found := read_owners(data or b""))}

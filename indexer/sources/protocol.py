@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 
 from ..model.record import Entry
 from ..model.refs import Refs
+from .objects import Fetch
 
 Warn = Callable[[str], None]
 
@@ -21,6 +22,7 @@ class Reading(NamedTuple):
     whole: bool  # false when it holds only what the earlier refs did not reach
     folder: Path | None = None  # where git can read its files
     total: Callable[[], int] | None = None  # counts the entries, which takes a moment
+    fetch: Fetch | None = None
 
 
 class Source(Protocol):

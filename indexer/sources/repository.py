@@ -12,9 +12,9 @@ from ..errors import SourceError
 from ..history.packages import tag_prefixes
 from ..model.refs import Refs
 from . import git
-from .fragments import Fetch, with_fragments
 from .git_log import count_commits, read_commits
 from .main_branch import MainBranch, find_main_branch
+from .objects import Fetch
 from .owners_files import OwnersFiles
 from .protocol import Reading, State, Warn
 from .ref_state import read_ref_state
@@ -52,7 +52,6 @@ class Repository:
         return State(state.fingerprint, find_project(state.settings))
 
     def read(self, earlier: Refs | None, warn: Warn, fetch: Fetch | None = None) -> Reading:
-        """`fetch` gets blobs into a partial clone of our own."""
         commits, main = self._commits, self._main
         # A local branch comes last, to win over a remote one of the same short name.
         branches = sorted((name for name in commits if name.startswith(_BRANCHES) or name == "HEAD"), reverse=True)
@@ -78,9 +77,8 @@ class Repository:
         goes_on = earlier and _reads_alike(earlier, refs)
         revisions = [*refs.heads, *(f"^{head}" for head in (earlier.heads if earlier and goes_on else ()))]
         entries = read_commits(self.folder, revisions, set(refs.shallow), warn, with_paths=self._has_trees)
-        entries = with_fragments(self.folder, entries, fetch, is_partial=self._is_partial)
         count = partial(count_commits, self.folder, revisions)
-        return Reading(refs, entries if refs.heads else iter(()), not goes_on, self.folder, count)
+        return Reading(refs, entries if refs.heads else iter(()), not goes_on, self.folder, count, fetch)
 
     def missing_owners(self) -> list[str]:
         """The blobs of the main line's OWNERS files that a partial clone lacks. Comes after `inspect`."""
@@ -107,7 +105,7 @@ class Repository:
     def _owners_files(self) -> OwnersFiles | None:
         with suppress(SourceError):  # a tree is missing, which reading the commits reports
             if self._main.ref:
-                return OwnersFiles(self.folder, self._commits[self._main.ref], is_partial=self._is_partial)
+                return OwnersFiles(self.folder, self._commits[self._main.ref])
         return None
 
     @cached_property

@@ -22,7 +22,7 @@ def listed(index, span, query=""):
 def test_the_text_to_publish_stands_apart_from_what_is_to_check(story_index):
     result = story_index.notes("v1.0.0..v1.1.0")
     assert result["markdown"].split("\n\n") == [
-        "# Release notes for harbour v1.0.0..v1.1.0",
+        "# Release notes for harbour v1.0.0..v1.1.0 (2017-07-30)",
         "## Action required",
         f"- ACTION REQUIRED: export your anchors. ([#15]({PULL}/15))",
         "## SIG scheduling",

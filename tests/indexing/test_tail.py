@@ -22,6 +22,7 @@ class WorkingDay:
 
     def __init__(self, repo, seed):
         self.repo, self.dice, self.number, self.topics, self.titles = repo, random.Random(seed), 0, [], []
+        self.entries = ""
         repo.commit("Start", {f"f{number}.c": "start();\n" for number in range(6)})
         repo.tag("v1.0.0")
         repo.git("branch", "release-1.0")
@@ -33,6 +34,7 @@ class WorkingDay:
         daily = [self.commit] * 4 + [self.pull, self.pull, self.amend, self.branch, self.push, self.fetch]
         daily += [self.merge, self.switch, self.drop]
         rare = [self.fix_a_release, self.repeat, self.mention, self.pick, self.start_a_line, self.take_a_fix]
+        rare += [self.write_an_entry] * 2
         self.take(self.dice.choice(rare if self.dice.random() < 0.2 else daily))
 
     def take(self, step):
@@ -113,6 +115,15 @@ class WorkingDay:
     def pick(self):
         title, authored = self.repo.git("log", "-1", "--format=%s%n%at", self.any_commit()).split("\n")
         self.commit(title, authored=authored)
+
+    def write_an_entry(self):
+        """For its own change, for an older one, or for one that is yet to come."""
+        branch, names = (
+            self.somewhere(),
+            ["", f" (#{self.number + self.dice.randint(-4, 4)})", f" ({self.any_commit()})"],
+        )
+        self.entries = f"- Splice {self.number}.{self.dice.choice(names)}\n{self.entries}"
+        self.commit(on=branch, files={"CHANGELOG.md": f"## Unreleased\n\n{self.entries}"} | self.edit())
 
     def start_a_line(self):
         self.repo.git("branch", f"release-2.{self.number}", "main")

@@ -82,3 +82,9 @@ def test_release_notes_and_filters(tab):
     expect(choice).to_be_in_viewport()
     choice.click()
     shows(tab, "1 matching record")
+
+
+def test_the_notes_page_keeps_no_stale_start_and_a_reversed_range_has_nothing_to_copy(client):
+    alone, reversed_range = (client.get(f"/notes?range={span}").text for span in ("v1.1.0", "v1.1.0..v1.0.0"))
+    assert 'name="from" value=""' in alone and 'placeholder="v1.0.1"' in alone and "Copy Markdown" in alone
+    assert "Swap them" in reversed_range and "Copy Markdown" not in reversed_range

@@ -84,7 +84,14 @@ def notes() -> ResponseReturnValue:
     chosen = max(sources, key=lambda each: (each["name"] == source, each["with_note"]), default=None)
     start, _, end = (result["range"] if result else span or (chosen and chosen["newest_tag"]) or "").rpartition("..")
     page = render_template(
-        "notes.html", sources=sources, chosen=chosen, start=start, end=end, result=result, problem=problem
+        "notes.html",
+        sources=sources,
+        chosen=chosen,
+        start=start,
+        is_start_typed=".." in span,
+        end=end,
+        result=result,
+        problem=problem,
     )
     return page, 400 if problem else 200
 

@@ -15,4 +15,6 @@ for (const field of document.querySelectorAll("input[data-versions]")) {
   };
   field.addEventListener("input", offer);
   field.addEventListener("focus", offer);
+  // Another source has other tags.
+  field.form.elements.source?.addEventListener("change", () => Object.assign(field, { value: "", placeholder: "" }));
 }

@@ -45,8 +45,9 @@ def _verdict(snapshot: Snapshot, subject: Subject, reference: str, typed: str, r
     upgrade = None if has_it else first_upgrade(snapshot, files, history, history.upgrades(mask))
     upgrade_via = upgrade and history.via_in(1 << upgrade.place)
     revert = None if has_it else code.undone_by or history.revert
+    tag = history.tag()
     is_branch = names_of(snapshot, source).is_branch(ref)
-    is_as_stored = len(subject.parts) == 1 and not subject.tags and not code.overrules
+    is_as_stored = len(subject.parts) == 1 and not subject.said_fixed and not code.overrules
     shipped = (release.name for series in where.series for release in series.first_of_each_line(mask))
     return {
         "ref": reference,
@@ -61,7 +62,8 @@ def _verdict(snapshot: Snapshot, subject: Subject, reference: str, typed: str, r
         "compared": code.look.to_json() if code.look else [],
         "copies": [],
         "via": via.to_link() if via else None,
-        "named_by_tag": history.tag(),
+        "named_by_tag": tag if subject.said_fixed.get(tag or "") == "tag" else None,
+        "said_fixed_in": tag,
         "reverted_by": revert.to_link() if revert else None,
         "upgrade": upgrade.name if upgrade else None,
         "upgrade_via": upgrade_via.to_link() if upgrade_via else None,

@@ -9,6 +9,7 @@ from ...history.series import Release
 from ...model.record import Record
 from ...query.refs import names_of
 from ...types import CodeState, Reason
+from ...wording import short_name
 from ..relatives import Relatives, by_keys
 from .by_history import ByHistory
 from .files import Files, Look
@@ -30,7 +31,9 @@ def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> B
     try:
         if reason == "present":
             return _is_it_still_there(snapshot, files, history, commit)
-        return _is_it_there_after_all(snapshot, files, history, reason, commit) if reason != "tag" else ByCode()
+        if history.has:
+            return _is_it_as_said(snapshot, files, history, commit)
+        return _is_it_there_after_all(snapshot, files, history, reason, commit)
     except SourceError:
         return ByCode()
 
@@ -69,6 +72,21 @@ def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, com
     if undone_by and files.has_moved(look.finding, undone_by):
         return ByCode(look, "changed")
     return ByCode(look, "as-before", True, undone_by)
+
+
+def _is_it_as_said(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
+    """A line may have fixed it in another way. So the code overrules only if that release's own had the fix."""
+    tag, parts = history.tag() or "", history.lacking_parts() if history.subject.has_commits else []
+    looks = [best for part in parts if (best := _best_form(snapshot, files, part, commit))]
+    for form, look in looks:
+        if look.finding.state == "as-before":
+            then = files.look(files.edits(form), names_of(snapshot, form.source).commit_of(tag)).finding.state
+            warning = (
+                f"It is called fixed in {tag}, but the code here is as it was before {short_name(form.to_link())}."
+            )
+            return ByCode(look, "as-before", overrules=then == "holds", warnings=[warning])
+    worst = min((look for _, look in looks), key=lambda look: look.finding.state == "holds", default=None)
+    return ByCode(worst, worst.finding.state) if worst else ByCode()
 
 
 def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory, reason: Reason, commit: str) -> ByCode:

@@ -25,7 +25,7 @@ class ByHistory:
         self._presences = presences = presences_of(snapshot, subject.parts[0].source)
         self._bit = presences.bit(ref)
         self._in_effect = {part.id: presences.of(part.serial).in_effect for part in subject.parts}
-        self._by_commits = _where_complete(presences, subject.parts)
+        self._by_commits = _where_complete(presences, subject.parts) if subject.has_commits else 0
         self.mask = self._by_commits | self._by_tags()  # the refs that have it
         self.has = bool(self.mask & self._bit)
         self.record = self._part_in(self._bit)
@@ -43,7 +43,7 @@ class ByHistory:
         return None if self.has else self.where.last(self.relatives.reverts, self._bit)
 
     def via_in(self, bit: int) -> Copy | None:
-        if self.subject.is_only_tags:
+        if not self.subject.has_commits:
             return None
         if (part := self._part_in(bit)) is self.record:
             return self.where.via(bit)
@@ -51,17 +51,18 @@ class ByHistory:
 
     def reason(self) -> Reason:
         if self.has:
-            return "present" if self._by_commits & self._bit and not self.subject.is_only_tags else "tag"
+            return "present" if self._by_commits & self._bit else self.subject.said_fixed[self.tag() or ""]
         if self.where.presence.some_in_effect & self._bit:
             return "partly"
         if self.revert or (self.via and not self.via.partly):
             return "reverted"
         own, upgrades = self._own_release, self.upgrades(self.mask)
-        is_older = own and own.date < self.written() - EARLIEST_COPY and not self.subject.is_only_tags
+        is_older = own and own.date < self.written() - EARLIEST_COPY and self.subject.has_commits
         return "predates" if is_older or (own and upgrades and own.line == upgrades[0].line) else "not-found"
 
     def tag(self) -> str | None:
-        within = (tag for tag in self.subject.tags if self._presences.at(tag).contains & self._bit)
+        """One within the ref in which the advisory is called fixed."""
+        within = (tag for tag in self.subject.said_fixed if self._presences.at(tag).contains & self._bit)
         return next(within, None) if self.has else None
 
     def upgrades(self, mask: int) -> list[Release]:
@@ -112,7 +113,7 @@ class ByHistory:
         """A release's own word counts, except where a fix is known to have been taken back."""
         parts = (self._presences.of(part.serial) for part in self.subject.parts)
         taken_back = reduce(or_, (part.contains & ~part.in_effect for part in parts))
-        return reduce(or_, (self._presences.at(tag).contains for tag in self.subject.tags), 0) & ~taken_back
+        return reduce(or_, (self._presences.at(tag).contains for tag in self.subject.said_fixed), 0) & ~taken_back
 
     def _part_in(self, bit: int) -> Record:
         """The last that a ref has."""

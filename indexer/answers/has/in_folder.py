@@ -30,7 +30,7 @@ def has_in_folder(snapshot: Snapshot, reference: str, folder: str) -> Verdict:
     source = subject.parts[0].source
     files, parts = Files(snapshot, source), needed_parts(presences_of(snapshot, source), subject.parts)
     try:
-        parts = [part for part in parts if not subject.is_only_tags and _outlasts(files, part, parts[-1])]
+        parts = [part for part in parts if subject.has_commits and _outlasts(files, part, parts[-1])]
         if not parts:
             raise QueryError(f"{reference} changes no code that could be compared: only tests, documents or comments.")
         searcher = _Searcher(snapshot, files, folder)
@@ -65,6 +65,7 @@ def has_in_folder(snapshot: Snapshot, reference: str, folder: str) -> Verdict:
         "copies": copies,
         "via": None,
         "named_by_tag": None,
+        "said_fixed_in": None,
         "reverted_by": None,
         "upgrade": None,
         "upgrade_via": None,

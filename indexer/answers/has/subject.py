@@ -1,15 +1,17 @@
 """Finds the change that `has` is asked about: one record, or the parts of an advisory's fix."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ...conventions.advisories import as_advisory
 from ...engines.protocol import Snapshot
 from ...errors import QueryError
+from ...history.ref_names import RefNames
 from ...model.record import Record
 from ...model.tree import term
 from ...query.refs import names_of
-from ..lookup import fixes_among, resolve, tags_naming
+from ...types import Reason
+from ..lookup import fixes_among, listings_among, resolve
 from ..relatives import copies_elsewhere
 from ..search import matching
 
@@ -18,18 +20,15 @@ _MOST_NAMED = 8
 
 class Subject(NamedTuple):
     parts: list[Record]  # all of one source
-    tags: list[str]  # whose messages name the advisory
-    is_advisory: bool
-
-    @property
-    def is_only_tags(self) -> bool:
-        return bool(self.tags) and not self.parts[0].advisories
+    said_fixed: Mapping[str, Reason] = {}  # the tags in which an advisory is called fixed, each with who says so
+    is_advisory: bool = False
+    has_commits: bool = True  # else its one part only stands for what was said
 
 
 def find_subject(snapshot: Snapshot, reference: str, sources: Collection[str]) -> Subject:
     if advisory := as_advisory(reference):
-        return Subject(*_fixes(snapshot, advisory, sources), is_advisory=True)
-    return Subject([_one_change(snapshot, reference, sources)], [], is_advisory=False)
+        return _fixes(snapshot, advisory, sources)
+    return Subject([_one_change(snapshot, reference, sources)])
 
 
 def _one_change(snapshot: Snapshot, reference: str, sources: Collection[str]) -> Record:
@@ -66,28 +65,36 @@ def _refuse_ambiguous_digits(snapshot: Snapshot, digits: str, named: list[Record
         raise QueryError(f"{digits} is ambiguous. Give {' or '.join(meanings)}.")
 
 
-def _fixes(snapshot: Snapshot, advisory: str, sources: Collection[str]) -> tuple[list[Record], list[str]]:
-    """Its fixes, originals first, and the tags whose messages name it. With only tags, one's commit stands for it."""
+def _fixes(snapshot: Snapshot, advisory: str, sources: Collection[str]) -> Subject:
+    """Its fixes, originals first. With none, the entry of a changelog or the commit of a tag stands for them."""
     naming = [record for record in matching(snapshot, term("advisory", advisory)) if record.source in sources]
     fixes = sorted(fixes_among(naming, advisory), key=lambda record: record.precedence)
-    tags = [(source, tag) for source, tag in tags_naming(snapshot, advisory) if source in sources]
-    if not fixes and not tags:
+    said = {source: tags for source in sources if (tags := _said_fixed(names_of(snapshot, source), advisory))}
+    if not fixes and not said:
         seen = f" These name it, but change no code or say that they are no fix:{_listed(naming)}" if naming else ""
         raise QueryError(f"No fix in {', '.join(sources)} names {advisory}. Give its commit or pull request.{seen}")
-    source = fixes[0].source if fixes else tags[0][0]
+    source = fixes[0].source if fixes else next(iter(said))
     own = [record for record in fixes if record.source == source]
     if any(record.change not in {each.change for each in own} for record in fixes):
         raise _ambiguous(advisory, fixes)
-    # A merge may bring in more than the fix, so its commits speak for it where they name the advisory too.
-    merges = {record.merged_by for record in own}
+    if own:
+        return Subject(_distinct(own), said.get(source, {}), is_advisory=True)
+    stand_ins = (*listings_among(naming, advisory), *resolve(snapshot, f"refs/tags/{next(iter(said[source]))}"))
+    return Subject([next(each for each in stand_ins if each.source == source)], said[source], True, has_commits=False)
+
+
+def _said_fixed(names: RefNames, advisory: str) -> dict[str, Reason]:
+    sayings: dict[Reason, Mapping[str, Sequence[str]]] = {"changelog": names.listed, "tag": names.advisories}
+    return {tag: who for who, tags in sayings.items() for tag, ids in tags.items() if advisory in ids}
+
+
+def _distinct(fixes: list[Record]) -> list[Record]:
+    """A merge may bring in more than the fix, so its commits speak for it where they name the advisory too."""
+    merges = {record.merged_by for record in fixes}
     distinct: dict[str, Record] = {}
-    for record in (record for record in own if record.entry.key not in merges):
+    for record in (record for record in fixes if record.entry.key not in merges):
         distinct.setdefault(record.same_as or record.entry.key, record)
-    names = [tag for other, tag in tags if other == source]
-    stand_in = (
-        (record for record in resolve(snapshot, f"refs/tags/{names[0]}") if record.source == source) if names else ()
-    )
-    return list(distinct.values()) or list(stand_in), names
+    return list(distinct.values())
 
 
 def _ambiguous(reference: str, records: list[Record]) -> QueryError:

@@ -1,23 +1,23 @@
 """Gathers the changes that a range brought, one item each, and sets aside those that are no news."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ... import deadline
-from ...conventions.fragments import read_fragment
-from ...conventions.kinds import HEADING_OF
+from ...changelogs.fragments import read_fragment
 from ...conventions.paths import product_files
 from ...engines.protocol import Snapshot
+from ...history.presence import Presences
+from ...history.series import series_for
 from ...model.record import Record, record_id
 from ...model.tree import And, Node, Not, Serials, Terms, all_of, any_of, term
 from ...query.refs import between, presences_of
 from ...types import Coverage
 from ..hits import load_all
-from .span import Span
+from .item import Item, ItemNote
+from .own_words import in_own_words
+from .span import Span, series_of
 
 _MERGE_TITLE = re.compile(
     r"merge (?:pull request|(?:remote[- ]tracking )?branch|tag |commit |[\"']"
@@ -25,51 +25,7 @@ _MERGE_TITLE = re.compile(
     re.IGNORECASE,
 )
 _REVERT_TITLE = re.compile(r"\W*(?:\[[^\]]*\] *)*(?:revert|undo|roll ?back)", re.IGNORECASE)
-_NO_PRODUCT = re.compile(r"\.[^/]+(?:/|$)|(?:.*/)?(?:OWNERS|testing/|test-requirements|tox\.ini)")
-
-
-class ItemNote(NamedTuple):
-    text: str
-    origin: str | None
-    kind: str | None = None
-    is_footer: bool = False
-
-
-@dataclass
-class Item:
-    carrier: Record  # the merge or commit in the range
-    origin: Record | None  # what it backports; a batch of picks is an item for each
-    records: Sequence[Record]  # those two, and those of their commits that say something
-    notes: Sequence[ItemNote]
-
-    @cached_property
-    def title(self) -> str:
-        return (self.origin or self.carrier).title
-
-    @cached_property
-    def sigs(self) -> list[str]:
-        return _each(record.sigs for record in self.records) or _each(record.inferred_sigs for record in self.records)
-
-    @cached_property
-    def kinds(self) -> list[str]:
-        return _each(record.kinds for record in self.records)
-
-    @cached_property
-    def areas(self) -> list[str]:
-        return _each(record.areas for record in self.records)
-
-    @cached_property
-    def advisories(self) -> list[str]:
-        return _each(record.advisories for record in self.records)
-
-    @cached_property
-    def declines_note(self) -> bool:
-        return any(record.declines_note for record in self.records)
-
-    def requires_action(self, note: ItemNote | None) -> bool:
-        if note and note.kind:  # one of several fragments
-            return HEADING_OF.get(note.kind) == "Action required"
-        return any(record.action_required for record in self.records)
+_NO_PRODUCT = re.compile(r"\.[^/]+(?:/|$)|(?:.*/)?(?:OWNERS|test-requirements|tox\.ini)")
 
 
 class Gathered(NamedTuple):
@@ -87,8 +43,9 @@ def gather(snapshot: Snapshot, span: Span, match: Node) -> Gathered:
         record.entry.key: record
         for record in map(_slim, load_all(snapshot, (row for row in rows if not row.is_merged)))
     }
-    items = _filtered(snapshot, list(_Maker(snapshot, span.source, in_range, leads).items()), match)
     presences = presences_of(snapshot, span.source)
+    items = _of_package(list(_Maker(snapshot, span.source, in_range, leads).items()), presences, span)
+    items = _filtered(snapshot, in_own_words(snapshot, span, items), match)
     start, end = presences.bit(span.start) if span.start else 0, presences.bit(span.end)
     had = set(presences.serials(lambda presence: presence.in_effect & start))
     gone = set(presences.serials(lambda presence: presence.contains & end and not presence.some_in_effect & end))
@@ -101,7 +58,9 @@ def gather(snapshot: Snapshot, span: Span, match: Node) -> Gathered:
             continue
         seen.add(identity)
         revert = undone_by.get(carrier.entry.key) or undone_by.get(carrier.merged_by or "")
-        if own.serial in had:
+        if item.is_listed and item.notes and carrier.serial not in gone:
+            found.news.append(item)
+        elif own.serial in had:
             found.shipped.append(carrier)
         elif carrier.serial in gone:
             found.reverted.extend([(carrier, revert)] if revert and not _only_cancels(item, leads) else [])
@@ -112,10 +71,20 @@ def gather(snapshot: Snapshot, span: Span, match: Node) -> Gathered:
     )
 
 
+def _of_package(items: list[Item], presences: Presences, span: Span) -> list[Item]:
+    if len(presences.series) < 2 or not (series := series_of(presences, span)):
+        return items
+
+    def belongs(record: Record) -> bool:
+        return series in series_for(presences.series, record.packages, presences.of(record.serial).contains)
+
+    return [item for item in items if belongs(item.carrier)]
+
+
 def _slim(record: Record) -> Record:
     """Keeps one path where none is the product's, to tell housekeeping by."""
-    paths = [path for path in record.entry.paths[:200] if not _NO_PRODUCT.match(path)]
-    kept = record.entry.paths[:1] if not product_files(paths) else ()
+    is_product = any(product_files([path]) for path in record.entry.paths if not _NO_PRODUCT.match(path))
+    kept = () if is_product else record.entry.paths[:1]
     is_footer = "BREAKING" in record.body and record.note_from == "message"
     return record._replace(
         entry=record.entry._replace(message="", paths=kept), body="BREAKING" * is_footer, commit_titles=()
@@ -167,7 +136,7 @@ class _Maker:
             picks = [self._origins[key] for key in record.picks if key in self._origins]
             if record.does_more and picks and not says_nothing:
                 yield Item(record, None, own, self._notes(own))
-                own = [record._replace(release_note=None, entry=record.entry._replace(fragments=()))]
+                own = [record._replace(release_note=None, entries=(), entry=record.entry._replace(fragments=()))]
             origins = {each.id: each for each in (self._origins.get(pick.merged_by or "", pick) for pick in picks)}
             notes = self._notes(own)
             if not origins or (notes and (record.release_note or len(origins) == 1)):
@@ -183,8 +152,14 @@ class _Maker:
 
     def _notes(self, records: list[Record]) -> list[ItemNote]:
         for record in records:
+            if record.note_from in {entry.path for entry in record.written}:
+                return [
+                    ItemNote(entry.text, entry.path, entry.kind, is_habit=not entry.version)
+                    for entry in record.written
+                    if entry.text in (record.release_note or "")
+                ]
             if record.release_note and not any(path == record.note_from for path, _, _ in record.entry.fragments):
-                return [ItemNote(record.release_note, record.note_from, is_footer=bool(record.body))]
+                return [ItemNote(record.release_note, record.note_from, is_habit=not record.body)]
         added = {path: text for record in records for path, text, was in record.entry.fragments if not was}
         notes: list[ItemNote] = []
         for path, text in added.items():
@@ -241,7 +216,3 @@ def _coverage(commits: int, items: list[Item]) -> Coverage:
         "prs": len(pulls),
         "with_note": len(pulls & {item.carrier.pr for item in items if item.notes}),
     }
-
-
-def _each(lists: Iterable[Sequence[str]]) -> list[str]:
-    return list(dict.fromkeys(chain.from_iterable(lists)))

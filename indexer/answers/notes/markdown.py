@@ -8,6 +8,7 @@ from typing import Any, cast
 
 from ... import deadline
 from ...conventions.kinds import below_heading
+from ...model.record import is_loose_entry
 from ...types import Link, Note, Notes
 from ...wording import counted
 from .sections import HOUSEKEEPING, SEVERAL_SIGS
@@ -20,17 +21,18 @@ _LINE_MARK = re.compile(r"\[[\w/ -]{0,12}[0-9]+\.[0-9x.]+\]:? ")
 
 
 def to_publish(result: Notes) -> str:
-    entries = result["notes"] + ([] if result["writes_notes"] else result["changes"])
-    title = _inline(f"Release notes for {result['source']} {result['range']}")
+    entries = [entry for entry in result["notes"] + result["changes"] if entry["is_published"]]
+    remarks = ", ".join(filter(None, [result["date"], result["query"] and f"only {result['query']}"]))
+    title = _inline(f"Release notes for {result['source']} {result['range']}" + f" ({remarks})" * bool(remarks))
     return "\n".join([f"# {title}", "", *_sections(result["sections"], entries, "##")])
 
 
 def to_review(result: Notes) -> str:
     """For the release manager: what is not in the notes, and why."""
     lines = []
-    if result["writes_notes"] and result["changes"]:
-        lines += [f"## {counted(len(result['changes']), 'change')} without a note", ""]
-        lines += _sections(result["sections"], result["changes"], "###")
+    if unpublished := [entry for entry in result["changes"] if not entry["is_published"]]:
+        lines += [f"## {counted(len(unpublished), 'change')} without a note", ""]
+        lines += _sections(result["sections"], unpublished, "###")
     if result["reverted"]:
         lines += ["## Left out: reverted within this range", ""]
         lines += [
@@ -79,7 +81,8 @@ def _bullet(entry: Note) -> str:
     deadline.check()
     unsaid = [name for name in entry["advisories"] if name not in entry["text"]]
     sigs = [_inline(f"SIG {', '.join(entry['sigs'])}")] if entry["section"] == SEVERAL_SIGS else []
-    cited = f"({', '.join([*unsaid, *_citations(entry), *sigs])})"
+    citations = ", ".join(filter(None, [*unsaid, *_citations(entry), *sigs]))
+    cited = f"({citations})" if citations else ""
     if not entry["note_from"]:
         return f"- {_title(below_heading(entry['text'], entry['section']))} {cited}"
     text = re.sub(r"\A[-*] +", "", entry["text"])
@@ -88,7 +91,7 @@ def _bullet(entry: Note) -> str:
     first, _, rest = written.partition("\n") if starts_with_prose else ("", "", f"\n{written}")
     return "\n".join(
         [
-            f"- {first} {cited}" if first else f"- {cited}",
+            " ".join(filter(None, ["-", first, cited])),
             *(f"  {line}" if line else "" for line in rest.split("\n") if rest),
         ]
     )
@@ -98,6 +101,8 @@ def _citations(entry: Note) -> list[str]:
     def pull(number: int) -> str:
         return _linked(f"{entry['pr_sign']}{number}", entry["urls"].get(str(number)))
 
+    if is_loose_entry(entry["id"].rpartition(":")[2]):
+        return [""]
     own = pull(entry["pr"]) if entry["pr"] else _linked((entry["hash"] or "")[:10], entry["commit_url"])
     return [own, *([f"backport of {', '.join(map(pull, entry['origins']))}"] if entry["origins"] else [])]
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ...engines.protocol import Snapshot
 from ...errors import QueryError
 from ...history.presence import Presences
+from ...history.series import Series
 from ...query.filters import Filters
 from ...query.refs import presences_of
 
@@ -43,6 +44,13 @@ def find_span(snapshot: Snapshot, typed: str, sources: set[str]) -> Span:
         return Span(source, start, end, is_one_commit=True)
     orders = ([each.name for each in series.releases if each.name in refs] for series in presences.series)
     return Span(source, start, end, bool(presences.at(end).contains & presences.bit(start)) or [end, start] in orders)
+
+
+def series_of(presences: Presences, span: Span) -> Series | None:
+    """In a monorepo, notes are for one package: the one whose release the range names."""
+    ends = (span.end, span.start)
+    named = (each for end in ends for each in presences.series if any(release.name == end for release in each.releases))
+    return next(named, None)
 
 
 def _release_before(presences: Presences, ref: str) -> str | None:

@@ -1,6 +1,6 @@
 """The commands that build an index and look after it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import click
@@ -13,8 +13,8 @@ from ..options import ERROR, chosen_index, complete_source_name, index_as_it_is,
 from ..output.terminal import ProgressLine, Screen, cells, complain, one_line, say, to_json, write
 
 SOURCE = click.Path(readable=False)  # a path for completion's sake; it may also be a URL or -
-_OF_ONE_SOURCE = ("name", "main_branch", "releases")
-_MOST_SCHEMES = 6
+_OF_ONE_SOURCE = ("name", "main_branch", "releases", "changelogs")
+_MOST_SCHEMES = _MOST_CHANGELOGS = 6
 
 
 @click.command()
@@ -22,6 +22,7 @@ _MOST_SCHEMES = 6
 @click.option("--name", help="What to call the source. A source of that name is replaced.")
 @click.option("--main-branch", metavar="BRANCH", help="The main line, if it is not the default branch. '' clears it.")
 @click.option("--releases", metavar="PATTERNS", help="The tags that are releases, such as 'v*,rel-*'. '' clears it.")
+@click.option("--changelogs", metavar="PATTERNS", help="The changelogs, such as 'doc/news/*'; or none. '' clears it.")
 @click.option("--diffs/--no-diffs", default=None, help="Also index changed lines, from now on; or drop them.")
 @click.option("--diff-include", metavar="PATTERNS", help="Files whose changed lines count after all, such as 'vendor'.")
 @click.option("--diff-exclude", metavar="PATTERNS", help="More files to leave out, such as 'docs,*.po'.")
@@ -109,6 +110,7 @@ def status(as_json: bool) -> None:
         lines += [row, screen.paint("  " + one_line(f"{origin}, read {source['indexed_at']}"), "dim")]
         if source["kind"] in ("repository", "clone"):
             lines.append(screen.paint("  " + one_line(_layout(source)), "dim"))
+            lines += (screen.paint(f"  {one_line(line)}", "dim") for line in _changelogs(source))
         if diffs := source["diffs"]:
             lines.append(screen.paint(f"  {one_line(_diffs(diffs))}", "dim" if diffs["complete"] else "yellow"))
         lines += [screen.paint(f"  Not up to date: {one_line(source['error'])}", "red")] if source["error"] else []
@@ -122,6 +124,17 @@ def _diffs(diffs: Diffs) -> str:
     state = diffs["problem"] or ("" if diffs["complete"] else "Not all are read yet: run `commitdex index`.")
     read = f"{counted(diffs['commits'], 'commit')}, {diffs['size'] / 2**20:,.1f} MiB"
     return f"Changed lines: {read}. Left out: {left_out}. {state}"
+
+
+def _changelogs(source: Source) -> Iterator[str]:
+    largest = sorted(source["changelogs"], key=lambda each: -each["entries"])
+    for each in largest[:_MOST_CHANGELOGS]:
+        use = "it repeats the titles, so it adds nothing" if each["generated"] else f"{each['placed']:,} with a change"
+        yield f"{each['path']}: {counted(each['entries'], 'entry')}, {use}"
+    if more := largest[_MOST_CHANGELOGS:]:
+        yield f"and {counted(len(more), 'more changelog')} (--json lists all)"
+    if not largest:
+        yield "No changelog was read" + (" (your choice)" if "changelogs" in source["overridden"] else "")
 
 
 def _layout(source: Source) -> str:

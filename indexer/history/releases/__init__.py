@@ -76,7 +76,7 @@ def ref_names(table: CommitTable, ancestry: Ancestry, releases: ReleaseMap, refs
     keys, tags, branches = table.keys, releases.tags, releases.branches
     every = (release for series in releases.series for release in series.releases)
     families = (family for scheme in releases.schemes for family in (*scheme.families, scheme.alias) if family)
-    chosen = {"main_branch": refs.chosen_main, "releases": refs.chosen_releases}
+    chosen = {"main_branch": refs.chosen_main, "releases": refs.chosen_releases, "changelogs": refs.chosen_changelogs}
     later = {row: (ancestry.masks[row] ^ ancestry.bits[row]) & releases.tag_mask for row in tags.values()}
     return RefNames(
         commits={tag: keys[tags[tag]][:TAG_DIGITS] for tag in sorted(tags, key=version)},

@@ -1,0 +1,1 @@
+"""Reads what projects write about their changes, in changelogs and in news fragments. Pure functions."""

@@ -1,0 +1,266 @@
+"""What a repository's changelogs add to its records, to `has` and to the notes."""
+
+import pytest
+
+from indexer import Index, QueryError, limits
+
+from ..support import everything
+
+CVE = "CVE-2099-0001"
+
+
+def code(name):
+    return {f"{name}.c": f"{name}_the_ferry();\n"}
+
+
+def release(repo, tag, entries, *, on="main", path="CHANGELOG.md", earlier=""):
+    text = f"## {tag[1:]} / 2025-03-04\n\n{entries}\n\n{earlier}"
+    commit = repo.commit(f"Cut {tag}", {path: text, "version.h": tag}, on=on)
+    repo.tag(tag, on)
+    return commit
+
+
+def notes_of(index):
+    return {record["title"]: record["release_note"] for record in everything(index, "has:note").values()}
+
+
+@pytest.fixture
+def started(repo):
+    repo.git("remote", "add", "origin", "https://github.com/example/harbour")
+    repo.commit("Start", code("start"))
+    repo.tag("v1.0.0")
+    return repo
+
+
+def test_an_entry_belongs_to_the_pull_request_issue_or_commit_that_it_names(started, index):
+    started.pull(12, "agent: look first", files=code("look"))
+    started.commit("Wait\n\nFixes #7", code("wait"))
+    started.commit("Test it (for #7)", {"tests/a.c": "x"})
+    third = started.commit("Tie", code("tie"))
+    started.commit("Paint (#14)", code("paint"))
+    entries = f"### Fixed\n- Looks. (#12) [SIG Node and Storage]\n- Waits. (#7)\n- Ties. ({third[:9]})\n"
+    release(started, "v1.1.0", entries + "- Upstream's. (other/rope#14)\n- Paints the hull.")
+    index.add(started.path)
+    loose = {text: text for text in ("Upstream's.", "Paints the hull.")}
+    assert notes_of(index) == {"agent: look first": "Looks.", "Wait": "Waits.", "Tie": "Ties.", **loose}
+    [story] = index.show("#12")
+    assert (story["sigs"], story["kinds"], story["note_from"]) == (["node", "storage"], ["bug"], "CHANGELOG.md")
+    [hit] = index.search("hull")["hits"]
+    assert (hit["hash"], hit["shipped_in"], index.show(hit["id"])[0]["title"]) == (None, ["v1.1.0"], "Paints the hull.")
+    totals = [
+        index.search(f"hull {more}")["total"] for more in ("included:v1.1.0", "included:v1.0.0", "range:v1.0.0..main")
+    ]
+    assert totals == [1, 0, 0]
+    assert all(change["hash"] for change in index.missing("v1.0.0")["changes"])
+    [source] = index.status()["sources"]
+    assert source["changelogs"] == [{"path": "CHANGELOG.md", "entries": 5, "placed": 3, "generated": False}]
+
+
+def test_an_entry_belongs_to_the_change_that_added_it_with_code(started, index):
+    started.commit("Dock", {"NEWS": "* Docks.\n"} | code("dock"))
+    started.commit("Catch up", {"NEWS": "* Sails.\n\n* Docks.\n"})
+    started.commit("Reword", {"NEWS": "* Sails away.\n\n* Docks.\n"} | code("word"))
+    started.commit(
+        "Release", {"NEWS": "1.1.0 (2025-03-04)\n\n* Rows.\n\n* Sails away.\n\n* Docks.\n"} | code("version")
+    )
+    started.tag("v1.1.0")
+    started.git("branch", "topic")
+    started.commit("Steer", {"CHANGES.md": "- Steers.\n"} | code("steer"), on="topic")
+    index.add(started.path)
+    assert notes_of(index) == {"Dock": "Docks.", "Steer": "Steers.", "Rows.": "Rows.", "Sails away.": "Sails away."}
+
+
+@pytest.mark.parametrize(("count", "is_its_own"), [(5, True), (6, False)])
+def test_a_commit_that_adds_many_entries_writes_for_others(started, local_index, count, is_its_own):
+    started.commit("Dock", {"NEWS": "".join(f"* Docks at {number}.\n" for number in range(count))} | code("dock"))
+    local_index.add(started.path)
+    assert ("Dock" in notes_of(local_index)) == is_its_own
+
+
+@pytest.mark.parametrize(("count", "is_placed"), [(6, True), (7, False)])
+def test_an_issue_that_many_commits_name_has_no_fix(started, local_index, count, is_placed):
+    for number in range(count):
+        started.commit(f"Step {number} of #7", code(f"step{number}"))
+    release(started, "v1.1.0", "- Docks. (#7)")
+    local_index.add(started.path)
+    assert ("Docks." not in notes_of(local_index)) == is_placed
+
+
+def test_a_change_that_was_written_after_the_release_is_not_meant(started, local_index):
+    release(started, "v1.1.0", "- Docks. (#7)")
+    started.commit("Later (#7)", code("later"))
+    local_index.add(started.path)
+    assert notes_of(local_index) == {"Docks.": "Docks."}
+
+
+@pytest.mark.parametrize(("repeats", "others", "is_generated"), [(8, 2, True), (7, 3, False), (9, 0, False)])
+def test_a_changelog_that_repeats_the_titles_adds_nothing(started, local_index, repeats, others, is_generated):
+    numbers = range(1, repeats + others + 1)
+    started.commits([f"fix(dock): mend rope {number} (#{number})" for number in numbers])
+    texts = (f"**dock:** mend rope {number}" if number <= repeats else "Other words" for number in numbers)
+    release(started, "v1.1.0", "".join(f"* {text} {n} (#{n})\n" for n, text in enumerate(texts, 1)))
+    local_index.add(started.path)
+    assert (notes_of(local_index) == {}) == is_generated
+
+
+def test_each_line_and_each_package_has_its_own_but_a_library_has_none(started, local_index):
+    started.git("branch", "release-1.0")
+    started.commit("Dock (#3)", code("dock"), on="release-1.0")
+    release(started, "v1.0.1", "- Docks. (#3)", on="release-1.0")
+    started.commit("Row (#4)", {"packages/oar/row.c": "row();"})
+    started.commit("Cut oar", {"packages/oar/CHANGELOG.md": "## 2.0.0\n\n- Rows. (#4)\n- Floats."})
+    started.tag("oar@2.0.0")
+    started.commit("Copy rope in", {"rope/CHANGELOG.md": f"## 7.1.0\n\n- Knots. (#3)\n\n## 1.0.0\n\n- {CVE}: Holds."})
+    local_index.add(started.path)
+    assert notes_of(local_index) == {"Dock (#3)": "Docks.", "Row (#4)": "Rows.", "Floats.": "Floats."}
+    assert local_index.search("floats")["hits"][0]["shipped_in"] == ["oar@2.0.0"]
+
+
+def test_a_source_can_name_its_changelogs_or_have_none(started, command):
+    started.commit("Dock (#3)", code("dock"))
+    release(started, "v1.1.0", "- Docks. (#3)", path="doc/log.text")
+    started.commit("Sail", {"NEWS": "* Sails.\n"} | code("sail"))
+    for choice, expected in (("doc/*.text", ["Docks."]), ("none", []), ("", ["Sails."])):
+        command("index", started.path, "--changelogs", choice)
+        started.commit("Go on")
+        command("index")
+        assert list(notes_of(Index(command.index)).values()) == expected
+    assert "NEWS: 1 entry, 1 with a change" in command("status").stdout
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_changelog_as_an_editor_on_windows_saves_it(started, local_index, encoding):
+    started.commit("Dock (#3)", code("dock"))
+    started.commit("Note", {"CHANGELOG.md": "## 1.1.0\r\n\r\n- Docks in Åland. (#3)\r\n".encode(encoding)})
+    local_index.add(started.path)
+    assert notes_of(local_index) == {"Dock (#3)": "Docks in Åland."}
+
+
+@pytest.mark.parametrize(("size", "warnings"), [(8, 0), (7, 1)])
+def test_a_changelog_has_a_limit(started, local_index, monkeypatch, size, warnings):
+    monkeypatch.setattr(limits, "CHANGELOG_BYTES", size)
+    started.commit("Note", {"NEWS": "* Docks."})
+    assert (len(local_index.add(started.path)["warnings"]), len(notes_of(local_index))) == (warnings, 1 - warnings)
+
+
+def test_refreshes_and_a_rebuild_give_what_a_fresh_build_gives(started, index, tmp_path):
+    release(started, "v1.1.0", "- Docks.\n- Sails.")
+    index.add(started.path)
+    started.commit("Row (#3)", code("row"))
+    release(started, "v1.2.0", "- Rows. (#3)", earlier="## 1.1.0\n\n- Docks twice.\n- Sails.\n- Waits.")
+    index.add(started.path)
+    (fresh := Index(tmp_path / "fresh")).add(started.path)
+    assert everything(index) == everything(fresh) and "Docks." not in notes_of(index)
+    started.path.rename(tmp_path / "gone")
+    index.rebuild()
+    assert (everything(index), index.check()) == (everything(fresh), [])
+
+
+def test_a_url_fetches_its_changelogs_alone(started, local_index):
+    started.git("config", "uploadpack.allowFilter", "true")
+    started.git("config", "uploadpack.allowAnySHA1InWant", "true")
+    started.commit("Dock", {"NEWS": "* Docks.\n"} | code("dock"))
+    local_index.add(f"file://{started.path}")
+    assert notes_of(local_index) == {"Dock": "Docks."}
+    assert local_index.has("main", "main")["code"] is None
+
+
+def test_an_advisory_belongs_to_the_entrys_change_and_to_its_release(started, index):
+    started.git("branch", "release-1.0")
+    fix = started.commit("Escape names (#3)", code("escape"))
+    release(
+        started,
+        "v1.1.0",
+        f"- Names are escaped [{CVE}] (#3)\n- CVE-2099-0002: Docks.\n### Known issues\n- CVE-2099-0003",
+    )
+    started.commit("Another way", code("quote"), on="release-1.0")
+    release(started, "v1.0.1", f"- Names are quoted ({CVE})", on="release-1.0")
+    index.add(started.path)
+    answers = {tag: index.has(CVE, tag) for tag in ("v1.0.0", "v1.0.1", "v1.1.0")}
+    assert [(each["has"], each["reason"]) for each in answers.values()] == [
+        (False, "predates"),
+        (True, "changelog"),
+        (True, "present"),
+    ]
+    assert (answers["v1.0.0"]["upgrade"], answers["v1.0.0"]["change"]["hash"]) == ("v1.0.1", fix)
+    assert [index.has("CVE-2099-0002", tag)["has"] for tag in answers] == [False, False, True]
+    with pytest.raises(QueryError, match="No fix"):
+        index.has("CVE-2099-0003", "v1.1.0")
+
+
+def test_code_that_is_as_before_is_never_hidden_by_a_changelog(started, local_index):
+    before, after = (
+        {"name.c": f"open_the_board();\n{line}\nclose_the_board();\n"} for line in ("show(name);", "show(safe);")
+    )
+    started.commit("Show names", before)
+    started.git("branch", "release-1.0")
+    started.commit(f"Escape names ({CVE})", after)
+    release(started, "v1.0.1", f"- Fixes {CVE}.", on="release-1.0")
+    local_index.add(started.path)
+    answer = local_index.has(CVE, "v1.0.1")
+    assert (answer["code"], "as it was before" in answer["warnings"][0]) == ("as-before", True)
+
+
+def test_a_released_range_has_the_projects_words_and_the_rest_has_titles(started, index):
+    started.commit("dock: look first (#3)", code("look"))
+    started.commit("dock: tidy (#4)", code("tidy"))
+    release(started, "v1.1.0", "- [BUGFIX] Looks. #3\n- [FEATURE] Sails.")
+    started.commit("Fix a panic (#5)", code("panic"))
+    index.add(started.path)
+    released = index.notes("v1.1.0")
+    link = "[#3](https://github.com/example/harbour/pull/3)"
+    assert released["markdown"] == (
+        f"# Release notes for harbour v1.0.0..v1.1.0 (2017-07-18)\n\n"
+        f"## Features\n\n- Sails.\n\n## Bug fixes\n\n- Looks. ({link})\n"
+    )
+    assert "dock: tidy" in released["review"]
+    both = index.notes("v1.0.0..main", "kind:fix")["markdown"]
+    assert ("(only kind:fix)" in both, "Looks." in both, "Fix a panic" in both, "Sails" in both) == (
+        True,
+        True,
+        True,
+        False,
+    )
+
+
+def test_notes_in_a_monorepo_are_for_one_package(started, local_index):
+    for tag in ("v1.1.0", "v1.2.0"):
+        started.tag(tag, started.commit(f"Reach {tag}"))
+    started.commit("feat: begin", {"packages/oar/a.c": "0"})
+    started.tag("oar@1.0.0")
+    started.commit("fix: row (#3)", {"packages/oar/a.c": "1"})
+    started.commit("fix: dock (#4)", code("dock"))
+    started.tag("v1.2.1")
+    started.commit("fix: sail (#5)", code("sail"))
+    started.tag("oar@1.0.1")
+    local_index.add(started.path)
+    assert [[each["pr"] for each in local_index.notes(tag)["changes"]] for tag in ("v1.2.1", "oar@1.0.1")] == [[4], [3]]
+
+
+@pytest.mark.parametrize(
+    ("title", "path", "section"),
+    [
+        ("feat: update the parser to 2", "src/parser.c", "Features"),
+        ("Fix the feed", "src/news/feed.vue", "Bug fixes"),
+        ("Fix assert_close", "harbour/testing/close.py", "Bug fixes"),
+        ("Fix a panic", "dock.go", "Bug fixes"),
+        ("Bump rope to v2.0.1 for GO-2099-5158", "go.mod", "Security"),
+        ("Bump rope to v2.0.1", "go.mod", "Housekeeping"),
+        ("Version bump", "version.h", "Housekeeping"),
+        ("2.1.1 placeholder", "version.h", "Housekeeping"),
+        ("Fix the guide", "docs/guide.md", "Housekeeping"),
+    ],
+)
+def test_the_section_of_a_change(started, local_index, title, path, section):
+    started.commit("fix: something", code("something"))
+    started.commit(title, {path: "1"})
+    local_index.add(started.path)
+    assert {each["title"]: each["section"] for each in local_index.notes("main")["changes"]}[title] == section
+
+
+def test_a_kind_has_one_meaning_whatever_the_project_calls_it(started, index):
+    for title in ("fix: one", "Two\n\n/kind bug", "Fixes three", "test: four", "chore: five"):
+        started.commit(title, code(title[-3:]))
+    index.add(started.path)
+    assert [index.search(f"kind:{kind}")["total"] for kind in ("fix", "bug", "bugfix", "test")] == [3, 3, 3, 1]
+    assert index.search()["facets"]["kind"] == {"bug": 3, "cleanup": 1, "test": 1}
