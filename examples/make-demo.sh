@@ -53,3 +53,16 @@ next_day
 git revert --no-edit ':/cache the tide tables' >/dev/null
 change lanterns.py 'def list_lanterns(): ...' 'feat: list the lanterns (#16)'
 git tag v1.1.0
+
+# advisory ID ALIASES SUMMARY FIX FIXED_IN: writes one in the format of OSV, into a folder beside the repository.
+advisory() {
+    mkdir -p "$PWD-advisories"
+    cat >"$PWD-advisories/$1.json" <<END
+{"id": "$1", "aliases": [$2], "modified": "2025-03-12T00:00:00Z", "summary": "$3",
+ "references": [{"type": "FIX", "url": "https://example.org/ferries/demo/commit/$(git rev-parse "main^{/$4}")"}],
+ "affected": [{"package": {"ecosystem": "PyPI", "name": "demo"},
+               "ranges": [{"type": "ECOSYSTEM", "events": [{"introduced": "0"}, {"fixed": "$5"}]}]}]}
+END
+}
+advisory PYSEC-2099-1 '"CVE-2099-0001"' "Script in a ship's name runs on the board" 'escape ship names' 1.0.2
+advisory PYSEC-2099-2 '' 'A fare can be made negative by rounding' 'round fares' 1.1.0

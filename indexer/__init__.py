@@ -1,7 +1,7 @@
 """Full-text search for git history. These names are the whole public API; docs/api.md describes them."""
 
 from . import limits, types, wording
-from .api import Index, split_query
+from .api import Index, holds_advisories, split_query
 from .deadline import time_limit
 from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError
 from .model.qualifiers import QUALIFIERS, SORTS
@@ -14,6 +14,7 @@ __all__ = [
     "IndexUnavailableError",
     "QueryError",
     "SourceError",
+    "holds_advisories",
     "limits",
     "split_query",
     "time_limit",

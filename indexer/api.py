@@ -11,6 +11,7 @@ from .engines.protocol import Snapshot, StaleSnapshotError
 from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError
 from .types import (
     Activity,
+    Audit,
     Clause,
     Completion,
     Missing,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from .own_clone import OwnClone
 
 _Result = TypeVar("_Result")
-_Warning = TypeVar("_Warning", Results, Verdict, Missing, Notes)
+_Warning = TypeVar("_Warning", Results, Verdict, Audit, Missing, Notes)
 _Progress = Callable[[str, str, int, int | None], None]
 _DEFAULT_FOLDER = "index_data"
 _MOST_TRIES = 5
@@ -49,6 +50,21 @@ def _only(outcomes: Iterable[Updated | SourceError]) -> Updated:
     if isinstance(outcome, SourceError):
         raise outcome
     return outcome
+
+
+def _is_folder(version: str, *, allowed: bool) -> bool:
+    is_folder = version.partition("/")[0] in (".", "..") or version.startswith("/")
+    if is_folder and not allowed:
+        raise QueryError("Give a release, a tag or a branch. Only the command line can look in a folder.")
+    return is_folder
+
+
+def holds_advisories(path: str | os.PathLike[str]) -> bool:
+    """Whether `Index.add` takes this path for a source of advisories."""
+    from .sources.advisories import holds_advisories
+    from .sources.repository import is_repository
+
+    return not is_repository(Path(path)) and holds_advisories(path)
 
 
 def split_query(query: str) -> list[Clause]:
@@ -144,11 +160,15 @@ class Index:
         from .answers.has import has
         from .answers.has.in_folder import has_in_folder
 
-        is_folder = version.partition("/")[0] in (".", "..") or version.startswith("/")
-        if is_folder and not folders:
-            raise QueryError("Give a release, a tag or a branch. Only the command line can look in a folder.")
-        ask = has_in_folder if is_folder else has
+        ask = has_in_folder if _is_folder(version, allowed=folders) else has
         return self._warned(self._read(lambda snapshot: ask(snapshot, self._resolved(reference), version)))
+
+    def audit(self, version: str, *, source: str | None = None, folders: bool = True) -> Audit:
+        """The known advisories whose fix a version lacks. A folder is given as for `has`."""
+        from .answers.audit import audit, audit_folder
+
+        ask = audit_folder if _is_folder(version, allowed=folders) else audit
+        return self._warned(self._read(lambda snapshot: ask(snapshot, version, source)))
 
     def missing(self, branch: str, query: str = "", *, limit: int = 0, page: int = 1, fold: bool = True) -> Missing:
         from .answers.missing import missing

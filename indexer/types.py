@@ -46,6 +46,7 @@ class Record(Link):
     cherry_pick_of: list[int]
     fixes: list[str]
     advisories: Annotated[list[str], "The ids of the advisories that it names."]
+    advisory_summary: Annotated[str | None, "What a database says of the flaws that it fixes."]
     author: str | None
     person: Annotated[str | None, "Who wrote it, under their commonest name. For a merge, who wrote its commits."]
     handle: Annotated[str | None, "The account that the pull request came from."]
@@ -57,7 +58,7 @@ class Highlights(TypedDict):
     release_note: Spans
 
 
-SnippetField = Literal["title", "body", "release_note", "folded"]
+SnippetField = Literal["title", "body", "release_note", "advisory_summary", "folded"]
 
 
 class Passage(TypedDict):
@@ -167,7 +168,9 @@ class Story(Record):
 
 
 CodeState = Literal["holds", "as-before", "changed"]
-Reason = Literal["present", "tag", "changelog", "code", "partly", "reverted", "predates", "not-found"]
+Reason = Literal[
+    "present", "tag", "changelog", "database", "not-affected", "code", "partly", "reverted", "predates", "not-found"
+]
 
 
 class ComparedLine(TypedDict):
@@ -212,6 +215,26 @@ class Verdict(TypedDict):
     branches: list[str]
     lacks_follow_ups: list[Link]
     warnings: Annotated[list[str], "What may have been meant instead, and what the answer could not see."]
+
+
+class AuditedAdvisory(Verdict):
+    ids: Annotated[list[str], "Its id, and then its aliases."]
+    summary: str
+    url: str | None
+
+
+class Audit(TypedDict):
+    version: Annotated[str, "The tag, branch or folder that was meant."]
+    source: str
+    checked: Annotated[int, "The advisories that are known of the project's own flaws."]
+    known_from: Annotated[dict[str, int], "How many of those history, the changelogs and the databases each know."]
+    databases: Annotated[list[str], "The names of the sources of advisories in the index."]
+    resembles: Annotated[str | None, "For a folder, the release that most of its files are from."]
+    upgrade: Annotated[str | None, "The smallest release that has every fix which it lacks."]
+    advisories: Annotated[list[AuditedAdvisory], "Those whose fix it lacks."]
+    undecided: Annotated[list[AuditedAdvisory], "Those that nothing could decide."]
+    dependencies: Annotated[list[AuditedAdvisory], "The bumps that it lacks, which were made for a dependency's flaw."]
+    warnings: list[str]
 
 
 class MissingChange(Record):
@@ -313,6 +336,7 @@ class Source(TypedDict):
     records: int
     with_sig: int
     with_note: int
+    advisories: Annotated[int, "Those that a source of advisories has; for a repository, those that join it."]
     newest_tag: str | None
     releases: Annotated[list[str], "Patterns of the tags that count as releases."]
     main_branch: str | None
@@ -349,6 +373,7 @@ class Updated(TypedDict):
     added: int
     updated: int
     removed: int
+    advisories: NotRequired[Annotated[int, "For a source of advisories, how many it has."]]
     warnings: list[str]
     seconds: float
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .types import ComparedFile, CopyLink, Line, Link, Results, Story, Verdict
+from .types import Audit, AuditedAdvisory, ComparedFile, CopyLink, Line, Link, Results, Story, Verdict
 
 DEEPEN = "Deepen it with `git fetch --unshallow --tags`, or in CI set `fetch-depth: 0` or `GIT_DEPTH: 0`."
 
@@ -88,7 +88,7 @@ def verdict(answer: Verdict) -> str:
     sentence = _decision(answer)
     if answer["reason"] == "code":
         return sentence
-    if not (answer["has"] and answer["is_branch"]):
+    if not (answer["has"] and answer["is_branch"]) or answer["reason"] == "not-affected":
         return sentence
     since = answer["since"]
     return f"{sentence} {f'Its releases have it from {since} on.' if since else 'No stable release of it does yet.'}"
@@ -115,6 +115,12 @@ def _decision(answer: Verdict) -> str:
             return f"Yes, by the message of the tag {answer['named_by_tag']}. No commit there names the advisory."
         case "changelog":
             return f"Yes, by the changelog, which lists it as fixed in {answer['said_fixed_in']}."
+        case "database" if answer["has"]:
+            return f"Yes, by the advisory database, which calls it fixed in {answer['said_fixed_in'] or version}."
+        case "database":
+            return f"No. The advisory database calls {version} affected."
+        case "not-affected":
+            return f"Not affected. By the advisory database, {version} is from before the flaw."
         case "partly":
             return f"No. {subject} has only a part of it{f', through {short_name(via)}' if via else ''}."
         case "reverted":
@@ -143,8 +149,8 @@ def _by_code(answer: Verdict, version: str, subject: str) -> str:
         return (
             f"Yes. The code of {version} has it ({lines_found(answer['compared'])}), though no commit there names it."
         )
-    if said := answer["said_fixed_in"]:
-        return f"No. {subject} contains {said}, which fixed it, but its code is as it was before."
+    if not answer["via"]:
+        return f"No. The code of {version} is as it was before the fix."
     undoer = f": {short_name(answer['reverted_by'])} undid it" if answer["reverted_by"] else ""
     return f"No. {subject} contains the commit, but its code is as it was before{undoer}."
 
@@ -160,6 +166,8 @@ def _of_the_code(answer: Verdict) -> list[str]:
     said = [f"{copy['folder']} {states[copy['code']]}: {lines_found(copy['compared'])}." for copy in answer["copies"]]
     if answer["has"] and answer["reason"] != "code" and answer["code"] == "holds":
         said.append(f"Its code agrees: {lines_found(answer['compared'])}.")
+    elif answer["reason"] == "not-affected":
+        return said
     elif answer["code"] == "changed" and not any(file["found_at"] for file in answer["compared"]):
         said.append("It has none of the files that the change edits, so the code cannot tell.")
     elif answer["code"] == "changed":
@@ -181,6 +189,42 @@ def alternatives(answer: Verdict) -> list[str]:
     if answer["lines_without"]:
         said.append(f"Not found on: {', '.join(answer['lines_without'])}.")
     return said
+
+
+def audit_verdict(audit: Audit) -> str:
+    lacking, known, version = len(audit["advisories"]), counted(audit["checked"], "known advisory"), audit["version"]
+    if not audit["checked"]:
+        return f"No advisory of {audit['source']} is known, so nothing can be said of {version}."
+    undecided = f" {len(audit['undecided']):,} could not be decided." * bool(audit["undecided"])
+    if not lacking:
+        return f"Of {known}, no fix was found lacking in {version}.{undecided}"
+    upgrade = f"{audit['upgrade']} has {'them all' if lacking > 1 else 'it'}." if audit["upgrade"] else ""
+    fixes = "fixes" if lacking > 1 else "fix"
+    return f"{version} lacks the {fixes} of {lacking:,} of {known}.{undecided} {upgrade}".strip()
+
+
+def audit_tone(audit: Audit) -> str:
+    """As `verdict_tone`."""
+    if audit["advisories"]:
+        return "no"
+    return "unsure" if audit["undecided"] or audit["warnings"] or not audit["checked"] else "yes"
+
+
+def audit_basis(audit: Audit) -> str:
+    """What the audit had to go by."""
+    counts = audit["known_from"]
+    databases = f"and the databases ({', '.join(audit['databases'])}) {counts['database']:,}."
+    if not audit["databases"]:
+        databases = "and no advisory database is indexed. Most advisories are known only to a database."
+    copy = f" Most of its files are those of {audit['resembles']}." if audit["resembles"] else ""
+    return f"Commit messages name {counts['history']:,}, changelogs {counts['changelog']:,}, {databases}{copy}"
+
+
+def remedy(advisory: AuditedAdvisory) -> str:
+    """Where its fix is to be had."""
+    if release := advisory["upgrade"] or next(iter(advisory["shipped_in"]), None):
+        return f"fixed in {release}"
+    return f"fixed on {advisory['branches'][0]}" if advisory["branches"] else "no fix is known"
 
 
 def _copy(copy: CopyLink) -> str:

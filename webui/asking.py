@@ -64,6 +64,10 @@ def current_index() -> Index:
     return index
 
 
+def repositories() -> list[str]:
+    return [name for name, kind in current_index().sources().items() if kind in ("repository", "clone")]
+
+
 def count(query: str) -> int:
     return current_index().search(query, limit=1, fold=False, facets=False)["total"]
 

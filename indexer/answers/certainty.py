@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..engines.protocol import Snapshot
+from ..engines.protocol import Snapshot, state_of_databases
 from ..errors import MovedRefError, QueryError, SourceError
 from ..model.record import Record
 from ..query.refs import every_name, names_of, presences_of
@@ -40,6 +40,11 @@ def check_unmoved(snapshot: Snapshot, source: str, typed: str, ref: str) -> list
     if not (now and now.startswith(names.commit_of(ref))):
         raise MovedRefError(f"{ref} has moved since it was indexed. Run `commitdex index`, and ask again.")
     return []
+
+
+def check_joined(snapshot: Snapshot, source: str) -> list[str]:
+    is_behind = snapshot.sources[source].joined_with != state_of_databases(snapshot.sources)
+    return [f"The advisories have changed since {source} was last linked. Run `commitdex index`."] * is_behind
 
 
 def check_whole(snapshot: Snapshot, source: str, ref: str, decisive: Record | None) -> list[str]:

@@ -63,7 +63,11 @@ def _changed_lines(plan: Plan, serials: set[int]) -> dict[int, list[ChangedLine]
 
 
 def _lacking(plan: Plan, records: list[Record]) -> list[str]:
-    texts = (text for record in records for text in (record.title, record.body, record.release_note, record.branch))
+    texts = (
+        text
+        for record in records
+        for text in (record.title, record.body, record.release_note, record.branch, record.advisory_summary)
+    )
     terms = {term for word in words(" ".join(filter(None, texts))) for term in word.terms}
     absent = (
         wanted
@@ -79,6 +83,7 @@ def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Pa
     for record in (lead, *better):
         texts: dict[SnippetField, str | None]
         texts = {"body": record.body, "release_note": record.release_note, "title": record.title}
+        texts["advisory_summary"] = record.advisory_summary
         options += [(record, field, highlighter.snippet(text)) for field, text in texts.items() if text]
     title_marks = highlighter.marks(lead.title)
     # The lead's title shows anyway, so it is the snippet only when the match is nowhere else.

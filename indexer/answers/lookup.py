@@ -1,9 +1,10 @@
 """Finds the records that a reference names."""
 
 import re
+from collections.abc import Collection
 
 from .. import limits
-from ..conventions.advisories import as_advisory, stances
+from ..conventions.advisories import stances
 from ..conventions.forges import parse_page
 from ..conventions.paths import product_files
 from ..engines.protocol import Snapshot
@@ -13,7 +14,7 @@ from ..model.tree import Node, all_of, any_of, term
 from ..query.filters import HASH_PREFIX, hash_filter, page_filter
 from ..query.parser import readable
 from ..query.plan import PULL_WORDS
-from ..query.refs import every_name
+from ..query.refs import advisory_named, every_name
 from .search import matching
 
 _NUMBER = re.compile(rf"(?:{PULL_WORDS}:? ?)?[#!]?([0-9]{{1,9}})", re.IGNORECASE)
@@ -39,10 +40,10 @@ def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
     if page := parse_page(reference):
         found = originals_first(page_filter(page))
         return found if page.hash else one_a_change(found)
-    if advisory := as_advisory(reference):
-        naming = originals_first(term("advisory", advisory))
-        tagged = any_of(*(_at(snapshot, source, tag) for source, tag in tags_naming(snapshot, advisory)))
-        found = one_a_change(fixes_among(naming, advisory)) or listings_among(naming, advisory)
+    if ids := advisory_named(snapshot, reference):
+        naming = originals_first(term("advisory", *ids))
+        tagged = any_of(*(_at(snapshot, source, tag) for source, tag in tags_naming(snapshot, ids)))
+        found = one_a_change(fixes_among(naming, ids)) or listings_among(naming, ids)
         return found or matching(snapshot, tagged) or one_a_change(naming)
     if ":" in reference and "://" not in reference:
         return originals_first(term("id", reference))
@@ -66,7 +67,7 @@ def one_a_change(records: list[Record]) -> list[Record]:
     return list(leads.values())
 
 
-def fixes_among(naming: list[Record], advisory: str) -> list[Record]:
+def fixes_among(naming: list[Record], ids: Collection[str]) -> list[Record]:
     """Those that say they fix it. Of those that only name it, the first count, since later ones recall it."""
     keys, kept = {each.entry.key for each in naming}, list[Record]()
     for source in dict.fromkeys(each.source for each in naming):
@@ -77,7 +78,7 @@ def fixes_among(naming: list[Record], advisory: str) -> list[Record]:
             and not is_loose_entry(each.entry.key)
             and (each.redoes or keys.isdisjoint(each.undoes))
         )
-        said = [(each, _stance(each, advisory)) for each in own]
+        said = [(each, _stance(each, ids)) for each in own]
         sure = [each for each, stance in said if stance == "fixes"]
         others = [each for each, stance in said if stance == "names"]
         first = min((each.seconds for each in others), default=0)
@@ -85,24 +86,27 @@ def fixes_among(naming: list[Record], advisory: str) -> list[Record]:
     return kept
 
 
-def listings_among(naming: list[Record], advisory: str) -> list[Record]:
-    """The entries of a changelog that call it fixed in a release, and belong to no change."""
-    loose = (record for record in naming if is_loose_entry(record.entry.key) and record.first_release)
-    return [record for record in loose if advisory in record.written[0].advisories]
+def listings_among(naming: list[Record], ids: Collection[str]) -> list[Record]:
+    """What changelogs and databases say of it, where that belongs to no change."""
+    return [record for record in naming if is_loose_entry(record.entry.key) and _is_listed(record, ids)]
 
 
-def _stance(record: Record, advisory: str) -> str | None:
-    if any(advisory in entry.advisories for entry in record.written) and product_files(record.entry.paths):
+def _is_listed(record: Record, ids: Collection[str]) -> bool:
+    return any(name in ids for entry in (*record.written, *record.reports) for name in entry.advisories)
+
+
+def _stance(record: Record, ids: Collection[str]) -> str | None:
+    if _is_listed(record, ids) and product_files(record.entry.paths):
         return "fixes"
     subject = record.entry.message.partition("\n")[0]  # GitHub's merge of a private fork names it there alone
-    title = f"{record.title}\n\n{subject}"
-    return stances(title, record.release_note or "", record.body, record.entry.paths).get(advisory)
+    said = stances(f"{record.title}\n\n{subject}", record.release_note or "", record.body, record.entry.paths)
+    return min((said[name] for name in ids if name in said), default=None)
 
 
-def tags_naming(snapshot: Snapshot, advisory: str) -> list[tuple[str, str]]:
+def tags_naming(snapshot: Snapshot, ids: Collection[str]) -> list[tuple[str, str]]:
     """Pairs of source and tag."""
-    every = every_name(snapshot)
-    return [(source, tag) for source in every for tag, ids in every[source].advisories.items() if advisory in ids]
+    tags = ((source, *each) for source, names in every_name(snapshot).items() for each in names.advisories.items())
+    return [(source, tag) for source, tag, named in tags if any(name in ids for name in named)]
 
 
 def _at(snapshot: Snapshot, source: str, ref: str) -> Node:

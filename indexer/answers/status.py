@@ -19,6 +19,7 @@ def status(snapshot: Snapshot) -> Status:
             "records": info.records,
             "with_sig": having["sig"].get(name, 0),
             "with_note": having["note"].get(name, 0),
+            "advisories": info.advisories,
             "newest_tag": info.newest_tag,
             "releases": list(names[name].scheme),
             "main_branch": names[name].main,

@@ -22,6 +22,7 @@ COMMANDS = {
     "search": "search",
     "show": "show",
     "has": "show",
+    "audit": "audit",
     "missing": "search",
     "notes": "show",
     "serve": "serve",

@@ -49,6 +49,13 @@ def names_an_advisory(text: str) -> bool:
     return any(map(text.lower().__contains__, _SIGNS)) and bool(_ID.search(text))
 
 
+def page_of(advisory: str) -> str:
+    """It is made from the id alone, so no address in an advisory's file becomes a link."""
+    if advisory.startswith("CVE-"):
+        return f"https://www.cve.org/CVERecord?id={advisory}"
+    return f"https://{'github.com/advisories' if advisory.startswith('GHSA-') else 'osv.dev/vulnerability'}/{advisory}"
+
+
 def as_advisory(text: str) -> str | None:
     return advisories_in(text.upper())[0] if _ID.fullmatch(text.upper()) else None
 

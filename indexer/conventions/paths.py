@@ -1,7 +1,7 @@
 """What a path says of its file: whether anybody writes it by hand, and whether it is part of the product."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from .patterns import lazy_pattern
@@ -38,6 +38,24 @@ _DOCUMENT_FOLDER = lazy_pattern(
     re.IGNORECASE,
 )
 _SOURCE = lazy_pattern(r"\.(?:c|cc|cpp|cs|go|h|hpp|java|js|jsx|kt|php|py|rb|rs|swift|ts|tsx)$")
+
+
+_MANIFEST = lazy_pattern(
+    r"(?:^|/)(?:go\.mod|package\.json|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|[^/]+\.gemspec|pyproject\.toml"
+    r"|setup\.(?:cfg|py)|Dockerfile|\.gitmodules|[^/]*(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in))$|^\.|^deps/"
+)
+_BUMP = lazy_pattern(r"\bbump|\(deps|\b(?:upgrade|update)[sd]? (?:(?:\S+ ){1,4}to|to \S+) v?[0-9]", re.IGNORECASE)
+
+
+def is_manifest(path: str) -> bool:
+    """Whether it lists or holds dependencies."""
+    return bool(_MANIFEST.search(path) or kind_by_name(path))
+
+
+def is_a_bump(title: str, paths: Sequence[str]) -> bool:
+    """Whether a change only takes in another version of a dependency."""
+    is_only_manifests = bool(paths) and all(map(is_manifest, product_files(paths)))
+    return is_only_manifests or bool(_BUMP.search(title))
 
 
 def is_test(path: str) -> bool:

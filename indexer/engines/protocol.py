@@ -18,12 +18,13 @@ from ..text.tokens import analyser
 #      stock Whoosh can search a folder, which is half the size; changed lines can be kept.
 #   3: any merge of a topic is a change; copies are also known by their contents; a source says where its history is
 #      cut off, and whether its main line is a guess; the newest commits may be kept as a tail; changelogs
-#      are read, and kinds have the same names in every project.
+#      and advisories are read, and kinds have the same names in every project.
 FORMAT = 3
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 DERIVED_BLOBS = frozenset(
-    ("table", "digests", "loose", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
+    ("table", "digests", "loose", "flaws", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
 )
+ADVISORIES = "advisories"  # the kind of a source, and the name of its blob
 
 
 class IndexVersion(NamedTuple):
@@ -45,7 +46,7 @@ class SourceInfo(NamedTuple):
     """Stored in every format, so a field is never renamed or removed, and a new one has a default."""
 
     name: str
-    kind: str  # repository, clone, file or stdin
+    kind: str  # repository, clone, file, stdin or advisories
     location: str  # a path, or a URL without credentials
     project: str | None = None
     records: int = 0
@@ -59,6 +60,8 @@ class SourceInfo(NamedTuple):
     incomplete: bool = False  # a write began and did not end; only where writes are not atomic
     read_for_format: int = FORMAT  # an upgrade cannot add what only the source knows; the next refresh does
     diffs: Json | None = None  # a `DiffState`, where changed lines are wanted
+    advisories: int = 0  # in a source of them; for a repository, those that join it
+    joined_with: str = ""  # the state of the advisory databases when it was last linked
 
     @property
     def needs_refresh(self) -> bool:
@@ -67,6 +70,12 @@ class SourceInfo(NamedTuple):
     @property
     def is_repository(self) -> bool:
         return self.kind in ("repository", "clone")
+
+
+def state_of_databases(sources: Mapping[str, SourceInfo]) -> str:
+    return " ".join(
+        f"{name} {info.fingerprint[:16]}" for name, info in sorted(sources.items()) if info.kind == ADVISORIES
+    )
 
 
 class Row(NamedTuple):

@@ -39,7 +39,8 @@ def ends_of_lines(structure: Structure) -> dict[str, list[str]]:
     return ends
 
 
-def find_noted(structure: Structure, entries: Sequence[Written]) -> Noted:
+def find_noted(structure: Structure, entries: Sequence[Written], reports: Sequence[tuple[Written, list[int]]]) -> Noted:
+    """`reports` are those of the advisory databases, each with the rows of its fixes."""
     finder = _Finder(structure)
     entries = [
         entry._replace(release=release.name) if (release := finder.release(entry)) else entry for entry in entries
@@ -58,6 +59,10 @@ def find_noted(structure: Structure, entries: Sequence[Written]) -> Noted:
             loose += [entry] * (not rows)
             for row in rows:
                 by_row[row].append(entry)
+    for report, rows in reports:
+        loose += [report] * (not rows)
+        for row in rows:
+            by_row[row].append(report)
     counts = {path: (count, placed[path], path in generated) for path, count in sorted(totals.items())}
     return Noted(by_row, finder.added, loose, advisories, counts)
 

@@ -11,6 +11,7 @@ from .copies.likeness import Likeness
 from .copies.settle import Copies, settle
 from .effect import Effect, find_effects
 from .entries import Noted, find_noted
+from .flaws import NONE_FOUND, Found
 from .follow_ups import find_follows
 from .relands import find_relands
 from .reverts import Reverts, find_reverts
@@ -33,6 +34,7 @@ class History(NamedTuple):
     follows: dict[int, list[int]]
     effects: dict[int, Effect]
     noted: Noted
+    flaws: Found
 
     def effect(self, row: int) -> Effect:
         mask = self.structure.ancestry.masks[row]
@@ -45,11 +47,27 @@ def read_claims(structure: Structure) -> Claims:
     return Claims(claims, lambda: questions(structure, likeness, claims))
 
 
-def link(structure: Structure, said: Claims, comparisons: Comparisons, entries: Sequence[Written] = ()) -> History:
+def link(
+    structure: Structure,
+    said: Claims,
+    comparisons: Comparisons,
+    entries: Sequence[Written] = (),
+    found: Found = NONE_FOUND,
+) -> History:
     claims = with_contents(structure, said.by_row, comparisons)
     copies = settle(structure, claims)
     reverts = find_reverts(structure, copies)
     relands = find_relands(structure, reverts)
     follows = find_follows(structure, copies.steps | copies.same, reverts)
     effects = find_effects(structure, copies, reverts, relands)
-    return History(structure, claims, copies, reverts, relands, follows, effects, find_noted(structure, entries))
+    return History(
+        structure,
+        claims,
+        copies,
+        reverts,
+        relands,
+        follows,
+        effects,
+        find_noted(structure, entries, found.reports),
+        found,
+    )

@@ -66,7 +66,7 @@ class _Description(NamedTuple):
 
 def _entries(entry: Entry, result: Result) -> list[Written]:
     """What it added itself counts until the changelog has that entry in a later wording."""
-    listed = [Written(*each) for each in result.entries]
+    listed = [written for each in result.entries if not (written := Written(*each)).is_report]
     return listed or [each for each in added_entries(entry) if number_for(each.opening) in result.added]
 
 
@@ -136,6 +136,7 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
     published: Json = own or result.published or {}
     entries = _entries(entry, result)
     description = _describe(entry, message, result.title, published, entries)
+    entries += (report for each in result.entries if (report := Written(*each)).is_report)
     noted = advisories_in(description.note) if description.note else ()
     advisories = _each(message.references.advisories, noted, *(each.advisories for each in entries))
     published_sigs = _each(published.get("sigs", ()), *(each.sigs for each in entries))

@@ -41,7 +41,8 @@ class Base(NamedTuple):
     touchpoints: Touchpoints
 
     @classmethod
-    def of(cls, structure: Structure, claims: Claims, refs: Refs, entries: Sequence[Written]) -> "Base":
+    def of(cls, history: History, claims: Claims, refs: Refs, entries: Sequence[Written]) -> "Base":
+        structure, entries = history.structure, [*entries, Written("", names=history.flaws.awaited)]
         packages = sorted({package for each in structure.table.packages.values() for package in each})
         highest_pr, touchpoints = max(structure.changes.prs, default=0), find_touchpoints(structure, claims, entries)
         return cls(refs.heads, refs.branches, packages, highest_pr, structure.census, touchpoints)

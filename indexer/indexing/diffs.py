@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..diffs.lines import LINES_BLOB, Lines
 from ..diffs.packs import FILES_BLOB, DiffState, Files, PackBuilder
-from ..engines.protocol import Engine, Originals, Snapshot, SourceInfo
+from ..engines.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo
 from ..errors import IndexUnavailableError
 from ..history.releases import main_branch
 from ..model.record import number_for, record_id
@@ -84,7 +84,7 @@ def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress)
     if not (choices.are_wanted(info) and info.is_repository):
         if info.diffs:
             store.publish(None, dict.fromkeys(state.blobs))
-        return [_SAVED_FILE] if choices.wanted else []
+        return [_SAVED_FILE] if choices.wanted and info.kind != ADVISORIES else []
     include = state.include if choices.include is None else choices.include
     exclude = state.exclude if choices.exclude is None else choices.exclude
     if not info.diffs or (include, exclude) != (state.include, state.exclude):

@@ -8,10 +8,11 @@ from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
-from ..engines.protocol import FORMAT, Snapshot, SourceInfo
+from ..engines.protocol import ADVISORIES, FORMAT, Snapshot, SourceInfo
 from ..errors import SourceError
 from ..history.entries import ends_of_lines
 from ..history.table import EMPTY_TABLE
+from ..model.advisory import Database
 from ..model.refs import Refs
 from ..sources.changelogs import read_changelogs
 from ..sources.fragments import NoteReader
@@ -69,6 +70,8 @@ def read(
         update = SourceUpdate(info, before, EMPTY_TABLE, dict.fromkeys(keys, -1))
     known = {} if reading.whole else before.comparisons
     update = replace(update, info=info, refs=refs, table=EMPTY_TABLE if reading.whole else update.table)
+    if reading.database:
+        update.database = reading.database(Database.from_bytes(snapshot.blob(name, ADVISORIES) if earlier else b""))
     with update.taking(entries, workspace, _with_total(progress, reading.total)):
         if reading.folder:
             from .comparing import answer  # slow to load, and a small refresh never comes here

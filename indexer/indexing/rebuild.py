@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..diffs.packs import DiffState
-from ..engines.protocol import Engine, Originals, StaleSnapshotError, Writer
+from ..engines.protocol import ADVISORIES, Engine, Originals, StaleSnapshotError, Writer
 from ..errors import IndexUnavailableError, QueryError
 from ..history.table import EMPTY_TABLE
+from ..model.advisory import Database
 from ..model.record import Entry, is_loose_entry
 from ..model.refs import Refs
 from ..model.written import Changelogs
@@ -70,7 +71,7 @@ def write_again(
             updates = [_read_back(originals, name, spools, workspace, progress) for name in sorted(group)]
             for update in updates:
                 _carry_diffs(originals, writer, update)
-            link_and_write(writer, updates, progress)
+            link_and_write(writer, updates, progress, originals)
     writer.commit()
     return {"sources": len(sources), "records": sum(info.records for info in sources.values())}
 
@@ -80,6 +81,8 @@ def _read_back(originals: Originals, name: str, spools: ExitStack, workspace: Pa
     refs = _unless_damaged(lambda: originals.refs(name))
     changelogs = _unless_damaged(lambda: Changelogs.from_bytes(originals.blob(name, "changelogs")))
     update = SourceUpdate(info, refs or Refs(), EMPTY_TABLE, changelogs=changelogs or Changelogs())
+    if info.kind == ADVISORIES:
+        update.database = Database.from_bytes(originals.blob(name, ADVISORIES))
     if not changelogs:
         update.info = info._replace(read_for_format=0)
     loose = 0

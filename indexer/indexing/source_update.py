@@ -13,7 +13,8 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from ..engines.protocol import Snapshot, SourceInfo
+from ..engines.protocol import ADVISORIES, Originals, Snapshot, SourceInfo
+from ..history.flaws import find_flaws
 from ..history.link import Claims, History, link, read_claims
 from ..history.packages import Packages
 from ..history.records import read_message
@@ -22,6 +23,7 @@ from ..history.structure import Structure, find_structure
 from ..history.table import EMPTY_TABLE, CommitTable, with_rows
 from ..message import Message
 from ..message.references import References
+from ..model.advisory import Database
 from ..model.record import Entry
 from ..model.refs import Refs
 from ..model.written import Changelogs
@@ -55,6 +57,11 @@ def stored_table(snapshot: Snapshot, name: str) -> CommitTable:
     return with_rows(table, tail.rows) if tail.rows else table
 
 
+def stored_databases(originals: Originals) -> dict[str, Database]:
+    names = (name for name, info in originals.sources.items() if info.kind == ADVISORIES)
+    return {name: Database.from_bytes(originals.blob(name, ADVISORIES)) for name in names}
+
+
 @dataclass
 class SourceUpdate:
     info: SourceInfo
@@ -65,6 +72,7 @@ class SourceUpdate:
     new_keys: list[str] = field(default_factory=list)
     spool: IO[bytes] | None = None  # the new entries; None for a source that is only linked again
     changelogs: Changelogs = field(default_factory=Changelogs)
+    database: Database | None = None  # of a source of advisories
 
     @classmethod
     def stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
@@ -99,8 +107,9 @@ class SourceUpdate:
     def claims(self) -> Claims:
         return read_claims(self.structure)
 
-    def linked(self) -> History:
-        return link(self.structure, self.claims, self.refs.comparisons, self.changelogs.entries)
+    def linked(self, databases: Mapping[str, Database]) -> History:
+        flaws = find_flaws(self.structure, self.info.name, databases)
+        return link(self.structure, self.claims, self.refs.comparisons, self.changelogs.entries, flaws)
 
     def new_entries(self) -> Iterator[tuple[Entry, Message]]:
         if self.spool:

@@ -3,11 +3,11 @@
 import time
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from ..conventions.forges import without_credentials
-from ..engines.protocol import Engine, Snapshot, SourceInfo, Writer
+from ..engines.protocol import ADVISORIES, Engine, Snapshot, SourceInfo, Writer, state_of_databases
 from ..errors import IndexUnavailableError, QueryError, SourceError
 from ..sources import open_source
 from ..sources.clone import discard_clone
@@ -51,6 +51,8 @@ def update(engine: Engine, requests: Iterable[UpdateRequest], progress: Progress
                 pending.remove(waiting)
                 batch.read(*waiting)
             batch.write()
+        if not pending:
+            _join_advisories(engine, progress)
         for request, outcome in batch.outcomes:
             if isinstance(outcome, SourceError) or not batch.concerns_diffs(outcome["name"], request):
                 yield outcome
@@ -74,7 +76,28 @@ def remove(engine: Engine, name: str, progress: Progress) -> Removed:
         link_and_write(writer, others, progress)
         _discard_unshared_clone(engine, writer.snapshot, info)
         writer.commit()
+    _join_advisories(engine, progress)
     return {"name": name, "removed": info.records}
+
+
+def _join_advisories(engine: Engine, progress: Progress) -> None:
+    """Links each repository again that was linked with other advisories. If that is cut short, the next run goes on."""
+    for name in _behind_the_advisories(engine):
+        with engine.writer() as writer, without_collector():
+            group = claim_group(writer, {name}, set())
+            if name in writer.snapshot.sources:
+                link_and_write(writer, _stored(writer.snapshot, group), progress)
+                writer.commit()
+
+
+def _behind_the_advisories(engine: Engine) -> Iterator[str]:
+    """Each is looked at in its turn, since linking one also links those that are related to it."""
+    with suppress(IndexUnavailableError):  # no source could be read, so there is no index
+        for name in sorted(engine.snapshot().sources):
+            sources = engine.snapshot().sources
+            info = sources.get(name)
+            if info and info.is_repository and not info.incomplete and info.joined_with != state_of_databases(sources):
+                yield name
 
 
 class _Batch:
@@ -127,6 +150,9 @@ class _Batch:
             return
         if (more := len(result["warnings"]) - _MOST_WARNINGS) > 0:
             result["warnings"][_MOST_WARNINGS:] = [f"{more:,} more warnings are not shown."]
+        if source.kind == ADVISORIES:
+            database = self._updates[name].database if name in self._updates else None
+            result["advisories"] = len(database.advisories) if database else earlier.advisories if earlier else 0
         result["seconds"] = round(time.monotonic() - started, 3)
         self._results[name] = result
         self.outcomes.append((request, result))

@@ -10,7 +10,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from ..engines.protocol import Snapshot, Writer
+from ..engines.protocol import ADVISORIES, Originals, Snapshot, Writer, state_of_databases
 from ..errors import IndexUnavailableError
 from ..history.link import History
 from ..history.owners import Owners
@@ -20,7 +20,7 @@ from ..history.results import Results, find_results, pack_presences
 from ..history.tail import Base
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
-from .source_update import Progress, SourceUpdate, StoredTail
+from .source_update import Progress, SourceUpdate, StoredTail, stored_databases
 from .tail_update import TailUpdate
 
 _BATCH = 500
@@ -45,11 +45,18 @@ def without_collector() -> Iterator[None]:
             gc.enable()
 
 
-def link_and_write(writer: Writer, updates: Sequence[SourceUpdate], progress: Progress) -> dict[str, Counts]:
+def link_and_write(
+    writer: Writer, updates: Sequence[SourceUpdate], progress: Progress, originals: Originals | None = None
+) -> dict[str, Counts]:
+    """`originals` has the advisory databases, where the writer does not yet."""
     if len(updates) == 1 and isinstance(updates[0], TailUpdate):
         return {updates[0].info.name: _write_tail(writer, updates[0], progress)}
     updates = [each.whole(writer.snapshot) if isinstance(each, TailUpdate) else each for each in updates]
-    histories = {update.info.name: update.linked() for update in updates}
+    originals = originals or writer.snapshot
+    databases = stored_databases(originals) if any(update.info.is_repository for update in updates) else {}
+    for update in (update for update in updates if update.info.is_repository):
+        update.info = update.info._replace(joined_with=state_of_databases(originals.sources))
+    histories = {update.info.name: update.linked(databases) for update in updates}
     results = find_results(histories)
     writer.begin([update.info for update in updates])
     return {
@@ -68,19 +75,23 @@ def _write_whole(
     by_key = dict(zip(table.keys, digests, strict=True)) | loose_digests
     counts = _write_records(writer, update, by_key, results, progress, loose)
     blobs: dict[str, bytes | None] = {"digests": digests.tobytes(), "loose": json.dumps(loose_digests).encode()}
-    if update.spool or writer.snapshot.blob(name, "tail"):
+    blobs["flaws"] = history.flaws.flaws.to_bytes() if update.info.joined_with else None
+    if update.database:
+        blobs[ADVISORIES] = update.database.to_bytes()
+    if update.spool or writer.snapshot.blob(name, "tail") or update.info.joined_with != _joined_with(writer, name):
         names = ref_names(table, structure.ancestry, structure.releases, refs, max(structure.changes.prs, default=0))
         names = replace(names, listed=history.noted.advisories, changelogs=history.noted.counts)
         blobs["changelogs"] = update.changelogs.to_bytes() if update.changelogs.entries else None
         blobs |= {"refs": refs.to_bytes(), "table": table.to_bytes(), "names": names.to_bytes()}
         blobs |= {"presences": pack_presences(name, history), "tail": None, "tail-presences": None}
         blobs["base"] = (
-            Base.of(structure, update.claims, refs, update.changelogs.entries).to_bytes()
+            Base.of(history, update.claims, refs, update.changelogs.entries).to_bytes()
             if structure.is_repository
             else None
         )
     info = update.info._replace(
         records=len(by_key),
+        advisories=len(update.database.advisories if update.database else history.flaws.reports),
         newest_tag=newest_tag(table, structure.releases),
         revision=os.urandom(8).hex(),
         related=sorted(results.related),
@@ -88,6 +99,10 @@ def _write_whole(
     )
     writer.save_source(info, blobs)
     return counts._replace(records=info.records)
+
+
+def _joined_with(writer: Writer, name: str) -> str:
+    return writer.snapshot.sources[name].joined_with if name in writer.snapshot.sources else ""
 
 
 def _write_tail(writer: Writer, update: TailUpdate, progress: Progress) -> Counts:

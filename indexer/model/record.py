@@ -115,11 +115,20 @@ class Record(NamedTuple):
     earliest_tags: Sequence[str]  # the earliest tagged commits that contain it
     commit_titles: Sequence[str]
     commit_count: int  # of a pull request, with the commits of the pull requests within it
-    entries: Sequence[Sequence[Any]]  # of changelogs; see `written`
+    entries: Sequence[Sequence[Any]]  # each a `Written`, of a changelog or of an advisory database
 
     @property
     def written(self) -> list[Written]:
-        return [Written(*each) for each in self.entries]
+        """What its project's changelogs say."""
+        return [entry for each in self.entries if not (entry := Written(*each)).is_report]
+
+    @property
+    def reports(self) -> list[Written]:
+        return [entry for each in self.entries if (entry := Written(*each)).is_report]
+
+    @property
+    def advisory_summary(self) -> str | None:
+        return "\n\n".join(report.text for report in self.reports) or None if self.entries else None
 
     @property
     def usual_kinds(self) -> tuple[str, ...]:
@@ -191,6 +200,7 @@ class Record(NamedTuple):
             "cherry_pick_of": list(self.cherry_pick_of),
             "fixes": list(self.fixes),
             "advisories": list(self.advisories),
+            "advisory_summary": self.advisory_summary,
             "author": self.entry.author,
             "person": self.person,
             "handle": self.handle,

@@ -22,6 +22,7 @@ class Written(NamedTuple):
     path: str = ""
     version: str = ""  # as its heading spells it; empty while it is unreleased
     release: str | None = None  # the tag of that version
+    is_report: bool = False  # a database's summary of a flaw, which is no release note
 
     @property
     def requires_action(self) -> bool:
@@ -35,7 +36,12 @@ class Written(NamedTuple):
     @property
     def key(self) -> str:
         """Of its record, if it belongs to no change."""
-        return LOOSE_ENTRY + hashlib.blake2s(f"{self.version} {self.text}".encode(), digest_size=8).hexdigest()
+        return (
+            LOOSE_ENTRY
+            + hashlib.blake2s(
+                (self.advisories[0] if self.is_report else f"{self.version} {self.text}").encode(), digest_size=8
+            ).hexdigest()
+        )
 
 
 class Changelogs(NamedTuple):

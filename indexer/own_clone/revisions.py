@@ -27,7 +27,7 @@ def with_revisions(snapshot: Snapshot, info: SourceInfo, head: str | None, revis
 def _linked_with(snapshot: Snapshot, info: SourceInfo, commits: Collection[str]) -> Presences:
     """Links the history again in memory, as if a topic branch stood at each commit. The index stays as it is."""
     from ..history.results import pack_presences  # slow to load
-    from ..indexing.source_update import SourceUpdate
+    from ..indexing.source_update import SourceUpdate, stored_databases
     from ..sources.git_log import read_commits
 
     update = SourceUpdate.stored(snapshot, info.name)
@@ -36,4 +36,4 @@ def _linked_with(snapshot: Snapshot, info: SourceInfo, commits: Collection[str])
     update.refs = replace(update.refs, heads=[*update.refs.heads, *commits])
     with update.taking(unseen, None, lambda *_: None):
         deadline.check()
-        return Presences(pack_presences(info.name, update.linked()))
+        return Presences(pack_presences(info.name, update.linked(stored_databases(snapshot))))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from .. import deadline
 from ..diffs.lines import LINES_BLOB, Lines, Sought
 from ..diffs.packs import FILES_BLOB, DiffState, Files
-from ..engines.protocol import Snapshot
+from ..engines.protocol import ADVISORIES, Snapshot
 from ..errors import QueryError
 from ..model.tree import Node, Serials
 from ..types import ChangedLine
@@ -34,7 +34,7 @@ def parts(snapshot: Snapshot, source: str, state: DiffState, sought: Sought) -> 
 
 def gaps(snapshot: Snapshot, among: set[str]) -> list[str]:
     """Warnings of what a query for changed lines cannot see in these sources."""
-    having = states(snapshot)
+    having, among = states(snapshot), {name for name in among if snapshot.sources[name].kind != ADVISORIES}
     if not among & having.keys():
         infos = [snapshot.sources[name] for name in sorted(among)]
         if any(info.diffs and not info.diffs["fingerprint"] for info in infos):

@@ -14,6 +14,7 @@ from ..model.tree import EVERYTHING, NOTHING, And, Node, Not, Or, Phrase, Prefix
 from ..text.tokens import Word, stem, word, words
 from .filters import Filters, expand, hash_filter, page_filter
 from .parser import AllOf, AnyOf, Clause, Text, Without, parse, readable
+from .refs import advisory_named
 
 if TYPE_CHECKING:
     from .changed_lines import LineSearch
@@ -169,6 +170,8 @@ class _Planner:
         if "/" in value and (page := parse_page(value)):
             first += [all_of(page_filter(page), term("pr", str(page.issue)))] if page.issue else []
             first.append(page_filter(page))
+        if ids := advisory_named(self._snapshot, value):
+            matches.append(term("advisory", *ids))
         if _HASH.fullmatch(value) or (self._alone and _SHORT_HASH.fullmatch(value)):
             first.append(hash_filter(value))
             matches.append(Prefix("word", value.lower()))  # a message that gives more digits of it

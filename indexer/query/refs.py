@@ -5,9 +5,11 @@ from copy import copy
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from ..conventions.advisories import as_advisory
 from ..engines.protocol import Snapshot, SourceInfo
 from ..history.presence import Presence, Presences, PresencesWithTail
 from ..history.ref_names import RefNames
+from ..model.advisory import Flaws
 from ..model.tree import Node, Not, Serials, all_of, any_of, term
 
 _Loaded = TypeVar("_Loaded")
@@ -25,6 +27,18 @@ def load_once(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes]
 
 def names_of(snapshot: Snapshot, source: str) -> RefNames:
     return load_once(snapshot, source, "names", RefNames.from_bytes)
+
+
+def flaws_of(snapshot: Snapshot, source: str) -> Flaws:
+    return load_once(snapshot, source, "flaws", Flaws.from_bytes) if snapshot.sources[source].joined_with else Flaws()
+
+
+def advisory_named(snapshot: Snapshot, text: str) -> tuple[str, ...]:
+    """Its ids, the one that was typed first. Empty for a text that is no advisory's id."""
+    name = as_advisory(text)
+    flaws = (flaws_of(snapshot, source).named(name or text) for source in snapshot.sources if "-" in text)
+    aliases = [alias for flaw in flaws if flaw for alias in flaw.ids]
+    return tuple(dict.fromkeys([name or text, *aliases])) if name or aliases else ()
 
 
 def presences_of(snapshot: Snapshot, source: str) -> Presences:

@@ -53,7 +53,7 @@ def to_document(record: Record) -> Document:
     return Document(
         texts={
             "title": record.title,
-            "note": record.release_note,
+            "note": "\n\n".join(filter(None, (record.release_note, record.advisory_summary))) or None,
             "body": record.body,
             "branch": record.branch,
             "commits": " ".join(record.commit_titles),

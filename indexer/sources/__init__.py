@@ -1,4 +1,4 @@
-"""Where messages come from: repositories, saved logs and published notes."""
+"""Where messages come from: repositories, saved logs, published notes and advisories."""
 
 import os
 import re
@@ -38,7 +38,11 @@ def folder_of(kind: str, location: str, workspace: Path) -> Path:
 
 
 def _from_files(given: str) -> Source:
-    from .files import Files, Piped  # slow to load, and refreshing a repository has no need of it
+    # Slow to load, and refreshing a repository has no need of them.
+    from .advisories import Advisories, holds_advisories
+    from .files import Files, Piped
 
+    if given != "-" and holds_advisories(given):
+        return Advisories(Path(given))
     is_saved = given != "-" and (os.path.isdir(given) or os.path.isfile(given))
     return Files(Path(given)) if is_saved else Piped(given)

@@ -6,8 +6,10 @@ import select
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -104,11 +106,15 @@ def _own_environment() -> dict[str, str]:
 
 def _environment(folder: Path, command: str, extra: Mapping[str, str]) -> dict[str, str]:
     environment = _own_environment() | _ALWAYS | {"GIT_CEILING_DIRECTORIES": str(folder.parent), **extra}
-    emptied = []
-    if command not in _REF_COMMANDS:
-        names = run(folder, "config", "-z", "--name-only", "--get-regexp", _PROGRAM_SETTINGS, fine=(0, 1))
-        emptied = [(os.fsdecode(name), "") for name in names.split(b"\0")[:-1]]
-    return environment | configured(*_SETTINGS, *emptied, within=environment)
+    names = () if command in _REF_COMMANDS else _program_settings(folder, int(time.monotonic()))
+    return environment | configured(*_SETTINGS, *((name, "") for name in names), within=environment)
+
+
+@lru_cache(maxsize=8)
+def _program_settings(folder: Path, second: int) -> list[str]:
+    """Asked anew each second, since one answer can run git dozens of times."""
+    names = run(folder, "config", "-z", "--name-only", "--get-regexp", _PROGRAM_SETTINGS, fine=(0, 1))
+    return list(map(os.fsdecode, names.split(b"\0")[:-1]))
 
 
 def run(

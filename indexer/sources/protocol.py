@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ..model.advisory import Database
 from ..model.record import Entry
 from ..model.refs import Refs
 from .objects import Fetch
@@ -23,6 +24,7 @@ class Reading(NamedTuple):
     folder: Path | None = None  # where git can read its files
     total: Callable[[], int] | None = None  # counts the entries, which takes a moment
     fetch: Fetch | None = None
+    database: Callable[[Database], Database] | None = None  # reads its advisories, given the earlier ones
 
 
 class Source(Protocol):

@@ -24,6 +24,12 @@ def has() -> Response:
     return jsonify(current_index().has(request.args.get("ref", ""), request.args.get("in", ""), folders=False))
 
 
+@blueprint.get("/api/v1/audit")
+def audit() -> Response:
+    version, source = request.args.get("version", ""), request.args.get("source") or None
+    return jsonify(current_index().audit(version, source=source, folders=False))
+
+
 @blueprint.get("/api/v1/missing")
 def missing() -> Response:
     return jsonify(Search.from_request(MISSING_PAGE).missing_from(request.args.get("branch", "")))

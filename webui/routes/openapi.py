@@ -92,8 +92,15 @@ _PATHS = {
         "has",
         "Whether a version has a change, and if not, the smallest upgrade.",
         types.Verdict,
-        _parameter("ref", "A hash or prefix, #PR, forge URL, CVE or GHSA id, or record id.", _TEXT, required=True),
+        _parameter("ref", "A hash or prefix, #PR, forge URL, advisory's id, or record id.", _TEXT, required=True),
         _parameter("in", _VERSION, _TEXT, required=True),
+    ),
+    "/api/v1/audit": _route(
+        "audit",
+        "The known advisories whose fix a version lacks.",
+        types.Audit,
+        _parameter("version", _VERSION, _TEXT, required=True),
+        _parameter("source", "The source, where several have this version.", _TEXT),
     ),
     "/api/v1/missing": _route(
         "missing",

@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from indexer import QUALIFIERS, SORTS, QueryError
 from indexer.types import Story
 
-from ..asking import MISSING_PAGE, Search, count, current_index, look_up, public_status
+from ..asking import MISSING_PAGE, Search, count, current_index, look_up, public_status, repositories
 from ..views.examples import examples, syntax_examples
 from ..views.links import record_url, url
 from ..views.results import PAGE_LENGTH, Controls
@@ -60,6 +60,17 @@ def has() -> ResponseReturnValue:
     return render_template(
         "has.html", ref=ref, version=version, answer=answer, problem=problem
     ), 400 if problem else 200
+
+
+@blueprint.get("/audit")
+def audit() -> ResponseReturnValue:
+    version, source = request.args.get("version", "").strip(), request.args.get("source") or None
+    index = current_index()
+    result, problem = _or_problem(lambda: index.audit(version, source=source, folders=False) if version else None)
+    page = render_template(
+        "audit.html", version=version, source=source, sources=repositories(), result=result, problem=problem
+    )
+    return page, 400 if problem else 200
 
 
 @blueprint.get("/missing")

@@ -6,9 +6,10 @@ from ...query.filters import Filters
 from ...query.refs import names_of, presences_of
 from ...types import Verdict
 from ...wording import short_name
-from ..certainty import blaming_the_cut, check_unmoved, check_whole, other_meanings
+from ..certainty import blaming_the_cut, check_joined, check_unmoved, check_whole, other_meanings
 from ..lookup import cleaned
 from .by_code import by_code, first_upgrade
+from .by_database import decide
 from .by_history import ByHistory
 from .files import Files
 from .subject import Subject, find_subject
@@ -16,30 +17,36 @@ from .subject import Subject, find_subject
 
 def has(snapshot: Snapshot, reference: str, version: str) -> Verdict:
     reference, version = cleaned(reference), cleaned(version)
+    with blaming_the_cut(snapshot):
+        refs = refs_meant(snapshot, version)
+        subject = find_subject(snapshot, reference, refs)
+    source = subject.parts[0].source
+    warnings = [*check_unmoved(snapshot, source, version, refs[source]), *check_joined(snapshot, source)]
+    answer = verdict(snapshot, Files(snapshot, source), subject, reference, version, refs[source])
+    return answer | {"warnings": warnings + answer["warnings"]}
+
+
+def refs_meant(snapshot: Snapshot, version: str) -> dict[str, str]:
+    """By source, for those that have it."""
     if not version:
         raise QueryError("Give the version to look in: a release, a tag or a branch.")
-    with blaming_the_cut(snapshot):
-        refs = {source: ref for source, [ref] in Filters(snapshot).refs([version]).items()}
-        subject = find_subject(snapshot, reference, refs)
-    return _verdict(snapshot, subject, reference, version, refs[subject.parts[0].source])
+    return {source: ref for source, [ref] in Filters(snapshot).refs([version]).items()}
 
 
-def _verdict(snapshot: Snapshot, subject: Subject, reference: str, typed: str, ref: str) -> Verdict:
+def verdict(snapshot: Snapshot, files: Files, subject: Subject, reference: str, typed: str, ref: str) -> Verdict:
     source = subject.parts[0].source
-    warnings = check_unmoved(snapshot, source, typed, ref)
-    history, files, presences = (
-        ByHistory(snapshot, subject, ref),
-        Files(snapshot, source),
-        presences_of(snapshot, source),
-    )
+    history, presences = ByHistory(snapshot, subject, ref), presences_of(snapshot, source)
     via, where = history.via, history.where
-    warnings += check_whole(snapshot, source, ref, (via.record if via else None) if history.has else history.revert)
+    warnings = check_whole(snapshot, source, ref, (via.record if via else None) if history.has else history.revert)
     warnings += (
         f"One of its commits was reverted there: {short_name(each.to_link())} {each.title}"
         for each in history.reverted_commits()
     )
+    files.warnings.clear()
     code = by_code(snapshot, files, history, ref)
-    has_it, mask = history.has != code.overrules, history.mask ^ presences.bit(ref) * code.overrules
+    has_it, reason, disagreement = decide(history, code, ref)
+    warnings += [*subject.warnings, *filter(None, [disagreement])]
+    mask = history.mask ^ presences.bit(ref) * code.overrules
     if code.undone_by:
         mask &= ~presences.of(code.undone_by.serial).contains
     upgrade = None if has_it else first_upgrade(snapshot, files, history, history.upgrades(mask))
@@ -47,7 +54,7 @@ def _verdict(snapshot: Snapshot, subject: Subject, reference: str, typed: str, r
     revert = None if has_it else code.undone_by or history.revert
     tag = history.tag()
     is_branch = names_of(snapshot, source).is_branch(ref)
-    is_as_stored = len(subject.parts) == 1 and not subject.said_fixed and not code.overrules
+    is_as_stored = len(subject.parts) == 1 and not (subject.said_fixed or subject.flaw) and not code.overrules
     shipped = (release.name for series in where.series for release in series.first_of_each_line(mask))
     return {
         "ref": reference,
@@ -57,7 +64,7 @@ def _verdict(snapshot: Snapshot, subject: Subject, reference: str, typed: str, r
         "warnings": [*warnings, *code.warnings, *files.warnings, *other_meanings(snapshot, source, typed, ref, mask)],
         "change": (history.relatives.origin if subject.is_advisory else history.record).to_link(),
         "has": has_it,
-        "reason": "code" if code.overrules else history.reason(),
+        "reason": reason,
         "code": code.state,
         "compared": code.look.to_json() if code.look else [],
         "copies": [],
@@ -68,7 +75,7 @@ def _verdict(snapshot: Snapshot, subject: Subject, reference: str, typed: str, r
         "upgrade": upgrade.name if upgrade else None,
         "upgrade_via": upgrade_via.to_link() if upgrade_via else None,
         "shipped_in": list(history.record.shipped_in if is_as_stored else shipped),
-        "lines_without": where.lines_without(mask, history.written()),
+        "lines_without": where.lines_without(mask | history.unaffected, history.written()),
         "branches": where.branches(mask),
-        "lacks_follow_ups": [each.to_link() for each in history.lacking_follow_ups()],
+        "lacks_follow_ups": [each.to_link() for each in history.lacking_follow_ups() if reason != "not-affected"],
     }

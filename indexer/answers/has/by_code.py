@@ -28,6 +28,8 @@ class ByCode(NamedTuple):
 
 def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> ByCode:
     commit, reason = names_of(snapshot, history.record.source).commit_of(ref), history.reason()
+    if not history.subject.has_commits:
+        return ByCode()
     try:
         if reason == "present":
             return _is_it_still_there(snapshot, files, history, commit)
@@ -53,7 +55,8 @@ def first_upgrade(snapshot: Snapshot, files: Files, history: ByHistory, upgrades
     """Passes over a release that contains the commit, but whose code is as it was before."""
     for upgrade in upgrades[:_MOST_UPGRADES]:
         there = ByHistory(snapshot, history.subject, upgrade.name)
-        if not by_code(snapshot, files, there, upgrade.name).overrules:
+        is_agreed = there.reason() == "present" and there.said_by_database() == "fixed"
+        if is_agreed or not by_code(snapshot, files, there, upgrade.name).overrules:
             return upgrade
     return None
 
@@ -75,16 +78,16 @@ def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, com
 
 
 def _is_it_as_said(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
-    """A line may have fixed it in another way. So the code overrules only if that release's own had the fix."""
-    tag, parts = history.tag() or "", history.lacking_parts() if history.subject.has_commits else []
-    looks = [best for part in parts if (best := _best_form(snapshot, files, part, commit))]
+    """A line may have fixed it in another way. So the project's own word yields only if that release had the fix."""
+    looks = [best for part in history.lacking_parts() if (best := _best_form(snapshot, files, part, commit))]
     for form, look in looks:
         if look.finding.state == "as-before":
-            then = files.look(files.edits(form), names_of(snapshot, form.source).commit_of(tag)).finding.state
-            warning = (
-                f"It is called fixed in {tag}, but the code here is as it was before {short_name(form.to_link())}."
-            )
-            return ByCode(look, "as-before", overrules=then == "holds", warnings=[warning])
+            tag, reason = history.tag(), history.reason()
+            was_there = tag and files.look(files.edits(form), names_of(snapshot, form.source).commit_of(tag))
+            is_undone = bool(was_there and was_there.finding.state == "holds")
+            said = f"The {reason} calls it fixed{f' in {tag}' if tag else ''}"
+            warning = f"{said}, but the code here is as it was before {short_name(form.to_link())}."
+            return ByCode(look, "as-before", overrules=is_undone or reason == "database", warnings=[warning])
     worst = min((look for _, look in looks), key=lambda look: look.finding.state == "holds", default=None)
     return ByCode(worst, worst.finding.state) if worst else ByCode()
 

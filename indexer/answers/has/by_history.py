@@ -9,6 +9,7 @@ from ...engines.protocol import Snapshot
 from ...history.presence import Presences
 from ...history.series import Release, Series
 from ...history.thresholds import EARLIEST_COPY
+from ...model.advisory import Status
 from ...model.record import Record
 from ...query.refs import presences_of
 from ...types import Reason
@@ -26,7 +27,11 @@ class ByHistory:
         self._bit = presences.bit(ref)
         self._in_effect = {part.id: presences.of(part.serial).in_effect for part in subject.parts}
         self._by_commits = _where_complete(presences, subject.parts) if subject.has_commits else 0
-        self.mask = self._by_commits | self._by_tags()  # the refs that have it
+        self._said_fixed: dict[str, Reason] = {
+            **dict.fromkeys(subject.flaw.fixed_in if subject.flaw else (), "database"),
+            **subject.said_fixed,
+        }
+        self.mask = self._by_commits | self._by_word()  # the refs that have it
         self.has = bool(self.mask & self._bit)
         self.record = self._part_in(self._bit)
         self.relatives = Relatives(snapshot, self.record)
@@ -51,18 +56,41 @@ class ByHistory:
 
     def reason(self) -> Reason:
         if self.has:
-            return "present" if self._by_commits & self._bit else self.subject.said_fixed[self.tag() or ""]
+            return "present" if self._by_commits & self._bit else self._said_fixed.get(self.tag() or "", "database")
+        if not self.subject.has_commits:
+            return "predates" if self._own_release and self._is_of_a_fixed_line(self._own_release) else "not-found"
         if self.where.presence.some_in_effect & self._bit:
             return "partly"
         if self.revert or (self.via and not self.via.partly):
             return "reverted"
-        own, upgrades = self._own_release, self.upgrades(self.mask)
-        is_older = own and own.date < self.written() - EARLIEST_COPY and self.subject.has_commits
-        return "predates" if is_older or (own and upgrades and own.line == upgrades[0].line) else "not-found"
+        own = self._own_release
+        is_earlier = own and (own.date < self.written() - EARLIEST_COPY or self._is_of_a_fixed_line(own))
+        return "predates" if is_earlier else "not-found"
+
+    def said_by_database(self) -> Status | None:
+        """Of the ref's release. A branch gets that of the last release that it contains."""
+        flaw, last = self.subject.flaw, self._own_release or self._last_release()
+        return (
+            next((status for status, names in flaw.releases.items() if last.name in names), None)
+            if flaw and last
+            else None
+        )
+
+    def said_by_project(self) -> str | None:
+        """A release within the ref whose changelog or tag calls it fixed."""
+        return next((tag for tag in self.subject.said_fixed if self._presences.at(tag).contains & self._bit), None)
+
+    @property
+    def unaffected(self) -> int:
+        return sum(set(map(self._presences.bit, self.subject.flaw.releases["before"]))) if self.subject.flaw else 0
+
+    @property
+    def is_release(self) -> bool:
+        return self._own_release is not None
 
     def tag(self) -> str | None:
         """One within the ref in which the advisory is called fixed."""
-        within = (tag for tag in self.subject.said_fixed if self._presences.at(tag).contains & self._bit)
+        within = (tag for tag in reversed(self._said_fixed) if self._presences.at(tag).contains & self._bit)
         return next(within, None) if self.has else None
 
     def upgrades(self, mask: int) -> list[Release]:
@@ -103,17 +131,29 @@ class ByHistory:
         while pending and len(found) < _MOST_FOLLOW_UPS:
             pending = [each for each in follow_ups(self._snapshot, pending) if each.id not in (origin.id, *found)]
             found |= {each.id: each for each in pending}
-        if not self.has:
+        if not self.has and self.subject.has_commits:
             found |= {each.id: each for each in self.lacking_parts() if each.change != origin.change}
         wanted = (each for each in found.values() if "reverted" not in each.flags)
         lacking = (each for each in wanted if not self._presences.of(each.serial).in_effect & self._bit)
         return sorted(lacking, key=lambda each: (each.seconds, each.depth))
 
-    def _by_tags(self) -> int:
-        """A release's own word counts, except where a fix is known to have been taken back."""
-        parts = (self._presences.of(part.serial) for part in self.subject.parts)
-        taken_back = reduce(or_, (part.contains & ~part.in_effect for part in parts))
-        return reduce(or_, (self._presences.at(tag).contains for tag in self.subject.said_fixed), 0) & ~taken_back
+    def _is_of_a_fixed_line(self, own: Release) -> bool:
+        return any(own.line == upgrade.line for upgrade in self.upgrades(self.mask)[:1])
+
+    def _last_release(self) -> Release | None:
+        releases = self._series[0].releases if self._series else ()
+        return next(iter(releases[: len(releases) - len(self._later_releases)][-1:]), None)
+
+    def _by_word(self) -> int:
+        """What is said of a release counts, except where a fix is known to have been taken back."""
+        presences, flaw = self._presences, self.subject.flaw
+        parts = (presences.of(part.serial) for part in self.subject.parts if self.subject.has_commits)
+        taken_back = reduce(or_, (part.contains & ~part.in_effect for part in parts), 0)
+        said = reduce(or_, (presences.at(tag).contains for tag in self._said_fixed), 0)
+        if flaw:
+            fixed, affected = (sum(set(map(presences.bit, flaw.releases[status]))) for status in ("fixed", "affected"))
+            said = (said | fixed) & ~affected
+        return said & ~taken_back
 
     def _part_in(self, bit: int) -> Record:
         """The last that a ref has."""

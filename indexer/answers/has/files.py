@@ -19,7 +19,7 @@ from ...types import ComparedFile, ComparedLine
 
 _MOST_NAMESAKES = 8
 _MOST_SHOWN_LINES, _LONGEST_SHOWN_LINE = 12, 200
-_CUT = "The change is large, so only the first part of it was compared with the code."
+CUT = "The change is large, so only the first part of it was compared with the code."
 
 
 class Look(NamedTuple):
@@ -113,7 +113,7 @@ class Files:
         if files and not edits:
             raise SourceError("The repository lacks the contents of its files, or they are too large.")
         if len(edits) < len(every) or is_cut(edits):
-            self.warnings.add(_CUT)
+            self.warnings.add(CUT)
         return [edit for edit in edits if edit.places]
 
     def _codes(self, commit: str, paths: list[str]) -> dict[str, Code]:

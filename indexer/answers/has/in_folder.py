@@ -1,7 +1,7 @@
 """Says whether the copies of a project below a folder have a change. There is no history, so the code alone decides."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from ...contents.comparison import Edit, compare
@@ -11,14 +11,14 @@ from ...engines.protocol import Snapshot
 from ...errors import QueryError, SourceError
 from ...model.record import Record
 from ...query.refs import every_name, presences_of
-from ...sources.folders import files_below
+from ...sources.folders import Folder
 from ...types import CodeState, ProjectCopy, Verdict
 from ..lookup import cleaned
 from ..relatives import follow_ups
 from .by_code import forms
 from .by_history import needed_parts
 from .files import Files, Look
-from .subject import find_subject
+from .subject import Subject, find_subject
 
 _Copy = dict[str, tuple[str, Code]]  # by the project's path: the file that stands for it, and its code
 _WORST_FIRST: tuple[CodeState, ...] = ("as-before", "changed", "holds")
@@ -28,20 +28,35 @@ def has_in_folder(snapshot: Snapshot, reference: str, folder: str) -> Verdict:
     reference = cleaned(reference)
     subject = find_subject(snapshot, reference, every_name(snapshot))
     source = subject.parts[0].source
-    files, parts = Files(snapshot, source), needed_parts(presences_of(snapshot, source), subject.parts)
-    try:
-        parts = [part for part in parts if subject.has_commits and _outlasts(files, part, parts[-1])]
-        if not parts:
-            raise QueryError(f"{reference} changes no code that could be compared: only tests, documents or comments.")
-        searcher = _Searcher(snapshot, files, folder)
-        looks = searcher.looks(parts)
-        mends = (each for each in follow_ups(snapshot, parts) if "reverted" not in each.flags and files.edits(each))
-        lacking = [
-            each for each in mends if any(look.finding.state == "as-before" for look in searcher.of(each).values())
-        ]
-    except SourceError:
-        remedy = "Index a full clone, or its URL with --diffs."
-        raise QueryError(f"The file contents of {source} are not at hand to compare with. {remedy}") from None
+    answer = Searcher(snapshot, source, folder).verdict(subject, reference)
+    if answer["code"] in (None, "changed"):
+        raise QueryError(why_undecided(answer))
+    return answer
+
+
+def why_undecided(answer: Verdict) -> str:
+    if not answer["copies"]:
+        return answer["warnings"][-1]
+    worst = min(answer["copies"], key=_rank)
+    files = "".join(
+        f"\n  {file['found_at'] or file['path'] + ' (not there)'}: {file['found']} of {file['of']} new lines"
+        for file in worst["compared"][:10]
+    )
+    return f"Cannot tell. The code in {worst['folder']} is neither as before the change nor as after it.{files}"
+
+
+def _rank(copy: ProjectCopy) -> int:
+    return _WORST_FIRST.index(copy["code"])
+
+
+def _verdict(
+    reference: str,
+    folder: str,
+    change: Record,
+    looks: Mapping[str, Look],
+    lacking: Sequence[Record],
+    warnings: list[str],
+) -> Verdict:
     copies: list[ProjectCopy] = [
         {
             "folder": os.path.join(folder, root).rstrip("/") or "/",
@@ -50,18 +65,18 @@ def has_in_folder(snapshot: Snapshot, reference: str, folder: str) -> Verdict:
         }
         for root, look in sorted(looks.items())
     ]
-    worst = _deciding(folder, source, copies)
+    worst = min(copies, key=_rank, default=None)
     return {
         "ref": reference,
         "version": folder,
         "is_branch": False,
         "since": None,
-        "warnings": list(files.warnings),
-        "change": parts[-1].to_link(),
-        "has": worst["code"] == "holds",
+        "warnings": warnings,
+        "change": change.to_link(),
+        "has": bool(worst and worst["code"] == "holds"),
         "reason": "code",
-        "code": worst["code"],
-        "compared": worst["compared"],
+        "code": worst["code"] if worst else None,
+        "compared": worst["compared"] if worst else [],
         "copies": copies,
         "via": None,
         "named_by_tag": None,
@@ -69,7 +84,7 @@ def has_in_folder(snapshot: Snapshot, reference: str, folder: str) -> Verdict:
         "reverted_by": None,
         "upgrade": None,
         "upgrade_via": None,
-        "shipped_in": list(parts[-1].shipped_in),
+        "shipped_in": list(change.shipped_in),
         "lines_without": [],
         "branches": [],
         "lacks_follow_ups": [each.to_link() for each in lacking],
@@ -82,24 +97,37 @@ def _outlasts(files: Files, part: Record, last: Record) -> bool:
     return bool(edits) and (part is last or files.look(edits, last.entry.key).finding.state == "holds")
 
 
-def _deciding(folder: str, source: str, copies: Sequence[ProjectCopy]) -> ProjectCopy:
-    if not copies:
-        raise QueryError(f"No copy of {source} was found in {folder}: it has no file like those that the change edits.")
-    worst = min(copies, key=lambda copy: _WORST_FIRST.index(copy["code"]))
-    if worst["code"] == "changed":
-        files = "".join(
-            f"\n  {file['found_at'] or file['path'] + ' (not there)'}: {file['found']} of {file['of']} new lines"
-            for file in worst["compared"][:10]
-        )
-        raise QueryError(
-            f"Cannot tell. The code in {worst['folder']} is neither as before the change nor as after it.{files}"
-        )
-    return worst
+class Searcher:
+    def __init__(self, snapshot: Snapshot, source: str, folder: str) -> None:
+        self._snapshot, self._source, self._name = snapshot, source, folder
+        self._files, self.folder = Files(snapshot, source), Folder(Path(folder))
 
+    def verdict(self, subject: Subject, reference: str) -> Verdict:
+        """Its `code` is null where there is nothing to compare, and the last warning then says why."""
+        files, source = self._files, self._source
+        every = needed_parts(presences_of(self._snapshot, source), subject.parts)
+        files.warnings.clear()
+        try:
+            parts = [part for part in every if subject.has_commits and _outlasts(files, part, every[-1])]
+            looks, lacking = self.looks(parts), self._lacking_follow_ups(parts)
+        except SourceError:
+            remedy = "Index a full clone, or its URL with --diffs."
+            raise QueryError(f"The file contents of {source} are not at hand to compare with. {remedy}") from None
+        warnings = [*subject.warnings, *files.warnings]
+        if not subject.has_commits:
+            warnings.append(f"No commit is known to fix {reference}, so there is no code to compare.")
+        elif not parts:
+            warnings.append(f"{reference} changes no code that could be compared: only tests, documents or comments.")
+        elif not looks:
+            warnings.append(
+                f"No copy of {source} was found in {self._name}: it has no file like those that the change edits."
+            )
+        return _verdict(reference, self._name, (parts or every)[-1], looks, lacking, warnings)
 
-class _Searcher:
-    def __init__(self, snapshot: Snapshot, files: Files, folder: str) -> None:
-        self._snapshot, self._files, self._folder = snapshot, files, folder
+    def _lacking_follow_ups(self, parts: Sequence[Record]) -> list[Record]:
+        mends = (each for each in follow_ups(self._snapshot, parts) if "reverted" not in each.flags)
+        looks = ((each, self.of(each).values()) for each in mends if self._files.edits(each))
+        return [each for each, found in looks if any(look.finding.state == "as-before" for look in found)]
 
     def looks(self, parts: Sequence[Record]) -> dict[str, Look]:
         """By each copy's folder, the part that fares worst there."""
@@ -129,7 +157,7 @@ class _Searcher:
         for edit in edits:
             by_name.setdefault(edit.path.rpartition("/")[2], []).append(edit)
         copies: dict[str, _Copy] = {}
-        for path, data in files_below(Path(self._folder), by_name.__contains__):
+        for path, data in self.folder.files_named(by_name):
             namesakes, code = by_name[path.rpartition("/")[2]], Code(path, data or b"")
             edit = max(namesakes, key=lambda edit: (shared_steps(path, edit.path), resemblance(edit, code)))
             steps = shared_steps(path, edit.path)

@@ -1,16 +1,18 @@
 """Finds the change that `has` is asked about: one record, or the parts of an advisory's fix."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from ...conventions.advisories import as_advisory
-from ...engines.protocol import Snapshot
+from ...engines.protocol import Snapshot, state_of_databases
 from ...errors import QueryError
 from ...history.ref_names import RefNames
+from ...model.advisory import Flaw
 from ...model.record import Record
 from ...model.tree import term
-from ...query.refs import names_of
+from ...query.refs import advisory_named, flaws_of, names_of, presences_of
 from ...types import Reason
+from ...wording import short_name
 from ..lookup import fixes_among, listings_among, resolve
 from ..relatives import copies_elsewhere
 from ..search import matching
@@ -23,11 +25,13 @@ class Subject(NamedTuple):
     said_fixed: Mapping[str, Reason] = {}  # the tags in which an advisory is called fixed, each with who says so
     is_advisory: bool = False
     has_commits: bool = True  # else its one part only stands for what was said
+    flaw: Flaw | None = None
+    warnings: Sequence[str] = ()
 
 
 def find_subject(snapshot: Snapshot, reference: str, sources: Collection[str]) -> Subject:
-    if advisory := as_advisory(reference):
-        return _fixes(snapshot, advisory, sources)
+    if ids := advisory_named(snapshot, reference):
+        return _without_refuted_fixes(snapshot, _fixes(snapshot, ids, sources))
     return Subject([_one_change(snapshot, reference, sources)])
 
 
@@ -65,27 +69,64 @@ def _refuse_ambiguous_digits(snapshot: Snapshot, digits: str, named: list[Record
         raise QueryError(f"{digits} is ambiguous. Give {' or '.join(meanings)}.")
 
 
-def _fixes(snapshot: Snapshot, advisory: str, sources: Collection[str]) -> Subject:
-    """Its fixes, originals first. With none, the entry of a changelog or the commit of a tag stands for them."""
-    naming = [record for record in matching(snapshot, term("advisory", advisory)) if record.source in sources]
-    fixes = sorted(fixes_among(naming, advisory), key=lambda record: record.precedence)
-    said = {source: tags for source in sources if (tags := _said_fixed(names_of(snapshot, source), advisory))}
-    if not fixes and not said:
-        seen = f" These name it, but change no code or say that they are no fix:{_listed(naming)}" if naming else ""
-        raise QueryError(f"No fix in {', '.join(sources)} names {advisory}. Give its commit or pull request.{seen}")
-    source = fixes[0].source if fixes else next(iter(said))
+def _fixes(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str]) -> Subject:
+    """Its fixes, originals first. With none, what a changelog or a database says stands for them, or a tag's commit."""
+    naming = [record for record in matching(snapshot, term("advisory", *ids)) if record.source in sources]
+    fixes = sorted(fixes_among(naming, ids), key=lambda record: record.precedence)
+    flaws = {source: flaw for source in sources if (flaw := flaws_of(snapshot, source).named(ids[0]))}
+    standing = {source: flaw for source, flaw in flaws.items() if not flaw.is_withdrawn}
+    said = {source: tags for source in sources if (tags := _said_fixed(names_of(snapshot, source), ids))}
+    if not (fixes or said or standing):
+        raise _unknown(snapshot, ids[0], sources, naming, is_withdrawn=bool(flaws))
+    source = next(iter([*standing, *(record.source for record in fixes), *said]))
     own = [record for record in fixes if record.source == source]
-    if any(record.change not in {each.change for each in own} for record in fixes):
-        raise _ambiguous(advisory, fixes)
+    if not standing and any(record.change not in {each.change for each in own} for record in fixes):
+        raise _ambiguous(ids[0], fixes)
+    warnings = ["A database has withdrawn this advisory."] * (source in flaws.keys() - standing.keys())
+    subject = Subject(_distinct(own), said.get(source, {}), True, bool(own), standing.get(source), warnings)
     if own:
-        return Subject(_distinct(own), said.get(source, {}), is_advisory=True)
-    stand_ins = (*listings_among(naming, advisory), *resolve(snapshot, f"refs/tags/{next(iter(said[source]))}"))
-    return Subject([next(each for each in stand_ins if each.source == source)], said[source], True, has_commits=False)
+        return subject
+    tagged = (record for tag in subject.said_fixed for record in resolve(snapshot, f"refs/tags/{tag}"))
+    stand_ins = chain(listings_among(naming, ids), tagged, naming)
+    return subject._replace(parts=[next(each for each in stand_ins if each.source == source)])
 
 
-def _said_fixed(names: RefNames, advisory: str) -> dict[str, Reason]:
+def _without_refuted_fixes(snapshot: Snapshot, subject: Subject) -> Subject:
+    """What the last affected release has is not the fix. A database may even cite the commit that made the flaw."""
+    if not (subject.flaw and subject.has_commits):
+        return subject
+    presences, affected = presences_of(snapshot, subject.parts[0].source), subject.flaw.releases["affected"]
+    stable = [each.name for series in presences.series for each in series.releases if each.stable]
+    steps = [(last, name) for last, name in pairwise(stable) if name in subject.flaw.fixed_in and last in affected]
+    if not steps:
+        return subject
+    last, fixed = steps[-1]
+    for presence in (presences.of(part.serial) for part in subject.parts):
+        # A range of commits knows nothing of a backport.
+        comes_with_the_fix = presence.contains & presences.bit(fixed) and not presence.contains & presences.bit(last)
+        if comes_with_the_fix or not presence.in_effect & presences.bit(last):
+            return subject
+    names = " and ".join(short_name(part.to_link()) for part in subject.parts)
+    warning = f"{last} has {names} already, and the database calls it affected. So that was not taken for the fix."
+    return subject._replace(has_commits=False, warnings=[*subject.warnings, warning])
+
+
+def _unknown(
+    snapshot: Snapshot, name: str, sources: Collection[str], naming: list[Record], *, is_withdrawn: bool
+) -> QueryError:
+    if is_withdrawn:
+        return QueryError(f"{name} was withdrawn by its database.")
+    has_database = state_of_databases(snapshot.sources)
+    remedy = "Give its commit or pull request" + (", or index an advisory database" * (not has_database))
+    seen = f" These name it, but change no code or say that they are no fix:{_listed(naming)}" if naming else ""
+    return QueryError(f"No fix in {', '.join(sources)} names {name}. {remedy}.{seen}")
+
+
+def _said_fixed(names: RefNames, ids: Collection[str]) -> dict[str, Reason]:
     sayings: dict[Reason, Mapping[str, Sequence[str]]] = {"changelog": names.listed, "tag": names.advisories}
-    return {tag: who for who, tags in sayings.items() for tag, ids in tags.items() if advisory in ids}
+    return {
+        tag: who for who, tags in sayings.items() for tag, named in tags.items() if any(name in ids for name in named)
+    }
 
 
 def _distinct(fixes: list[Record]) -> list[Record]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from indexer import Index, SourceError
+from indexer import Index, SourceError, holds_advisories
 from indexer.types import Diffs, Source, Updated
 from indexer.wording import counted
 
@@ -32,7 +32,7 @@ def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: Any) -> No
     """Add or update sources. With none, refresh the known ones.
 
     A SOURCE is a git repository, a git URL, a saved log (also .gz), published release notes in JSON, a folder of
-    such files, or - for standard input.
+    such files, or - for standard input. Advisories in the format of OSV are a file, a folder or a zip.
 
     \b
     Examples:
@@ -45,7 +45,7 @@ def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: Any) -> No
     for option in _OF_ONE_SOURCE:
         if choices[option] is not None and len(sources) != 1:
             ctx.fail(f"--{option.replace('_', '-')} goes with exactly one SOURCE.")
-    if not update(chosen_index(in_a_clone=not sources), sources, **choices):
+    if not update(chosen_index(in_a_clone=all(map(holds_advisories, sources))), sources, **choices):
         ctx.exit(ERROR)
 
 
@@ -72,6 +72,8 @@ def update(target: Index, sources: Sequence[str], **choices: Any) -> bool:
 
 
 def _summary(result: Updated) -> str:
+    if "advisories" in result:
+        return f"{result['name']}: {counted(result['advisories'], 'advisory')} in {result['seconds']:.1f} s"
     counts = {"added": result["added"], "updated": result["updated"], "removed": result["removed"]}
     changes = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
     records = counted(result["records"], "record")
@@ -108,6 +110,8 @@ def status(as_json: bool) -> None:
     for source, row in zip(sources, rows[1:], strict=True):
         origin = "standard input" if source["kind"] == "stdin" else source["location"]
         lines += [row, screen.paint("  " + one_line(f"{origin}, read {source['indexed_at']}"), "dim")]
+        if source["kind"] == "advisories":
+            lines.append(screen.paint(f"  {counted(source['advisories'], 'advisory')}, for `has` and `audit`", "dim"))
         if source["kind"] in ("repository", "clone"):
             lines.append(screen.paint("  " + one_line(_layout(source)), "dim"))
             lines += (screen.paint(f"  {one_line(line)}", "dim") for line in _changelogs(source))

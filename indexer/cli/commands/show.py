@@ -35,7 +35,7 @@ _MOST_STORIES = 3
 def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str | None) -> None:
     """Show changes: their releases, backports and reverts.
 
-    REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL, a CVE or GHSA id, a tag, a branch or
+    REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL, an advisory's id, a tag, a branch or
     a record's id. In a clone it is also any git revision, or FILE:LINE. Quote the #, which starts a comment in
     the shell.
 

@@ -6,13 +6,11 @@ import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from indexer import QueryError
-from indexer.types import Record
 
 from .terminal import plain, to_json
 
-Printer = Callable[[Record], str]
+Printer = Callable[[Mapping[str, object]], str]
 
-_FIELDS = tuple(Record.__annotations__)
 CSV_COLUMNS = (
     *("id", "source", "hash", "upstream", "pr", "title", "author", "date", "first_release", "first_stable", "sigs"),
     *("inferred_sigs", "kinds", "areas", "fixes", "cherry_pick_of", "action_required", "release_note"),
@@ -34,7 +32,7 @@ def only(fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> list
 
 
 def csv_row(columns: Sequence[str], record: Mapping[str, object]) -> str:
-    texts = (_text(record[column]) for column in columns)
+    texts = (_text(record.get(column)) for column in columns)
     # A spreadsheet runs a cell that starts with one of these, unless a quote comes first.
     cells = (f"'{text}" if text.lstrip()[:1] in tuple("=+-@\uff1d\uff0b\uff0d\uff20") else text for text in texts)
     row = io.StringIO()
@@ -42,24 +40,25 @@ def csv_row(columns: Sequence[str], record: Mapping[str, object]) -> str:
     return row.getvalue()
 
 
-def formatter(template: str) -> Printer:
+def formatter(template: str, shape: type) -> Printer:
+    fields = tuple(shape.__annotations__)
     template = plain(template).replace("\\t", "\t").replace("\\n", "\n")
     try:
         for _, name, spec, _ in string.Formatter().parse(template):
-            if name is not None and name not in _FIELDS:
+            if name is not None and name not in fields:
                 raise ValueError(f"there is no field {{{name}}}")
             width = "".join(filter(str.isdigit, (spec or "").partition(".")[0]))
             if "{" in (spec or "") or int(width or 0) > _WIDEST_FIELD:
                 raise ValueError(f"a width is a number up to {_WIDEST_FIELD}")
-        template.format_map(dict.fromkeys(_FIELDS, ""))
+        template.format_map(dict.fromkeys(fields, ""))
     except ValueError as error:
         raise QueryError(
-            f"--format: {error}. Try '{{hash:.10}} {{title}}'. The fields are: {', '.join(_FIELDS)}."
+            f"--format: {error}. Try '{{hash:.10}} {{title}}'. The fields are: {', '.join(fields)}."
         ) from error
 
-    def line(record: Record) -> str:
-        shown = {**record, "hash": record["hash"] or record["upstream"]}
-        return template.format_map({name: _text(shown[name]) for name in _FIELDS}) + "\n"
+    def line(record: Mapping[str, object]) -> str:
+        shown = {**record, "hash": record.get("hash") or record.get("upstream")}
+        return template.format_map({name: _text(shown.get(name)) for name in fields}) + "\n"
 
     return line
 

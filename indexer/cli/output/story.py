@@ -8,7 +8,7 @@ from indexer.types import CopyLink, Line, Link, Story, Verdict
 from indexer.wording import counted
 
 from .listing import hash_text, link_line, pull_text, shipping
-from .terminal import Screen, one_line, plain
+from .terminal import TONES, Screen, one_line, plain
 
 _HASH_DIGITS = 10
 _MOST_LISTED = 15
@@ -17,7 +17,7 @@ _STATE_COLOURS = {"shipped": "green", "unreleased": "dim", "partly": "yellow", "
 
 
 def verdict_lines(screen: Screen, answer: Verdict) -> Iterator[str]:
-    colour = {"yes": "green", "unsure": "yellow", "no": "red"}[wording.verdict_tone(answer)]
+    colour = TONES[wording.verdict_tone(answer)]
     yield screen.paint(one_line(wording.verdict(answer)), "bold", colour)
     yield from map(one_line, wording.alternatives(answer))
     if lacking := answer["lacks_follow_ups"]:
@@ -100,6 +100,7 @@ def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
     yield "Reapplied by", titled(record["reapplied_by"])
     yield "Follow-ups", titled(record["follow_ups"])
     yield "Advisories", [", ".join(record["advisories"])] if record["advisories"] else []
+    yield "Flaw", list(map(one_line, filter(None, (record["advisory_summary"] or "").split("\n"))))
     if record["action_required"]:
         yield "Action", [screen.paint("required", "bold", "red")]
     if record["pr"]:

@@ -15,6 +15,7 @@ import click
 # C0 and C1 controls but tab and newline, and the marks that reorder text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "magenta": "35", "cyan": "36"}
+TONES = {"yes": "green", "unsure": "yellow", "no": "red"}
 _WORK_AFTER = {"reading": 3, "writing": 0.3}  # as a multiple of that stage's own time, in a usual build
 _WIDEST, _BAR = 120, 20
 

@@ -1,0 +1,69 @@
+"""Advisories: as a database gives them, and as they bear on one repository."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
+
+# What the databases say of a release. "before" is from before the flaw was made.
+Status = Literal["affected", "fixed", "before"]
+Events = Sequence[Sequence[str]]  # pairs such as "introduced" and "1.0.0"
+
+
+class Affected(NamedTuple):
+    ecosystem: str
+    package: str
+    ranges: Sequence[Events]
+    versions: Sequence[str]
+
+
+class Advisory(NamedTuple):
+    """A rebuild starts from these, so a field is never renamed or removed, and a new one has a default."""
+
+    ids: Sequence[str]  # its own, and then its aliases
+    summary: str
+    is_withdrawn: bool
+    affected: Sequence[Affected]
+    git_ranges: Sequence[tuple[str, Events]]  # each with its repository's address
+    links: Sequence[Sequence[str]]  # pairs of type and address
+    file: str
+
+
+class Database(NamedTuple):
+    advisories: Sequence[Advisory] = ()
+    unread: Sequence[str] = ()  # its bad files
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self, separators=(",", ":")).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Database":
+        stored, unread = json.loads(data or "[[], []]")
+        advisories = (Advisory(*each) for each in stored)
+        return cls([each._replace(affected=[Affected(*one) for one in each.affected]) for each in advisories], unread)
+
+
+class Flaw(NamedTuple):
+    """All that the databases say of one flaw of a repository."""
+
+    ids: Sequence[str]
+    summary: str
+    url: str | None
+    is_withdrawn: bool
+    releases: Mapping[Status, Sequence[str]]
+    fixed_in: Sequence[str]  # the releases that they name as the first with the fix
+
+
+class Flaws(NamedTuple):
+    every: Sequence[Flaw] = ()
+    unread: Sequence[str] = ()  # the bad files of all databases
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self, separators=(",", ":")).encode()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Flaws":
+        stored, unread = json.loads(data or "[[], []]")
+        return cls([Flaw(*each) for each in stored], unread)
+
+    def named(self, name: str) -> Flaw | None:
+        return next((flaw for flaw in self.every if name in flaw.ids), None)
