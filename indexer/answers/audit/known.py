@@ -15,6 +15,8 @@ from ...query.refs import flaws_of, load_once, names_of
 from ..has.subject import Subject, find_subject
 from ..search import matching
 
+_LEADING_IDS = re.compile(r"^(?:\W*[A-Z]{2,8}(?:-\w{4,12}){2,3}\b)+[]):\s]*")
+
 
 class Known(NamedTuple):
     ids: Sequence[str]
@@ -58,7 +60,7 @@ def _known(snapshot: Snapshot, ids: Sequence[str], subject: Subject, known_from:
         return Known(ids, subject.flaw.summary, subject.flaw.url, subject, known_from, False)
     first = subject.parts[0]
     notes = (entry.text for entry in first.written if ids[0] in entry.advisories)
-    summary = re.sub(rf"^\W*{ids[0]}\W*", "", next(notes, first.title).partition("\n")[0]) or first.title
+    summary = _LEADING_IDS.sub("", next(notes, first.title).partition("\n")[0]) or first.title
     is_foreign = all(_is_for_a_dependency(snapshot, part, ids[0]) for part in subject.parts)
     return Known(ids, summary, page_of(ids[0]), subject, known_from, is_foreign)
 

@@ -57,11 +57,9 @@ class ByHistory:
     def reason(self) -> Reason:
         if self.has:
             return "present" if self._by_commits & self._bit else self._said_fixed.get(self.tag() or "", "database")
-        if not self.subject.has_commits:
-            return "predates" if self._own_release and self._is_of_a_fixed_line(self._own_release) else "not-found"
-        if self.where.presence.some_in_effect & self._bit:
+        if self.subject.has_commits and self.where.presence.some_in_effect & self._bit:
             return "partly"
-        if self.revert or (self.via and not self.via.partly):
+        if self.subject.has_commits and (self.revert or (self.via and not self.via.partly)):
             return "reverted"
         own = self._own_release
         is_earlier = own and (own.date < self.written() - EARLIEST_COPY or self._is_of_a_fixed_line(own))
