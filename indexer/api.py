@@ -122,17 +122,15 @@ class Index:
     ) -> Results:
         """As `search --json`. With `expand`, each hit describes the records in its `also` under `folded`.
 
-        With `version`, each hit says in `included` whether it is in effect there.
+        With `version`, each hit says in `included` whether it is in effect there, and a stack trace is held
+        against its files.
         """
-        from .answers.search import Request, mark_included, search
+        from .answers.search import Request, search
 
-        def answer(snapshot: Snapshot) -> Results:
-            results = search(snapshot, Request(query, limit, page, sort, fold), facets=facets, expand=expand)
-            if version:
-                mark_included(snapshot, results, version)
-            return results
-
-        return self._warned(self._read(answer, query))
+        request = Request(query, limit, page, sort, fold)
+        return self._warned(
+            self._read(lambda snapshot: search(snapshot, request, version, facets=facets, expand=expand), query)
+        )
 
     def records(
         self,
@@ -153,7 +151,9 @@ class Index:
     def show(self, reference: str) -> list[Story]:
         from .answers.story import show
 
-        return self._read(lambda snapshot: show(snapshot, self._resolved(reference)))
+        return self._read(
+            lambda snapshot: [story for each in self._resolved(reference) for story in show(snapshot, each)]
+        )
 
     def has(self, reference: str, version: str, *, folders: bool = True) -> Verdict:
         """A version that starts with `./`, `../` or `/` is a folder. A server turns that off with `folders`."""
@@ -161,7 +161,7 @@ class Index:
         from .answers.has.in_folder import has_in_folder
 
         ask = has_in_folder if _is_folder(version, allowed=folders) else has
-        return self._warned(self._read(lambda snapshot: ask(snapshot, self._resolved(reference), version)))
+        return self._warned(self._read(lambda snapshot: ask(snapshot, self._one(reference), version)))
 
     def audit(self, version: str, *, source: str | None = None, folders: bool = True) -> Audit:
         """The known advisories whose fix a version lacks. A folder is given as for `has`."""
@@ -300,8 +300,16 @@ class Index:
         self.upgrade(progress=progress)
         return update(self._engine, requests, progress)
 
-    def _resolved(self, reference: str) -> str:
-        return self._clone.resolve(reference) if self._clone else reference
+    def _resolved(self, reference: str) -> list[str]:
+        return self._clone.resolve(reference) if self._clone else [reference]
+
+    def _one(self, reference: str) -> str:
+        first, *others = self._resolved(reference)
+        if others:
+            raise QueryError(
+                f"Those lines were last changed by {len(others) + 1} commits. `show` lists them. Give one."
+            )
+        return first
 
     def _warned(self, answer: _Warning) -> _Warning:
         answer["warnings"] += self._clone.warnings if self._clone else []
@@ -320,9 +328,10 @@ class Index:
     def _current(self, query: str, *, insist: bool) -> Snapshot:
         if self._clone and self._auto_upgrade:
             from .query.parser import asks_for_changed_lines
+            from .query.traces import places_in
 
             # Reading all changed lines takes minutes, so a question with a time limit never sets it off.
-            with_diffs = deadline.check() is None and asks_for_changed_lines(query)
+            with_diffs = deadline.check() is None and (asks_for_changed_lines(query) or len(places_in(query)) > 1)
             self._clone.catch_up(insist=insist, with_diffs=with_diffs)
         return self._engine.snapshot()
 

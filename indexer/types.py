@@ -28,6 +28,7 @@ class Link(TypedDict):
     also_named: Annotated[dict[str, list[str]], "For each of these releases that has other names, those."]
     flags: Annotated[list[str], "The values of is: that it matches."]
     urls: Urls
+    included: NotRequired[Annotated[bool, "In a search with a version, whether it is in effect there."]]
 
 
 class Record(Link):
@@ -70,7 +71,6 @@ class Passage(TypedDict):
 
 class OnRequest(TypedDict):
     folded: NotRequired[Annotated[list[Link], "Links to the records in `also`, where they were asked for."]]
-    included: NotRequired[Annotated[bool, "Whether it is in effect in the version that was asked about."]]
 
 
 class ChangedLine(TypedDict):
@@ -94,13 +94,29 @@ class LineChange(Link):
 
 class Printed(TypedDict):
     text: Annotated[str, "The string in the code."]
-    path: str
+    path: Annotated[str, "Where the version has it; else where it was added."]
+    present: Annotated[bool | None, "Whether the version's files have it, or else the main line's. Null if unread."]
     share: Annotated[float, "How much of the query's letters it explains, from 0 to 1."]
     added: Annotated[Link, "The earliest commit that added the text."]
     changed: Annotated[list[LineChange], "The later changes to lines that hold it, oldest first."]
 
 
-Best = Literal["hits", "near", "code"]
+class FunctionChange(Link):
+    touches_line: Annotated[bool, "Whether it was seen to edit the frame's line, or within two lines of it."]
+    is_fix: Annotated[bool, "Whether it calls itself a fix."]
+
+
+class Frame(TypedDict):
+    source: str
+    path: Annotated[str, "In the repository."]
+    function: str | None
+    line: int
+    text: Annotated[str | None, "The line, as the version has it."]
+    last_changed: Annotated[Link | None, "The version's last commit that added this line. Null with no version."]
+    later: Annotated[list[FunctionChange], "The changes of the function that the version lacks, likeliest first."]
+
+
+Best = Literal["hits", "near", "code", "frames"]
 
 
 class Results(TypedDict):
@@ -109,6 +125,8 @@ class Results(TypedDict):
     changes: Annotated[int, "The changes that they belong to."]
     best: Annotated[Best | None, "Which list starts with the answer, if any does."]
     code: Annotated[list[Printed], "The source lines that print the query's text, best first."]
+    frames: Annotated[list[Frame], "The frames of a pasted stack trace that are in the project, innermost first."]
+    excluded: Annotated[list[str], "The words and phrases that the query leaves out."]
     without_sig: Annotated[int | None, "The matching records that have no SIG. Null where facets were not asked for."]
     warnings: list[str]
     page: int

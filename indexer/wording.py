@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .types import Audit, AuditedAdvisory, ComparedFile, CopyLink, Line, Link, Results, Story, Verdict
+from .types import Audit, AuditedAdvisory, ComparedFile, CopyLink, FunctionChange, Line, Link, Results, Story, Verdict
 
 DEEPEN = "Deepen it with `git fetch --unshallow --tags`, or in CI set `fetch-depth: 0` or `GIT_DEPTH: 0`."
 
@@ -35,8 +35,22 @@ def lacks(words: list[str]) -> str:
     return f"It lacks {shown}{f' and {len(words) - 8} more' * (len(words) > 8)}." if words else ""
 
 
+def excluded(words: list[str]) -> str:
+    shown = ", ".join(word[:40] for word in words[:8])
+    return f"Records with {shown} are left out. To search for a word that starts with -, or for NOT, put it in quotes."
+
+
+def why_likely(change: FunctionChange) -> str:
+    return "changes this line" if change["touches_line"] else "a fix in this function" * change["is_fix"]
+
+
 def pull(link: Link) -> str:
     return f"{link['pr_sign']}{link['pr']}" if link["pr"] else ""
+
+
+def title(link: Link) -> str:
+    """For beside its number, which a squashed title ends with."""
+    return link["title"].removesuffix(f" ({pull(link)})")
 
 
 def short_name(link: Link) -> str:

@@ -30,10 +30,15 @@ def create_app(
     app.url_map.merge_slashes = False  # a reference can be a URL
     app.jinja_options = {"finalize": text.printable, "trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(
-        url=links.url, record_url=links.record_url, filter_url=links.filter_url, wording=wording
+        url=links.url,
+        running_version=links.running_version,
+        record_url=links.record_url,
+        filter_url=links.filter_url,
+        wording=wording,
     )
     app.jinja_env.filters.update(
         marked=text.marked,
+        sentence=text.sentence,
         marked_code=text.marked_code,
         counted=wording.counted,
         number=text.number,

@@ -8,16 +8,17 @@ from typing import NamedTuple
 from .. import limits
 from ..engines.protocol import Matches, Snapshot
 from ..errors import QueryError
-from ..model.qualifiers import FACETS, QUALIFIERS, SORTS
+from ..model.qualifiers import FACETS, SORTS
 from ..model.record import Record, number_for
 from ..model.tree import NOTHING, Node, Ranking, Terms, all_of, any_of
 from ..query.filters import Filters
 from ..query.parser import fitted, readable
-from ..query.plan import Plan, make_plan, required
-from ..query.ranking import Weighing, weigh
+from ..query.plan import Plan, make_plan, required, without_filters
+from ..query.ranking import Weighing, stock_words, weigh
 from ..query.refs import presences_of
+from ..query.traces import places_in
 from ..text.snippets import Highlighter
-from ..types import Best, Hit, Printed, Results
+from ..types import Best, Frame, Hit, Link, Printed, Results
 from .folding import ChangeGrouper, Group, unfolded
 from .hits import load_all, to_hits
 
@@ -38,36 +39,54 @@ class Request(NamedTuple):
     fold: bool
 
 
-def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) -> Results:
-    query = fitted(request.query)
-    warnings = [f"Only the first {len(query.split())} words were used."] if query != request.query else []
+def search(snapshot: Snapshot, request: Request, version: str | None, *, facets: bool, expand: bool) -> Results:
+    whole, query, version = request.query, fitted(request.query), readable(version or "").strip()
     request = request._replace(query=readable(query))
     plan, weighing, matches, ordered = _run(snapshot, request)
+    sources = required(plan.match, "repo") or set(snapshot.sources)
+    frames, warnings = _frames(snapshot, whole, version, sources) if request.page == 1 else ([], [])
+    if query != whole and not frames:
+        warnings.append(f"Only the first {len(query.split())} words were used.")
     limit = request.limit
     page = list(islice(ordered, limit + 1 if limit else None))
     more, page = bool(limit) and len(page) > limit, page[: limit or None]
     near: list[Group] = []
-    suggestion = None
+    suggestion, stock = None, set[str]()
     room = (limit or _NEAR_WITHOUT_LIMIT) - len(page)
     # A commit or pull request that is named is the whole answer, also where it is not there.
     is_named = bool(plan.reference) or bool(page and plan.named and len(plan.wanted) == 1)
-    if request.page == 1 and room > 0 and not is_named and (plan.wanted or (plan.labels and not page)):
+    if (
+        request.page == 1
+        and room > 0
+        and not (is_named or _has_leads(frames))
+        and (plan.wanted or (plan.labels and not page))
+    ):
         from ..query.spelling import correct, correct_label
 
         suggestion = None if page else correct_label(snapshot, request.query, plan)
-        if not suggestion and (correction := correct(snapshot, request.query, plan)):
-            suggestion, weighing = correction.query, weigh(snapshot, plan, correction.words)
+        correction, stock = None if suggestion else correct(snapshot, request.query, plan), stock_words(snapshot, plan)
+        if correction or stock:
+            weighing = weigh(snapshot, plan, correction.words if correction else (), stock)
+        suggestion = correction.query if correction else suggestion
         if not _MACHINE_OUTPUT.search(request.query):
             weighing = weighing._replace(runs=[])  # in all of a history they are slow to find, and prose gains nothing
         near = _near(snapshot, plan, weighing, page, room, request.fold) if plan.wanted else []
     highlighter = Highlighter(weighing.weights)
     hits = to_hits(snapshot, plan, page, highlighter, expand=expand, is_near=False)
     near_hits = to_hits(snapshot, plan, near, highlighter, expand=expand, is_near=True)
-    code = _code(snapshot, request.query, plan) if request.page == 1 else []
+    code = (
+        _code(snapshot, request.query, plan, version, sources) if request.page == 1 and not _has_leads(frames) else []
+    )
     counts = matches.facets(FACETS) if facets else {}
-    best = _best(plan, matches.total, near_hits, code)
+    best: Best | None = "frames" if _has_leads(frames) else _best(plan, matches.total, near_hits, code, stock)
+    if version:
+        _mark_included(
+            snapshot,
+            [*hits, *near_hits, *(link for each in code for link in (each["added"], *each["changed"]))],
+            version,
+        )
     return {
-        "query": request.query,
+        "query": readable(whole) if frames else request.query,
         "total": matches.total,
         "changes": matches.changes(),
         "page": request.page,
@@ -76,6 +95,8 @@ def search(snapshot: Snapshot, request: Request, *, facets: bool, expand: bool) 
         "hits": hits,
         "near": near_hits,
         "code": code,
+        "frames": frames,
+        "excluded": list(plan.excluded),
         "without_sig": counts["sig"].pop("", 0) if facets else None,
         "facets": _commonest(counts),
         "suggestion": suggestion,
@@ -106,13 +127,13 @@ def check_paging(limit: int, page: int) -> None:
         )
 
 
-def mark_included(snapshot: Snapshot, results: Results, version: str) -> None:
-    """A hit from a source that has no such version gets no mark."""
-    for source, [ref] in Filters(snapshot).refs([readable(version).strip()]).items():
+def _mark_included(snapshot: Snapshot, links: list[Link], version: str) -> None:
+    """One from a source that has no such version gets no mark."""
+    for source, [ref] in Filters(snapshot).refs([version]).items():
         presences = presences_of(snapshot, source)
-        for hit in (*results["hits"], *results["near"]):
-            if hit["source"] == source:
-                hit["included"] = bool(presences.of(number_for(hit["id"])).in_effect & presences.bit(ref))
+        for link in links:
+            if link["source"] == source:
+                link["included"] = bool(presences.of(number_for(link["id"])).in_effect & presences.bit(ref))
 
 
 def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches, Iterator[Group]]:
@@ -156,24 +177,33 @@ def _near(snapshot: Snapshot, plan: Plan, weighing: Weighing, hits: list[Group],
     return near
 
 
-def _code(snapshot: Snapshot, query: str, plan: Plan) -> list[Printed]:
+def _frames(snapshot: Snapshot, text: str, version: str, sources: set[str]) -> tuple[list[Frame], list[str]]:
+    if not (places := places_in(text)):
+        return [], []
+    from .frames import trace
+
+    return trace(snapshot, places, version, sources)
+
+
+def _has_leads(frames: list[Frame]) -> bool:
+    return any(frame["later"] or frame["last_changed"] for frame in frames)
+
+
+def _code(snapshot: Snapshot, query: str, plan: Plan, version: str, sources: set[str]) -> list[Printed]:
     if plan.lines or len(plan.wanted) < 3 or not any(info.diffs for info in snapshot.sources.values()):
         return []
-    typed = " ".join(
-        chunk for chunk in query.split() if chunk.lstrip("-").partition(":")[0] not in QUALIFIERS or chunk.isalpha()
-    )
-    if typed.islower() and _KEYWORDS.fullmatch(typed):
+    if (typed := without_filters(query)).islower() and _KEYWORDS.fullmatch(typed):
         return []
     from .code import printed_by
 
-    return printed_by(snapshot, query, required(plan.match, "repo") or set(snapshot.sources))
+    return printed_by(snapshot, query, version, sources)
 
 
-def _best(plan: Plan, total: int, near: list[Hit], code: list[Printed]) -> Best | None:
+def _best(plan: Plan, total: int, near: list[Hit], code: list[Printed], stock: set[str]) -> Best | None:
     """A message that quotes the line most likely fixed it, so the code leads only where it explains more."""
     if total:
         return "hits"
-    words = {wanted.typed for wanted in plan.wanted if not any(map(str.isdigit, wanted.typed))}
+    words = {wanted.typed for wanted in plan.wanted if not any(map(str.isdigit, wanted.typed))} - stock
     shared = words.difference(near[0]["lacks"]) if near else set()
     share = len(shared) / len(words) if len(shared) >= _CLOSE_WORDS else 0
     if share >= _CLOSE_SHARE and not (code and share < 1 and code[0]["share"] >= share - 0.2):

@@ -54,6 +54,10 @@ _VERB = lazy_pattern(
     r"(?:(?P<bug>(?:bug)?fix(?:e[sd]|ing)?)|(?P<feature>add(?:s|ed)?|implement|introduce)|(?P<deprecation>deprecated?))\b",
     re.IGNORECASE,
 )
+_FAULT = lazy_pattern(
+    r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|panics?|crash\w*|segfault|nil|null|NPE|overflow|leak|race|deadlock|regression)\b",
+    re.IGNORECASE,
+)
 
 _TYPES = (
     "feat",
@@ -100,6 +104,10 @@ def kind_of_heading(heading: str) -> str | None:
 def kind_of_verb(title: str) -> str | None:
     found = _VERB.match(title)
     return found.lastgroup if found else None
+
+
+def calls_itself_a_fix(title: str) -> bool:
+    return bool(_FAULT.search(title))
 
 
 def read_prefix(title: str) -> Prefix:

@@ -48,6 +48,9 @@ class Lines:
     def line(self, number: int) -> bytes:
         return bytes(self.text[self._starts[number] : self._starts[number + 1] - 1])
 
+    def starts_with(self, number: int, mark: bytes) -> bool:
+        return self.text[self._starts[number] : self._starts[number] + len(mark)] == mark
+
     def edits(self, number: int) -> Sequence[int]:
         return self._edits[self._ends[number] : self._ends[number + 1]]
 

@@ -1,7 +1,8 @@
 """The messages in lines of code, and whether one of them can have printed a line of a log.
 
 A *message* is a string literal. Its *pieces* lie between its blanks: the `%s` of C, Go and Java, the `%(name)s` and
-`{name}` of Python, the `{}` of Rust and of Java's loggers, and the `${name}` of JavaScript.
+`{name}` of Python, the `{}` of Rust and of Java's loggers, the `${name}` of JavaScript, the `#{name}` of Ruby,
+and the `$name` of shells.
 """
 
 import re
@@ -11,8 +12,10 @@ from itertools import pairwise
 
 _STRING = re.compile(r""" "((?:[^"\\]|\\.)*)" | (?<!\w)[rbfuRBFU]{0,2}'((?:[^'\\]|\\.)*)' | `([^`]*)` """, re.VERBOSE)
 _BLANK = re.compile(
-    r"%(?:\(\w+\)|\[[0-9]+\]|[0-9]+\$)?[-+#0]*[0-9*]*(?:\.[0-9*]+)?(?:hh|ll|[hlzjL](?=[diouxXf]))?[a-zA-Z]|%$"
-    r"|\$?\{[^{}]{0,80}\}|\\[nrt]|\\(?:x1b|033|e)\[[0-9;]*m"
+    r"%p[a-zA-Z0-9]*|% [difxX](?![a-z])|%$"
+    r"|%(?:\(\w+\)|\[[0-9]+\]|[0-9]+\$)?[-+#0,']*[0-9*]*(?:\.[0-9*]+)?(?:hh|ll|[hlzjL](?=[cdiosuxXf]))?[a-zA-Z]"
+    r"|[$#]?\{[^{}]{0,80}\}|\$(?:[A-Za-z_]\w*|[0-9@])|\\[nrt]|\\(?:x1b|033|e)\[[0-9;]*m"
+    r"|^[-+](?=[A-Z]{2})"  # the sign of a protocol's reply, which its clients do not print
 )
 _WORD = re.compile("[A-Za-z]{2,}")
 _LONE_WORD = 5  # letters that make one word enough for a key

@@ -7,6 +7,7 @@ from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from .functions import FUNCTION_MARK, function_key
 from .lines import LINES_BLOB, Lines, pack_lines
 from .messages import message_keys
 
@@ -26,6 +27,7 @@ class DiffState(NamedTuple):
     commits: int = 0
     left_out: Mapping[str, int] = {}  # by reason
     problem: str | None = None
+    has_functions: bool = False  # which format 2 did not read
 
     @property
     def blobs(self) -> list[str]:
@@ -117,5 +119,7 @@ class PackBuilder:
 
 def _keys(texts: Iterable[bytes]) -> Iterable[tuple[int, int]]:
     for number, text in enumerate(texts):
-        if b'"' in text or b"'" in text or b"`" in text:
+        if text.startswith(FUNCTION_MARK):
+            yield function_key(text), number
+        elif b'"' in text or b"'" in text or b"`" in text:
             yield from ((key, number) for key in message_keys(text.decode()))

@@ -87,8 +87,8 @@ def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress)
         return [_SAVED_FILE] if choices.wanted and info.kind != ADVISORIES else []
     include = state.include if choices.include is None else choices.include
     exclude = state.exclude if choices.exclude is None else choices.exclude
-    if not info.diffs or (include, exclude) != (state.include, state.exclude):
-        dropped, state = dict.fromkeys(state.blobs), DiffState(include, exclude)
+    if not state.has_functions or (include, exclude) != (state.include, state.exclude):
+        dropped, state = dict.fromkeys(state.blobs), DiffState(include, exclude, has_functions=True)
         store.publish(state, dropped)
     if state.fingerprint != info.fingerprint or (state.problem and choices.wanted):
         state = _read(snapshot, info, state, store, progress)

@@ -31,6 +31,7 @@ QUALIFIERS = {
         Qualifier("diff", "Text, or a /regular expression/, in a line that it added or removed.", 'diff:"conn->data"'),
         Qualifier("added", "The same, in a line that it added.", "added:/retry_[a-z]+/"),
         Qualifier("removed", "The same, in a line that it removed.", "removed:TODO"),
+        Qualifier("function", "The name of a function in which it changed a line.", "function:loadIndex"),
         Qualifier("after", "Committed on or after a date (UTC), or since 2.weeks.ago.", "after:2017-03-01"),
         Qualifier("before", "Committed before a date (UTC).", "before:2018"),
         Qualifier(
@@ -38,6 +39,7 @@ QUALIFIERS = {
             "First contained in a release, with its pre-releases; or on a branch, and unreleased.",
             "release:v1.6.0",
         ),
+        Qualifier("shipped", "A release that was the first of its line with the change.", "shipped:v1.5.2"),
         Qualifier("range", "The commits of git rev-list A..B, for tags and branches.", "range:v1.6.1..v1.6.2"),
         Qualifier("included", "In effect in a release or branch, counting backports and reverts.", "included:v1.6.2"),
         Qualifier("is", "What the record is, or what became of it.", "is:reverted", FLAGS),
@@ -47,6 +49,7 @@ QUALIFIERS = {
 
 TEXT_QUALIFIERS = ("title", "body", "note")
 DIFF_QUALIFIERS = ("diff", "added", "removed")
+CODE_QUALIFIERS = (*DIFF_QUALIFIERS, "function")  # they need changed lines
 # Each but `month` is named after the qualifier that narrows to one of its values.
 FACETS = ("sig", "kind", "repo", "release", "author", "month")
 SORTS = ("relevance", "newest", "oldest")

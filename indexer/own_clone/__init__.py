@@ -61,14 +61,14 @@ class OwnClone:
         for warning in self.warnings:
             self._warn(warning)
 
-    def resolve(self, reference: str) -> str:
-        """The hash of a revision or of FILE:LINE. Any other reference comes back as it is."""
+    def resolve(self, reference: str) -> list[str]:
+        """The hash of a revision, or those of FILE:LINES. Any other reference comes back as it is."""
         from ..sources.following import commit_of, last_to_change
 
         if reference.isdecimal():
-            return reference
+            return [reference]
         top = self._checkout.top
-        return last_to_change(top, self._here, reference) or commit_of(top, reference) or reference
+        return last_to_change(top, self._here, reference) or [commit_of(top, reference) or reference]
 
     def commit_of(self, revision: str) -> str | None:
         from ..sources.following import commit_of

@@ -8,11 +8,11 @@ from ..conventions.versions import version
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
 from ..model.qualifiers import QUALIFIERS
-from ..model.tree import EVERYTHING, NOTHING, Node, all_of
+from ..model.tree import EVERYTHING, NOTHING, Node, all_of, term
 from ..types import Completion
 from ..wording import counted
 from .parser import readable
-from .plan import make_plan, required
+from .plan import make_plan
 from .refs import every_name
 
 _MOST = 12
@@ -36,8 +36,21 @@ def complete(snapshot: Snapshot, query: str) -> list[Completion]:
         if len(typed) >= 3:
             found += _counted_within(snapshot, rest, "", snapshot.vocabulary("word", typed.lower(), _MOST_CONSIDERED))
         return [{"text": opening + text, "help": note} for text, note in found[: _MOST if typed else None]]
+    if name == "range" and settled:
+        rest = all_of(
+            rest,
+            term("repo", *(source for source, names in every_name(snapshot).items() if names.resolve(settled[:-2]))),
+        )
     values = _values(snapshot, rest, name, typed)[: None if name == "sig" else _MOST] if name in QUALIFIERS else []
-    return [{"text": f"{opening}{name}:{settled}{_quoted(name, value)}", "help": note} for value, note in values]
+    spelled = ((_in_a_list(name, value) if settled else _quoted(name, value), note) for value, note in values)
+    return [{"text": f"{opening}{name}:{settled}{text}", "help": note} for text, note in spelled if text]
+
+
+def _in_a_list(name: str, value: str) -> str:
+    """No value has quotes there. A person is found by the words of their name, whatever parts them."""
+    if name == "author":
+        return ".".join(re.findall(r"\w+", value))
+    return value if _quoted(name, value) == value else ""
 
 
 def _last_alternative(query: str) -> str:
@@ -64,9 +77,9 @@ def _values(snapshot: Snapshot, rest: Node, name: str, typed: str) -> list[tuple
         steps = snapshot.vocabulary("path", typed, _MOST_CONSIDERED, one_step=True)
         found = _counted_within(snapshot, rest, "path", steps)
         return found if name == "path" else [(path, "") for path, _ in found]
-    if name in ("release", "range", "included"):
+    if name in ("release", "range", "included", "shipped"):
         every = every_name(snapshot)
-        sources = required(rest, "repo") or snapshot.find(rest).facets(["repo"])["repo"] if len(every) > 1 else every
+        sources = snapshot.find(rest).facets(["repo"])["repo"] if len(every) > 1 else every
         owners: dict[str, list[str]] = {}
         for source in sorted(every.keys() & sources):
             for ref in _likeliest(ref for ref in every[source].likeliest_first() if _could_be(ref, typed)):

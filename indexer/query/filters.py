@@ -4,6 +4,7 @@ import re
 import time
 from collections.abc import Collection
 from datetime import UTC, datetime
+from itertools import accumulate
 from typing import NoReturn
 
 from .. import limits
@@ -13,9 +14,9 @@ from ..engines.protocol import Snapshot
 from ..errors import QueryError, SourceError, UnknownRefError
 from ..model.qualifiers import QUALIFIERS, label_name
 from ..model.record import record_id
-from ..model.tree import EVERYTHING, NOTHING, Between, Glob, Node, Phrase, Prefix, Terms, all_of, any_of, term
+from ..model.tree import EVERYTHING, NOTHING, Between, Glob, Node, Or, Phrase, Prefix, Terms, all_of, any_of, term
 from ..schema.document import NO_PROJECT, person_terms
-from .refs import between, every_name, included
+from .refs import between, every_name, included, names_of
 
 HASH_PREFIX = re.compile("[0-9a-fA-F]{4,64}")
 _NUMBER = re.compile(r"[#!]?([0-9]{1,18})")
@@ -63,16 +64,10 @@ class Filters:
                 return term(name, *usual_names([label_name(name, value)]))
             case "sig" | "kind" | "area":
                 return term(name, label_name(name, value)) if starts is None else self._prefix(name, starts.lower())
-            case "path" if not quoted and re.search(r"\*.|\?", value):
-                pattern = value.removeprefix("./").lstrip("/").replace("**/", "*")
-                return any_of(Glob(name, pattern), *([] if "/" in value else [Glob(name, f"*/{pattern}")]))
+            case "path":
+                return self._path(value, starts, quoted)
             case "follow":
                 return self._followed(value.replace("\\", "/").removeprefix("./").strip("/"))
-            case "path" if starts is not None:
-                return self._prefix(name, starts.removeprefix("./").lstrip("/"))
-            case "path":
-                path = value.replace("\\", "/").removeprefix("./").strip("/")
-                return EVERYTHING if path in ("", ".") else term(name, *dict.fromkeys([path, value]))
             case "repo":
                 sources = self._snapshot.sources
                 found = [value] if value in sources else [other for other in sources if other.lower() == value.lower()]
@@ -103,11 +98,22 @@ class Filters:
                 return Between(high=_seconds(name, value))
             case "release":
                 return any_of(*(self._first_in(source, ref) for source, [ref] in self.refs([value]).items()))
+            case "shipped":
+                return any_of(*(self._shipped_in(source, ref) for source, [ref] in self.refs([value]).items()))
             case "included":
                 found_refs = self.refs([value]).items()
                 return any_of(*(included(self._snapshot, source, ref) for source, [ref] in found_refs))
             case _:
                 return self.span(value)
+
+    def _path(self, value: str, starts: str | None, quoted: bool) -> Node:
+        if not quoted and re.search(r"\*.|\?", value):
+            pattern = value.removeprefix("./").lstrip("/").replace("**/", "*")
+            return any_of(Glob("path", pattern), *([] if "/" in value else [Glob("path", f"*/{pattern}")]))
+        if starts is not None:
+            return self._prefix("path", starts.removeprefix("./").lstrip("/"))
+        path = value.replace("\\", "/").removeprefix("./").strip("/")
+        return EVERYTHING if path in ("", ".") else term("path", *dict.fromkeys([path, value]))
 
     def span(self, text: str) -> Node:
         start, dots, end = text.partition("..")
@@ -141,6 +147,9 @@ class Filters:
         # For a branch, that is what no release has yet.
         return between(self._snapshot, source, names.before(ref) if ref in names.commits else list(names.releases), ref)
 
+    def _shipped_in(self, source: str, ref: str) -> Node:
+        return all_of(term("repo", source), term("shipped_in", names_of(self._snapshot, source).releases.get(ref, ref)))
+
     def _followed(self, path: str) -> Node:
         from ..sources import folder_of, following  # slow to load
 
@@ -160,6 +169,23 @@ class Filters:
 
     def _prefix(self, field: str, prefix: str) -> Node:
         return Prefix(field, prefix) if expand(self._snapshot, field, prefix) else NOTHING
+
+
+def fits_path(wanted: Node, path: str) -> bool:
+    """Whether one file meets what `path:` has built."""
+    terms = list(accumulate(path.split("/"), "{}/{}".format))
+    match wanted:
+        case Terms(_, paths):
+            return any(each in paths for each in terms)
+        case Prefix(_, prefix):
+            return path.startswith(prefix)
+        case Glob(_, pattern):
+            from fnmatch import fnmatchcase
+
+            return any(fnmatchcase(each, pattern.replace("[", "[[]")) for each in terms)
+        case Or(options):
+            return any(fits_path(option, path) for option in options)
+    return wanted == EVERYTHING
 
 
 def expand(snapshot: Snapshot, field: str, prefix: str) -> dict[str, int]:

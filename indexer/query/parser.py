@@ -1,11 +1,11 @@
 """Reads query text. Whatever is not clearly syntax is text, so nothing that is pasted is a syntax error."""
 
 import re
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from .. import limits
 from ..errors import QueryError
-from ..model.qualifiers import DIFF_QUALIFIERS, QUALIFIERS
+from ..model.qualifiers import CODE_QUALIFIERS, DIFF_QUALIFIERS, QUALIFIERS
 
 
 class Text(NamedTuple):
@@ -57,7 +57,12 @@ _START = re.compile(
 )
 _QUOTED = re.compile(f"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]")
 # Code has quotes and slashes of its own, so there the closing one must end the word.
-_CODE = re.compile(r'/(?P<regex>(?:\\.|[^\\\n])+?)/(?=\)*(?:\s|$))|"(?P<text>(?:\\"|(?!\\")[^\n])*?)"(?=\)*(?:\s|$))')
+_CODE = re.compile(
+    r'/(?P<regex>(?:\\.|[^\\\n])+?)/(?P<flag>i?)(?=\)*(?:\s|$))|"(?P<text>(?:\\"|(?!\\")[^\n])*?)"(?=\)*(?:\s|$))'
+)
+# What a person's query does not have: a label, a time, an address, a quoted or bracketed value.
+_PRINTED = re.compile(r"[^:]:$|[0-9]:[0-9]|://|^'|\[.*\]|\w=")
+_PRINTED_WORDS, _SENTENCE_WORDS = 4, 8
 _WORD = re.compile(r"\S+")
 _FILTER = re.compile(rf"-?(?:{_NAMES}):[^\s{QUOTES}()]+")
 _PASTED_WORDS = 80
@@ -69,10 +74,12 @@ def readable(query: str) -> str:
     return _UNREADABLE.sub(" ", query)
 
 
-def parse(query: str) -> Clause:
+def parse(query: str, *, as_text: bool = False) -> Clause:
+    """With `as_text`, its words are taken for pasted, whatever they look like."""
     if len(query) > limits.QUERY_CHARACTERS:
-        raise QueryError(f"The query is over the limit of {limits.QUERY_CHARACTERS:,} characters. Shorten it.")
-    tokens = [spanned.token for spanned in tokens_of(readable(query))]
+        pasted = f"{limits.PASTED_CHARACTERS:,} for a search's pasted text"
+        raise QueryError(f"The query is over the limit of {limits.QUERY_CHARACTERS:,} characters, or {pasted}.")
+    tokens = [spanned.token for spanned in tokens_of(readable(query), as_text=as_text)]
     if sum(len(token.value.split()) for token in tokens if isinstance(token, Text)) > limits.QUERY_WORDS:
         raise QueryError(f"The query is over the limit of {limits.QUERY_WORDS} words. Shorten it.")
     return _Parser(tokens).alternatives(None, 0)
@@ -80,7 +87,7 @@ def parse(query: str) -> Clause:
 
 def asks_for_changed_lines(query: str) -> bool:
     tokens = (spanned.token for spanned in tokens_of(readable(query[: limits.PASTED_CHARACTERS])))
-    return any(not isinstance(token, str) and token.qualifier in DIFF_QUALIFIERS for token in tokens)
+    return any(not isinstance(token, str) and token.qualifier in CODE_QUALIFIERS for token in tokens)
 
 
 def fitted(query: str) -> str:
@@ -93,7 +100,7 @@ def fitted(query: str) -> str:
     return " ".join(chunks[:_PASTED_WORDS])[: max(limits.QUERY_CHARACTERS - len(ending), 0)] + ending
 
 
-def tokens_of(query: str) -> list[Spanned]:
+def tokens_of(query: str, *, as_text: bool = False) -> list[Spanned]:
     tokens: list[Spanned] = []
     at = 0
     while (at := _end(_SPACE, query, at)) < len(query):
@@ -106,7 +113,7 @@ def tokens_of(query: str) -> list[Spanned]:
         if query[at] == "(":
             tokens.append(Spanned(Open(qualifier), begin, at := at + 1))
         elif qualifier in DIFF_QUALIFIERS and (code := _CODE.match(query, at)):
-            value = code["regex"] or code["text"].replace('\\"', '"')
+            value = "(?i)" * bool(code["flag"]) + (code["regex"] or code["text"].replace('\\"', '"'))
             tokens.append(Spanned(Text(value, qualifier, True, at + 1, bool(code["regex"])), begin, at := code.end()))
         elif quoted := _QUOTED.match(query, at):
             tokens.append(Spanned(Text(quoted[1], qualifier, True, at + 1), begin, at := quoted.end()))
@@ -121,7 +128,32 @@ def tokens_of(query: str) -> list[Spanned]:
                 tokens.append(Spanned(token, begin, at + len(value)))
             tokens += [Spanned(")", place, place + 1) for place in range(at + len(value), at + len(word))]
             at += len(word)
-    return _balanced(tokens)
+    return _balanced(_as_text(query, tokens) if as_text or _is_pasted(tokens) else tokens)
+
+
+def _is_word(token: _Token) -> TypeGuard[Text]:
+    return isinstance(token, Text) and not (token.qualifier or token.quoted)
+
+
+def _is_pasted(tokens: list[Spanned]) -> bool:
+    words = [token.value for token, _, _ in tokens if _is_word(token)]
+    if len(words) >= _PRINTED_WORDS and any(_PRINTED.search(word[:200]) for word in words):
+        return True
+    return len(words) >= _SENTENCE_WORDS and all(token != "OR" for token, _, _ in tokens)
+
+
+def _as_text(query: str, tokens: list[Spanned]) -> list[Spanned]:
+    """In a pasted line, `-TERM` and `NOT` are words. A qualifier or a quoted phrase can still be excluded."""
+    kept: list[Spanned] = []
+    for (token, start, end), following in zip(tokens, [*tokens[1:], None], strict=False):
+        is_deliberate = following and not isinstance(following.token, str) and following.token.qualifier
+        if kept and kept[-1].token == "-" and _is_word(token):
+            start = kept.pop().start
+            token = Text(query[start:end], start=start)
+        elif token in ("OR", "AND", "NOT") and not is_deliberate:
+            token = Text(query[start:end], start=start)
+        kept.append(Spanned(token, start, end))
+    return kept
 
 
 def _end(pattern: re.Pattern[str], text: str, at: int) -> int:

@@ -1,18 +1,20 @@
 """Turns a parsed query into what must match, and notes which of its words are to rank the matches."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import deadline
 from ..conventions.forges import parse_page
 from ..engines.protocol import Snapshot
 from ..errors import QueryError
-from ..model.qualifiers import DIFF_QUALIFIERS, TEXT_QUALIFIERS
+from ..model.qualifiers import CODE_QUALIFIERS, QUALIFIERS, TEXT_QUALIFIERS
 from ..model.tree import EVERYTHING, NOTHING, And, Node, Not, Or, Phrase, Prefix, Terms, all_of, any_of, term
 from ..text.tokens import Word, stem, word, words
-from .filters import Filters, expand, hash_filter, page_filter
+from .filters import Filters, expand, fits_path, hash_filter, page_filter
 from .parser import AllOf, AnyOf, Clause, Text, Without, parse, readable
 from .refs import advisory_named
 
@@ -31,6 +33,7 @@ _SPELLED_OUT = re.compile(
 _SURROUNDINGS = "\"'`.,;:?()[]<>"
 NAMED = 1e6  # the bonus for being named, which outweighs any text
 _MOST_RANKED_EXPANSIONS = 8
+_QUOTED_WORDS, _MOST_QUOTING = 3, 10
 
 
 class Wanted(NamedTuple):
@@ -51,29 +54,80 @@ class Plan(NamedTuple):
     labels: Sequence[Text] = ()  # the SIGs, kinds and areas that it asks for
     lines: Sequence["LineSearch"] = ()  # the changed lines that it asks for
     warnings: Sequence[str] = ()
+    excluded: Sequence[str] = ()  # the words that a match must not have
 
 
 def make_plan(snapshot: Snapshot, query: str) -> Plan:
     query = readable(query)
-    spelled_out = _SPELLED_OUT.fullmatch(query.strip())
-    clause = parse(spelled_out["hash"] or f"#{spelled_out['number']}" if spelled_out else query)
-    planner = _Planner(snapshot, query, alone=isinstance(clause, Text))
+    clause = _read(snapshot, query)
+    texts = [each for each in _conjuncts(clause) if not _is_filter(each)]
+    paths = [each for each in _conjuncts(clause) if isinstance(each, Text) and each.qualifier == "path"]
+    planner = _Planner(snapshot, query, paths, alone=len(texts) == 1 and isinstance(texts[0], Text))
     planned = planner.plan(clause, wanted=True)
     if planned is None:
         # Punctuation alone finds nothing, where an empty query finds everything.
         match = EVERYTHING if query.strip() in ("", "*") else NOTHING
         return Plan(match, match, [], [], [])
-    warnings: list[str] = []
-    if planner.first_line_search:
+    if planner.of_the_code:
         from .changed_lines import gaps
 
-        with planner.offering_text(planner.first_line_search):
-            warnings = gaps(snapshot, required(planned[0], "repo") or set(snapshot.sources))
+        with planner.offering_text(planner.of_the_code[0]):
+            among = required(planned[0], "repo") or set(snapshot.sources)
+            needs_functions = any(each.qualifier == "function" for each in planner.of_the_code)
+            planner.warnings += gaps(snapshot, among, needs_functions=needs_functions)
     is_reference = isinstance(clause, Text) and planner.named and not clause.quoted and not clause.value.isdecimal()
     reference = clause.value if isinstance(clause, Text) and is_reference else None
     return Plan(
-        *planned, planner.wanted, planner.expansions, planner.named, reference, planner.labels, planner.lines, warnings
+        *planned,
+        planner.wanted,
+        planner.expansions,
+        planner.named,
+        reference,
+        planner.labels,
+        planner.lines,
+        planner.warnings,
+        planner.excluded,
     )
+
+
+def without_filters(query: str) -> str:
+    chunks = query.split()
+    return " ".join(each for each in chunks if each.isalpha() or each.lstrip("-").partition(":")[0] not in QUALIFIERS)
+
+
+def _read(snapshot: Snapshot, query: str) -> Clause:
+    clause = parse(query)
+    texts = [each for each in _conjuncts(clause) if not _is_filter(each)]
+    typed = [each.value for each in texts if isinstance(each, Text) and not (each.quoted or each.qualifier)]
+    if len(typed) == len(texts) and (spelled_out := _SPELLED_OUT.fullmatch(" ".join(typed))):
+        reference, filters = (
+            Text(spelled_out["hash"] or f"#{spelled_out['number']}"),
+            filter(_is_filter, _conjuncts(clause)),
+        )
+        return AllOf((reference, *filters)) if len(texts) < len(_conjuncts(clause)) else reference
+    if len(texts) > 1 and any(isinstance(each, Without) for each in texts) and _is_quoted(snapshot, query):
+        return parse(query, as_text=True)
+    return clause
+
+
+def _is_quoted(snapshot: Snapshot, query: str) -> bool:
+    """Whether a message has just this text. Then `kill -TERM failed` is no exclusion."""
+    text = without_filters(query)
+    found = [each for each in words(text) if each.parts]
+    if len(text.split()) < _QUOTED_WORDS or not found:
+        return False
+    rows = list(islice(snapshot.find(_sequence(found, _TEXT_FIELDS)).rows("newest"), _MOST_QUOTING))
+    return any(text in " ".join(record.entry.message.split()) for record in snapshot.load(rows))
+
+
+def _conjuncts(clause: Clause) -> Sequence[Clause]:
+    return clause.children if isinstance(clause, AllOf) else (clause,)
+
+
+def _is_filter(clause: Clause) -> bool:
+    if isinstance(clause, Without):
+        return _is_filter(clause.child)
+    return isinstance(clause, Text) and clause.qualifier not in (None, *TEXT_QUALIFIERS)
 
 
 def required(match: Node, field: str) -> set[str]:
@@ -84,8 +138,9 @@ def required(match: Node, field: str) -> set[str]:
 
 
 class _Planner:
-    def __init__(self, snapshot: Snapshot, query: str, *, alone: bool) -> None:
-        self._query = query
+    def __init__(self, snapshot: Snapshot, query: str, paths: list[Text], *, alone: bool) -> None:
+        """`paths` are the files that the whole query is limited to, and so its changed lines."""
+        self._query, self._paths = query, paths
         self._snapshot, self._filters, self._alone = snapshot, Filters(snapshot), alone
         self._prefixes: dict[tuple[Word, tuple[str, ...], bool], Node] = {}
         self.wanted: list[Wanted] = []
@@ -93,7 +148,13 @@ class _Planner:
         self.named: list[tuple[Node, float]] = []
         self.labels: list[Text] = []
         self.lines: list[LineSearch] = []
-        self.first_line_search: Text | None = None
+        self.of_the_code: list[Text] = []
+        self.warnings: list[str] = []
+        self.excluded: list[str] = []
+
+    def _file_test(self) -> Callable[[str], bool]:
+        wanted = [self._filters.build("path", each.value, quoted=each.quoted) for each in self._paths]
+        return cache(lambda path: not wanted or any(fits_path(each, path) for each in wanted))
 
     @contextmanager
     def offering_text(self, text: Text) -> Iterator[None]:
@@ -130,14 +191,19 @@ class _Planner:
                 return None if node is None else (node, node if qualifier else EVERYTHING)
 
     def _filter(self, name: str, text: Text, wanted: bool) -> Node:
-        if name not in DIFF_QUALIFIERS:
+        if name not in CODE_QUALIFIERS:
             self.labels += [text] if wanted and name in ("sig", "kind", "area") else []
             return self._filters.build(name, text.value, quoted=text.quoted)
-        from .changed_lines import LineSearch
+        from .changed_lines import LineSearch, changing_function
 
-        search = LineSearch(self._snapshot, name, text.value, is_regex=text.is_regex)
+        self.of_the_code.append(text)
+        if name == "function":
+            names = (re.split("[.:#]", each.removesuffix("()"))[-1] for each in text.value.split(",") if each)
+            return any_of(*(changing_function(self._snapshot, each, self._file_test()) for each in names))
+        if text.value.startswith("/") and not text.quoted:
+            self.warnings.append(f"{text.value[:80]} was searched as text. A regular expression ends with / or /i.")
+        search = LineSearch(self._snapshot, text, self._file_test() if self._paths else None)
         self.lines += [search] * wanted
-        self.first_line_search = self.first_line_search or text
         return search.match
 
     def _text(self, text: Text, wanted: bool) -> Node | None:
@@ -155,6 +221,7 @@ class _Planner:
             if text.qualifier or len(found) > 1
             else self._names(text.value.rstrip(f"{_SURROUNDINGS}!").lstrip(_SURROUNDINGS))
         )
+        self.excluded += [text.value] * (not wanted)
         if wanted:
             correctable = text if len(found) == 1 and not named and text.start >= 0 else None
             self.wanted += [

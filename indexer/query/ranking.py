@@ -1,7 +1,7 @@
 """Weighs a query's terms. With the stored term weights, this makes the score BM25F."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from ..engines.protocol import Snapshot
 from ..model.tree import Node, Phrase
 from ..schema.document import HIGHEST_WEIGHT
 from ..text.tokens import Word, stem
-from .plan import Plan
+from .plan import Plan, Wanted
 
 _REPEATED = 0.5  # what each repetition of a term adds
 _JOINED = 0.5  # the whole of an identifier, besides its parts
@@ -20,6 +20,8 @@ _SENTENCE_TERMS, _COMMON_SHARE, _COMMON_FROM = 6, 0.1, 1000
 _TELLING_SHARE = 0.6
 # A body that has several of the query's words in a row most likely quotes the same line. Shorter runs rank worse.
 _RUN_LENGTH, _RUN_SHARE, _MOST_RUNS = 4, 0.8, 40
+# A clause that several changes quote, behind the line's own words, is a library's error. It says little of the fault.
+_STOCK_WORDS, _STOCK_CHANGES, _STOCK_SHARE, _MOST_CLAUSES = 6, 3, 0.25, 8
 
 
 class Weighing(NamedTuple):
@@ -33,7 +35,31 @@ class Weighing(NamedTuple):
         return tuple(self.weights)[:count]
 
 
-def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = ()) -> Weighing:
+def stock_words(snapshot: Snapshot, plan: Plan) -> set[str]:
+    """Those of a pasted line that stand only in its stock clauses, as they were typed."""
+    clauses: list[list[Wanted]] = [[]]
+    for wanted in plan.wanted:
+        clauses[-1].append(wanted)
+        clauses += [[]] * wanted.typed.endswith((":", ";"))
+    first = next((at for at, clause in enumerate(clauses) if _has_own_words(clause)), len(clauses))
+    stock = [clause for clause in clauses[first + 1 : first + _MOST_CLAUSES] if _is_stock(snapshot, clause)]
+    own = {wanted.typed for clause in clauses if clause not in stock for wanted in clause}
+    return {wanted.typed for clause in stock for wanted in clause} - own
+
+
+def _has_own_words(clause: list[Wanted]) -> bool:
+    """A time, a host and a process come first, and are no sentence."""
+    return "111" in "".join("1" if wanted.typed.rstrip(":;").isalpha() else "0" for wanted in clause)
+
+
+def _is_stock(snapshot: Snapshot, clause: list[Wanted]) -> bool:
+    parts = tuple(part for wanted in clause for part in wanted.word.parts)
+    return (
+        len(parts) >= _STOCK_WORDS and snapshot.find(Phrase("body", parts[:_STOCK_WORDS])).changes() >= _STOCK_CHANGES
+    )
+
+
+def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = (), stock: Collection[str] = ()) -> Weighing:
     typed = [wanted.word for wanted in plan.wanted]
     shares: dict[str, float] = {}
     parts = [part for word in typed for part in word.parts]
@@ -52,6 +78,9 @@ def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = ()) -> W
     if unseen := [term for term, share in shares.items() if term not in counts and share >= 1]:
         counts |= snapshot.frequencies("context", unseen)
     rarity = {term: math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) for term, count in counts.items()}
+    own = {term for wanted in plan.wanted if wanted.typed not in stock for term in wanted.word.terms}
+    for term in ({term for word in typed for term in word.terms} - own) & rarity.keys():
+        rarity[term] *= _STOCK_SHARE
     common = {
         term for term, count in counts.items() if is_sentence and count > max(total * _COMMON_SHARE, _COMMON_FROM)
     }

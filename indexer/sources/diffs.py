@@ -4,12 +4,14 @@ import codecs
 import os
 import tempfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from .. import limits
+from ..conventions.functions import LANGUAGES
 from ..conventions.paths import ATTRIBUTES, kind_by_name
+from ..diffs.functions import function_lines
 from ..diffs.packs import DiffState, FileDiff
 from ..errors import SourceError
 from . import git
@@ -40,17 +42,17 @@ class DiffReader:
         with tempfile.TemporaryDirectory() as scratch:
             attributes = self._attributes_index(Path(scratch, "index"))
             batch, size = list[tuple[str, bytes]](), 0
-            for commit, patch in self._patches(list(commits)):
+            for commit, patch in self._patches(list(commits), _naming_functions(Path(scratch, "drivers"))):
                 batch.append((commit, patch))
                 if (size := size + len(patch) + 1000) > _BATCH_BYTES:
                     yield from self._diffs(batch, attributes)
                     batch, size = [], 0
             yield from self._diffs(batch, attributes)
 
-    def _patches(self, commits: list[str]) -> Iterator[tuple[str, bytes]]:
+    def _patches(self, commits: list[str], options: list[str]) -> Iterator[tuple[str, bytes]]:
         while commits and self.failed < _MOST_FAILURES:
             done, begun = 0, False
-            output = git.stream(self._folder, *PATCHES, stdin="".join(f"{commit}\n" for commit in commits))
+            output = git.stream(self._folder, *options, *PATCHES, stdin="".join(f"{commit}\n" for commit in commits))
             try:
                 for part in git.split(output, PATCH_MARK, limits.DIFF_FILE_BYTES):
                     if part.startswith((b"a/", b'"a/')):
@@ -82,7 +84,7 @@ class DiffReader:
                 if max(map(len, lines), default=0) > limits.DIFF_LINE_BYTES:
                     count, lines = len(lines), [line for line in lines if len(line) <= limits.DIFF_LINE_BYTES]
                     self.left_out["long line"] += count - len(lines)
-                yield commit, FileDiff(path, lines)
+                yield commit, FileDiff(path, [*lines, *(b"+" + line for line in function_lines(path, hunks))])
 
     def _judge(self, paths: set[str], attributes: Path | None) -> None:
         """The user's word wins over .gitattributes, and those over a file's name."""
@@ -116,6 +118,31 @@ class DiffReader:
         except SourceError:  # a tree is missing
             return None
         return index
+
+
+def _naming_functions(attributes: Path) -> list[str]:
+    """Options with which git puts the name of the function around each hunk into its heading."""
+    rules = (f"*.{ending} diff={name}\n" for name, (endings, _) in LANGUAGES.items() for ending in endings.split())
+    attributes.write_text("".join(rules))
+    settings = [f"diff.{name}.xfuncname=" + "\n".join(patterns) for name, (_, patterns) in LANGUAGES.items()]
+    return [part for setting in (f"core.attributesFile={attributes}", *settings) for part in ("-c", setting)]
+
+
+def lines_touched(
+    folder: Path, commits: Sequence[str], paths: Collection[str], context: int
+) -> dict[tuple[str, str], set[str]]:
+    """By commit and path, the lines that it removed and those around its hunks, without their indents."""
+    asked = (*PATCHES, f"--unified={context}", "--no-renames", "--", *(f":(literal){path}" for path in sorted(paths)))
+    output = git.stream(folder, *asked, stdin="".join(f"{commit}\n" for commit in commits))
+    found, commit = {}, ""
+    for part in git.split(output, PATCH_MARK, limits.DIFF_FILE_BYTES):
+        header, _, hunks = part.partition(b"\n@@")
+        if not part.startswith((b"a/", b'"a/')):
+            commit = part.decode().strip()
+        elif path := path_of(header):
+            lines = hunks.decode(errors="replace").split("\n")[1:]
+            found[commit, path] = {line[1:].strip() for line in lines if line[:1] in ("-", " ")}
+    return found
 
 
 def path_of(header: bytes) -> str | None:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +11,8 @@ from ..wording import DEEPEN
 from . import git
 from .ref_state import read_ref_state
 
-_FILE_LINE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]*)?")
+_FILE_LINE = re.compile(r"(.+?):([0-9]{1,9})(?:[-,]([0-9]{1,9})|:[0-9]*)?")
+_BLAMED = re.compile("([0-9a-f]{40,64}) ")
 _LONGEST_REVISION = 1000
 
 
@@ -45,21 +46,27 @@ def commit_of(folder: Path, revision: str) -> str | None:
     return None
 
 
-def last_to_change(top: Path, here: Path, reference: str) -> str | None:
-    """For FILE:LINE as an editor or a compiler prints it. None for any other reference."""
+def last_to_change(top: Path, here: Path, reference: str) -> list[str]:
+    """For FILE:LINE as an editor or a compiler prints it, or FILE:FIRST-LAST. Empty for any other reference."""
     place = _FILE_LINE.fullmatch(reference) if len(reference) <= _LONGEST_REVISION else None
     if not (place and reference.isprintable() and (file := _file(top, here, place[1]))):
-        return None
-    blame = ("blame", "--porcelain", "--no-textconv", f"-L{place[2]},{place[2]}", "--", file)
+        return []
     try:
-        commit = git.lines(top, *blame)[0].partition(" ")[0]
+        commits = blamed(top, file, [(int(place[2]), int(place[3] or place[2]))])
     except SourceError as error:
         raise QueryError(_why_not_blamed(top, reference, str(error))) from None
-    if not commit.strip("0"):
+    if not commits:
         raise QueryError(f"{reference} is not committed yet.")
-    if commit in read_ref_state(top).shallow:
+    if not set(commits).isdisjoint(read_ref_state(top).shallow):
         raise QueryError(f"This clone is shallow, and {reference} was last changed at its cut or before. {DEEPEN}")
-    return commit
+    return commits
+
+
+def blamed(folder: Path, path: str, spans: Iterable[tuple[int, int]], *revisions: str) -> list[str]:
+    """The commits that last changed these lines: in the work tree, or in a revision. Each span has both its ends."""
+    asked = ("blame", "--porcelain", "--no-textconv", *(f"-L{first},{last}" for first, last in spans), *revisions)
+    commits = (found[1] for line in git.lines(folder, *asked, "--", path) if (found := _BLAMED.match(line)))
+    return [commit for commit in dict.fromkeys(commits) if commit.strip("0")]
 
 
 def _why_not_blamed(top: Path, reference: str, complaint: str) -> str:

@@ -1,5 +1,6 @@
 """Reads which files commits changed, and the files themselves."""
 
+import glob
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -81,3 +82,17 @@ def files_in(folder: Path, commit: str) -> dict[str, str]:
     listing = git.run(folder, "ls-tree", "-r", "-z", "--full-tree", commit).decode(errors="replace")
     facts = (line.partition("\t") for line in listing.split("\0") if line.startswith("100"))
     return {path: blob.rpartition(" ")[2] for blob, _, path in facts}
+
+
+def files_with(folder: Path, commit: str, texts: Collection[str], names: Collection[str]) -> dict[str, set[str]]:
+    """By text, the files that have it. With `names`, only files of those names are read."""
+    patterns = [f":(top,glob)**/{glob.escape(name)}" for name in sorted(names)] or [":/"]
+    asked = ("grep", "-z", "-I", "-F", "--full-name", "--no-color", "--no-textconv", "--no-line-number", "--no-column")
+    listed = "".join(f"{text}\n" for text in texts)
+    found: dict[str, set[str]] = {}
+    for line in git.lines(folder, *asked, "-f", "-", commit, "--", *patterns, stdin=listed, fine=(0, 1)):
+        path, _, code = line.removeprefix(f"{commit}:").partition("\0")
+        for text in texts:
+            if text in code:
+                found.setdefault(text, set()).add(path)
+    return found

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..conventions.patterns import lazy_pattern
 from .tokens import fold_accents, word
 
 WIDTH = 220
@@ -13,6 +14,7 @@ _LEAD_IN = 40
 _SPACED_LOWER_CASE = str.maketrans(f"{string.ascii_uppercase}\n\t", f"{string.ascii_lowercase}  ")  # keeps offsets
 _NOT_ASCII = re.compile("[^\0-\x7f]+")
 _BRIDGE = re.compile(r"[ ._/-]?")
+_LINK = lazy_pattern(r"!?\[([^][]{0,200})\]\((https?://[^)\s]{1,500})\)")
 
 Span = tuple[int, int]
 
@@ -39,6 +41,8 @@ class Highlighter:
 
     def snippet(self, text: str) -> Snippet:
         text = " ".join(text.split())
+        if "](" in text:  # a link's address shows only if that is what matched
+            text = _LINK.sub(lambda link: f"{link[1]} {link[2]}" if self._found(link[2]) else link[1], text)
         found = self._found(text)
         first, weight = self._best_window(found) if found else (0, 0.0)
         start = 0

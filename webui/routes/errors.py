@@ -23,7 +23,7 @@ def respond(error: Exception) -> Response:
         state = {"state": error.state} if isinstance(error, IndexUnavailableError) else {}
         response = jsonify(error=message, status=status, **state, **({"suggestion": better} if better else {}))
     else:
-        name = HTTP_STATUS_CODES[status].capitalize()
+        name = "This needs a correction" if isinstance(error, QueryError) else HTTP_STATUS_CODES[status].capitalize()
         response = make_response(
             render_template("error.html", status=status, name=name, message=message, better=better)
         )

@@ -12,7 +12,7 @@ from indexer.types import Story
 
 from ..asking import MISSING_PAGE, Search, count, current_index, look_up, public_status, repositories
 from ..views.examples import examples, syntax_examples
-from ..views.links import record_url, url
+from ..views.links import record_url, running_version, url
 from ..views.results import PAGE_LENGTH, Controls
 from ..views.timeline import events
 
@@ -49,7 +49,9 @@ def commit(ref: str) -> str:
     is_number = ref.isdecimal() and len(ref) < 10 and records[0]["pr"] != int(ref)
     pull = next(iter(current_index().show(f"#{ref}")), None) if is_number else None
     if record := _one_change(records):
-        return render_template("commit.html", record=record, events=events(record), pull=pull)
+        version = running_version()
+        answer, _ = _or_problem(lambda: current_index().has(record["id"], version, folders=False) if version else None)
+        return render_template("commit.html", record=record, events=events(record), pull=pull, answer=answer)
     return render_template("candidates.html", ref=ref, records=records, pull=pull)
 
 
@@ -64,7 +66,7 @@ def has() -> ResponseReturnValue:
 
 @blueprint.get("/audit")
 def audit() -> ResponseReturnValue:
-    version, source = request.args.get("version", "").strip(), request.args.get("source") or None
+    version, source = running_version(), request.args.get("source") or None
     index = current_index()
     result, problem = _or_problem(lambda: index.audit(version, source=source, folders=False) if version else None)
     page = render_template(

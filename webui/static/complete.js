@@ -53,13 +53,14 @@ function close() {
 function choose(place) {
   chosen = place;
   [...list.children].forEach((item, at) => item.setAttribute("aria-selected", String(at === place)));
+  list.children[place]?.scrollIntoView({ block: "nearest" });
   if (place < 0) box.removeAttribute("aria-activedescendant");
   else box.setAttribute("aria-activedescendant", list.children[place].id);
 }
 
 function take(item) {
-  const text = item.firstChild.textContent;
-  const goesOn = text.endsWith(":") || /^[-(]*path:|^[-(]*range:(?!.*\.\.)/.test(text);
+  const text = item.firstChild.textContent.replace(/^[-(]*range:(?!.*\.\.).+/, "$&..");
+  const goesOn = /(:|\.\.)$|^[-(]*path:/.test(text);
   const caret = box.selectionStart;
   const rest = box.value.slice(caret).match(goesOn ? /^[^\s)]*/ : /^[^\s)]* ?/)[0];
   box.setRangeText(goesOn ? text : `${text} `, caret - lastWord().length, caret + rest.length, "end");

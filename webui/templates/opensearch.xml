@@ -4,6 +4,6 @@
   <Description>Search git history</Description>
   <InputEncoding>UTF-8</InputEncoding>
   <Image type="image/svg+xml">{{ origin }}{{ url("/static/icon.svg") }}</Image>
-  <Url type="text/html" template="{{ origin }}{{ url('/') }}?q={searchTerms}"/>
+  <Url type="text/html" template="{{ origin }}{{ url('/', **{'in': none}) }}?q={searchTerms}"/>
   <Url type="application/atom+xml" template="{{ origin }}{{ url('/feed.atom') }}?q={searchTerms}"/>
 </OpenSearchDescription>

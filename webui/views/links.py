@@ -7,10 +7,18 @@ from flask import request
 
 from indexer.types import Link
 
+_NO_PAGES = ("/api/", "/static/", "/feed.atom", "/opensearch.xml")
+
+
+def running_version() -> str | None:
+    return (request.args.get("in") or request.args.get("version", "")).strip()[:200] or None
+
 
 # url_for needs a valid Host header, and the page that refuses a bad one has links too.
 def url(path: str, **arguments: object) -> str:
-    given = {name: value for name, value in arguments.items() if value is not None}
+    """A link to a page keeps the version that the user runs."""
+    kept = {} if path.startswith(_NO_PAGES) or not path else {"in": running_version()}
+    given = {name: value for name, value in (arguments | kept | arguments).items() if value is not None}
     query = urlencode(given, safe=":/,", errors="replace")
     return quote(request.script_root + path, safe="/:", errors="replace") + (f"?{query}" if query else "")
 

@@ -40,6 +40,7 @@ def render(text: str, project: str | None = None) -> Markup:
             attributes={"a": {"href"}, "ol": {"start"}},
             attribute_filter=_without_relative_links,
             url_schemes={"http", "https", "mailto"},
+            set_tag_attribute_values={tag: {"tabindex": "0"} for tag in ("pre", "table")},  # keys can scroll them
             link_rel="nofollow noopener noreferrer",
         )
     )

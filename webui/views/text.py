@@ -39,6 +39,11 @@ def marked_code(text: str, spans: Iterable[Sequence[int]], most: int = 1000) -> 
     return Markup().join([*pieces, shown[at:], "…" if len(text) > most else ""])
 
 
+def sentence(message: str) -> Markup:
+    """One of our own, with what it has in backticks set as code."""
+    return marked(message, [], 2000)
+
+
 def number(count: int) -> str:
     return f"{count:,}"
 

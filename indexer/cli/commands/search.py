@@ -1,10 +1,13 @@
 """The commands that list changes."""
 
+import json
+import sys
+
 import click
 
-from indexer import QUALIFIERS, SORTS
+from indexer import QUALIFIERS, SORTS, QueryError, limits
 from indexer.types import Hit, MissingChange, Results
-from indexer.wording import counted, found_count
+from indexer.wording import counted, excluded, found_count
 
 from ..exporting import exporter, output_options, print_json
 from ..options import (
@@ -27,6 +30,9 @@ _MISSING_PAGE = 100
 @click.option("--page", type=click.IntRange(min=1), default=1, help="Which page.")
 @click.option("--sort", type=click.Choice(SORTS), default=SORTS[0], show_default=True, help="The order of results.")
 @click.option("--no-fold", is_flag=True, help="List each record, not each change once.")
+@click.option(
+    "--in", "version", metavar="VERSION", shell_complete=complete_ref, help="The release or branch that you run."
+)
 @output_options
 @index_option
 @click.pass_context
@@ -37,6 +43,7 @@ def search(
     page: int,
     sort: str,
     no_fold: bool,
+    version: str | None,
     as_json: bool,
     jsonl: bool,
     as_csv: bool,
@@ -45,7 +52,8 @@ def search(
 ) -> None:
     """Search the history, best match first.
 
-    Words are ANDed. "A phrase", OR, NOT, -word, ( ) and prefix* work; anything else is text.
+    Words are ANDed. "A phrase", OR, NOT, -word, ( ) and prefix* work; anything else is text. With no query, the
+    text comes from standard input: a line of a log, or a whole stack trace.
 
     \b
     Examples:
@@ -53,19 +61,24 @@ def search(
       commitdex search '"not ready"' sig:node -flaky after:2017-03
       commitdex search is:reverted release:v1.6.0 --format '{pr} {title}'
       commitdex search 'added:"retry later"' path:*.go
+      commitdex search --in v3.14.1 < panic.txt
       commitdex search -- --validate=false
     """
     export = exporter(as_json, jsonl, as_csv, template, fields)
-    index, text = chosen_index(), " ".join(query)
+    if export and version:
+        ctx.fail(f"--in goes with the list or with --json. To export what a version has, add included:{version}.")
+    text, index = " ".join(query) if query else _piped(), chosen_index()
     if export:
         found = export(index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold, warn=warn))
     else:
-        results = index.search(text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=as_json)
-        found = bool(results["hits"])
+        results = index.search(
+            text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=as_json, version=version
+        )
+        found = bool(results["hits"]) or results["best"] == "frames"
         if as_json:
             print_json(results, fields, Hit, "hits", "near")
         else:
-            _list(results, with_source=sum(kind != "advisories" for kind in index.sources().values()) > 1)
+            _list(results, version, with_source=sum(kind != "advisories" for kind in index.sources().values()) > 1)
         for warning in results["warnings"]:
             warn(warning)
     if not found:
@@ -125,16 +138,27 @@ def missing(
         ctx.exit(NOTHING_MATCHED)
 
 
-def _list(results: Results, *, with_source: bool) -> None:
+def _piped() -> str:
+    most = 4 * limits.PASTED_CHARACTERS
+    data = sys.stdin.buffer.read(most + 1) if sys.stdin and not sys.stdin.isatty() else b""
+    text = data.decode(json.detect_encoding(data), "replace")
+    if len(text) > limits.PASTED_CHARACTERS or len(data) > most:
+        raise QueryError(f"The text is over the limit of {limits.PASTED_CHARACTERS:,} characters. Give one trace.")
+    return text.strip()
+
+
+def _list(results: Results, version: str | None, *, with_source: bool) -> None:
     from ..output.listing import result_lines
 
     screen, total = Screen(), results["total"]
-    screen.show(list(result_lines(screen, results, with_source=with_source)))
+    screen.show(list(result_lines(screen, results, version, with_source=with_source)))
     if not total and not results["best"] and not results["warnings"]:
         say("No record has every word." if results["near"] else "Nothing matched. Try fewer words or qualifiers.")
     elif total and not results["hits"]:
         say(f"{found_count(results)}, but none on page {results['page']:,}.")
     elif total:
         say(f"{found_count(results)}." + (f" For more: --page {results['page'] + 1}" * results["more"]))
+    if results["excluded"]:
+        say(one_line(excluded(results["excluded"])))
     if results["suggestion"]:
         say(f"Did you mean: {one_line(results['suggestion'])}")

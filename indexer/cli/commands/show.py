@@ -36,8 +36,8 @@ def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str |
     """Show changes: their releases, backports and reverts.
 
     REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL, an advisory's id, a tag, a branch or
-    a record's id. In a clone it is also any git revision, or FILE:LINE. Quote the #, which starts a comment in
-    the shell.
+    a record's id. In a clone it is also any git revision, FILE:LINE or FILE:FIRST-LAST. Quote the #, which
+    starts a comment in the shell.
 
     \b
     Examples:

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from indexer import wording
-from indexer.types import ChangedLine, Hit, Link, Missing, Printed, Results
+from indexer.types import ChangedLine, Frame, Hit, Link, Missing, Printed, Results
 from indexer.wording import short_name
 
 from .terminal import Screen, cells, fitted, one_line
 
-_MOST_CODE, _MOST_LINES = 3, 6
+_MOST_CODE, _MOST_LINES, _MOST_LATER = 3, 6, 3
 _BADGES = {
     "reverted": "red",
     "action-required": "red",
@@ -37,14 +37,15 @@ def shipping(record: Link) -> tuple[str, str]:
     return wording.not_shipped(record), "dim"
 
 
-def result_lines(screen: Screen, results: Results, *, with_source: bool) -> Iterator[str]:
+def result_lines(screen: Screen, results: Results, version: str | None, *, with_source: bool) -> Iterator[str]:
     """The best answer comes first."""
 
     def listed(heading: str, hits: list[Hit]) -> Iterator[str]:
         yield from (screen.paint(one_line(heading), "magenta"), "") if heading and hits else ()
-        yield from (line for hit in hits for line in (*hit_lines(screen, hit, with_source=with_source), ""))
+        yield from (line for hit in hits for line in (*hit_lines(screen, hit, version, with_source=with_source), ""))
 
-    code, near = list(_code_lines(screen, results["code"])), results["near"]
+    code, near = list(_code_lines(screen, results["code"], version)), results["near"]
+    yield from (line for frame in results["frames"] for line in _frame_lines(screen, frame, version))
     yield from code if results["best"] == "code" else ()
     yield from listed("", results["hits"])
     if results["best"] == "near":
@@ -53,18 +54,51 @@ def result_lines(screen: Screen, results: Results, *, with_source: bool) -> Iter
     yield from listed("Near results, which do not match every word:", near[results["best"] == "near" :])
 
 
-def _code_lines(screen: Screen, code: list[Printed]) -> Iterator[str]:
+def _frame_lines(screen: Screen, frame: Frame, version: str | None) -> Iterator[str]:
+    place = screen.paint(one_line(f"{frame['path']}:{frame['line']}"), "cyan")
+    yield f"{place}  {screen.paint(one_line(frame['function'] or ''), 'bold')}".rstrip()
+    if frame["text"]:
+        yield screen.paint(f"    {fitted(one_line(frame['text']), screen.width - 4)}", "dim")
+    if frame["later"]:
+        yield "  " + one_line(f"Changed since {version}" if version else "Changes of this function")
+    for change in frame["later"][:_MOST_LATER]:
+        yield f"    {link_line(screen, change, wording.title(change), 4)}"
+        if facts := "  ".join(
+            filter(None, [_shipped(screen, change), screen.paint(wording.why_likely(change), "bold")])
+        ):
+            yield f"      {facts}"
+    if len(frame["later"]) > _MOST_LATER:
+        yield screen.paint("    " + one_line(f"For more: function:{frame['function']} path:{frame['path']}"), "dim")
+    if last := frame["last_changed"]:
+        yield from ("  Last changed before", f"    {link_line(screen, last, wording.title(last), 4)}")
+        yield f"      {_shipped(screen, last)}".rstrip()
+    yield ""
+
+
+def _shipped(screen: Screen, link: Link) -> str:
+    text, colour = shipping(link)
+    return screen.paint(one_line(f"shipped in {text}" if link["shipped_in"] else text), colour)
+
+
+def _inclusion(link: Link, version: str | None) -> tuple[str, str]:
+    """As `shipping`."""
+    if "included" not in link:
+        return "", "dim"
+    return (f"[in {version}]", "green") if link["included"] else (f"[not found in {version}]", "yellow")
+
+
+def _code_lines(screen: Screen, code: list[Printed], version: str | None) -> Iterator[str]:
     yield from [screen.paint("Printed by the code", "magenta")] if code else ()
     for entry in code[:_MOST_CODE]:
         quoted = one_line(f'"{entry["text"]}"')
-        yield f"  {screen.paint(one_line(entry['path']), 'cyan')}  {screen.paint(quoted, 'bold')}"
+        gone = one_line(f"(not in {version or 'the main line'})") * (entry["present"] is False)
+        yield f"  {screen.paint(one_line(entry['path']), 'cyan')}  {screen.paint(quoted, 'bold')}  {gone}".rstrip()
         steps: list[tuple[str, Link]] = [("added in", entry["added"])]
         steps += [("removed in" if each["removed"] else "changed in", each) for each in entry["changed"][-_MOST_CODE:]]
         for verb, link in steps:
-            text, colour = shipping(link)
-            shipped = one_line(f"shipped in {text}" if link["shipped_in"] else text)
-            line = link_line(screen, link, link["title"], len(verb) + len(shipped) + 5)
-            yield f"  {verb} {line}  {screen.paint(shipped, colour)}".rstrip()
+            mark, colour = _inclusion(link, version)
+            line = link_line(screen, link, wording.title(link), len(verb + shipping(link)[0] + mark) + 18)
+            yield f"  {verb} {line}  {_shipped(screen, link)}  {screen.paint(one_line(mark), colour)}".rstrip()
         yield ""
 
 
@@ -78,12 +112,12 @@ def _changed_line(screen: Screen, line: ChangedLine) -> str:
     return f"    {sign} {screen.marked(fitted(text[start:], room), spans)}"
 
 
-def hit_lines(screen: Screen, hit: Hit, *, with_source: bool) -> Iterator[str]:
-    title = fitted(hit["title"].replace("\t", " "), screen.width) or "(no title)"
+def hit_lines(screen: Screen, hit: Hit, version: str | None, *, with_source: bool) -> Iterator[str]:
+    title = fitted(wording.title(hit).replace("\t", " "), screen.width) or "(no title)"
     yield screen.marked(title, hit["highlights"]["title"], "bold")
     facts = [(one_line(short_name(hit)), hash_text(screen, hit))]
     facts += [(wording.pull(hit), pull_text(screen, hit))] if hit["pr"] else []
-    styled: list[tuple[str | None, str]] = [((hit["date"] or "")[:10], "dim"), shipping(hit)]
+    styled: list[tuple[str | None, str]] = [((hit["date"] or "")[:10], "dim"), shipping(hit), _inclusion(hit, version)]
     styled += [(f"[{flag}]", colour) for flag, colour in _BADGES.items() if flag in hit["flags"]]
     essential = len(facts) + sum(bool(text) for text, _ in styled)
     styled += [(hit["source"] if with_source and (hit["hash"] or hit["upstream"]) else "", "dim")]
@@ -141,4 +175,4 @@ def missing_lines(screen: Screen, result: Missing) -> Iterator[str]:
         for change in changes:
             mended = ", ".join(dict.fromkeys(map(wording.name, change["follows"][:4])))
             tail = one_line(f"mends {mended}") if mended else ""
-            yield f"  {link_line(screen, change, change['title'], 4 + len(tail))}  {screen.paint(tail, 'dim')}".rstrip()
+            yield f"  {link_line(screen, change, wording.title(change), 4 + len(tail))}  {screen.paint(tail, 'dim')}".rstrip()

@@ -23,8 +23,8 @@ def verdict_lines(screen: Screen, answer: Verdict) -> Iterator[str]:
     if lacking := answer["lacks_follow_ups"]:
         said = f"Warning: it lacks {counted(len(lacking), 'follow-up')}:" if answer["has"] else "A backport also needs:"
         yield screen.paint(said, "yellow")
-        yield from (f"  {line}" for line in _listed(screen, lacking, [each["title"] for each in lacking]))
-    yield screen.paint("The change: ", "dim") + link_line(screen, answer["change"], answer["change"]["title"], 12)
+        yield from (f"  {line}" for line in _listed(screen, lacking, list(map(wording.title, lacking))))
+    yield screen.paint("The change: ", "dim") + link_line(screen, answer["change"], wording.title(answer["change"]), 12)
 
 
 def story_lines(screen: Screen, record: Story) -> Iterator[str]:
@@ -73,7 +73,7 @@ def _line_rows(screen: Screen, lines: list[Line], own_id: str) -> Iterator[str]:
 def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
     def titled(links: Sequence[Link]) -> list[str]:
         return _listed(
-            screen, links, [("(reverted) " * ("reverted" in each["flags"])) + each["title"] for each in links]
+            screen, links, [("(reverted) " * ("reverted" in each["flags"])) + wording.title(each) for each in links]
         )
 
     def copies(links: list[CopyLink]) -> list[str]:

@@ -71,7 +71,9 @@ class Screen:
 
     def paint(self, text: str, *styles: str) -> str:
         return (
-            f"\x1b[{';'.join(_CODES[style] for style in styles)}m{text}\x1b[0m" if self._coloured and styles else text
+            f"\x1b[{';'.join(_CODES[style] for style in styles)}m{text}\x1b[0m"
+            if self._coloured and styles and text
+            else text
         )
 
     def link(self, text: str, url: str | None) -> str:
