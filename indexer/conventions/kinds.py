@@ -58,6 +58,7 @@ _FAULT = lazy_pattern(
     r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|panics?|crash\w*|segfault|nil|null|NPE|overflow|leak|race|deadlock|regression)\b",
     re.IGNORECASE,
 )
+_TIDYING = lazy_pattern(r"lint|typo|spelling|^(?:chore|style|docs?|refactor|test)\b", re.IGNORECASE)
 
 _TYPES = (
     "feat",
@@ -106,8 +107,9 @@ def kind_of_verb(title: str) -> str | None:
     return found.lastgroup if found else None
 
 
-def calls_itself_a_fix(title: str) -> bool:
-    return bool(_FAULT.search(title))
+def calls_itself_a_fix(title: str, *, is_labelled: bool) -> bool:
+    """Of the program's behaviour."""
+    return (is_labelled or bool(_FAULT.search(title))) and not _TIDYING.search(title)
 
 
 def read_prefix(title: str) -> Prefix:

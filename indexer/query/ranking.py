@@ -21,7 +21,7 @@ _TELLING_SHARE = 0.6
 # A body that has several of the query's words in a row most likely quotes the same line. Shorter runs rank worse.
 _RUN_LENGTH, _RUN_SHARE, _MOST_RUNS = 4, 0.8, 40
 # A clause that several changes quote, behind the line's own words, is a library's error. It says little of the fault.
-_STOCK_WORDS, _STOCK_CHANGES, _STOCK_SHARE, _MOST_CLAUSES = 6, 3, 0.25, 8
+_STOCK_WORDS, _STOCK_CHANGES, _STOCK_SHARE, _MOST_CLAUSES = 5, 3, 0.25, 8
 
 
 class Weighing(NamedTuple):
@@ -40,7 +40,7 @@ def stock_words(snapshot: Snapshot, plan: Plan) -> set[str]:
     clauses: list[list[Wanted]] = [[]]
     for wanted in plan.wanted:
         clauses[-1].append(wanted)
-        clauses += [[]] * wanted.typed.endswith((":", ";"))
+        clauses += [[]] * wanted.typed.endswith(":")
     first = next((at for at, clause in enumerate(clauses) if _has_own_words(clause)), len(clauses))
     stock = [clause for clause in clauses[first + 1 : first + _MOST_CLAUSES] if _is_stock(snapshot, clause)]
     own = {wanted.typed for clause in clauses if clause not in stock for wanted in clause}
@@ -49,13 +49,13 @@ def stock_words(snapshot: Snapshot, plan: Plan) -> set[str]:
 
 def _has_own_words(clause: list[Wanted]) -> bool:
     """A time, a host and a process come first, and are no sentence."""
-    return "111" in "".join("1" if wanted.typed.rstrip(":;").isalpha() else "0" for wanted in clause)
+    return "111" in "".join("1" if wanted.typed.rstrip(":").isalpha() else "0" for wanted in clause)
 
 
 def _is_stock(snapshot: Snapshot, clause: list[Wanted]) -> bool:
     parts = tuple(part for wanted in clause for part in wanted.word.parts)
     return (
-        len(parts) >= _STOCK_WORDS and snapshot.find(Phrase("body", parts[:_STOCK_WORDS])).changes() >= _STOCK_CHANGES
+        len(parts) >= _STOCK_WORDS and snapshot.find(Phrase("body", parts[:_RUN_LENGTH])).changes() >= _STOCK_CHANGES
     )
 
 

@@ -178,9 +178,5 @@ class _Tracer:
 
 
 def _is_a_fix(record: Record) -> bool:
-    return (
-        "security" in record.flags
-        or "bug" in record.usual_kinds
-        or bool(record.fixes)
-        or calls_itself_a_fix(record.title)
-    )
+    is_labelled = "bug" in record.usual_kinds or bool(record.fixes and "feature" not in record.usual_kinds)
+    return "security" in record.flags or calls_itself_a_fix(record.title, is_labelled=is_labelled)

@@ -175,4 +175,5 @@ def missing_lines(screen: Screen, result: Missing) -> Iterator[str]:
         for change in changes:
             mended = ", ".join(dict.fromkeys(map(wording.name, change["follows"][:4])))
             tail = one_line(f"mends {mended}") if mended else ""
-            yield f"  {link_line(screen, change, wording.title(change), 4 + len(tail))}  {screen.paint(tail, 'dim')}".rstrip()
+            line = link_line(screen, change, wording.title(change), 4 + len(tail))
+            yield f"  {line}  {screen.paint(tail, 'dim')}".rstrip()
