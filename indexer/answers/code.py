@@ -112,7 +112,7 @@ def _entry(
     bit = presences.bit(ref) if ref else 0
     rows = snapshot.find(Serials(frozenset(edit.serial for edit in edits))).rows("oldest")
     records = snapshot.load(list(islice(rows, _MOST_COMMITS)))
-    lines = bit | sum(set(map(presences.bit, presences.lines)))
+    lines = bit | presences.all_lines
     records = [each for each in records if presences.of(each.serial).contains & lines] or records  # no topic branches
     # Its original comes before a backport, even one that landed first.
     records.sort(key=lambda record: "backport" in record.flags)

@@ -83,6 +83,11 @@ class Presences:
         """The main line's bit; 0 where branches have no names."""
         return self.bit(next(iter(self.lines))) if self.lines else 0
 
+    @cached_property
+    def all_lines(self) -> int:
+        """The bits of the main line and the release lines, and so of no topic branch."""
+        return sum(set(map(self.bit, self.lines)))
+
     @property
     def ref_count(self) -> int:
         return len(self._named)

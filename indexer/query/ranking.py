@@ -54,9 +54,7 @@ def _has_own_words(clause: list[Wanted]) -> bool:
 
 def _is_stock(snapshot: Snapshot, clause: list[Wanted]) -> bool:
     parts = tuple(part for wanted in clause for part in wanted.word.parts)
-    return (
-        len(parts) >= _STOCK_WORDS and snapshot.find(Phrase("body", parts[:_RUN_LENGTH])).changes() >= _STOCK_CHANGES
-    )
+    return len(parts) >= _STOCK_WORDS and snapshot.find(Phrase("body", parts[:_RUN_LENGTH])).changes() >= _STOCK_CHANGES
 
 
 def weigh(snapshot: Snapshot, plan: Plan, corrections: Sequence[Word] = (), stock: Collection[str] = ()) -> Weighing:

@@ -13,7 +13,9 @@ def marked(hit, field="snippet"):
 
 
 def test_a_record_has_every_key(story_index):
-    assert {tuple(record) for record in story_index.records()} == {tuple(Record.__annotations__)}
+    assert {tuple(record) for record in story_index.records()} == {
+        tuple(key for key in Record.__annotations__ if key in Record.__required_keys__)
+    }
 
 
 def test_an_empty_query_lists_everything_newest_first(story, story_index):

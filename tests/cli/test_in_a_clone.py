@@ -160,3 +160,8 @@ def test_a_server_follows_the_clone(dex, repo, monkeypatch):
     assert client.get("/api/v1/search?q=ferry").json["total"] == 1
     repo.commit("Moor another ferry")
     assert client.get("/api/v1/search?q=ferry").json["total"] == 2
+
+
+def test_a_range_of_lines_gives_each_change_that_last_touched_one(dex):
+    assert [each["title"] for each in dex.json("show", "dock.py:20-21")] == ["Moor the ferry", "Move the dock"]
+    assert "by 2 commits" in dex("has", "dock.py:20-21", "--in", "main", status=2).stderr

@@ -260,3 +260,13 @@ def test_every_match_has_the_text_that_is_required_of_it():
                     matches += 1
                     assert all(piece in line for piece in pattern.sought.pieces), (expression, line)
     assert matches > 1000
+
+
+def test_a_path_limits_the_lines_and_a_regular_expression_says_when_it_is_text(repo, index):
+    repo.commit("Both", {"src/dock.py": "Retry = 1\n", "docs/dock.md": "Retry twice\n"})
+    repo.commit("Apart", {"src/dock.py": "Retry = 1\nropes = 2\n", "docs/more.md": "Retry often\n"})
+    index.add(repo.path, diffs=True)
+    (hit,) = index.search("added:Retry path:src")["hits"]
+    assert (hit["title"], [line["path"] for line in hit["changed_lines"]]) == ("Both", ["src/dock.py"])
+    assert (titles(index, "added:/^retry =/i"), titles(index, "added:/^retry =/")) == (["Both"], [])
+    assert "was searched as text" in index.search("added:/^Retry")["warnings"][0]

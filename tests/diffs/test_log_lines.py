@@ -30,6 +30,14 @@ PRINTED = {
         'Gate 2 refused the "manifest" of Ada',
     ),
     "fog.js": ("throw new Error(`fog horn ${horn.id} is out of steam`);", "fog horn 12 is out of steam"),
+    "reply.c": ('addReply(c, "-MOORING The ferry is still at sea\\r\\n");', "MOORING The ferry is still at sea"),
+    "Hold.java": ('format("holds %,d crates of % x too many", n, id)', "holds 1,200 crates of 1f too many"),
+    "kernel.c": (
+        'pr_err("lamp failed with %pe on deck %ls today", e, name);',
+        "lamp failed with -EIO on deck aft today",
+    ),
+    "sail.rb": ('raise "the sail #{sail.name} cannot be hoisted"', "the sail jib cannot be hoisted"),
+    "pump.sh": ('echo "the pump $pump has run dry again"', "the pump p4 has run dry again"),
 }
 
 
@@ -71,3 +79,20 @@ def test_a_message_that_quotes_the_line_is_the_better_answer(logged):
 @pytest.mark.parametrize("query", ["frayed beyond repair", "fog horn", "steam of out is horn fog, he said"])
 def test_keywords_and_other_lines_show_no_code(logged, query):
     assert logged.search(query)["code"] == []
+
+
+def test_it_leads_with_the_code_as_the_version_has_it(repo, index):
+    code, line = 'log("could not lower the gangway of %s", ship)\n', "12:00:41 could not lower the gangway of Osprey"
+    repo.commit("Test it", {"tests/test_gangway.py": 'assert log == "could not lower the gangway of Osprey"\n'})
+    repo.commit("Log it", {"old/gangway.py": code})
+    repo.tag("v1.0.0")
+    repo.commit("Move it", {"old/gangway.py": None, "src/deck.py": code})
+    repo.commit("Try without it", {"src/deck.py": ""}, on="topic", parents=[repo.tip()])
+    index.add(repo.path, diffs=True)
+    now, then = index.search(line)["code"][0], index.search(line, version="1.0.0")["code"][0]
+    assert (now["path"], now["present"], then["path"]) == ("src/deck.py", True, "old/gangway.py")
+    assert then["added"]["included"] and [link["title"] for link in now["changed"] if link["removed"]] == []
+    repo.commit("Drop it", {"src/deck.py": ""})
+    index.add(repo.path)
+    gone = index.search(line)["code"][0]
+    assert (gone["present"], gone["changed"][-1]["title"], gone["changed"][-1]["removed"]) == (False, "Drop it", True)

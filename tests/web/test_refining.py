@@ -8,6 +8,8 @@ from indexer import Index, split_query
 from webui.views.histogram import bars
 from webui.views.links import qualifier
 
+from .conftest import Page, visit
+
 PIECES = ["ferry", "tide", "the", "OR", "NOT", "AND", "(", ")", "-(", "title:(", '"', '"a ferry"', "-cache", "is:merge"]
 
 
@@ -36,13 +38,42 @@ def test_clauses(query, expected):
     assert clauses(query) == expected
 
 
-@settings(max_examples=200)
-@given(pieces=st.lists(st.sampled_from(PIECES), max_size=6))
-def test_a_facet_finds_as_many_records_as_it_counts(location, pieces):
+@settings(max_examples=120)
+@given(
+    pieces=st.lists(st.sampled_from(PIECES), max_size=6) | st.sampled_from([["PR #11"], ["#13"], ["said: a NOT b -c"]])
+)
+def test_each_facet_finds_as_many_records_as_it_counts(location, pieces):
     index, query = Index(location), " ".join(pieces)
-    counted = index.search(query, limit=1)["facets"]["author"].get("Zoë Example")
-    refined = " ".join([*clauses(query), qualifier("author", "Zoë Example")])
-    assert counted is None or index.search(refined, limit=1)["total"] == counted
+    facets = index.search(query, limit=1)["facets"]
+    for name in ("sig", "kind", "repo", "release", "author"):
+        for value, counted in facets[name].items():
+            refined = " ".join([*clauses(query), qualifier(name, value)])
+            assert index.search(refined, limit=1, facets=False)["total"] == counted, refined
+
+
+def test_a_rows_release_is_a_filter(client):
+    page = visit(client, visit(client, "/", q="ferry OR lantern").links["v1.0.1"])
+    assert "Stop the ferry from docking twice" in page.text and "Add the lantern API" not in page.text
+
+
+@pytest.mark.parametrize("path", ["/?q=ferry", "/commit/%2311?", "/commit/nothing?", "/?q=after:soon", "/help?"])
+def test_each_link_to_a_page_keeps_the_version(client, path):
+    page = Page(client.get(f"{path}&in=1.0.0").text)
+    own = [link for link in page.links.values() if link.startswith("/") and not link.startswith(("/api", "/feed"))]
+    assert own and [link for link in own if "in=1.0.0" not in link] == []
+    assert ("input", {"type": "hidden", "name": "in", "value": "1.0.0"}) in page.tags
+
+
+@pytest.mark.parametrize("query", ["author:example-dev,", "range:v1.0.0..", "range:v1.0.0..v1.", "sig:apps,"])
+def test_each_completion_is_a_query_that_works(location, query):
+    index = Index(location)
+    totals = [index.search(each["text"])["total"] for each in index.complete(query)]
+    assert totals and any(totals)
+
+
+def test_a_mistyped_query_is_explained_in_plain_words(client):
+    page = visit(client, "/", 400, q="after:soon")
+    assert "Bad request" not in page.text and "`" not in page.text and "after:" in page.text
 
 
 def test_bars_widen_with_the_span_and_keep_their_dates_valid():

@@ -165,9 +165,9 @@ class _Tracer:
         return self._presences.bit(self._ref) if self._ref else 0
 
     def _is_lacking(self, serial: int) -> bool:
-        """And to be had on the main line, or in something that the version led to."""
+        """And to be had on the main line, or on a release line that the version led to."""
         presence, presences = self._presences.of(serial), self._presences
-        onward = presences.main | (presences.at(self._ref).contains if self._ref else 0)
+        onward = presences.main | (presences.at(self._ref).contains & presences.all_lines if self._ref else 0)
         return bool(presence.in_effect & onward) and not (presence.in_effect | presence.contains) & self._bit
 
     def _load(self, serials: Iterable[int], order: str, most: int) -> list[Record]:
