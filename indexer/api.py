@@ -1,7 +1,7 @@
 """The Python API. Results are the plain JSON values that the command line and the HTTP API give."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -16,6 +16,7 @@ from .types import (
     Completion,
     Missing,
     Notes,
+    Picks,
     Rebuilt,
     Record,
     Removed,
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
     from .own_clone import OwnClone
 
 _Result = TypeVar("_Result")
-_Warning = TypeVar("_Warning", Results, Verdict, Audit, Missing, Notes)
+_Warning = TypeVar("_Warning", Results, Verdict, Audit, Missing, Picks, Notes)
 _Progress = Callable[[str, str, int, int | None], None]
 _DEFAULT_FOLDER = "index_data"
 _MOST_TRIES = 5
@@ -170,12 +171,32 @@ class Index:
         ask = audit_folder if _is_folder(version, allowed=folders) else audit
         return self._warned(self._read(lambda snapshot: ask(snapshot, version, source)))
 
-    def missing(self, branch: str, query: str = "", *, limit: int = 0, page: int = 1, fold: bool = True) -> Missing:
+    def missing(
+        self,
+        branch: str,
+        query: str = "",
+        *,
+        limit: int = 0,
+        page: int = 1,
+        fold: bool = True,
+        apply_check: bool = False,
+        progress: _Progress = _silent,
+    ) -> Missing:
+        """With `apply_check`, each listed change says whether it can be cherry-picked onto the branch as it is."""
         from .answers.missing import missing
 
+        checking = progress if apply_check else None
         return self._warned(
-            self._read(lambda snapshot: missing(snapshot, branch, query, limit, page, fold=fold), query)
+            self._read(
+                lambda snapshot: missing(snapshot, branch, query, limit, page, fold=fold, checking=checking), query
+            )
         )
+
+    def picks(self, branch: str, hashes: Sequence[str]) -> Picks:
+        """Orders missing changes into one `git cherry-pick` command, and tries them one on top of the other."""
+        from .answers.picks import picks
+
+        return self._warned(self._read(lambda snapshot: picks(snapshot, branch, hashes)))
 
     def activity(self, query: str = "", *, limit: int = 50) -> list[Activity]:
         """The newest matching changes, backports of them and releases of them: up to `limit` of each, newest first."""

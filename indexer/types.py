@@ -255,7 +255,26 @@ class Audit(TypedDict):
     warnings: list[str]
 
 
-class MissingChange(Record):
+class Trial(TypedDict, total=False):
+    applies: Annotated[bool | None, "Whether it was cherry-picked without a conflict. Null if it could not be tried."]
+    changes_nothing: Annotated[bool, "Whether it applies, but the branch has that code already."]
+    conflicts: Annotated[list[str], "The paths."]
+    needs: Annotated[list[Link], "The missing commits after which it does apply, in order. Empty if none were found."]
+
+
+class PickedChange(Link, Trial):
+    pass
+
+
+class Picks(TypedDict):
+    branch: str
+    source: str
+    changes: Annotated[list[PickedChange], "In the order to pick them. Each was tried on top of those that applied."]
+    command: Annotated[str | None, "It picks all that change something."]
+    warnings: list[str]
+
+
+class MissingChange(Record, Trial):
     follows: Annotated[list[Link], "The changes that it mends."]
     mends_the_branch: Annotated[bool, "Whether the branch has one of those."]
 
@@ -265,6 +284,8 @@ class Missing(TypedDict):
     source: str
     main: Annotated[str, "The main line's branch."]
     query: str
+    query_finds_nothing: Annotated[bool, "In the whole source. An empty list then says nothing of the branch."]
+    suggestion: Annotated[str | None, "Such a query with its spelling corrected."]
     total: Annotated[int, "The missing changes, on all pages."]
     follow_ups: Annotated[int, "How many of those mend a change that the branch has. They come first."]
     page: int
@@ -358,6 +379,7 @@ class Source(TypedDict):
     newest_tag: str | None
     releases: Annotated[list[str], "Patterns of the tags that count as releases."]
     main_branch: str | None
+    release_branches: Annotated[list[str], "The newest first."]
     overridden: Annotated[list[str], "Which of releases, main_branch and changelogs the user chose."]
     changelogs: Annotated[list[Changelog], "Those that were read."]
     diffs: Annotated[Diffs | None, "Null where changed lines are not indexed."]

@@ -2,7 +2,20 @@
 
 from collections.abc import Iterable
 
-from .types import Audit, AuditedAdvisory, ComparedFile, CopyLink, FunctionChange, Line, Link, Results, Story, Verdict
+from .types import (
+    Audit,
+    AuditedAdvisory,
+    ComparedFile,
+    CopyLink,
+    FunctionChange,
+    Line,
+    Link,
+    Missing,
+    Results,
+    Story,
+    Trial,
+    Verdict,
+)
 
 DEEPEN = "Deepen it with `git fetch --unshallow --tags`, or in CI set `fetch-depth: 0` or `GIT_DEPTH: 0`."
 
@@ -42,6 +55,34 @@ def excluded(words: list[str]) -> str:
 
 def why_likely(change: FunctionChange) -> str:
     return "changes this line" if change["touches_line"] else "a fix in this function" * change["is_fix"]
+
+
+def missing_count(result: Missing, *, fold: bool) -> str:
+    if result["query_finds_nothing"]:
+        return f"Nothing in {result['source']} matches this query, on any branch"
+    total = counted(result["total"], "change" if fold else "commit")
+    return f"{total} of {result['main']} not found in {result['branch']}"
+
+
+def trial(tried: Trial) -> str:
+    """What became of a cherry-pick. It is empty where none was asked for."""
+    if "applies" not in tried:
+        return ""
+    if tried["applies"] is None:
+        return "could not be tried"
+    if tried["applies"]:
+        return "changes nothing: the branch has this code" if tried["changes_nothing"] else "applies"
+    names = [path.rpartition("/")[2] for path in tried["conflicts"]]
+    where = f" in {' and '.join(names) if len(names) <= 2 else counted(len(names), 'file')}" * bool(names)
+    needs = ", ".join(short_name(need) + f" ({pull(need)})" * bool(need["pr"]) for need in tried["needs"])
+    return f"conflicts{where}" + f"; applies after {needs}" * bool(needs)
+
+
+def trial_tone(tried: Trial) -> str:
+    """As `verdict_tone`."""
+    if tried["applies"] is None or tried["needs"] or tried["changes_nothing"]:
+        return "unsure"
+    return "yes" if tried["applies"] else "no"
 
 
 def pull(link: Link) -> str:

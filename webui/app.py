@@ -34,6 +34,7 @@ def create_app(
         running_version=links.running_version,
         record_url=links.record_url,
         filter_url=links.filter_url,
+        qualifier=links.qualifier,
         wording=wording,
     )
     app.jinja_env.filters.update(

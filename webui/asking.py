@@ -28,9 +28,7 @@ class Search(NamedTuple):
         arguments = request.args
         limit = _number("limit", arguments.get("limit"), default_limit, 0, indexer.limits.PAGE_SIZE)
         page = _number("page", arguments.get("page"), 1, 1, indexer.limits.PAGE_DEPTH)
-        fold = SWITCHES.get(arguments.get("fold", "true").lower())
-        if fold is None:
-            raise QueryError("fold is true or false.")
+        fold = switch("fold", default=True)
         return cls(
             arguments.get("q", ""), limit, page, arguments.get("sort", SORTS[0]), fold, arguments.get("in", "").strip()
         )
@@ -49,14 +47,22 @@ class Search(NamedTuple):
             version=self.version,
         )
 
-    def missing_from(self, branch: str) -> Missing:
+    def missing_from(self, branch: str, *, apply_check: bool = False) -> Missing:
         most = indexer.limits.PAGE_SIZE
         if not self.limit and self.page > 1:
             raise QueryError("With limit=0 there is only one page.")
-        result = current_index().missing(branch, self.q, limit=self.limit or most, page=self.page, fold=self.fold)
+        result = current_index().missing(
+            branch, self.q, limit=self.limit or most, page=self.page, fold=self.fold, apply_check=apply_check
+        )
         if not self.limit and result["more"]:
             raise _too_many(result["total"])
         return result
+
+
+def switch(name: str, *, default: bool) -> bool:
+    if (value := SWITCHES.get(request.args.get(name, str(default)).lower())) is None:
+        raise QueryError(f"{name} is true or false.")
+    return value
 
 
 def current_index() -> Index:

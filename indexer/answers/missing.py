@@ -1,6 +1,6 @@
 """Lists the main line's changes that a branch lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ..engines.protocol import Row, Snapshot
 from ..errors import QueryError
@@ -9,20 +9,58 @@ from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, term
 from ..query.filters import Filters
 from ..query.parser import readable
-from ..query.plan import make_plan
+from ..query.plan import Plan, make_plan
 from ..query.refs import names_of, presences_of
-from ..types import Missing, MissingChange
+from ..query.spelling import correct, correct_label
+from ..types import Missing, MissingChange, Trial
 from .certainty import history_warnings
 from .hits import load_all
 from .lookup import cleaned
 from .relatives import by_keys
 from .search import check_paging
+from .trials import Branch, try_picks
+
+Progress = Callable[[str, str, int, int | None], None]
 
 
-def missing(snapshot: Snapshot, branch: str, query: str, limit: int, page: int, *, fold: bool) -> Missing:
+def missing(
+    snapshot: Snapshot, name: str, query: str, limit: int, page: int, *, fold: bool, checking: Progress | None
+) -> Missing:
+    """With `checking`, each change is also tried on the branch."""
     check_paging(limit, page)
     match = (plan := make_plan(snapshot, query)).match
-    source, ref = _one_source(snapshot, cleaned(branch), match)
+    source, ref, lacks = branch = branch_of(snapshot, name, match)
+    presences = presences_of(snapshot, source)
+    mending = set(presences.serials(lambda presence: presence.mends & presences.bit(ref)))
+    rows = (_changes if fold else _commits)(snapshot, Serials(lacks), match)
+    rows.sort(key=lambda row: (row.serial not in mending, row.oldest, row.serial))
+    records = list(load_all(snapshot, rows[limit * (page - 1) : limit * page or None]))
+    trials: list[Trial] = [{} for _ in records]
+    problems: list[str] = []
+    if checking and records:
+        trials, problems = try_picks(
+            snapshot, branch, records, in_turn=False, progress=lambda done: checking(ref, "picking", done, len(records))
+        )
+    finds_nothing = not rows and not snapshot.find(all_of(term("repo", source), match)).total
+    return {
+        "branch": ref,
+        "source": source,
+        "main": names_of(snapshot, source).main or "",
+        "query": readable(query),
+        "query_finds_nothing": finds_nothing,
+        "suggestion": _corrected(snapshot, readable(query), plan) if finds_nothing else None,
+        "total": len(rows),
+        "follow_ups": sum(row.serial in mending for row in rows),
+        "page": page,
+        "more": 0 < limit * page < len(rows),
+        "changes": list(_described(snapshot, source, records, trials, mending)),
+        "warnings": [*plan.warnings, *problems, *history_warnings(snapshot, source, needs_main=True)],
+    }
+
+
+def branch_of(snapshot: Snapshot, name: str, match: Node) -> Branch:
+    """Where several sources have the name, `match` tells which is meant."""
+    source, ref = _one_source(snapshot, cleaned(name), match)
     presences = presences_of(snapshot, source)
     if not presences.main:
         raise QueryError(f"The branches of {source} are not known yet. Run `commitdex index`.")
@@ -33,23 +71,12 @@ def missing(snapshot: Snapshot, branch: str, query: str, limit: int, page: int, 
             presence.contains & presence.in_effect & main and not (presence.in_effect | presence.of_no_use) & bit
         )
 
-    lacking = Serials(frozenset(presences.serials(is_missing)))
-    mending = set(presences.serials(lambda presence: presence.mends & bit))
-    rows = _changes(snapshot, lacking, match) if fold else _commits(snapshot, lacking, match)
-    rows.sort(key=lambda row: (row.serial not in mending, row.oldest, row.serial))
-    records = list(load_all(snapshot, rows[limit * (page - 1) : limit * page or None]))
-    return {
-        "branch": ref,
-        "source": source,
-        "main": names_of(snapshot, source).main or "",
-        "query": readable(query),
-        "total": len(rows),
-        "follow_ups": sum(row.serial in mending for row in rows),
-        "page": page,
-        "more": 0 < limit * page < len(rows),
-        "changes": list(_with_follows(snapshot, source, records, mending)),
-        "warnings": [*plan.warnings, *history_warnings(snapshot, source, needs_main=True)],
-    }
+    return Branch(source, ref, frozenset(presences.serials(is_missing)))
+
+
+def _corrected(snapshot: Snapshot, query: str, plan: Plan) -> str | None:
+    correction = correct(snapshot, query, plan)
+    return correct_label(snapshot, query, plan) or (correction.query if correction else None)
 
 
 def _one_source(snapshot: Snapshot, branch: str, match: Node) -> tuple[str, str]:
@@ -80,11 +107,11 @@ def _commits(snapshot: Snapshot, lacking: Node, match: Node) -> list[Row]:
     return snapshot.find(all_of(lacking, Not(term("is", "merge")))).within(changes) if changes else []
 
 
-def _with_follows(
-    snapshot: Snapshot, source: str, records: Sequence[Record], mending: set[int]
+def _described(
+    snapshot: Snapshot, source: str, records: Sequence[Record], trials: Sequence[Trial], mending: set[int]
 ) -> Iterator[MissingChange]:
     mended = {each.id: each for each in by_keys(snapshot, source, {key for each in records for key in each.follows})}
-    for record in records:
+    for record, trial in zip(records, trials, strict=True):
         found = (mended.get(record_id(source, key)) for key in record.follows)
         follows = [each.to_link() for each in found if each]
-        yield {**record.to_json(), "follows": follows, "mends_the_branch": record.serial in mending}
+        yield {**record.to_json(), "follows": follows, "mends_the_branch": record.serial in mending, **trial}

@@ -3,7 +3,7 @@
 from ..diffs.packs import DiffState
 from ..engines.protocol import Snapshot, SourceInfo
 from ..model.tree import term
-from ..query.refs import names_of
+from ..query.refs import names_of, presences_of
 from ..types import Diffs, Source, Status
 
 
@@ -23,6 +23,7 @@ def status(snapshot: Snapshot) -> Status:
             "newest_tag": info.newest_tag,
             "releases": list(names[name].scheme),
             "main_branch": names[name].main,
+            "release_branches": list(presences_of(snapshot, name).lines)[1:] if info.is_repository else [],
             "overridden": list(names[name].chosen),
             "changelogs": [
                 {"path": path, "entries": entries, "placed": placed, "generated": bool(generated)}

@@ -26,6 +26,7 @@ COMMANDS = {
     "missing": "search",
     "notes": "show",
     "serve": "serve",
+    "mcp": "mcp",
     "status": "maintain",
     "remove": "maintain",
     "rebuild": "maintain",

@@ -37,4 +37,4 @@ def _settled(query: str, spanned: Spanned) -> str:
         return text.lower()
     # A quote that is never closed would pair up with one that is added later.
     at = token.start - spanned.start
-    return f"{text[:at]}'{text[at + 1 :]}" if text[at] in QUOTES else text
+    return f"{text[:at]}`{text[at + 1 :]}" if text[at] in QUOTES else text

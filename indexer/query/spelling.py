@@ -8,7 +8,7 @@ from ..engines.protocol import Snapshot
 from ..text.tokens import Word, words
 from .plan import Plan
 
-_SHORTEST = 4
+_SHORTEST, _LONGEST_LABEL = 4, 40
 _MOST_CORRECTIONS = 4
 # Histories hold typos too, so a word that is this rare may still be one, if a neighbour is this much commoner.
 _RARE, _COMMONER = 3, 25
@@ -45,7 +45,8 @@ def correct(snapshot: Snapshot, query: str, plan: Plan) -> Correction | None:
 def correct_label(snapshot: Snapshot, query: str, plan: Plan) -> str | None:
     for text in plan.labels:
         known, typed = snapshot.vocabulary(text.qualifier or "", "", _MOST_COMPARED), text.value.lower()
-        if typed not in known and (close := difflib.get_close_matches(typed, known, 1, 0.75)):
+        slips = _one_edit_away(typed[:_LONGEST_LABEL]).intersection(known)
+        if typed not in known and (close := difflib.get_close_matches(typed, known, 1, 0.75) or sorted(slips)):
             return query[: text.start] + close[0] + query[text.start + len(text.value) :]
     return None
 

@@ -107,7 +107,9 @@ def _own_environment() -> dict[str, str]:
 def _environment(folder: Path, command: str, extra: Mapping[str, str]) -> dict[str, str]:
     environment = _own_environment() | _ALWAYS | {"GIT_CEILING_DIRECTORIES": str(folder.parent), **extra}
     names = () if command in _REF_COMMANDS else _program_settings(folder, int(time.monotonic()))
-    return environment | configured(*_SETTINGS, *((name, "") for name in names), within=environment)
+    # An empty merge driver would pass for one that has merged.
+    emptied = ((name, "false" if name.endswith(".driver") else "") for name in names)
+    return environment | configured(*_SETTINGS, *emptied, within=environment)
 
 
 @lru_cache(maxsize=8)

@@ -116,3 +116,10 @@ def open_tab(browser, site):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture(params=[1280, 360], ids=["desktop", "phone"])
+def tab(request, open_tab, site):
+    opened = open_tab(viewport={"width": request.param, "height": 700})
+    opened.goto(site)
+    return opened

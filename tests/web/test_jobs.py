@@ -1,4 +1,4 @@
-"""The four jobs in a real Chromium: at desktop and phone width, on each engine."""
+"""The users' jobs in a real Chromium: at desktop and phone width, on each engine."""
 
 import pytest
 from playwright.sync_api import expect
@@ -17,16 +17,12 @@ def site(new_location, tmp_path_factory):
     repo.commit(
         "Sound the horn (CVE-2031-12345)", {"horn.c": 'warn("The fog horn %s is <b>out</b> of steam", name);\n'}
     )
+    repo.commit("Moor", {"dock.py": "def moor(berth):\n    berth.take()\n"})
+    repo.git("branch", "deployed")
+    repo.commit("Fix a crash with no berth", {"dock.py": "def moor(berth):\n    berth and berth.take()\n"})
     index.add(repo.path, diffs=True)
     with serving(create_app(index.location)) as origin:
         yield origin
-
-
-@pytest.fixture(params=[1280, 360], ids=["desktop", "phone"])
-def tab(request, open_tab, site):
-    opened = open_tab(viewport={"width": request.param, "height": 700})
-    opened.goto(site)
-    return opened
 
 
 def search(tab, query):
@@ -57,11 +53,27 @@ def test_from_a_log_line_to_the_code_and_its_changed_lines(tab):
     shows(tab, "horn.c")
 
 
+def test_from_a_stack_trace_to_its_fix(tab):
+    search(tab, 'Traceback (most recent call last):\n  File "/srv/dock.py", line 2, in moor\n    berth.take()')
+    tab.get_by_label("I run version").fill("deployed")
+    tab.get_by_role("button", name="Mark results").click()
+    shows(tab, "changes this line")
+    tab.get_by_role("link", name="Fix a crash with no berth").click()
+    expect(tab.get_by_label("I run version")).to_have_value("deployed")
+
+
+def test_an_audit_from_the_home_page(tab):
+    tab.get_by_role("link", name="Audit it").click()
+    tab.get_by_label("I run version").fill("1.1.0")
+    tab.get_by_role("button", name="Audit").click()
+    shows(tab, "CVE-2031-12345")
+
+
 def test_a_backporters_list_and_an_advisory(tab):
     tab.get_by_role("link", name="Missing").click()
-    tab.get_by_label("Branch").fill("release-1.0")
+    tab.get_by_label("Branch", exact=True).fill("release-1.0")
     tab.get_by_label("Only changes that match").fill("is:security")
-    tab.get_by_role("button", name="List").click()
+    tab.get_by_role("button", name="List", exact=True).click()
     shows(tab, "1 change of main not found in release-1.0")
     tab.get_by_role("link", name="Do I have it?").click()
     tab.get_by_label("Change", exact=True).fill("CVE-2031-12345")

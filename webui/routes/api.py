@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, jsonify, request
 
-from ..asking import MISSING_PAGE, Search, current_index, look_up, public_status
+from ..asking import MISSING_PAGE, Search, current_index, look_up, public_status, switch
 from ..views.links import url
 from . import openapi
 
@@ -32,7 +32,8 @@ def audit() -> Response:
 
 @blueprint.get("/api/v1/missing")
 def missing() -> Response:
-    return jsonify(Search.from_request(MISSING_PAGE).missing_from(request.args.get("branch", "")))
+    branch, apply_check = request.args.get("branch", ""), switch("apply_check", default=False)
+    return jsonify(Search.from_request(MISSING_PAGE).missing_from(branch, apply_check=apply_check))
 
 
 @blueprint.get("/api/v1/notes")

@@ -110,6 +110,7 @@ _PATHS = {
         _QUERY,
         *_paging(MISSING_PAGE),
         _parameter("fold", "If false, lists a pull request's commits, not its merge.", _BOOLEAN | {"default": True}),
+        _parameter("apply_check", "Whether to try to cherry-pick each listed change.", _BOOLEAN | {"default": False}),
     ),
     "/api/v1/notes": _route(
         "notes",

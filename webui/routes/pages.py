@@ -77,9 +77,25 @@ def audit() -> ResponseReturnValue:
 
 @blueprint.get("/missing")
 def missing() -> ResponseReturnValue:
-    branch, asked = request.args.get("branch", "").strip(), Search.from_request(MISSING_PAGE)
+    arguments, branch, asked = request.args, request.args.get("branch", "").strip(), Search.from_request(MISSING_PAGE)
+    ticked = list(dict.fromkeys([*arguments.getlist("pick"), *arguments.get("also", "").split()]))
+    if "page" not in arguments:  # only the buttons that turn the page send one
+        asked = asked._replace(page=max(arguments.get("stay", 1, type=int), 1))
     result, problem = _or_problem(lambda: asked.missing_from(branch) if branch else None)
-    page = render_template("missing.html", branch=branch, asked=asked, result=result, problem=problem)
+    plan = None
+    if result and ("check" in arguments or "also" in arguments):
+        plan, problem = _or_problem(lambda: current_index().picks(result["branch"], ticked))
+    sources = [] if result else [each for each in public_status()["sources"] if each["name"] in repositories()]
+    page = render_template(
+        "missing.html",
+        branch=branch,
+        asked=asked,
+        result=result,
+        ticked=ticked,
+        plan=plan,
+        sources=sources,
+        problem=problem,
+    )
     return page, 400 if problem else 200
 
 

@@ -7,7 +7,7 @@ import click
 
 from indexer import QUALIFIERS, SORTS, QueryError, limits
 from indexer.types import Hit, MissingChange, Results
-from indexer.wording import counted, excluded, found_count
+from indexer.wording import excluded, found_count, missing_count
 
 from ..exporting import exporter, output_options, print_json
 from ..options import (
@@ -19,7 +19,7 @@ from ..options import (
     index_option,
     warn,
 )
-from ..output.terminal import Screen, one_line, say
+from ..output.terminal import ProgressLine, Screen, one_line, say
 
 _MISSING_PAGE = 100
 
@@ -93,6 +93,7 @@ def search(
 )
 @click.option("--page", type=click.IntRange(min=1), default=1, help="Which page.")
 @click.option("--no-fold", is_flag=True, help="List the commits of a pull request, not its merge.")
+@click.option("--apply-check", is_flag=True, help="Try to cherry-pick each, and say what a conflict needs.")
 @output_options
 @index_option
 @click.pass_context
@@ -103,6 +104,7 @@ def missing(
     limit: int | None,
     page: int,
     no_fold: bool,
+    apply_check: bool,
     as_json: bool,
     jsonl: bool,
     as_csv: bool,
@@ -116,22 +118,32 @@ def missing(
     \b
     Examples:
       commitdex missing release-1.6 is:security
+      commitdex missing release-4.0 kind:fix --apply-check
       commitdex missing release/1.0 title:fix --no-fold --format '{hash}' | xargs git cherry-pick -x
     """
+    from ..output.exports import CSV_COLUMNS
     from ..output.listing import missing_lines
 
-    export = exporter(as_json, jsonl, as_csv, template, fields)
+    columns = (*CSV_COLUMNS, "applies", "conflicts", "needs") if apply_check else ()
+    export = exporter(as_json, jsonl, as_csv, template, fields, MissingChange, columns)
     limit = (0 if export and page == 1 else _MISSING_PAGE) if limit is None else limit
-    result = chosen_index().missing(branch, " ".join(query), limit=limit, page=page, fold=not no_fold)
+    index, text = chosen_index(), " ".join(query)
+    with ProgressLine() as progress:
+        result = index.missing(
+            branch, text, limit=limit, page=page, fold=not no_fold, apply_check=apply_check, progress=progress
+        )
+    count = missing_count(result, fold=not no_fold)
     if export:
         export(result["changes"])
     elif as_json:
         print_json(result, fields, MissingChange, "changes")
     else:
-        screen, total = Screen(), counted(result["total"], "commit" if no_fold else "change")
+        screen = Screen()
         screen.show(list(missing_lines(screen, result)))
-        more = f" For more: --page {page + 1}" * result["more"]
-        say(one_line(f"{total} of {result['main']} not found in {result['branch']}.{more}"))
+    if result["query_finds_nothing"] or not (export or as_json):
+        say(one_line(f"{count}." + f" For more: --page {page + 1}" * result["more"]))
+    if result["suggestion"]:
+        say(f"Did you mean: {one_line(result['suggestion'])}")
     for warning in result["warnings"]:
         warn(warning)
     if not result["changes"]:

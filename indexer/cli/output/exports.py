@@ -66,6 +66,8 @@ def formatter(template: str, shape: type) -> Printer:
 def _text(value: object) -> str:
     if isinstance(value, list):
         return ",".join(map(_text, value))
+    if isinstance(value, dict) and "hash" in value:  # a link to another record
+        return _text(value["hash"] or value["id"])
     if isinstance(value, bool | dict):
         return to_json(value)
     return "" if value is None else plain(str(value))

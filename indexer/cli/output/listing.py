@@ -7,7 +7,7 @@ from indexer import wording
 from indexer.types import ChangedLine, Frame, Hit, Link, Missing, Printed, Results
 from indexer.wording import short_name
 
-from .terminal import Screen, cells, fitted, one_line
+from .terminal import TONES, Screen, cells, fitted, one_line
 
 _MOST_CODE, _MOST_LINES, _MOST_LATER = 3, 6, 3
 _BADGES = {
@@ -177,3 +177,5 @@ def missing_lines(screen: Screen, result: Missing) -> Iterator[str]:
             tail = one_line(f"mends {mended}") if mended else ""
             line = link_line(screen, change, wording.title(change), 4 + len(tail))
             yield f"  {line}  {screen.paint(tail, 'dim')}".rstrip()
+            if outcome := wording.trial(change):
+                yield f"      {screen.paint(one_line(outcome), TONES[wording.trial_tone(change)])}"

@@ -1,0 +1,28 @@
+"""The mcp command."""
+
+from importlib.util import find_spec
+
+import click
+
+from indexer import CommitdexError
+
+from ..options import index_option, named_index
+
+
+@click.command()
+@index_option
+def mcp() -> None:
+    """Answer assistants and editors over the Model Context Protocol.
+
+    The client starts this command, and speaks to it on standard input and output. It needs the extra commitdex[mcp].
+
+    \b
+    Examples:
+      commitdex mcp
+      commitdex mcp --index /srv/commitdex
+    """
+    if not find_spec("mcp"):
+        raise CommitdexError("This needs the MCP SDK. Run: pip install 'commitdex[mcp]'")
+    from ..tools.server import make_server
+
+    make_server(named_index()).run()

@@ -1,0 +1,1 @@
+"""The questions as read-only tools of the Model Context Protocol."""

@@ -1,0 +1,43 @@
+"""Cuts an answer down to what an assistant needs, since it pays for each character."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ..output.terminal import to_json
+
+LONGEST_ANSWER = 20_000
+# They repeat other keys, or serve only to draw a page.
+_NEEDLESS = frozenset(
+    ("also", "also_named", "author", "compared", "email", "facets", "first_stable", "handle", "highlights", "message")
+) | frozenset(("parents", "pr_sign", "published_sigs", "query", "score", "snippet_field", "snippet_from", "urls"))
+_OF_A_LINK = frozenset(("first_release", "flags", "id", "date"))  # needless as well, in a record within a record
+_NEVER_CUT = ("answer", "warnings")
+_TELLING_IF_FALSE = frozenset(("has", "included", "applies", "present", "added"))
+_ENOUGH_ITEMS, _ENOUGH_CHARACTERS, _FEWEST_CHARACTERS = 200, 16_000, 120
+
+
+def brief(answer: Mapping[str, Any], *, without: tuple[str, ...] = ()) -> str:
+    """As JSON. Texts and then lists are halved until it fits, and each cut says what it has left out."""
+    items, characters = _ENOUGH_ITEMS, _ENOUGH_CHARACTERS
+    while len(text := to_json(_cut(answer, _NEEDLESS.union(without), items, characters))) >= LONGEST_ANSWER and items:
+        if characters > _FEWEST_CHARACTERS:
+            characters //= 2
+        else:
+            items //= 2
+    return text
+
+
+def _cut(value: Any, needless: frozenset[str], items: int, characters: int) -> Any:
+    if isinstance(value, str) and len(value) > characters:
+        return f"{value[:characters]}… ({len(value) - characters} more characters)"
+    if isinstance(value, list):
+        kept = [_cut(each, needless, items, characters) for each in value[:items]]
+        return kept + [f"… ({len(value) - items} more)"] * (len(value) > items)
+    if isinstance(value, dict):
+        within = needless | _OF_A_LINK if "title" in value else needless
+        return {
+            key: each if key in _NEVER_CUT else _cut(each, within, items, characters)
+            for key, each in value.items()
+            if key not in needless and (each or (each is False and key in _TELLING_IF_FALSE) or key == "total")
+        }
+    return value
