@@ -29,6 +29,8 @@ backport() {
     git switch --quiet main
 }
 
+printf 'def sound(ship):\n    ship.horn.blow()\n' >horn.py
+git add horn.py
 change berth.py 'log.error("could not reserve berth %s: it is still taken by %s", berth, ship)' 'feat: reserve berths (#1)'
 git tag v1.0.0
 git branch release-1.0
@@ -52,6 +54,9 @@ BREAKING CHANGE: Export your anchors before you upgrade.'
 next_day
 git revert --no-edit ':/cache the tide tables' >/dev/null
 change lanterns.py 'def list_lanterns(): ...' 'feat: list the lanterns (#16)'
+printf 'def sound(ship):\n    ship.horn and ship.horn.blow()\n' >horn.py
+change horn.py '' 'Let a ship have no horn (#17)'
+change lanterns.py 'UNLIT = True' 'fix: count unlit lanterns too (#18)'
 git tag v1.1.0
 
 # advisory ID ALIASES SUMMARY FIX FIXED_IN: writes one in the format of OSV, into a folder beside the repository.

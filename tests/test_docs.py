@@ -9,8 +9,9 @@ import pytest
 
 import indexer
 from indexer.cli import COMMANDS, commitdex
-from indexer.types import Record
+from indexer.types import Frame, FunctionChange, MissingChange, Picks, Printed, Record
 
+from .picks.conftest import needs_merge_tree
 from .support import BIN, ROOT
 
 
@@ -47,8 +48,11 @@ def test_the_python_api_and_the_json_keys_are_documented(story_index):
         status["sources"][0],
         story_index.has("#11", "v1.0.0"),
         story_index.missing("release-1.0"),
+        story_index.audit("v1.0.0"),
     )
-    names = [*indexer.__all__, *methods, *Record.__annotations__, *(key for answer in answers for key in answer)]
+    shapes = (Record, Frame, FunctionChange, Printed, MissingChange, Picks)
+    keys = (key for each in (*answers, *(shape.__annotations__ for shape in shapes)) for key in each)
+    names = [*indexer.__all__, *methods, *keys]
     assert [name for name in names if not re.search(rf"`{name}[`(]", page("api.md"))] == []
 
 
@@ -60,6 +64,7 @@ def test_the_readme_lists_each_page_and_no_link_is_broken():
             assert (path.parent / target).exists(), (path.name, target)
 
 
+@needs_merge_tree
 def test_the_guides_examples_print_what_it_shows(tmp_path):
     subprocess.run([ROOT / "examples" / "make-demo.sh", tmp_path / "demo"], check=True)
     committer = {"GIT_COMMITTER_NAME": "Demo", "GIT_COMMITTER_EMAIL": "demo@example.org"}
