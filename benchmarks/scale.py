@@ -65,6 +65,7 @@ def copies(repository: Path, count: int) -> Iterator[bytes]:
 
 
 class Built(NamedTuple):
+    repository: Path
     index: Path
     queries: tuple[str, str]
     figures: list[float]
@@ -83,7 +84,7 @@ def build(repository: Path, count: int, scratch: Path) -> Built:
     took, memory = seconds_and_mebibytes(index, "index", generated)
     queries = (_RARE_WORD, git(generated, "rev-parse", "main~20").decode()[:10])
     commits = int(git(generated, "rev-list", "--all", "--count"))
-    return Built(index, queries, [commits, took, memory, folder_mebibytes(index)])
+    return Built(generated, index, queries, [commits, took, memory, folder_mebibytes(index)])
 
 
 def time_in_turns(pair: list[Built], searches: list[Callable[[str], object]]) -> None:
@@ -95,6 +96,16 @@ def time_in_turns(pair: list[Built], searches: list[Callable[[str], object]]) ->
         ]
         for built, times in zip(pair, zip(*turns, strict=True), strict=True):
             built.figures.append(1000 * statistics.median(times))
+
+
+def time_one_commit(pair: list[Built]) -> None:
+    turns = []
+    for turn in range(9):
+        for built in pair:
+            add_commits(built.repository, [b"Feed marmoset %d\n" % turn])
+        turns.append([seconds(commitdex, built.index, "index") for built in pair])
+    for built, times in zip(pair, zip(*turns, strict=True), strict=True):
+        built.figures.append(1000 * statistics.median(times))
 
 
 def forks(count: int, scratch: Path) -> list[float]:
@@ -119,9 +130,11 @@ def main() -> None:
         with serving(pair[0].index) as search_small, serving(pair[1].index) as search_large:
             assert all(search_large(query)["total"] == 1 for query in pair[1].queries)
             time_in_turns(pair, [search_small, search_large])
+        time_one_commit(pair)
         few, many = (forks(count, Path(scratch)) for count in (_FORKS, 10 * _FORKS))
     names = ["commits", "build (s)", "memory of the build, all processes (MiB)", "size (MiB)"]
     names += [f"{what}, {how} (ms)" for how in ("command", "served") for what in ("a rare word", "a hash")]
+    names += ["a refresh after one commit (ms)"]
     print_growth(names, *(built.figures for built in pair))
     print_growth(["forks", "build (s)", "refresh with one new commit in each (s)", "rebuild (s)"], few, many)
 

@@ -15,7 +15,6 @@ from ..errors import IndexUnavailableError
 from ..history.releases import main_branch
 from ..model.record import number_for, record_id
 from ..sources import folder_of
-from ..sources.diffs import DiffReader
 from .source_update import Progress, stored_table
 
 Pack = tuple[str, int]
@@ -121,6 +120,8 @@ def _names(info: SourceInfo) -> object:
 
 
 def _read(snapshot: Snapshot, info: SourceInfo, state: DiffState, store: _Store, progress: Progress) -> DiffState:
+    from ..sources.diffs import DiffReader  # slow to load, and most refreshes never come here
+
     name, refs, table = info.name, snapshot.refs(info.name), stored_table(snapshot, info.name)
     live, known = serials_of(name, table.keys), set[int]()
     for pack in state.packs:

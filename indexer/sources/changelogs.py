@@ -17,8 +17,8 @@ from ..changelogs.releases import Part, announces_a_release, parts_of
 from ..conventions.versions import version
 from ..model.written import Changelogs, Written
 from . import git
-from .diffs import PATCH_MARK, PATCHES, path_of
 from .objects import Fetch, changed_files, files_in, obtained, read_files
+from .patches import PATCH_MARK, PATCHES, path_of
 from .protocol import Warn
 
 _HUNK = re.compile(r"^@@.*\n", re.MULTILINE)

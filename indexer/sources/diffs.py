@@ -1,12 +1,13 @@
 """Reads the lines that commits added and removed."""
 
-import codecs
-import os
+import pickle
 import tempfile
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import IO
 
 from .. import limits
 from ..conventions.functions import LANGUAGES
@@ -15,18 +16,11 @@ from ..diffs.functions import function_lines
 from ..diffs.packs import DiffState, FileDiff
 from ..errors import SourceError
 from . import git
+from .patches import PATCH_MARK, PATCHES, path_of
 
-# No changed line can start so, since each has a + or a - in front. A commit's own header has its hash behind it.
-PATCH_MARK = b"\ndiff --git "
-PATCHES = (
-    *("-c", "core.quotePath=false", "-c", f"core.bigFileThreshold={4 * limits.DIFF_FILE_BYTES}"),
-    # Or git would map every pack whole, and its memory would grow with the repository.
-    *("-c", "core.packedGitLimit=256m", "-c", "core.packedGitWindowSize=32m", "diff-tree", "--stdin"),
-    *("--always", "--root", "-r", "--patch", "--unified=0", "--find-renames", "--diff-algorithm=myers", "--no-color"),
-    *("--no-ext-diff", "--no-textconv", "--ignore-submodules", f"-O{os.devnull}", "--format=%ndiff --git %H"),
-)
 _BATCH_BYTES = 8 * limits.MIB
 _MOST_FAILURES = 10
+_READERS, _COMMITS_AT_ONCE = 2, 2500
 
 
 class DiffReader:
@@ -42,12 +36,30 @@ class DiffReader:
         with tempfile.TemporaryDirectory() as scratch:
             attributes = self._attributes_index(Path(scratch, "index"))
             batch, size = list[tuple[str, bytes]](), 0
-            for commit, patch in self._patches(list(commits), _naming_functions(Path(scratch, "drivers"))):
+            for commit, patch in self._read_ahead(list(commits), _naming_functions(Path(scratch, "drivers"))):
                 batch.append((commit, patch))
                 if (size := size + len(patch) + 1000) > _BATCH_BYTES:
                     yield from self._diffs(batch, attributes)
                     batch, size = [], 0
             yield from self._diffs(batch, attributes)
+
+    def _read_ahead(self, commits: list[str], options: list[str]) -> Iterator[tuple[str, bytes]]:
+        """Git takes twice as long as all the rest, so two run at once. What they give waits on disk for its turn."""
+
+        def spool(some: list[str]) -> IO[bytes]:
+            file = tempfile.TemporaryFile()  # noqa: SIM115
+            for patch in self._patches(some, options):
+                pickle.dump(patch, file)
+            return file
+
+        with ThreadPoolExecutor(_READERS) as readers:
+            started: deque[Future[IO[bytes]]] = deque()
+            for start in range(0, len(commits), _COMMITS_AT_ONCE):
+                started.append(readers.submit(spool, commits[start : start + _COMMITS_AT_ONCE]))
+                if len(started) > _READERS:
+                    yield from _unspooled(started.popleft().result())
+            for reading in started:
+                yield from _unspooled(reading.result())
 
     def _patches(self, commits: list[str], options: list[str]) -> Iterator[tuple[str, bytes]]:
         while commits and self.failed < _MOST_FAILURES:
@@ -120,38 +132,20 @@ class DiffReader:
         return index
 
 
+def _unspooled(file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+    with file:
+        end = file.tell()
+        file.seek(0)
+        while file.tell() < end:
+            yield pickle.load(file)
+
+
 def _naming_functions(attributes: Path) -> list[str]:
     """Options with which git puts the name of the function around each hunk into its heading."""
     rules = (f"*.{ending} diff={name}\n" for name, (endings, _) in LANGUAGES.items() for ending in endings.split())
     attributes.write_text("".join(rules))
     settings = [f"diff.{name}.xfuncname=" + "\n".join(patterns) for name, (_, patterns) in LANGUAGES.items()]
     return [part for setting in (f"core.attributesFile={attributes}", *settings) for part in ("-c", setting)]
-
-
-def lines_touched(
-    folder: Path, commits: Sequence[str], paths: Collection[str], context: int
-) -> dict[tuple[str, str], set[str]]:
-    """By commit and path, the lines that it removed and those around its hunks, without their indents."""
-    asked = (*PATCHES, f"--unified={context}", "--no-renames", "--", *(f":(literal){path}" for path in sorted(paths)))
-    output = git.stream(folder, *asked, stdin="".join(f"{commit}\n" for commit in commits))
-    found, commit = {}, ""
-    for part in git.split(output, PATCH_MARK, limits.DIFF_FILE_BYTES):
-        header, _, hunks = part.partition(b"\n@@")
-        if not part.startswith((b"a/", b'"a/')):
-            commit = part.decode().strip()
-        elif path := path_of(header):
-            lines = hunks.decode(errors="replace").split("\n")[1:]
-            found[commit, path] = {line[1:].strip() for line in lines if line[:1] in ("-", " ")}
-    return found
-
-
-def path_of(header: bytes) -> str | None:
-    """A file's new name; its old one if it was deleted."""
-    before, found, after = header.rpartition(b"\n+++ ")
-    name = (before.rpartition(b"\n--- ")[2] if after == b"/dev/null" else after).removesuffix(b"\t")
-    if name.startswith(b'"'):
-        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return name[2:].decode(errors="replace") if found else None
 
 
 def _fits(path: str, patterns: str) -> bool:

@@ -26,6 +26,7 @@ def random_history(tmp_path_factory, new_location):
     dice, repo, index = random.Random(3), Repo(tmp_path_factory.mktemp("lines") / "random"), Index(new_location())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(packs, "_MOST_LINES", 150)
+        patch.setattr("indexer.sources.diffs._COMMITS_AT_ONCE", 4)
         patch.setattr("indexer.indexing.diffs._SMALL_PACK", 0)
         for step in range(40):
             lines = ("".join(dice.choices(PIECES, k=dice.randint(0, 4))) for _ in range(dice.randint(0, 30)))

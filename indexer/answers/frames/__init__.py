@@ -15,8 +15,8 @@ from ...query.filters import Filters
 from ...query.refs import every_name, names_of, presences_of
 from ...query.traces import Place
 from ...sources import folder_of
-from ...sources.diffs import lines_touched
 from ...sources.following import blamed
+from ...sources.patches import lines_touched
 from ...types import Frame, FunctionChange
 from ..relatives import by_keys
 from .placing import Placed, files_by_name, place_by_function, place_in_version
