@@ -17,6 +17,7 @@ from .types import (
     Missing,
     Notes,
     Picks,
+    Progress,
     Rebuilt,
     Record,
     Removed,
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
 
 _Result = TypeVar("_Result")
 _Warning = TypeVar("_Warning", Results, Verdict, Audit, Missing, Picks, Notes)
-_Progress = Callable[[str, str, int, int | None], None]
 _DEFAULT_FOLDER = "index_data"
 _MOST_TRIES = 5
 
@@ -88,7 +88,7 @@ class Index:
 
     @classmethod
     def at_hand(
-        cls, *, auto_upgrade: bool = True, progress: _Progress = _silent, warn: Callable[[str], None] = _ignored
+        cls, *, auto_upgrade: bool = True, progress: Progress = _silent, warn: Callable[[str], None] = _ignored
     ) -> "Index":
         """As `Index()`. But with neither $COMMITDEX_INDEX nor ./index_data, inside a clone, the clone's own index.
 
@@ -180,7 +180,7 @@ class Index:
         page: int = 1,
         fold: bool = True,
         apply_check: bool = False,
-        progress: _Progress = _silent,
+        progress: Progress = _silent,
     ) -> Missing:
         """With `apply_check`, each listed change says whether it can be cherry-picked onto the branch as it is."""
         from .answers.missing import missing
@@ -242,7 +242,7 @@ class Index:
         diffs: bool | None = None,
         diff_include: str | None = None,
         diff_exclude: str | None = None,
-        progress: _Progress = _silent,
+        progress: Progress = _silent,
     ) -> Updated:
         """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total.
 
@@ -255,7 +255,7 @@ class Index:
         choices = Choices(main_branch, releases, changelogs), DiffChoices(diffs, diff_include, diff_exclude)
         return _only(self._update([UpdateRequest(os.fspath(source), name, *choices)], progress))
 
-    def refresh(self, name: str, *, progress: _Progress = _silent) -> Updated:
+    def refresh(self, name: str, *, progress: Progress = _silent) -> Updated:
         from .indexing.update import UpdateRequest
 
         return _only(self._update([UpdateRequest(None, name)], progress))
@@ -267,7 +267,7 @@ class Index:
         diffs: bool | None = None,
         diff_include: str | None = None,
         diff_exclude: str | None = None,
-        progress: _Progress = _silent,
+        progress: Progress = _silent,
     ) -> Iterator[Updated | SourceError]:
         """Adds or updates several sources, as it is read; with None, refreshes all but the piped ones.
 
@@ -282,18 +282,18 @@ class Index:
         known = (name for name, kind in self.sources().items() if kind != "stdin")
         return self._update([UpdateRequest(None, name, diffs=wanted) for name in known], progress)
 
-    def remove(self, name: str, *, progress: _Progress = _silent) -> Removed:
+    def remove(self, name: str, *, progress: Progress = _silent) -> Removed:
         from .indexing.update import remove
 
         self.upgrade(progress=progress)
         return remove(self._engine, name, progress)
 
-    def rebuild(self, *, progress: _Progress = _silent) -> Rebuilt:
+    def rebuild(self, *, progress: Progress = _silent) -> Rebuilt:
         from .indexing.rebuild import rebuild
 
         return rebuild(self._engine, progress)
 
-    def upgrade(self, *, progress: _Progress = _silent) -> bool:
+    def upgrade(self, *, progress: Progress = _silent) -> bool:
         """Rebuilds an index of an older format, and says whether this call did."""
         try:
             if self._engine.snapshot(any_format=True).version.is_current:
@@ -306,7 +306,7 @@ class Index:
 
         return upgrade(self._engine, progress)
 
-    def copy_to(self, destination: str | os.PathLike[str], *, progress: _Progress = _silent) -> Rebuilt:
+    def copy_to(self, destination: str | os.PathLike[str], *, progress: Progress = _silent) -> Rebuilt:
         from .indexing.rebuild import copy
 
         return copy(self._engine, open_engine(os.fspath(destination), named=True), progress)
@@ -315,7 +315,7 @@ class Index:
         """Each fault in the stored files, with its remedy."""
         return self._engine.check()
 
-    def _update(self, requests: list["UpdateRequest"], progress: _Progress) -> Iterator[Updated | SourceError]:
+    def _update(self, requests: list["UpdateRequest"], progress: Progress) -> Iterator[Updated | SourceError]:
         from .indexing.update import update
 
         self.upgrade(progress=progress)

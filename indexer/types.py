@@ -1,7 +1,10 @@
 """The shape of every answer. At run time each is a plain dict, and the OpenAPI schemas are made from these."""
 
+from collections.abc import Callable
 from typing import Annotated, Literal, NotRequired, TypedDict
 
+# It gets a source's name, the stage, the records done, and their total.
+Progress = Callable[[str, str, int, int | None], None]
 Spans = Annotated[list[list[int]], "Pairs of start and end, in Unicode code points."]
 
 

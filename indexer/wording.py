@@ -202,7 +202,7 @@ def _by_code(answer: Verdict, version: str, subject: str) -> str:
         )
     if answer["has"]:
         return (
-            f"Yes. The code of {version} has it ({lines_found(answer['compared'])}), though no commit there names it."
+            f"Yes. The code of {version} has it ({_lines_found(answer['compared'])}), though no commit there names it."
         )
     if not answer["via"]:
         return f"No. The code of {version} is as it was before the fix."
@@ -210,7 +210,7 @@ def _by_code(answer: Verdict, version: str, subject: str) -> str:
     return f"No. {subject} contains the commit, but its code is as it was before{undoer}."
 
 
-def lines_found(files: list[ComparedFile]) -> str:
+def _lines_found(files: list[ComparedFile]) -> str:
     names = [(file["found_at"] or file["path"]).rpartition("/")[2] for file in files]
     where = " and ".join(names) if len(names) <= 2 else counted(len(names), "file")
     return f"{sum(file['found'] for file in files)} of {counted(sum(file['of'] for file in files), 'line')} in {where}"
@@ -218,16 +218,16 @@ def lines_found(files: list[ComparedFile]) -> str:
 
 def _of_the_code(answer: Verdict) -> list[str]:
     states = {"holds": "has it", "as-before": "is as before", "changed": "cannot be told"}
-    said = [f"{copy['folder']} {states[copy['code']]}: {lines_found(copy['compared'])}." for copy in answer["copies"]]
+    said = [f"{copy['folder']} {states[copy['code']]}: {_lines_found(copy['compared'])}." for copy in answer["copies"]]
     if answer["has"] and answer["reason"] != "code" and answer["code"] == "holds":
-        said.append(f"Its code agrees: {lines_found(answer['compared'])}.")
+        said.append(f"Its code agrees: {_lines_found(answer['compared'])}.")
     elif answer["reason"] == "not-affected":
         return said
     elif answer["code"] == "changed" and not any(file["found_at"] for file in answer["compared"]):
         said.append("It has none of the files that the change edits, so the code cannot tell.")
     elif answer["code"] == "changed":
         how = "has changed since" if answer["has"] else "is neither as before the change nor as after it"
-        said.append(f"Its code {how} ({lines_found(answer['compared'])}), so the code cannot tell.")
+        said.append(f"Its code {how} ({_lines_found(answer['compared'])}), so the code cannot tell.")
     return said
 
 

@@ -54,7 +54,7 @@ def check_whole(snapshot: Snapshot, source: str, ref: str, decisive: Record | No
     is_cut = any(presences.of(cut.serial).contains & presences.bit(ref) for cut in cuts)
     if is_cut and decisive:
         with suppress(SourceError):
-            folder = folder_of(info.kind, info.location, snapshot.workspace)
+            folder = folder_of(snapshot, info.name)
             is_cut = lies_between(folder, decisive.merged_by or decisive.entry.key, names.commit_of(ref), names.shallow)
     if is_cut:
         raise QueryError(f"The clone is shallow, and its cut may hide whether {ref} has this. {DEEPEN}")

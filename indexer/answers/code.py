@@ -75,10 +75,10 @@ def _rivals(shares: dict[str, float], edits: dict[str, set[LineEdit]]) -> list[s
 
 def _homes(snapshot: Snapshot, source: str, ref: str | None, edits: dict[str, set[LineEdit]]) -> dict[str, str] | None:
     """The file of the ref that has each message, where one does. None if its files cannot be read."""
-    info, names = snapshot.sources[source], names_of(snapshot, source)
+    names = names_of(snapshot, source)
     if not (ref and edits) or names.is_partial:
         return None
-    folder, commit = folder_of(info.kind, info.location, snapshot.workspace), names.commit_of(ref)
+    folder, commit = folder_of(snapshot, source), names.commit_of(ref)
     file_names = {edit.path.rpartition("/")[2] for each in edits.values() for edit in each}
     try:
         having = files_with(folder, commit, edits, file_names)

@@ -1,6 +1,6 @@
 """Lists the main line's changes that a branch lacks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from ..engines.protocol import Row, Snapshot
 from ..errors import QueryError
@@ -12,15 +12,13 @@ from ..query.parser import readable
 from ..query.plan import Plan, make_plan
 from ..query.refs import names_of, presences_of
 from ..query.spelling import correct, correct_label
-from ..types import Missing, MissingChange, Trial
+from ..types import Missing, MissingChange, Progress, Trial
 from .certainty import history_warnings
 from .hits import load_all
 from .lookup import cleaned
 from .relatives import by_keys
 from .search import check_paging
 from .trials import Branch, try_picks
-
-Progress = Callable[[str, str, int, int | None], None]
 
 
 def missing(

@@ -29,8 +29,8 @@ def try_picks(
     snapshot: Snapshot, branch: Branch, records: Sequence[Record], *, in_turn: bool, progress: Callable[[int], None]
 ) -> tuple[list[Trial], list[str]]:
     """With warnings. Each is tried on the branch as it is; with `in_turn`, on top of those before it that apply."""
-    info, names = snapshot.sources[branch.source], names_of(snapshot, branch.source)
-    folder, trials = folder_of(info.kind, info.location, snapshot.workspace), list[Trial]()
+    names = names_of(snapshot, branch.source)
+    folder, trials = folder_of(snapshot, branch.source), list[Trial]()
     with TemporaryDirectory(prefix="commitdex-") as scratch:
         try:
             bench = _Bench(snapshot, branch, Picker(folder, names.commit_of(branch.ref), Path(scratch)))

@@ -15,7 +15,8 @@ from ..errors import IndexUnavailableError
 from ..history.releases import main_branch
 from ..model.record import number_for, record_id
 from ..sources import folder_of
-from .source_update import Progress, stored_table
+from ..types import Progress
+from .source_update import stored_table
 
 Pack = tuple[str, int]
 Blobs = dict[str, bytes | None]
@@ -136,9 +137,7 @@ def _read(snapshot: Snapshot, info: SourceInfo, state: DiffState, store: _Store,
     keys = [table.keys[row] for row in sorted(plain, key=lambda row: -table.dates[row])]
     wanted = {key: serial for key in keys if (serial := number_for(record_id(name, key))) not in known}
     main = main_branch(refs)
-    reader = DiffReader(
-        folder_of(info.kind, info.location, snapshot.workspace), refs.branches.get(main or "", "HEAD"), state
-    )
+    reader = DiffReader(folder_of(snapshot, name), refs.branches.get(main or "", "HEAD"), state)
     builder, done, counted = PackBuilder(), 0, Counter(state.left_out)
     for commit, diff in reader.read(list(wanted)):
         if diff:

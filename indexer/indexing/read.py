@@ -17,8 +17,9 @@ from ..model.refs import Refs
 from ..sources.changelogs import read_changelogs
 from ..sources.fragments import NoteReader
 from ..sources.protocol import Source, State, Warn
+from ..types import Progress
 from .choices import Choices
-from .source_update import Progress, SourceUpdate, some
+from .source_update import SourceUpdate, some
 from .tail_update import as_tail
 
 _LONG_READING = 5000

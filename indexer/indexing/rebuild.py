@@ -15,10 +15,10 @@ from ..model.record import Entry, is_loose_entry
 from ..model.refs import Refs
 from ..model.written import Changelogs
 from ..sources.clone import prune_clone
-from ..types import Rebuilt
+from ..types import Progress, Rebuilt
 from .diffs import serials_of, without_lost_commits
 from .related import related_group
-from .source_update import Progress, SourceUpdate
+from .source_update import SourceUpdate
 from .write import link_and_write, without_collector
 
 _Read = TypeVar("_Read")

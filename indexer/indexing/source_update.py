@@ -5,7 +5,7 @@ import os
 import pickle
 import tempfile
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -27,9 +27,9 @@ from ..model.advisory import Database
 from ..model.record import Entry
 from ..model.refs import Refs
 from ..model.written import Changelogs
+from ..types import Progress
 
 # Called with a source's name, the stage, the records done, and their total if it is known.
-Progress = Callable[[str, str, int, int | None], None]
 
 _BATCH = 500
 

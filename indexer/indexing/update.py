@@ -12,13 +12,13 @@ from ..errors import IndexUnavailableError, QueryError, SourceError
 from ..sources import open_source
 from ..sources.clone import discard_clone
 from ..sources.protocol import Source
-from ..types import Removed, Updated
+from ..types import Progress, Removed, Updated
 from .choices import Choices
 from .diffs import DiffChoices, update_diffs
 from .naming import known_source, name_for, require_valid
 from .read import is_up_to_date, read
 from .related import claim_group, related_group, sharing_a_change
-from .source_update import Progress, SourceUpdate
+from .source_update import SourceUpdate
 from .write import link_and_write, without_collector
 
 _MOST_WARNINGS = 10

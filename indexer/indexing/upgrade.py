@@ -5,8 +5,8 @@ import time
 from .. import limits
 from ..engines.protocol import Engine
 from ..errors import IndexUnavailableError
+from ..types import Progress
 from .rebuild import write_again
-from .source_update import Progress
 
 
 def upgrade(engine: Engine, progress: Progress) -> bool:

@@ -20,7 +20,8 @@ from ..history.results import Results, find_results, pack_presences
 from ..history.tail import Base
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
-from .source_update import Progress, SourceUpdate, StoredTail, stored_databases
+from ..types import Progress
+from .source_update import SourceUpdate, StoredTail, stored_databases
 from .tail_update import TailUpdate
 
 _BATCH = 500

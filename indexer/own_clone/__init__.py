@@ -12,6 +12,7 @@ from ..engines.protocol import Snapshot, SourceInfo
 from ..errors import IndexUnavailableError, SourceError
 from ..sources.git import Checkout
 from ..sources.ref_state import read_ref_state
+from ..types import Progress
 
 _CHECK_SECONDS = 1  # a server asks git this often at most
 _VERDICT_PATIENCE_SECONDS = 10
@@ -24,7 +25,7 @@ class OwnClone:
         self,
         here: Path,
         checkout: Checkout,
-        progress: Callable[[str, str, int, int | None], None],
+        progress: Progress,
         warn: Callable[[str], None],
     ) -> None:
         self._here, self._checkout, self._progress, self._warn = here, checkout, progress, warn

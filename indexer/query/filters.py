@@ -158,7 +158,7 @@ class Filters:
             info, names = snapshot.sources[source], every_name(snapshot).get(source)
             try:
                 if names and names.branches:
-                    folder, heads = folder_of(info.kind, info.location, snapshot.workspace), names.branches
+                    folder, heads = folder_of(snapshot, info.name), names.branches
                     commits = following.followed(folder, heads.get("HEAD") or heads[names.main or min(heads)], path)
                     ids += (record_id(source, commit) for commit in commits)
             except SourceError:

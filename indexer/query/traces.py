@@ -9,7 +9,7 @@ from .. import limits
 from ..conventions.patterns import lazy_pattern
 from ..conventions.traces import CAUSE, FORMS, GENERATED_STEP
 
-_ANY_PLACE = lazy_pattern(r'\.[a-z]{1,5}(?::|\\*", line )[0-9]')
+_ANY_PLACE = lazy_pattern(r'\.[a-z]{1,5}(?::|\\*",\sline\s)[0-9]')
 _COLOUR = lazy_pattern(r"(?:\x1b|\\+u001b)\[[0-9;]{0,20}m")
 _ESCAPE = lazy_pattern(r'\\{1,4}(u00[0-9a-fA-F]{2}|[nrt"/])')
 _WINDOWS_PATH = lazy_pattern(r'\b[A-Za-z]:\\[^"\s]{1,300}?\.[a-z]{1,5}(?=:[0-9]|\\*")')

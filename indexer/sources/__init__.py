@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from ..conventions.forges import without_credentials
+from ..engines.protocol import Snapshot
 from ..errors import SourceError
 from .protocol import Source
 
@@ -30,11 +31,12 @@ def open_source(given: str) -> Source:
     return Repository(Path(given)) if is_repository(Path(given)) else _from_files(given)
 
 
-def folder_of(kind: str, location: str, workspace: Path) -> Path:
+def folder_of(snapshot: Snapshot, source: str) -> Path:
     """Where git finds a repository that is indexed."""
     from .clone import clone_folder
 
-    return clone_folder(workspace, location) if kind == "clone" else Path(location)
+    info = snapshot.sources[source]
+    return clone_folder(snapshot.workspace, info.location) if info.kind == "clone" else Path(info.location)
 
 
 def _from_files(given: str) -> Source:

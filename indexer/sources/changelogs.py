@@ -84,7 +84,8 @@ def read_changelogs(
         if data is None:
             warn(f"{path} is over the limit of {limits.CHANGELOG_BYTES // limits.MIB} MiB for a changelog.")
             continue
-        parts = parts_of(data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n"))
+        text = data.decode(json.detect_encoding(data), "replace")
+        parts = parts_of("\n".join(text.replace("\N{NO-BREAK SPACE}", " ").splitlines()) + "\n")
         if _keeps_step(parts, copies[path, blob]):
             trusted.add(path)
         for part in parts:  # a line's own copy of a release's part is whole, where the main line's may lag

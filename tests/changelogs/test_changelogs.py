@@ -128,10 +128,13 @@ def test_a_source_can_name_its_changelogs_or_have_none(started, command):
     assert "NEWS: 1 entry, 1 with a change" in command("status").stdout
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_changelog_as_an_editor_on_windows_saves_it(started, local_index, encoding):
+@pytest.mark.parametrize(
+    ("encoding", "end", "space"), [("utf-8-sig", "\r\n", " "), ("utf-16", "\r\n", " "), ("utf-8", "\r", "\xa0")]
+)
+def test_a_changelog_as_editors_save_it(started, local_index, encoding, end, space):
     started.commit("Dock (#3)", code("dock"))
-    started.commit("Note", {"CHANGELOG.md": "## 1.1.0\r\n\r\n- Docks in Åland. (#3)\r\n".encode(encoding)})
+    text = "## 1.1.0\n\n- Docks in Åland. (#3)\n".replace("\n", end).replace(" ", space)
+    started.commit("Note", {"CHANGELOG.md": text.encode(encoding)})
     local_index.add(started.path)
     assert notes_of(local_index) == {"Dock (#3)": "Docks in Åland."}
 

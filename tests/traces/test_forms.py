@@ -50,6 +50,7 @@ example.org/ferry/v2/port.arrive.func1(...)
 CARRIERS = {
     "plain": lambda text: text,
     "in a text field": lambda text: text.replace("\n", " "),
+    "copied from a page": lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
     "with CRLF": lambda text: text.replace("\n", "\r\n"),
     "behind prefixes": lambda text: "\n".join(f"Mar 4 04:17:04 n4 app[42]: {line}" for line in text.split("\n")),
     "in JSON": lambda text: json.dumps({"level": "error", "stack": text}),

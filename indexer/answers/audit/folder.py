@@ -64,8 +64,7 @@ class FolderAudit:
 
     def _trees(self) -> Iterator[tuple[str, dict[str, str]]]:
         """Each release with the product's files that differ from the release before."""
-        info, presences = self._snapshot.sources[self._source], presences_of(self._snapshot, self._source)
-        folder = folder_of(info.kind, info.location, self._snapshot.workspace)
+        presences, folder = presences_of(self._snapshot, self._source), folder_of(self._snapshot, self._source)
         names = [each.name for series in presences.series[:1] for each in series.releases]
         commits = current_commits(folder, [f"refs/tags/{name}" for name in names])
         releases = {commit: name for commit, name in zip(commits, names, strict=True) if commit}

@@ -51,12 +51,8 @@ def trace(snapshot: Snapshot, places: Sequence[Place], version: str | None, amon
 
 class _Tracer:
     def __init__(self, snapshot: Snapshot, source: str, ref: str, places: Sequence[Place]) -> None:
-        info = snapshot.sources[source]
         self._snapshot, self.source, self._ref = snapshot, source, ref
-        self._presences, self._folder = (
-            presences_of(snapshot, source),
-            folder_of(info.kind, info.location, snapshot.workspace),
-        )
+        self._presences, self._folder = presences_of(snapshot, source), folder_of(snapshot, source)
         self._files: dict[str, list[str]] = {}
         self._diffs_left, self._blames_left = _MOST_DIFFED, _MOST_BLAMED
         self.warnings = [] if ref else [_NO_VERSION]

@@ -51,8 +51,7 @@ class Files:
     """Raises SourceError where the repository, or the contents, are not at hand."""
 
     def __init__(self, snapshot: Snapshot, source: str) -> None:
-        info = snapshot.sources[source]
-        self._folder = folder_of(info.kind, info.location, snapshot.workspace)
+        self._folder = folder_of(snapshot, source)
         self._is_partial = names_of(snapshot, source).is_partial
         self._edits: dict[str, list[Edit]] = {}
         self.warnings: set[str] = set()
