@@ -72,8 +72,8 @@ def trial(tried: Trial) -> str:
         return "could not be tried"
     if tried["applies"]:
         return "changes nothing: the branch has this code" if tried["changes_nothing"] else "applies"
-    names = [path.rpartition("/")[2] for path in tried["conflicts"]]
-    where = f" in {' and '.join(names) if len(names) <= 2 else counted(len(names), 'file')}" * bool(names)
+    paths = tried["conflicts"]
+    where = f" in {' and '.join(paths) if len(paths) <= 2 else counted(len(paths), 'file')}" * bool(paths)
     needs = ", ".join(short_name(need) + f" ({pull(need)})" * bool(need["pr"]) for need in tried["needs"])
     return f"conflicts{where}" + f"; applies after {needs}" * bool(needs)
 

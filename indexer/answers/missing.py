@@ -9,7 +9,7 @@ from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, term
 from ..query.filters import Filters
 from ..query.parser import readable
-from ..query.plan import Plan, make_plan
+from ..query.plan import Plan, make_plan, required
 from ..query.refs import names_of, presences_of
 from ..query.spelling import correct, correct_label
 from ..types import Missing, MissingChange, Progress, Trial
@@ -27,7 +27,7 @@ def missing(
     """With `checking`, each change is also tried on the branch."""
     check_paging(limit, page)
     match = (plan := make_plan(snapshot, query)).match
-    source, ref, lacks = branch = branch_of(snapshot, name, match)
+    source, _, ref, lacks = branch = branch_of(snapshot, name, match)
     presences = presences_of(snapshot, source)
     mending = set(presences.serials(lambda presence: presence.mends & presences.bit(ref)))
     rows = (_changes if fold else _commits)(snapshot, Serials(lacks), match)
@@ -69,7 +69,7 @@ def branch_of(snapshot: Snapshot, name: str, match: Node) -> Branch:
             presence.contains & presence.in_effect & main and not (presence.in_effect | presence.of_no_use) & bit
         )
 
-    return Branch(source, ref, frozenset(presences.serials(is_missing)))
+    return Branch(source, cleaned(name), ref, frozenset(presences.serials(is_missing)))
 
 
 def _corrected(snapshot: Snapshot, query: str, plan: Plan) -> str | None:
@@ -81,6 +81,7 @@ def _one_source(snapshot: Snapshot, branch: str, match: Node) -> tuple[str, str]
     if not branch:
         raise QueryError("Give the branch or release to compare with the main line.")
     refs = {source: ref for source, [ref] in Filters(snapshot).refs([branch]).items()}
+    refs = {source: refs[source] for source in required(match, "repo") & refs.keys()} or refs
     if len(refs) > 1:
         having = snapshot.find(match).facets(["repo"])["repo"]
         refs = {source: ref for source, ref in refs.items() if source in having} or dict([min(refs.items())])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .. import limits
 from ..engines.protocol import Snapshot
-from ..errors import QueryError
+from ..errors import MovedRefError, QueryError
 from ..model.record import Record
 from ..model.tree import all_of, any_of, term
 from ..query.filters import hash_filter
@@ -31,6 +31,8 @@ def picks(snapshot: Snapshot, name: str, hashes: Sequence[str]) -> Picks:
     records = in_order(snapshot, branch.source, (each for each in lacking if not _is_within(each, lacking)))
     try:
         trials, problems = try_picks(snapshot, branch, records, in_turn=True, progress=lambda _: None)
+    except MovedRefError:
+        raise
     except QueryError as error:  # the command is still of use
         trials, problems = [untried() for _ in records], [str(error)]
     tried = list(zip(records, trials, strict=True))

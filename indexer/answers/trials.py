@@ -13,6 +13,7 @@ from ..sources import folder_of
 from ..sources.picking import Picked, Picker
 from ..types import Trial
 from ..wording import counted
+from .certainty import check_unmoved
 from .relatives import by_keys
 
 _MOST_ROUNDS, _MOST_NEEDS = 5, 15
@@ -21,6 +22,7 @@ _UNREADABLE = "the repository, or the contents of its files, are not at hand. Fo
 
 class Branch(NamedTuple):
     source: str
+    typed: str
     ref: str
     lacks: frozenset[int]  # the serials of its missing commits
 
@@ -29,8 +31,9 @@ def try_picks(
     snapshot: Snapshot, branch: Branch, records: Sequence[Record], *, in_turn: bool, progress: Callable[[int], None]
 ) -> tuple[list[Trial], list[str]]:
     """With warnings. Each is tried on the branch as it is; with `in_turn`, on top of those before it that apply."""
+    warnings = check_unmoved(snapshot, branch.source, branch.typed, branch.ref)
     names = names_of(snapshot, branch.source)
-    folder, trials = folder_of(snapshot, branch.source), list[Trial]()
+    folder, trials, failed = folder_of(snapshot, branch.source), list[Trial](), 0
     with TemporaryDirectory(prefix="commitdex-") as scratch:
         try:
             bench = _Bench(snapshot, branch, Picker(folder, names.commit_of(branch.ref), Path(scratch)))
@@ -42,8 +45,8 @@ def try_picks(
                 trials.append(untried() if record.hash in names.shallow else bench.attempt(record, keep=in_turn))
             except SourceError:
                 trials.append(untried())
-    failed = sum(trial["applies"] is None for trial in trials)
-    return trials, [f"{counted(failed, 'pick')} could not be tried: {_UNREADABLE}"] * bool(failed)
+                failed += 1
+    return trials, warnings + [f"{counted(failed, 'pick')} could not be tried: {_UNREADABLE}"] * bool(failed)
 
 
 def untried() -> Trial:

@@ -53,9 +53,10 @@ def is_manifest(path: str) -> bool:
 
 
 def is_a_bump(title: str, paths: Sequence[str]) -> bool:
-    """Whether a change only takes in another version of a dependency."""
-    is_only_manifests = bool(paths) and all(map(is_manifest, product_files(paths)))
-    return is_only_manifests or bool(_BUMP.search(title))
+    """Whether a change only takes in another version of a dependency. A patch to a copy of one is no bump."""
+    product = product_files(paths)
+    is_a_patch = bool(product) and all(map(_SOURCE.search, product)) and "setup.py" not in product
+    return (bool(paths) and all(map(is_manifest, product)) and not is_a_patch) or bool(_BUMP.search(title))
 
 
 def is_test(path: str) -> bool:

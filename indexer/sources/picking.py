@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..errors import QueryError, SourceError
 from . import git
-from .objects import read_files
+from .objects import paths_in, read_files
 
 _OLDEST_GIT = (2, 38)  # for `merge-tree --write-tree`
 _NOBODY = "nobody <nobody@invalid> 4000000000 +0000"  # git looks for a merge's base among the newest commits first
@@ -32,11 +32,10 @@ class Picker:
         git_folder, objects, self.tree = os.fsdecode(git.run(folder, "rev-parse", *facts)).splitlines()
         (scratch / "objects" / "info").mkdir(parents=True)
         (scratch / "objects" / "info" / "alternates").write_bytes(os.fsencode(objects))
-        # A real pick obeys the branch's attributes, such as `merge=union`, and not those of what is checked out now.
-        (scratch / ".gitattributes").write_bytes(next(read_files(folder, [f"{branch}:.gitattributes"])) or b"")
-        places = {"GIT_DIR": git_folder, "GIT_WORK_TREE": scratch, "GIT_OBJECT_DIRECTORY": scratch / "objects"}
+        work_tree = _with_attributes(folder, branch, scratch / "tree")
+        places = {"GIT_DIR": git_folder, "GIT_WORK_TREE": work_tree, "GIT_OBJECT_DIRECTORY": scratch / "objects"}
         self._environment = git.OFFLINE | {name: str(place) for name, place in places.items()}
-        self._folder, self._branch, self._scratch = folder, branch, scratch
+        self._folder, self._branch, self._work_tree = folder, branch, work_tree
         self._tried: dict[tuple[str, str], Picked] = {}
 
     def pick(self, tree: str, commit: str, parent: str | None) -> Picked:
@@ -60,8 +59,10 @@ class Picker:
             for path in paths[:_MOST_FILES]
             for first, last in self._disputed(tree, commit, parent, path)
         ]
-        log = ("log", "--format=%H", "--no-patch", "--no-textconv", "--no-ext-diff", *spans, parent, f"^{self._branch}")
-        return re.findall("^[0-9a-f]{40,64}$", self._run(*log).decode(errors="replace"), re.MULTILINE) if spans else []
+        files = ["--", *(f":(literal){path}" for path in paths[:_MOST_FILES])]  # a binary or renamed one has no spans
+        log = ("log", "--format=%H", "--no-patch", "--no-textconv", "--no-ext-diff", parent, f"^{self._branch}")
+        found = self._run(*log, *(spans or files)).decode(errors="replace") if paths else ""
+        return re.findall("^[0-9a-f]{40,64}$", found, re.MULTILINE)
 
     def _disputed(self, tree: str, commit: str, parent: str, path: str) -> Iterator[tuple[int, int]]:
         """Spans of the parent's lines. Edits that only touch each other conflict too."""
@@ -78,8 +79,19 @@ class Picker:
         return [(line - 1, line - 1 + count) if count else (line, line) for line, count in sizes]
 
     def _run(self, *arguments: str, stdin: str = "", fine: Sequence[int] = (0,)) -> bytes:
-        within = ("-C", str(self._scratch))
+        within = ("-C", str(self._work_tree))
         return git.run(self._folder, *within, *arguments, stdin=stdin, env=self._environment, fine=fine)
+
+
+def _with_attributes(folder: Path, branch: str, work_tree: Path) -> Path:
+    """A real pick obeys the branch's attributes, such as `merge=union`, and not those of what is checked out now."""
+    work_tree.mkdir()
+    named = (path for path in paths_in(folder, branch) if path.rpartition("/")[2] == ".gitattributes")
+    paths = [path for path in named if path.isprintable() and {"", ".."}.isdisjoint(path.split("/"))]
+    for path, data in zip(paths, read_files(folder, [f"{branch}:{path}" for path in paths]), strict=True):
+        (work_tree / path).parent.mkdir(parents=True, exist_ok=True)
+        (work_tree / path).write_bytes(data or b"")
+    return work_tree
 
 
 def _check_version(folder: Path) -> None:

@@ -184,3 +184,30 @@ def test_a_cut_that_may_hide_a_revert_gives_no_yes(repo, tmp_path):
     repo.commit("Merge branch 'side'", parents=[fix, side])
     repo.git("clone", "--quiet", "--depth=2", repo.path.as_uri(), tmp_path / "job")
     assert "shallow" in Command("", cwd=tmp_path / "job")("has", fix, "--in", "HEAD", status=2).stderr
+
+
+def test_an_audit_of_a_shallow_clone_is_no_all_clear(repo, tmp_path):
+    repo.commits(["Start", "Go on"])
+    git(tmp_path, "clone", "--quiet", "--depth=1", repo.path.as_uri(), "ci")
+    assert "shallow" in Command("", cwd=tmp_path / "ci")("audit", "HEAD", status=2).stderr
+
+
+def test_a_fix_whose_new_files_are_gone_gets_a_warning(repo, local_index):
+    repo.commit("Start")
+    fix = repo.commit("Guard the gate", {"guard.py": "check(ticket, strict=True)\n"})
+    repo.tag("v1.0.0")
+    repo.commit("Tidy", {"guard.py": None})
+    local_index.add(repo.path)
+    assert local_index.has(fix, "1.0.0")["warnings"] == [] and "are gone" in local_index.has(fix, "main")["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("files", "status"), [(["deps/lua/bit.c"], 1), (["vendor/lua/bit.go", "go.mod"], 0), (["go.mod"], 0)]
+)
+def test_a_patch_to_a_vendored_copy_is_the_projects_own_fix(repo, command, files, status):
+    repo.commit("Start", dict.fromkeys(files, "shift(bits, count)\n"))
+    repo.tag("v1.0.0")
+    repo.commit("Mend the shift (CVE-2031-12345)", dict.fromkeys(files, "shift(bits, checked(count))\n"))
+    repo.tag("v1.0.1")
+    command("index", repo.path)
+    assert "CVE-2031-12345" in command("audit", "1.0.0", status=status).stdout

@@ -66,7 +66,7 @@ def test_each_tool_answers(story_index):
     [
         ("show", {"reference": "#999"}, "try the search tool"),
         ("search", {"query": "after:soon"}, "To search for it as text"),
-        ("search", {"query": "a", "limit": 101}, "less than or equal to 100"),
+        ("search", {"query": "a", "limit": 31}, "less than or equal to 30"),
         ("has", {"reference": "#11", "version": "9.9"}, "v1.1.0"),
         ("has", {"reference": "#11", "version": "/etc"}, "Only the command line"),
         ("audit", {"version": "../"}, "Only the command line"),
@@ -89,16 +89,19 @@ def test_a_first_build_that_takes_long_goes_on_and_says_so(repo, monkeypatch):
 
 
 def test_long_messages_are_cut_to_the_limit(repo, local_index):
-    repo.commits(
-        [f"Ferry {number} {'wide ' * 300}\n\n```release-note\n{'ferry ' * 3000}\n```" for number in range(100)]
-    )
+    repo.commits([f"Ferry {number} {'wide ' * 300}\n\n```release-note\n{'ferry ' * 3000}\n```" for number in range(30)])
     local_index.add(repo.path)
     _, answers = talk(
-        server.make_server(local_index.location), *(("search", {"query": "ferry", "limit": n}) for n in (10, 100))
+        server.make_server(local_index.location), *(("search", {"query": "ferry", "limit": n}) for n in (10, 30))
     )
     assert all(len(json.dumps(answer, ensure_ascii=False)) < LONGEST_ANSWER for answer in answers)
-    assert len(answers[0]["hits"]) == 10 and "more characters" in answers[0]["hits"][0]["title"]
-    assert answers[1]["hits"][-1].endswith(" more)")
+    assert [len(answer["hits"]) for answer in answers] == [10, 30]
+    assert "more characters" in answers[0]["hits"][0]["title"]
+
+
+def test_a_list_that_is_cut_says_so():
+    answer = json.loads(brief({"hits": [{"title": "x" * 100, "hash": "f" * 100}] * 150}))
+    assert answer["hits"][-1] == "… (100 more)" and "smaller limit" in answer["cut"]
 
 
 def test_an_answer_that_fits_is_whole():

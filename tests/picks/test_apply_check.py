@@ -149,3 +149,34 @@ def test_a_mistyped_query_is_not_an_empty_list(backlog_index):
     said = Command(backlog_index.location)("missing", "release-1.0", "kind:bgu", status=1).stderr
     assert "0 changes" not in said and "Nothing in harbour matches" in said and "Did you mean: kind:bug" in said
     assert not backlog_index.missing("release-1.0", "prepare")["query_finds_nothing"]
+
+
+@needs_merge_tree
+def test_attributes_in_a_folder_and_a_binary_file(repo, local_index):
+    lines = "".join(f"{number}\n" for number in range(20))
+    repo.commit("Start", {"sub/.gitattributes": "lock -merge\n", "sub/lock": lines, "logo": b"\0a"})
+    repo.git("branch", "release-1.0")
+    repo.commit("Lock the top", {"sub/lock": f"top\n{lines}"})
+    repo.commit("Lock the end", {"sub/lock": f"{lines}end\n"}, on="release-1.0")
+    repo.commit("Draw", {"logo": b"\0b"})
+    repo.commit("Paint", {"logo": b"\0c"})
+    local_index.add(repo.path)
+    changes = checked(local_index)
+    assert (wording.trial(changes["Lock the top"]), needed(changes["Paint"])) == ("conflicts in sub/lock", ["Draw"])
+
+
+def test_a_branch_that_has_moved_is_not_tried(repo, local_index):
+    repo.commit("Start")
+    repo.git("branch", "release-1.0")
+    fix = repo.commit("Fix")
+    local_index.add(repo.path)
+    repo.commit("Own", on="release-1.0")
+    for ask in (lambda: checked(local_index), lambda: local_index.picks("release-1.0", [fix])):
+        with pytest.raises(QueryError, match="has moved"):
+            ask()
+
+
+def test_the_source_that_a_query_names_is_the_one_that_is_meant(backlog, local_index):
+    for name in ("one", "two"):
+        local_index.add(backlog.path, name=name)
+    assert local_index.missing("release-1.0", "repo:two nowhere")["source"] == "two"

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from ... import deadline
 from ...engines.protocol import ADVISORIES, Snapshot
 from ...errors import QueryError
-from ...query.refs import every_name, flaws_of
+from ...query.refs import every_name, flaws_of, names_of
 from ...types import Audit, AuditedAdvisory, Verdict
-from ...wording import counted
+from ...wording import DEEPEN, counted
 from ..certainty import check_joined, check_unmoved, history_warnings
 from ..has import refs_meant, verdict
 from ..has.by_history import ByHistory
@@ -27,6 +27,8 @@ def audit(snapshot: Snapshot, version: str, source: str | None) -> Audit:
     found = _audited(
         snapshot, source, ref, known, lambda each: verdict(snapshot, files, each.subject, each.ids[0], version, ref)
     )
+    if names_of(snapshot, source).shallow and not found["advisories"]:
+        raise QueryError(f"The clone is shallow, and its cut may hide fixes that {ref} lacks. {DEEPEN}")
     found["upgrade"] = _upgrade(snapshot, ref, known, found["advisories"])
     return found | {"warnings": warnings + found["warnings"]}
 

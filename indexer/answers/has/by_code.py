@@ -16,6 +16,7 @@ from .files import Files, Look
 
 _MOST_COPIES = 4
 _MOST_UPGRADES = 8
+_GONE = "The change only added files, and they are gone. If they were not renamed, it has been undone."
 
 
 class ByCode(NamedTuple):
@@ -69,7 +70,8 @@ def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, com
         return ByCode()
     look = files.look(edits, commit)
     if look.finding.state != "as-before":
-        return ByCode(look, look.finding.state)
+        is_gone = not look.paths and not any(edit.before.lines for edit in edits)
+        return ByCode(look, look.finding.state, warnings=[_GONE] * is_gone)
     undoer = files.undoer(edits, look, carrier.entry.key, commit)
     undone_by = next(iter(by_keys(snapshot, origin.source, [undoer])), None)
     if undone_by and files.has_moved(look.finding, undone_by):

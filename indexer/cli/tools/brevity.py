@@ -11,9 +11,10 @@ _NEEDLESS = frozenset(
     ("also", "also_named", "author", "compared", "email", "facets", "first_stable", "handle", "highlights", "message")
 ) | frozenset(("parents", "pr_sign", "published_sigs", "query", "score", "snippet_field", "snippet_from", "urls"))
 _OF_A_LINK = frozenset(("first_release", "flags", "id", "date"))  # needless as well, in a record within a record
-_NEVER_CUT = ("answer", "warnings")
+_NEVER_CUT = ("answer", "warnings", "cut")
+_CUT = "Lists were cut, and the next page does not bring their rest. Ask with a smaller limit, or for less."
 _TELLING_IF_FALSE = frozenset(("has", "included", "applies", "present", "added"))
-_ENOUGH_ITEMS, _ENOUGH_CHARACTERS, _FEWEST_CHARACTERS = 200, 16_000, 120
+_ENOUGH_ITEMS, _ENOUGH_CHARACTERS, _FEWEST_CHARACTERS = 200, 16_000, 125
 
 
 def brief(answer: Mapping[str, Any], *, without: tuple[str, ...] = ()) -> str:
@@ -23,7 +24,7 @@ def brief(answer: Mapping[str, Any], *, without: tuple[str, ...] = ()) -> str:
         if characters > _FEWEST_CHARACTERS:
             characters //= 2
         else:
-            items //= 2
+            items, answer = items // 2, {**answer, "cut": _CUT}
     return text
 
 

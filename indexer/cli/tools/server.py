@@ -27,7 +27,7 @@ Query = Annotated[str, Field(description=_QUERY)]
 Reference = Annotated[str, Field(description="A commit's hash, #PR, a forge's URL, or an advisory's id.")]
 Version = Annotated[str, Field(description="A release, tag or branch; in a clone also HEAD.")]
 Source = Annotated[str, Field(description="The repository's name, where several are indexed.")]
-Limit = Annotated[int, Field(ge=1, le=100, description="Results a page.")]
+Limit = Annotated[int, Field(ge=1, le=30, description="Results a page.")]
 Page = Annotated[int, Field(ge=1)]
 
 
@@ -74,8 +74,14 @@ class Tools:
     def audit(self, version: Version, source: Source = "") -> str:
         """The known security advisories whose fix a version lacks. Those under `undecided` may be lacking too."""
         audit = self._index.audit(version, source=source or None, folders=False)
-        answer = {"answer": f"{wording.audit_verdict(audit)} {wording.audit_basis(audit)}", **audit}
-        return brief(answer, without=("branches", "lines_without", "ref", "id", "date", "flags", "first_release"))
+        keys = ("ids", "summary", "reason", "code", "upgrade", "warnings")
+        rows = {
+            name: [{key: value for key, value in row.items() if key in keys} for row in listed]
+            for name, listed in (("advisories", audit["advisories"]), ("undecided", audit["undecided"]))
+        }
+        bumps = [row["ids"][0] for row in audit["dependencies"]]
+        answer = f"{wording.audit_verdict(audit)} {wording.audit_basis(audit)}"
+        return brief({"answer": answer, **audit, **rows, "dependencies": bumps})
 
     def notes(
         self,
