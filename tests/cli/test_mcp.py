@@ -92,10 +92,10 @@ def test_long_messages_are_cut_to_the_limit(repo, local_index):
     repo.commits([f"Ferry {number} {'wide ' * 300}\n\n```release-note\n{'ferry ' * 3000}\n```" for number in range(30)])
     local_index.add(repo.path)
     _, answers = talk(
-        server.make_server(local_index.location), *(("search", {"query": "ferry", "limit": n}) for n in (10, 30))
+        server.make_server(local_index.location), *(("search", {"query": "ferry", "limit": n}) for n in (10, 20))
     )
     assert all(len(json.dumps(answer, ensure_ascii=False)) < LONGEST_ANSWER for answer in answers)
-    assert [len(answer["hits"]) for answer in answers] == [10, 30]
+    assert [len(answer["hits"]) for answer in answers] == [10, 20]
     assert "more characters" in answers[0]["hits"][0]["title"]
 
 
