@@ -1,16 +1,21 @@
 """Tells which packages of a monorepo a commit changes, by the folders that are named as tags' prefixes are."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import filterfalse
 
 from ..conventions.paths import product_files
 from ..conventions.versions import version
 
 _DEEPEST = 4  # packages/integrations/node is three deep
+_PLAIN = re.compile(r"v?[0-9]{1,18}\.[0-9]")  # it has no prefix, and most tags need no closer look
 
 
 def tag_prefixes(tags: Iterable[str]) -> set[str]:
-    return {found.prefix for found in map(version, tags) if found.prefix and found.length > 1}
+    return {
+        found.prefix for found in map(version, filterfalse(_PLAIN.match, tags)) if found.prefix and found.length > 1
+    }
 
 
 class Packages:

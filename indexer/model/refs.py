@@ -32,6 +32,7 @@ class Refs:
     tags: dict[str, str] = field(default_factory=dict)
     branches: dict[str, str] = field(default_factory=dict)  # by git's short name, with HEAD. Format 1 kept none
     tag_advisories: dict[str, list[str]] = field(default_factory=dict)  # by tag, those that its message names
+    tags_version: str = ""
     default_branch: str | None = None
     default_is_guess: bool = False
     comparisons: Comparisons = field(default_factory=dict)

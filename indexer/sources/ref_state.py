@@ -20,20 +20,23 @@ class RefState(NamedTuple):
     default: str | None  # the branch that the repository or its remote declares
     settings: dict[str, list[str]]  # of remotes and URLs
     shallow: list[str]  # the commits where the history is cut off
+    tags_version: str  # it changes with any tag, or its message
 
     @property
     def fingerprint(self) -> str:
         # A CI job has a new token in its remote's URL each time.
         settings = [(name, list(map(without_credentials, values))) for name, values in self.settings.items()]
         return hashlib.sha256(
-            ascii((self.refs, self.detached, self.default, settings, self.shallow)).encode()
+            ascii((self.refs, self.detached, self.default, settings, self.shallow, self.tags_version)).encode()
         ).hexdigest()
 
 
 def read_ref_state(folder: Path) -> RefState:
     refs = {}
     # -d peels tags, and tags of tags. Status 1 is an empty repository.
-    for line in filter(_INDEXED.search, git.lines(folder, "show-ref", "--head", "-d", fine=(0, 1))):
+    listed = list(filter(_INDEXED.search, git.lines(folder, "show-ref", "--head", "-d", fine=(0, 1))))
+    tags_version = hashlib.sha256(ascii([line for line in listed if " refs/tags/" in line]).encode()).hexdigest()
+    for line in listed:
         commit, _, name = line.partition(" ")
         refs[name.removesuffix("^{}")] = commit
     settings: dict[str, list[str]] = {}
@@ -46,7 +49,7 @@ def read_ref_state(folder: Path) -> RefState:
     heads = {found[1] for found in map(_WORKTREE_HEAD.fullmatch, worktrees) if found}
     is_bare = settings.get("core.bare", [""])[-1] == "true" and not (folder / ".git").exists()
     default = _declared_default(folder, refs, is_bare=is_bare)
-    return RefState(refs, sorted(heads.difference(refs.values())), default, settings, sorted(shallow))
+    return RefState(refs, sorted(heads.difference(refs.values())), default, settings, sorted(shallow), tags_version)
 
 
 def _declared_default(folder: Path, refs: dict[str, str], *, is_bare: bool) -> str | None:

@@ -63,7 +63,8 @@ class Repository:
             branches={_short(name, commits): commits[name] for name in branches if not name.endswith("/HEAD")},
             default_branch=main.ref and _short(main.ref, commits),
             default_is_guess=main.is_guess,
-            tag_advisories=self._tag_advisories(),
+            tag_advisories=self._tag_advisories(earlier),
+            tags_version=self._state.tags_version,
             shallow=self._state.shallow,
             is_partial=self._is_partial,
         )
@@ -85,7 +86,9 @@ class Repository:
         owners = self._owners_files()
         return sorted(owners.missing) if owners else []
 
-    def _tag_advisories(self) -> dict[str, list[str]]:
+    def _tag_advisories(self, earlier: Refs | None) -> dict[str, list[str]]:
+        if earlier and earlier.tags_version == self._state.tags_version:
+            return earlier.tag_advisories
         shape = "--format=%(refname:strip=2)%00%(if)%(tag)%(then)%(contents)%(end)%00"
         with suppress(SourceError):  # a tag's object is missing
             fields = git.run(self.folder, "for-each-ref", shape, _TAGS).decode(errors="replace").split("\0")

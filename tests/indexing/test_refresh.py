@@ -6,7 +6,7 @@ import pytest
 
 from indexer import Index
 
-from ..support import EXAMPLE_LOG, everything, note
+from ..support import EXAMPLE_LOG, IDENTITY, everything, note
 
 
 class Project:
@@ -145,3 +145,12 @@ def test_workers_may_write_to_standard_error(command):
     log = "".join(f"{number + 16**9:x} Step\n" for number in range(6000)).encode()
     command("index", "-", stdin=log, env=command.env | {"PYTHONPROFILEIMPORTTIME": "1"})
     assert command.json("status")["records"] == 6000
+
+
+def test_a_tag_that_gets_another_message_is_read_again(repo, local_index):
+    repo.commit("Start")
+    repo.tag("v1.0.0")
+    local_index.add(repo.path)
+    repo.git(*IDENTITY, "tag", "--force", "--message", "Fixes CVE-2031-12345", "v1.0.0", "main")
+    local_index.add(repo.path)
+    assert local_index.has("CVE-2031-12345", "1.0.0")["reason"] == "tag"
