@@ -18,7 +18,7 @@ from ..text.tokens import analyser
 #      stock Whoosh can search a folder, which is half the size; changed lines can be kept.
 #   3: any merge of a topic is a change; copies are also known by their contents; a source says where its history is
 #      cut off, and whether its main line is a guess; the newest commits may be kept as a tail; changelogs
-#      and advisories are read, and kinds have the same names in every project.
+#      and advisories are read; kinds have the same names in every project; changed lines name their functions.
 FORMAT = 3
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 DERIVED_BLOBS = frozenset(
