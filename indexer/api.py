@@ -192,11 +192,11 @@ class Index:
             )
         )
 
-    def picks(self, branch: str, hashes: Sequence[str]) -> Picks:
+    def picks(self, branch: str, hashes: Sequence[str], *, source: str | None = None) -> Picks:
         """Orders missing changes into one `git cherry-pick` command, and tries them one on top of the other."""
         from .answers.picks import picks
 
-        return self._warned(self._read(lambda snapshot: picks(snapshot, branch, hashes)))
+        return self._warned(self._read(lambda snapshot: picks(snapshot, branch, hashes, source)))
 
     def activity(self, query: str = "", *, limit: int = 50) -> list[Activity]:
         """The newest matching changes, backports of them and releases of them: up to `limit` of each, newest first."""

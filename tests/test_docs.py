@@ -11,7 +11,7 @@ import indexer
 from indexer.cli import COMMANDS, commitdex
 from indexer.types import Frame, FunctionChange, MissingChange, Picks, Printed, Record
 
-from .picks.conftest import needs_merge_tree
+from .picks.conftest import GIT_VERSION
 from .support import BIN, ROOT
 
 
@@ -64,7 +64,6 @@ def test_the_readme_lists_each_page_and_no_link_is_broken():
             assert (path.parent / target).exists(), (path.name, target)
 
 
-@needs_merge_tree
 def test_the_guides_examples_print_what_it_shows(tmp_path):
     subprocess.run([ROOT / "examples" / "make-demo.sh", tmp_path / "demo"], check=True)
     committer = {"GIT_COMMITTER_NAME": "Demo", "GIT_COMMITTER_EMAIL": "demo@example.org"}
@@ -73,6 +72,8 @@ def test_the_guides_examples_print_what_it_shows(tmp_path):
     examples = [example.partition("\n") for example in re.split(r"^\$ ", sessions, flags=re.MULTILINE)[1:]]
     assert len(examples) > 10
     for command, _, shown in examples:
+        if "--apply-check" in command and GIT_VERSION < (2, 38):
+            continue
         done = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, **options)
         pattern = ".*".join(map(re.escape, shown.strip().split("…")))
         assert done.returncode in (0, 1), (command, done.stdout)

@@ -15,20 +15,20 @@ from .search import matching
 from .trials import in_order, try_picks, untried
 
 
-def picks(snapshot: Snapshot, name: str, hashes: Sequence[str]) -> Picks:
+def picks(snapshot: Snapshot, name: str, hashes: Sequence[str], source: str | None) -> Picks:
     if not 0 < len(hashes) <= limits.PICKS:
         raise QueryError(f"Choose at least one change, and at most {limits.PICKS}.")
     if not all(len(each) in (40, 64) and not each.strip("0123456789abcdef") for each in hashes):
         raise QueryError("Give each change by its whole hash.")
     wanted = any_of(*map(hash_filter, hashes))
-    branch = branch_of(snapshot, name, wanted)
+    branch = branch_of(snapshot, name, all_of(wanted, term("repo", source)) if source else wanted)
     found = matching(snapshot, all_of(term("repo", branch.source), wanted))
     lacking = [each for each in found if each.serial in branch.lacks]
     warnings = []
     if others := len(set(hashes)) - len(lacking):
         warnings.append(f"{counted(others, 'chosen change')} left out, as not missing from {branch.ref}.")
-    # A pull request's merge brings its commits.
-    records = in_order(snapshot, branch.source, (each for each in lacking if not _is_within(each, lacking)))
+    chosen = {each.hash for each in lacking}  # a pull request's merge brings its commits
+    records = in_order(snapshot, branch.source, (each for each in lacking if each.merged_by not in chosen))
     try:
         trials, problems = try_picks(snapshot, branch, records, in_turn=True, progress=lambda _: None)
     except MovedRefError:
@@ -43,10 +43,6 @@ def picks(snapshot: Snapshot, name: str, hashes: Sequence[str]) -> Picks:
         "command": _command([record for record, trial in tried if not trial["changes_nothing"]]),
         "warnings": warnings + problems,
     }
-
-
-def _is_within(record: Record, others: Sequence[Record]) -> bool:
-    return any(other.entry.key == record.merged_by for other in others)
 
 
 def _command(records: Sequence[Record]) -> str | None:

@@ -1,6 +1,7 @@
 """Whether changes can be cherry-picked onto a branch, and which missing commits make one apply that does not."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -72,9 +73,12 @@ class _Bench:
             "applies": picked.is_clean,
             "changes_nothing": picked.is_clean and picked.tree == self._tree,
             "conflicts": picked.conflicts,
-            "needs": [] if picked.is_clean else [each.to_link() for each in self._needs(record)],
+            "needs": [],
         }
-        if keep and picked.is_clean:
+        if not picked.is_clean:
+            with suppress(SourceError):  # that it conflicts is still known
+                trial["needs"] = [each.to_link() for each in self._needs(record)]
+        elif keep:
             self._tree = picked.tree
             self._kept.add(record.entry.key)
         return trial
@@ -107,10 +111,7 @@ class _Bench:
         if not (conflict and conflict[0].entry.parents):
             return []
         stuck, tree, paths = conflict
-        try:
-            commits = self._picker.earlier_edits(tree, stuck.entry.key, stuck.entry.parents[0], paths)
-        except SourceError:  # that it conflicts is still known
-            return []
+        commits = self._picker.earlier_edits(tree, stuck.entry.key, stuck.entry.parents[0], paths)
         new = set(commits) - {each.entry.key for each in records} - self._kept
         return [
             each

@@ -83,7 +83,7 @@ def line_edits(snapshot: Snapshot, source: str, text: str) -> set[LineEdit]:
     """Of the line that is just this text, with its indent."""
     from ..diffs.patterns import Pattern  # slow to load
 
-    pattern, found = Pattern(text.strip(), is_regex=False), set[LineEdit]()  # RE2 would stop at each indent
+    pattern, found = Pattern(text, is_regex=False), set[LineEdit]()
     for files, lines in parts(snapshot, source, states(snapshot)[source], pattern.sought):
         for number in lines.matching(pattern.find):
             if lines.line(number) == text.encode():

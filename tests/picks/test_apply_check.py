@@ -180,3 +180,4 @@ def test_the_source_that_a_query_names_is_the_one_that_is_meant(backlog, local_i
     for name in ("one", "two"):
         local_index.add(backlog.path, name=name)
     assert local_index.missing("release-1.0", "repo:two nowhere")["source"] == "two"
+    assert local_index.picks("release-1.0", [backlog.named[7]], source="two")["source"] == "two"

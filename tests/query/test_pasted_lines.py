@@ -3,6 +3,9 @@
 import pytest
 
 from indexer import Index
+from indexer.engines import open_engine
+from indexer.query.plan import make_plan
+from indexer.query.ranking import stock_words
 
 from ..support import Repo
 
@@ -56,3 +59,12 @@ def test_a_stock_tail_does_not_outweigh_the_lines_own_words(quoting):
 
 def test_a_stock_tail_alone_makes_nothing_the_answer(quoting):
     assert quoting.search(f"E0312 08:41:17 crane.go:88] Cannot hoist heavy container: {STOCK}")["best"] is None
+
+
+@pytest.mark.parametrize(("quoted", "words", "is_stock"), [(3, 5, True), (2, 5, False), (3, 4, False)])
+def test_a_clause_is_stock_if_it_is_long_and_several_changes_quote_it(repo, local_index, quoted, words, is_stock):
+    repo.commits([f"Retry conflict {number}\n\nSeen: {STOCK}" for number in range(quoted)])
+    local_index.add(repo.path)
+    snapshot = open_engine(local_index.location, named=True).snapshot()
+    plan = make_plan(snapshot, f"Cannot hoist container: {' '.join(STOCK.split()[:words])}")
+    assert bool(stock_words(snapshot, plan)) == is_stock

@@ -110,3 +110,15 @@ def test_the_page_leads_with_the_frames_and_keeps_the_version(traced):
     page = visit(create_app(traced.location).test_client(), "/", q=PANIC, **{"in": "1.0.0"})
     assert page.text.index("Some work") < page.text.index("changes this line") < page.text.index("Take the berth")
     assert page.links["Some work"].endswith("?in=1.0.0")
+
+
+@pytest.mark.parametrize(("distance", "touches"), [(2, True), (3, False)])
+def test_an_edit_near_the_line_touches_it(repo, local_index, distance, touches):
+    lines = ["def moor():", *(f"    step({number})" for number in range(6))]
+    repo.commit("Start", {"dock.py": "\n".join([*lines, ""])})
+    repo.tag("v1.0.0")
+    lines[1 + distance] = "    other()"
+    repo.commit("Edit", {"dock.py": "\n".join([*lines, ""])})
+    local_index.add(repo.path, diffs=True)
+    (frame,) = local_index.search('File "/srv/dock.py", line 2, in moor', version="1.0.0")["frames"]
+    assert later(frame) == [("Edit", touches, False)]

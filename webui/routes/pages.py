@@ -84,7 +84,7 @@ def missing() -> ResponseReturnValue:
     result, problem = _or_problem(lambda: asked.missing_from(branch) if branch else None)
     plan = None
     if result and ("check" in arguments or "also" in arguments):
-        plan, problem = _or_problem(lambda: current_index().picks(result["branch"], ticked))
+        plan, problem = _or_problem(lambda: current_index().picks(result["branch"], ticked, source=result["source"]))
     sources = [] if result else [each for each in public_status()["sources"] if each["name"] in repositories()]
     page = render_template(
         "missing.html",
