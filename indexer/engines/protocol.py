@@ -19,7 +19,9 @@ from ..text.tokens import analyser
 #   3: any merge of a topic is a change; copies are also known by their contents; a source says where its history is
 #      cut off, and whether its main line is a guess; the newest commits may be kept as a tail; changelogs
 #      and advisories are read; kinds have the same names in every project; changed lines name their functions.
-FORMAT = 3
+#   4: each page of a segment has a checksum, and the private terms are within the segment, so that a question verifies
+#      all that it reads.
+FORMAT = 4
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 DERIVED_BLOBS = frozenset(
     ("table", "digests", "loose", "flaws", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")

@@ -3,15 +3,13 @@
 import os
 import pickle
 import shutil
-import sqlite3
-from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from indexer import Index, IndexUnavailableError
 from indexer.engines.protocol import FORMAT
-from indexer.engines.whoosh.segment import plain
+from indexer.engines.whoosh.pickles import plain
 
 from ..processes import answers, contents, leftovers, published_files, set_format
 from ..support import EXAMPLE_LOG, everything
@@ -106,17 +104,6 @@ def test_starting_again_from_the_sources_that_check_names(command, folder):
     command("index", *sources)
     assert answers(folder) == before
     assert "no fault found" in command("check").stderr
-
-
-def test_damaged_postings_never_decide_what_is_deleted(folder):
-    with closing(sqlite3.connect(next(folder.glob("*.terms")))) as terms, terms:
-        others = "select start from terms where term = 'harbour' order by count desc"
-        terms.execute(f"update terms set start = ({others}) where term = 'invented-log'")
-    with pytest.raises(IndexUnavailableError, match="commitdex check"):
-        Index(folder).remove("invented-log")
-    Index(folder).rebuild()
-    Index(folder).remove("invented-log")
-    assert {record["source"] for record in everything(Index(folder)).values()} == {"harbour"}
 
 
 @pytest.mark.parametrize("harm", [os.unlink, lambda path: os.truncate(path, 0), lambda path: flip(path, 200)])

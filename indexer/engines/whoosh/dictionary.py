@@ -6,8 +6,10 @@ ending. The hash tables in between are for stock Whoosh.
 
 import struct
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
+
+from .pages import Read
+from .pickles import plain
 
 LENGTHS = struct.Struct("!ii")  # of an entry's key and value
 _NUMBER = struct.Struct("!I")
@@ -15,11 +17,11 @@ _HEAD_BYTES = 1000  # ample for the pickle that counts the entries
 
 
 class Dictionary:
-    def __init__(self, data: memoryview, unpickle: Callable[[bytes], Any]) -> None:
-        end = len(data) - _NUMBER.size
-        start = end - _NUMBER.unpack_from(data, end)[0]
-        self._count: int = unpickle(bytes(data[start:end][:_HEAD_BYTES]))["indexlen"]
-        self._data, self._positions = data, data[end - _NUMBER.size * self._count : end]
+    def __init__(self, read: Read, size: int) -> None:
+        end = size - _NUMBER.size
+        start = end - _NUMBER.unpack(read(end, size))[0]
+        self._count: int = plain(read(start, min(start + _HEAD_BYTES, end)))["indexlen"]
+        self._read, self._positions_start = read, end - _NUMBER.size * self._count
 
     def get(self, key: bytes) -> bytes | None:
         found, value = next(self.items_from(key), (None, None))
@@ -30,8 +32,9 @@ class Dictionary:
         return map(self._item, range(first, self._count))
 
     def _item(self, number: int) -> tuple[bytes, bytes]:
-        (position,) = _NUMBER.unpack_from(self._positions, _NUMBER.size * number)
-        key_length, value_length = LENGTHS.unpack_from(self._data, position)
+        slot = self._positions_start + _NUMBER.size * number
+        (position,) = _NUMBER.unpack(self._read(slot, slot + _NUMBER.size))
         start = position + LENGTHS.size
-        entry = bytes(self._data[start : start + key_length + value_length])
+        key_length, value_length = LENGTHS.unpack(self._read(position, start))
+        entry = self._read(start, start + key_length + value_length)
         return entry[:key_length], entry[key_length:]

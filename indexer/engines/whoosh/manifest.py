@@ -28,15 +28,16 @@ class Manifest(NamedTuple):
     generation: int  # 0 until the first update is published
     sources: dict[str, Json]
     blobs: dict[str, dict[str, Json]]  # by source and name: file, size, checksum
-    segments: list[Json]  # name, count, size, checksum, stored_checksum, terms (a file), lengths, deleted
+    segments: list[Json]  # name, count, size, checksum, stored_checksum, pages, lengths, deleted
     toc: Json | None = None  # Whoosh's table of contents: file, size, checksum
     analyser: str = ""
 
     def files(self) -> list[Json]:
         """Each with its name in `file`, its size and its checksum."""
         segments = [{**entry, "file": f"{entry['name']}.seg"} for entry in self.segments]
+        terms = (entry.get("terms") for entry in segments)  # a file of its own in formats 2 and 3
         blobs = (blob for blobs in self.blobs.values() for blob in blobs.values())
-        return [*segments, *filter(None, (*(entry.get("terms") for entry in segments), *blobs, self.toc))]
+        return [*segments, *filter(None, (*terms, *blobs, self.toc))]
 
 
 EMPTY = Manifest(FORMAT, 0, {}, {}, [])

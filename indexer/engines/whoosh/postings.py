@@ -11,7 +11,7 @@ import zlib
 from array import array
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, pairwise
 from typing import IO, Any
 
 import numpy as np
@@ -22,15 +22,16 @@ from ...model.record import number_for
 from ...schema.batch import Postings
 from ...schema.rows import Column, Mask, differs
 from .dictionary import LENGTHS
-from .segment import EXTENT, ID_FIELDS, PRIVATE_FIELDS, TERM_INFO, WHOOSH_FIELDS
+from .segment import EXTENT, ID_FIELDS, TERM_INFO, WHOOSH_FIELDS
+from .term_list import Block
 
 _CRC32 = 1  # of the hashes that Whoosh offers, the quickest
 _COMPRESS_FROM = 400  # bytes
 _TOP_WEIGHT = 255
 
 
-def write_private(file: IO[bytes], postings: Postings) -> Iterator[tuple[int, str | int, int, int]]:
-    """Each term's record numbers, and then any weights. Returns the rows of the SQLite table, in order."""
+def write_private(file: IO[bytes], postings: Postings) -> Block:
+    """Each term's record numbers, and then any weights. Returns the terms in order, with where each is."""
     docs, starts = postings.records.astype(np.uint16).tobytes(), np.array(postings.starts)
     places = file.tell() + starts * (2 if postings.values is None else 3)
     if postings.values is None:
@@ -41,7 +42,7 @@ def write_private(file: IO[bytes], postings: Postings) -> Iterator[tuple[int, st
     terms: list[Any] = list(map(number_for, postings.terms)) if postings.field in ID_FIELDS else postings.terms
     order = sorted(range(len(terms)), key=terms.__getitem__)
     counts = np.diff(starts)[order].tolist()
-    return zip(repeat(PRIVATE_FIELDS[postings.field]), map(terms.__getitem__, order), places[order].tolist(), counts)
+    return Block([terms[number] for number in order], places[order].tolist(), counts)
 
 
 def write_public(file: IO[bytes], postings: Postings) -> Iterator[bytes]:

@@ -5,12 +5,11 @@ import io
 import json
 import os
 import pickle
-import sqlite3
 import sys
 import threading
 from array import array
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO
@@ -27,8 +26,10 @@ from ...model.record import Json, Record
 from ...schema.batch import Batch
 from ...schema.document import NUMBER_COLUMNS, PHRASE_FIELDS, to_document
 from . import manifest
+from .pages import append_checksums, mapped
 from .postings import deflated, tight, to_dictionary, write_private, write_public
 from .segment import WHOOSH_FIELDS, Segment, to_record
+from .term_list import write_term_list
 
 _BLOCK_BYTES = 32_000  # a larger one packs better, but each hit unpacks a whole block
 
@@ -36,7 +37,7 @@ _BLOCK_BYTES = 32_000  # a larger one packs better, but each hit unpacks a whole
 def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
     """Takes the records as they are stored, and returns the segment's entry for the manifest."""
     name, batch, directory = f"MAIN_{manifest.new_name()}", Batch(), {}
-    path, terms = folder / f"{name}.seg", folder / f"{name}.terms"
+    path = folder / f"{name}.seg"
     columns = {column: array("q") for column in (*NUMBER_COLUMNS, "record_places", "block_starts")}
     columns |= {f"{facet}_facet": array("H") for facet in FACETS}
     codes: dict[str, dict[tuple[str, ...], int]] = {facet: {} for facet in FACETS}
@@ -67,47 +68,40 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
             shown.clear()
         parts = {f".{column}": numbers.tobytes() for column, numbers in columns.items()}
         parts[".facets"] = json.dumps({facet: list(codes[facet]) for facet in codes}).encode()
-        try:
-            lengths = _invert(batch, parts, terms)
-        except sqlite3.OperationalError as error:
-            raise OSError(str(error)) from error
+        lengths = _invert(batch, parts)
         for extension, data in parts.items():
             with part(extension):
                 file.write(data)
         CompoundStorage.write_dir(StructFile(file), 0, directory)
+    pages = append_checksums(path)
     manifest.sync(path)
-    manifest.sync(terms)
-    segment = Segment(folder, name, batch.size)
+    written = mapped(path)
+    segment = Segment(name, batch.size, lambda start, end: written[start:end])
     return {
         "name": name,
         "count": segment.count,
-        "size": len(segment.data),
+        "size": len(written),
         "checksum": manifest.checksum(path),
         "stored_checksum": segment.stored_checksum,
-        "terms": {"file": terms.name, "size": terms.stat().st_size, "checksum": manifest.checksum(terms)},
+        "pages": pages,
         "lengths": lengths,
         "deleted": [],
     }
 
 
-def _invert(batch: Batch, parts: dict[str, bytes], terms: Path) -> dict[str, int]:
-    """Writes the SQLite table, and adds the postings to `parts`. Returns each text field's total length."""
-    private, public, entries, lengths = io.BytesIO(), io.BytesIO(), {}, {}
-    with closing(sqlite3.connect(terms)) as database, database:
-        database.executescript(
-            "pragma journal_mode = off; pragma synchronous = off; "
-            "create table terms (field, term, start, count, primary key (field, term)) without rowid"
-        )
-        for postings in batch.postings():
-            if (field := postings.field) in WHOOSH_FIELDS:
-                entries[field] = list(write_public(public, postings))
-            else:
-                database.executemany("insert into terms values (?, ?, ?, ?)", write_private(private, postings))
-            if field in PHRASE_FIELDS:  # only stock Whoosh ranks by these
-                counts = np.bincount(postings.records, minlength=batch.size).tolist()
-                parts[f"._{field}_len.col"], lengths[field] = bytes(map(length_to_byte, counts)), sum(counts)
+def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
+    """Adds the terms and postings to `parts`. Returns each text field's total length."""
+    terms, private, public, entries, lengths = io.BytesIO(), io.BytesIO(), io.BytesIO(), {}, {}
+    for postings in batch.postings():
+        if (field := postings.field) in WHOOSH_FIELDS:
+            entries[field] = list(write_public(public, postings))
+        else:
+            parts[f".{field}_heads"] = write_term_list(terms, write_private(private, postings))
+        if field in PHRASE_FIELDS:  # only stock Whoosh ranks by these
+            counts = np.bincount(postings.records, minlength=batch.size).tolist()
+            parts[f"._{field}_len.col"], lengths[field] = bytes(map(length_to_byte, counts)), sum(counts)
     dictionary = to_dictionary([entry for field in WHOOSH_FIELDS for entry in entries.pop(field)])
-    parts |= {".private": private.getvalue(), ".pst": public.getvalue(), ".trm": dictionary}
+    parts |= {".terms": terms.getvalue(), ".private": private.getvalue(), ".pst": public.getvalue(), ".trm": dictionary}
     return lengths
 
 

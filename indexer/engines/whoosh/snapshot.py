@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import compress, groupby, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import zstandard
 
@@ -21,10 +21,23 @@ from ...model.tree import Node, Ranking
 from ..protocol import DERIVED_BLOBS, IndexVersion, Row, SourceInfo, StaleSnapshotError, damaged
 from . import manifest
 from .evaluate import Evaluator
-from .segment import Segment, mapped, to_entry, to_record
+from .pages import PagedFile, mapped
+from .segment import Segment, to_entry, to_record
 
 _COUNT_EXACTLY_BELOW = 64
 _SAMPLED_SEGMENTS = 4
+
+
+class _OpenSegment(NamedTuple):
+    verified: Segment
+    # For a rebuild, which verifies by `stored_checksum`. Damage elsewhere in a page must not stop it.
+    unverified: Segment
+
+
+def _open_segment(folder: Path, entry: Json, label: str) -> _OpenSegment:
+    name, count = entry["name"], entry["count"]
+    file = PagedFile(folder / f"{name}.seg", entry.get("pages", {}), label)  # an older format is only ever rebuilt
+    return _OpenSegment(Segment(name, count, file.read), Segment(name, count, file.read_unverified))
 
 
 class WhooshSnapshot:
@@ -34,7 +47,8 @@ class WhooshSnapshot:
         self.workspace, self._label = folder, label
         self._held: dict[str, memoryview] = {}
         self._lines: dict[str, Lines] = {}
-        known = {segment.name: segment for segment, _ in earlier.segments} if earlier else {}
+        known = earlier._opened if earlier else {}
+        self._opened: dict[str, _OpenSegment] = {}
         self.segments: list[tuple[Segment, frozenset[int]]] = []
         for entry in parsed.segments if parsed.format > 1 else ():  # format 1 has a reader of its own
             name = entry["name"]
@@ -43,9 +57,8 @@ class WhooshSnapshot:
                 or (folder / f"{name}.seg").stat().st_size != entry["size"]
             ):
                 raise damaged(label, f"{name}.seg has the wrong size")
-            self.segments.append(
-                (known.get(name) or Segment(folder, name, entry["count"]), frozenset(entry["deleted"]))
-            )
+            self._opened[name] = known.get(name) or _open_segment(folder, entry, label)
+            self.segments.append((self._opened[name].verified, frozenset(entry["deleted"])))
 
     def find(self, match: Node, ranking: Ranking | None = None) -> "WhooshMatches":
         with self._reading():
@@ -72,7 +85,7 @@ class WhooshSnapshot:
         counts: Counter[str] = Counter()
         with self._reading():
             for segment, deleted in self.segments:
-                listed = segment.terms(field, prefix, -1 if deleted else limit, one_step=one_step)
+                listed = segment.terms(field, prefix, one_step=one_step)
                 found = ((term, _live(segment, deleted, field, term, n)) for term, n in listed)
                 counts.update(dict(islice((pair for pair in found if pair[1]), limit)))
         return dict(sorted(counts.items())[:limit])
@@ -104,7 +117,8 @@ class WhooshSnapshot:
     def entries(self, source: str) -> Iterator[Entry]:
         # Reads no postings, so that a rebuild also mends an index whose postings are damaged.
         with self._reading():
-            for (segment, deleted), entry in zip(self.segments, self.manifest.segments, strict=True):
+            for entry in self.manifest.segments:
+                segment, deleted = self._opened[entry["name"]].unverified, set(entry["deleted"])
                 if segment.stored_checksum != entry["stored_checksum"]:
                     raise damaged(self._label, f"{segment.name}.seg has the wrong checksum")
                 if [source] in (sources := segment.facet_values["repo"]):
