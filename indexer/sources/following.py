@@ -17,7 +17,7 @@ _LONGEST_REVISION = 1000
 
 
 def followed(folder: Path, head: str, path: str) -> list[str]:
-    log = ("--literal-pathspecs", "log", "--follow", "--format=%H", "--no-show-signature")
+    log = ("--literal-pathspecs", "log", "--follow", "--format=%H")
     try:
         return git.run(folder, *log, head, "--", path).decode().split()
     except SourceError:  # without contents, git can still follow a file that was moved as it was
@@ -64,7 +64,9 @@ def last_to_change(top: Path, here: Path, reference: str) -> list[str]:
 
 def blamed(folder: Path, path: str, spans: Iterable[tuple[int, int]], *revisions: str) -> list[str]:
     """The commits that last changed these lines: in the work tree, or in a revision. Each span has both its ends."""
-    asked = ("blame", "--porcelain", "--no-textconv", *(f"-L{first},{last}" for first, last in spans), *revisions)
+    # No later setting takes back blame.ignoreRevsFile.
+    blame = ("blame", "--porcelain", "--no-textconv", "--no-ignore-revs-file")
+    asked = (*blame, *(f"-L{first},{last}" for first, last in spans), *revisions)
     commits = (found[1] for line in git.lines(folder, *asked, "--", path) if (found := _BLAMED.match(line)))
     return [commit for commit in dict.fromkeys(commits) if commit.strip("0")]
 

@@ -1,7 +1,8 @@
-"""The only place that runs git. No setting of a repository can make it run another program."""
+"""The only place that runs git. No setting can change what it answers, or make it run another program."""
 
 import fcntl
 import os
+import re
 import select
 import subprocess
 import sys
@@ -14,27 +15,98 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from .. import deadline, limits
-from ..conventions.forges import without_credentials
 from ..errors import SourceError
 
 # A hook or an alias that runs us would otherwise point git at its own repository.
-_INHERITED = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"),
-    "GIT_CONFIG",
-)
-_ALWAYS = {"GIT_NO_REPLACE_OBJECTS": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_FLUSH": "0", "LC_ALL": "C"}
-_SETTINGS = (
-    ("core.fsmonitor", ""),
-    ("core.hooksPath", os.devnull),
-    ("log.showSignature", "false"),
-    ("safe.bareRepository", "all"),  # the user named it
-    ("diff.renameLimit", str(limits.EDITED_RENAMES)),
-)
-# A bare repository can be committed into another with its configuration, so each of these is emptied.
-_PROGRAM_SETTINGS = (
-    r"^((diff|filter|hook|merge)\..*\.(clean|command|driver|process|required|smudge|textconv)"
+_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+# All other variables stay, since a credential helper or an ssh command may read any.
+_DROPPED = {
+    *_PLACES,
+    *("GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_CONFIG", "GIT_IMPLICIT_WORK_TREE", "GIT_INTERNAL_SUPER_PREFIX"),
+    *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE"),
+    *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
+    *("GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_BASENAME_FACTOR", "GIT_ATTR_SOURCE", "GIT_PRINT_SHA1_ELLIPSIS"),
+    *("GIT_DEFAULT_HASH", "GIT_REF_PARANOIA", "GIT_ALLOC_LIMIT", "GIT_MMAP_LIMIT", "GIT_CURL_VERBOSE"),
+}
+_ALWAYS = {
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_ATTR_NOSYSTEM": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_FLUSH": "0",
+    "LC_ALL": "C",
+    # Only a variable overrules the trace2 settings.
+    "GIT_TRACE2": "0",
+    "GIT_TRACE2_EVENT": "0",
+    "GIT_TRACE2_PERF": "0",
+}
+# These outrank the user's, and a command's own `-c` outranks these. Most are git's defaults.
+# Those that describe a work tree, such as core.autocrlf, stay the user's: blame needs them to read its files.
+_SETTINGS = {
+    "attr.tree": "",
+    "clone.rejectShallow": "false",
+    "color.diff": "never",
+    "color.grep": "never",
+    "color.ui": "never",
+    "core.abbrev": "auto",
+    "core.attributesFile": os.devnull,
+    "core.bigFileThreshold": "512m",
+    "core.disambiguate": "none",
+    "core.fsmonitor": "",
+    "core.hooksPath": os.devnull,
+    "core.ignoreCase": "false",
+    "core.quotePath": "false",
+    "core.useReplaceRefs": "false",  # before git 2.42, it overrules the variable
+    "diff.algorithm": "myers",
+    "diff.context": "3",
+    "diff.dstPrefix": "b/",
+    "diff.ignoreSubmodules": "none",
+    "diff.indentHeuristic": "true",
+    "diff.interHunkContext": "0",
+    "diff.mnemonicPrefix": "false",
+    "diff.noprefix": "false",
+    "diff.orderFile": os.devnull,
+    "diff.relative": "false",
+    "diff.renameLimit": str(limits.EDITED_RENAMES),
+    "diff.renames": "true",
+    "diff.srcPrefix": "a/",
+    "diff.submodule": "short",
+    "diff.suppressBlankEmpty": "false",
+    "grep.column": "false",
+    "grep.lineNumber": "false",
+    "i18n.logOutputEncoding": "UTF-8",
+    "log.date": "default",
+    "log.decorate": "false",
+    "log.follow": "false",
+    "log.mailmap": "false",
+    "log.showRoot": "true",
+    "log.showSignature": "false",
+    "merge.conflictStyle": "merge",
+    "merge.default": "text",
+    "merge.directoryRenames": "conflict",
+    "merge.renameLimit": str(limits.EDITED_RENAMES),
+    "merge.renames": "true",
+    "merge.renormalize": "false",
+    "safe.bareRepository": "all",  # the user named it
+    "submodule.recurse": "false",
+}
+# Settings that name a program, or belong to a driver of any name. A bare repository can be committed into another
+# with its configuration, so these may even be a stranger's.
+_DRIVER_SETTINGS = (
+    r"^((diff|filter|hook|merge)\..*\."
+    r"(algorithm|binary|clean|command|driver|x?funcname|process|required|smudge|textconv)"
     r"|core\.alternaterefscommand|diff\.external|fetch\.bundleuri|gpg\..*program)$"
 )
+_ANY_HEADING = "^[A-Za-z_$].*"  # what git takes for the start of a function where it has no pattern
+# A setting cannot be unset, so each is emptied, unless its last word is here.
+_NEUTRAL_VALUES = {
+    "algorithm": "myers",
+    "binary": "auto",
+    "driver": "false",  # an empty merge driver would pass for one that has merged
+    "funcname": _ANY_HEADING,
+    "xfuncname": _ANY_HEADING,
+}
+# Git never gets the password of a source's URL, but the address of a proxy or of a mirror may have one.
+_QUOTED_CREDENTIALS = r"(?<=://)([^/\s:]*:\S*|[^/\s]*)@"
 # They read no file's contents.
 _REF_COMMANDS = ("config", "ls-tree", "merge-base", "rev-parse", "show-ref", "symbolic-ref", "worktree")
 # A partial clone would fetch whatever it lacks, one object at a time, into the user's repository.
@@ -62,7 +134,8 @@ def discover(folder: Path) -> Checkout | None:
     """The repository that git itself would use from here."""
     found = _discover(folder, _own_environment())
     # A hook is given its git folder alone, and git then takes whichever folder it is in for the top.
-    named = _discover(folder, dict(os.environ)) if "GIT_DIR" in os.environ else None
+    places = {name: os.environ[name] for name in _PLACES if name in os.environ}
+    named = _discover(folder, _own_environment() | places) if "GIT_DIR" in places else None
     if named and not (found and found.git_folder == named.git_folder):
         return named._replace(top=named.git_folder)
     return found
@@ -92,30 +165,35 @@ def _discover(folder: Path, environment: dict[str, str]) -> Checkout | None:
 
 
 def configured(*settings: tuple[str, str], within: Mapping[str, str] = os.environ) -> dict[str, str]:
-    """Settings as environment variables, behind any that are set so already."""
-    first = int(within.get("GIT_CONFIG_COUNT") or 0)
-    variables = {"GIT_CONFIG_COUNT": str(first + len(settings))}
-    for number, (key, value) in enumerate(settings, first):
-        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
-    return variables
+    """Settings in the variable that `git -c` fills, which outranks all others, and behind any that it has already."""
+    earlier = within.get("GIT_CONFIG_PARAMETERS", "")
+    added = " ".join(f"{_quoted(key)}={_quoted(value)}" for key, value in settings)
+    return {"GIT_CONFIG_PARAMETERS": f"{earlier} {added}".strip()}
+
+
+def _quoted(text: str) -> str:
+    """Git reads only this one of the shell's ways to quote."""
+    return "'" + text.replace("'", r"'\''") + "'"
 
 
 def _own_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    # A trace can go to git's output, or bring a password into an error.
+    return {
+        name: value for name, value in os.environ.items() if name not in _DROPPED and not name.startswith("GIT_TRACE")
+    }
 
 
 def _environment(folder: Path, command: str, extra: Mapping[str, str]) -> dict[str, str]:
     environment = _own_environment() | _ALWAYS | {"GIT_CEILING_DIRECTORIES": str(folder.parent), **extra}
-    names = () if command in _REF_COMMANDS else _program_settings(folder, int(time.monotonic()))
-    # An empty merge driver would pass for one that has merged.
-    emptied = ((name, "false" if name.endswith(".driver") else "") for name in names)
-    return environment | configured(*_SETTINGS, *emptied, within=environment)
+    names = () if command in _REF_COMMANDS else _driver_settings(folder, int(time.monotonic()))
+    neutral = ((name, _NEUTRAL_VALUES.get(name.rpartition(".")[2], "")) for name in names)
+    return environment | configured(*_SETTINGS.items(), *neutral, within=environment)
 
 
 @lru_cache(maxsize=8)
-def _program_settings(folder: Path, second: int) -> list[str]:
+def _driver_settings(folder: Path, second: int) -> list[str]:
     """Asked anew each second, since one answer can run git dozens of times."""
-    names = run(folder, "config", "-z", "--name-only", "--get-regexp", _PROGRAM_SETTINGS, fine=(0, 1))
+    names = run(folder, "config", "-z", "--name-only", "--get-regexp", _DRIVER_SETTINGS, fine=(0, 1))
     return list(map(os.fsdecode, names.split(b"\0")[:-1]))
 
 
@@ -156,7 +234,7 @@ def stream(
         if process.returncode not in fine:
             complaints.seek(0)
             said = " ".join(complaints.read(2000).decode(errors="replace").split()) or f"status {process.returncode}"
-            raise SourceError(f"git failed: {without_credentials(said)}")
+            raise SourceError(f"git failed: {re.sub(_QUOTED_CREDENTIALS, '', said)}")
 
 
 def _chunks(pipe: IO[bytes]) -> Iterator[bytes]:
