@@ -21,8 +21,8 @@ def create_app(
 ) -> Flask:
     """The pages and the API of one index, which need not exist yet.
 
-    With `allowed_hosts` (names with no port), any other Host header is refused. `url_prefix` mounts the app below
-    a path, whether or not a proxy strips that path.
+    It answers only to `allowed_hosts` (names with no port), else only to loopback names; `["*"]` allows any.
+    `url_prefix` mounts the app below a path, whether or not a proxy strips that path.
     """
     app = Flask(__name__)
     app.extensions["index"] = index if isinstance(index, Index) else Index(index)
@@ -49,5 +49,5 @@ def create_app(
     for blueprint in (pages.blueprint, feeds.blueprint, api.blueprint):
         app.register_blueprint(blueprint)
     app.register_error_handler(Exception, errors.respond)
-    hosting.install(app, allowed_hosts, url_prefix)
+    hosting.install(app, hosting.LOOPBACK_NAMES if allowed_hosts is None else allowed_hosts, url_prefix)
     return app

@@ -31,8 +31,19 @@ def test_only_allowed_hosts_are_answered(location, host, status):
         assert client.get(path, environ_overrides={"HTTP_HOST": host}).status_code == status
 
 
-def test_any_host_is_answered_by_default(client):
-    assert client.get("/healthz", headers={"Host": "other.example"}).status_code == 200
+@pytest.mark.parametrize(
+    ("options", "answered"),
+    [
+        ({}, ["localhost", "127.0.0.1:8000", "[::1]"]),
+        ({"allowed_hosts": ["other.example"]}, ["other.example"]),
+        ({"allowed_hosts": ["*"]}, ["localhost", "127.0.0.1:8000", "[::1]", "other.example"]),
+        ({"allowed_hosts": []}, []),
+    ],
+)
+def test_a_foreign_host_is_refused_unless_it_is_allowed(location, options, answered):
+    client = create_app(location, **options).test_client()
+    for host in ("localhost", "127.0.0.1:8000", "[::1]", "other.example"):
+        assert client.get("/healthz", headers={"Host": host}).status_code == (200 if host in answered else 400)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,9 @@ from flask import Flask, Response, abort, request
 
 import indexer
 
+LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
+ANY_HOST = "*"
+
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
@@ -20,10 +23,10 @@ _HEADERS = [
 _PORT = re.compile(r":[0-9]*\Z")
 
 
-def install(app: Flask, allowed_hosts: Collection[str] | None, url_prefix: str) -> None:
+def install(app: Flask, allowed_hosts: Collection[str], url_prefix: str) -> None:
     app.after_request(_add_headers)
     app.wsgi_app = _limited(app.wsgi_app)  # type: ignore[assignment]
-    if allowed_hosts is not None:
+    if ANY_HOST not in allowed_hosts:
         allowed = {_bare(host) for host in allowed_hosts}
 
         @app.before_request

@@ -13,8 +13,6 @@ from ..options import ERROR, chosen_index, index_option, named_index
 from ..output.terminal import ProgressLine, complain, say
 from .maintain import SOURCE, update
 
-_LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1", "[::1]")
-
 
 def _url_prefix(ctx: click.Context, param: click.Parameter, value: str) -> str:
     if not re.fullmatch(r"/?(?:[\w~-][\w.~-]*+/?)*", value, re.ASCII):
@@ -76,6 +74,7 @@ def serve(
     """
     # Flask is slow to load, and `--help` loads every command.
     from webui.app import create_app
+    from webui.server.hosting import ANY_HOST, LOOPBACK_NAMES
     from webui.server.listener import bound, run
     from webui.server.refresher import refreshing
     from webui.server.request_log import logged
@@ -89,7 +88,7 @@ def serve(
                 f"Listening on {address}, beyond loopback: whoever reaches this port can read the whole index. "
                 "Put a proxy with authentication in front."
             )
-        names = {*_LOOPBACK_NAMES, host.lower(), *allow_host} if is_loopback or allow_host else None
+        names = {*LOOPBACK_NAMES, host.lower(), *allow_host} if is_loopback or allow_host else {ANY_HOST}
         app = create_app(index, allowed_hosts=names, url_prefix=url_prefix)
         shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
         url = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}{url_prefix}/"
