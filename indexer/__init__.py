@@ -3,7 +3,7 @@
 from . import limits, types, wording
 from .api import Index, holds_advisories, split_query
 from .deadline import time_limit
-from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError
+from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError, without_passwords
 from .model.qualifiers import QUALIFIERS, SORTS
 
 __all__ = [
@@ -19,5 +19,6 @@ __all__ = [
     "split_query",
     "time_limit",
     "types",
+    "without_passwords",
     "wording",
 ]

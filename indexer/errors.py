@@ -1,5 +1,14 @@
 """The errors that callers are meant to show. Each message names the cause and what to do next."""
 
+import re
+
+
+def without_passwords(text: str) -> str:
+    """For a message that repeats what was typed. A password may hold anything, so all up to the last @ goes."""
+    before, _, after = text.rpartition("@")
+    user = re.search("://[^/:]*:", before)
+    return f"{before[: user.end()]}***@{after}" if user else text
+
 
 class CommitdexError(Exception):
     """The base of every expected failure."""
@@ -9,6 +18,9 @@ class QueryError(CommitdexError):
     """A query, reference or option cannot be answered. The message is safe to show to anyone."""
 
     suggestion: str | None = None  # a query that would work
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_passwords(message))
 
 
 class UnknownRefError(QueryError):

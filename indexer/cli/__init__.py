@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from indexer import CommitdexError, QueryError
+from indexer import CommitdexError, QueryError, without_passwords
 
 from .options import ERROR, index_option
 from .output.terminal import complain, one_line, say
@@ -68,6 +68,10 @@ class _Commands(click.Group):
         except KeyboardInterrupt:
             complain("Interrupted.")
             status = _INTERRUPTED
+        except click.UsageError as error:
+            if (masked := without_passwords(error.format_message())) != error.format_message():
+                raise click.UsageError(masked, error.ctx) from None
+            raise
         except (click.ClickException, click.exceptions.Exit):
             raise
         except Exception as error:  # Python's own status would be 1, which reads as "no"

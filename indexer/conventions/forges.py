@@ -52,8 +52,9 @@ _PAGE = lazy_pattern(
     r"|(?:pulls?|pull-requests|pullrequest|merge_requests)/(?P<pr>[0-9]{1,9})"
     r"|issues/(?P<issue>[0-9]{1,9}))(?:[/?#.].*)?"
 )
-# A password may hold a slash, though a URL should spell that %2F.
-CREDENTIALS = lazy_pattern(r"(?<=://)([^/\s:@]*:\S*(?=@[^/\s@]+/)|[^/\s]*)@")
+# Of one whole URL. People do not escape their passwords, so one may hold anything, and ends at the last @.
+CREDENTIALS = lazy_pattern(r"(?<=://)([^/:]*:.*|[^/]*)@", re.DOTALL)
+_CREDENTIALS_WITHOUT_SCHEME = lazy_pattern(r"\A(?!/)[^:@]*:(?!//).*@", re.DOTALL)
 
 
 class Page(NamedTuple):
@@ -65,8 +66,9 @@ class Page(NamedTuple):
     issue: int | None
 
 
-def without_credentials(text: str) -> str:
-    return CREDENTIALS.sub("", text)
+def without_credentials(url: str) -> str:
+    """The URL's scheme may be missing or mistyped."""
+    return CREDENTIALS.sub("", _CREDENTIALS_WITHOUT_SCHEME.sub("", url), count=1)
 
 
 def ssh_host(remote: str) -> str | None:

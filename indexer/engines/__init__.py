@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ..errors import IndexUnavailableError, without_passwords
 from .protocol import Engine
 
 
@@ -14,6 +15,8 @@ def open_engine(location: str, *, named: bool, patient: bool = True) -> Engine:
         from .opensearch import open_cluster
 
         return open_cluster(location)
+    if without_passwords(location) != location:  # or it would become the name of a folder
+        raise IndexUnavailableError("unreachable", "A cluster's URL is http(s)://HOST:PORT/NAME, with no credentials.")
     from .whoosh import WhooshEngine
 
     return WhooshEngine(Path(location), named=named, patient=patient)

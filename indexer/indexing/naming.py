@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import PurePath
 
 from ..engines.protocol import Snapshot, SourceInfo
-from ..errors import QueryError
+from ..errors import QueryError, without_passwords
 from ..sources.protocol import Source
 
 _NAME = re.compile(r"[^\x00-\x1f\x7f-\x9f\"\ud800-\udfff]{1,100}")
@@ -15,6 +15,8 @@ _NAME = re.compile(r"[^\x00-\x1f\x7f-\x9f\"\ud800-\udfff]{1,100}")
 def require_valid(name: str) -> None:
     if not (_NAME.fullmatch(name) and name == name.strip()):
         raise QueryError("A source's name has 1 to 100 characters, with no quotes or control characters.")
+    if without_passwords(name) != name:
+        raise QueryError("A source's name is shown to everybody, so it cannot be a URL with a password.")
 
 
 def known_source(snapshot: Snapshot, name: str) -> SourceInfo:

@@ -9,7 +9,7 @@ from ..engines.protocol import Snapshot
 from ..errors import SourceError
 from .protocol import Source
 
-_URL = re.compile(r"(?:https?|ssh|git|git\+ssh|file)://.+|[\w.][\w.-]*@[\w.-]+:.+", re.IGNORECASE)
+_URL = re.compile(r"(?:https?|ssh|git|git\+ssh|file)://.+|[\w.][\w.-]*@[\w.-]+:.+", re.IGNORECASE | re.DOTALL)
 _UNDECODED = re.compile("[\ud800-\udfff]")
 
 

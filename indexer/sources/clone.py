@@ -7,18 +7,17 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from ..conventions.forges import CREDENTIALS, without_credentials
+from ..conventions.forges import CREDENTIALS
 from ..errors import SourceError
 from ..model.refs import Refs
 from . import git
-from .credentials import Credentials, offering
+from .credentials import Credentials, offering, split_url
 from .protocol import Reading, State, Warn
 from .repository import Repository
 
 _FETCH = ("-c", "gc.autoDetach=false", "fetch", "--quiet", "--no-write-fetch-head")
 _NO_BLOBS = "--filter=blob:none"
 
-_PASSWORD = re.compile(r"(?<=://)([^/:@]*):.*@")
 _DEFAULT_BRANCH = re.compile(r"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
 
 
@@ -45,9 +44,7 @@ class Clone:
     kind = "clone"
 
     def __init__(self, url: str) -> None:
-        given = CREDENTIALS.search(url) if url.lower().startswith("http") else None
-        self._given = given[1] if given else ""
-        public = without_credentials(url) if given else _PASSWORD.sub(r"\1@", url)  # an ssh user name is no secret
+        public, self._given = split_url(url)
         self.location = public.rstrip("/")
         self.family = self.default_name = self.location.replace(":", "/").rpartition("/")[2].removesuffix(".git")
 

@@ -2,9 +2,12 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from ..conventions.forges import CREDENTIALS, without_credentials
+from ..errors import SourceError
 from .git import configured
 
 _HELPER = """!answer() { printf 'password=%s\\n' "$COMMITDEX_GIT_PASSWORD"; }; answer"""
@@ -28,11 +31,27 @@ class Credentials:
             self._file.unlink()
 
 
+def split_url(url: str) -> tuple[str, str]:
+    """The URL as it may be shown and stored, and the credentials to offer for it, as the URL spells them."""
+    found = CREDENTIALS.search(url)
+    if not found:
+        return url, ""
+    spelled, scheme, address = found[1], url[: found.start()], url[found.end() :]
+    if "/" in spelled and "/" not in address:  # what looks like the host may be the end of a path
+        raise SourceError(f"{without_credentials(url)} has no path. If an @ belongs to the path, write it as %40.")
+    if not scheme.lower().startswith("http"):
+        user = spelled.partition(":")[0]  # ssh needs it, and takes no password
+        return f"{scheme}{user}@{address}", ""
+    if re.search(r"[\0\r\n]", unquote(spelled)):  # git would quote the second line in its complaint
+        raise SourceError(f"The user or the password for {scheme}{address} has a line break or a NUL. Git takes none.")
+    return scheme + address, spelled
+
+
 def offering(spelled: str, url: str) -> dict[str, str]:
     """The environment in which git offers them to this URL's host alone. Arguments would show in `ps`."""
     if not spelled:
         return {}
-    user, colon, password = map(unquote, spelled.partition(":"))
+    user, colon, password = (unquote(part, errors="surrogateescape") for part in spelled.partition(":"))
     section = f"credential.{'/'.join(url.split('/')[:3])}"
     # An empty helper sets the user's own aside. With no password given, those are asked first.
     helpers = [(f"{section}.helper", helper) for helper in ([""] * len(colon) + [_HELPER])]

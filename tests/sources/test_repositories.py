@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from indexer import Index, QueryError, SourceError
+from indexer.sources import open_source
 
 from ..processes import contents
 from ..support import Repo, everything, git, titles
@@ -223,7 +224,9 @@ def test_a_replaced_source_leaves_no_clone(local_index, url, repo):
     assert not os.listdir(Path(local_index.location, "clones"))
 
 
-@pytest.mark.parametrize("url", [b"zoe:hunter2", b"zoe:a/hunter2$(x)"], indirect=True)
+@pytest.mark.parametrize(
+    "url", [b"zoe:hunter2", b"zoe:a/hunter2$(x)", b"zoe@example.org:hunter2 @a/#?%:'\"\\://hunter"], indirect=True
+)
 def test_credentials_are_neither_shown_nor_in_the_index(command, url, repo):
     runs = [command("index", url.replace("hunter2", "hunter3"), status=2), command("index", url), command("index")]
     shutil.rmtree(repo.path)
@@ -232,6 +235,54 @@ def test_credentials_are_neither_shown_nor_in_the_index(command, url, repo):
     assert not any("hunter" in run.stdout + run.stderr for run in runs)
     assert [path.name for path, data in contents(command.index).items() if b"hunter" in data] == []
     assert Path(command.index, "clones").stat().st_mode & 0o077 == 0
+
+
+@pytest.mark.parametrize("password", ["hunter hunter", "hunter\nhunter", "hunter%0Ahunter", "1/hunter@'\"#?:hunter"])
+def test_no_error_repeats_a_password(command, url, repo, tmp_path, password):
+    command("index", repo.path)
+    wrong = url.replace("hunter2", password)
+    mistyped = wrong.replace("http", "htp", 1)
+    for arguments in (
+        ("index", wrong, mistyped, wrong.removeprefix("http://"), wrong.replace("//", "/", 1)),
+        ("index", wrong.removesuffix("/harbour")),
+        ("index", repo.path, "--name", wrong),
+        ("status", "--index", wrong),
+        ("copy", mistyped),
+        (wrong,),
+        ("status", wrong),
+        ("serve", "--port", wrong),
+        ("remove", wrong),
+        ("show", wrong.replace("zoe:", "zoe:" + "hunter" * 50)),
+        ("has", wrong, "--in", "main"),
+        ("has", "main", "--in", wrong),
+    ):
+        done = command(*arguments, status=None, cwd=tmp_path)
+        assert done.returncode and done.stderr and "hunter" not in done.stdout + done.stderr, arguments
+    assert not any(b"hunter" in data for data in contents(command.index).values())
+
+
+@pytest.mark.parametrize(
+    ("given", "location"),
+    [
+        ("ssh://zoe:a b@\n/c@forge.example.org:22/harbour", "ssh://zoe@forge.example.org:22/harbour"),
+        ("ssh://git@forge.example.org:22/harbour", "ssh://git@forge.example.org:22/harbour"),
+        ("https://token@forge.example.org/@zoe/harbour", "https://forge.example.org/@zoe/harbour"),
+        ("git@forge.example.org:zoe/harbour", "git@forge.example.org:zoe/harbour"),
+        ("file:///srv/a:b@c/harbour", "file:///srv/a:b@c/harbour"),
+    ],
+)
+def test_a_location_keeps_all_but_the_secret(given, location):
+    source = open_source(given)
+    assert (source.location, source.default_name) == (location, "harbour")
+
+
+def test_a_fetch_obeys_the_users_settings(command, url):
+    mirror = url.removesuffix("harbour")
+    redirected = {"GIT_CONFIG_PARAMETERS": f"'url.{mirror}.insteadOf'='file:///nowhere/'"}
+    command("index", "file:///nowhere/harbour", env=command.env | redirected)
+    helped = {"GIT_CONFIG_PARAMETERS": "'credential.helper'='!echo username=zoe; echo password=$GIT_WORD; :'"}
+    command("index", url.replace("zoe:hunter2@", ""), env=command.env | helped | {"GIT_WORD": "hunter2"})
+    command("index", url, env=command.env | helped | {"GIT_WORD": "stale"})
 
 
 def test_git_never_asks_for_a_password(command, url, tmp_path):

@@ -4,6 +4,7 @@ from itertools import chain
 
 import click
 
+from indexer import without_passwords
 from indexer.types import Story
 
 from ..options import (
@@ -56,7 +57,7 @@ def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str |
         screen.show([line for records in named.values() for line in _stories(screen, records)][1:])
     for ref, records in named.items():
         if not records:
-            say(f"Nothing in the index is named {ref}. If it is new, run `commitdex index` first.")
+            say(f"Nothing in the index is named {without_passwords(ref)}. If it is new, run `commitdex index` first.")
         elif len(records) > 1 and not as_json:
             say(f"{ref} names {len(records):,} records.")
         if ref.isdecimal() and len(ref) < 10 and records and records[0]["pr"] != int(ref) and index.show(f"#{ref}"):
