@@ -77,6 +77,36 @@ def test_an_error_says_what_to_try(story_index, tool, arguments, advice):
     assert isinstance(said, str) and advice in said
 
 
+def test_no_error_carries_a_control_character(repo, local_index):
+    noise = "\x1b]0;title\x07\x9b\u202e\r\n"
+    repo.commit("Moor the ferry")
+    repo.git("tag", "v1.0.0-\x9b")
+    local_index.add(repo.path)
+    _, errors = talk(
+        server.make_server(local_index.location),
+        ("show", {"reference": f"#9{noise}"}),
+        ("has", {"reference": "main", "version": f"9{noise}"}),
+        ("search", {"query": f"after:soon{noise}"}),
+        ("search", {"query": "a", "limit": noise}),
+        (f"absent{noise}", {}),
+    )
+    assert all(error.isprintable() for error in errors), errors
+    assert r"absent\x1b]0;title\x07" in errors[-1]
+
+
+def test_nor_does_the_name_of_what_is_being_built(repo, monkeypatch):
+    repo.commit("Moor the ferry")
+    folder = repo.path.rename(repo.path.with_name("har\x1b[31mbour"))
+    (location := folder / ".git" / "commitdex" / "index").mkdir(parents=True)
+    monkeypatch.chdir(folder)
+    tools, question = server.make_server(None), ("search", {"query": "ferry"})
+    with filelock.FileLock(location / "commitdex.lock"), monkeypatch.context() as patch:
+        patch.setattr(server, "PATIENCE_SECONDS", 0.5)
+        [said] = talk(tools, question)[1]
+    assert "Ask again" in said and said.isprintable()
+    assert talk(tools, question)[1][0]["total"] == 1
+
+
 def test_a_first_build_that_takes_long_goes_on_and_says_so(repo, monkeypatch):
     repo.commit("Moor the ferry")
     (location := repo.path / ".git" / "commitdex" / "index").mkdir(parents=True)

@@ -6,15 +6,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from functools import wraps
 from importlib.metadata import version as installed_version
-from typing import Annotated
+from typing import Annotated, Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import ToolAnnotations
+from mcp.types import CallToolResult, InputRequiredResult, ToolAnnotations
 from pydantic import Field
 
-from indexer import QUALIFIERS, CommitdexError, Index, QueryError, wording
+from indexer import QUALIFIERS, CommitdexError, Index, QueryError, without_passwords, wording
 
+from ..output.terminal import one_line
 from .brevity import brief
 
 PATIENCE_SECONDS = 40  # clients give up after a minute
@@ -47,7 +48,9 @@ class Tools:
     def show(self, reference: Reference) -> str:
         """One change in full: its message, PR, releases, backports, reverts and follow-ups. FILE:LINE works too."""
         if not (stories := self._index.show(reference)):
-            raise QueryError(f"Nothing is named {reference[:200]}. Give a hash or #PR, or try the search tool.")
+            raise QueryError(
+                f"Nothing is named {without_passwords(reference)[:200]}. Give a hash or #PR, or try the search tool."
+            )
         return brief(
             {"changes": [{**story, "url": story["urls"]["pr"] or story["urls"]["commit"]} for story in stories]}
         )
@@ -127,11 +130,21 @@ class Waiter:
         self._stage = "working"
 
 
+class _Server(MCPServer):
+    async def call_tool(self, *arguments: Any, **options: Any) -> CallToolResult | InputRequiredResult:
+        """Every failure of a call passes here, the SDK's own too. One may quote a commit or a tag."""
+        try:
+            return await super().call_tool(*arguments, **options)
+        except ToolError as error:
+            error.args = (one_line(without_passwords(str(error))),)
+            raise
+
+
 def make_server(location: str | None) -> MCPServer:
     """Nothing is read or built before the first question."""
     waiter = Waiter()
     tools = Tools(Index(location) if location else Index.at_hand(progress=waiter.progress))
-    server = MCPServer("commitdex", version=installed_version("commitdex"), instructions=_IS_DATA, log_level="WARNING")
+    server = _Server("commitdex", version=installed_version("commitdex"), instructions=_IS_DATA, log_level="WARNING")
     for tool in (tools.search, tools.show, tools.has, tools.missing, tools.audit, tools.notes):
         server.add_tool(
             waiter.patient(tool),
