@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from . import deadline
 from .engines import open_engine
 from .engines.protocol import Snapshot, StaleSnapshotError
-from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError
+from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError, without_passwords
 from .types import (
     Activity,
     Audit,
@@ -129,8 +129,9 @@ class Index:
         from .answers.search import Request, search
 
         request = Request(query, limit, page, sort, fold)
+        read = self._verdict if version else self._read
         return self._warned(
-            self._read(lambda snapshot: search(snapshot, request, version, facets=facets, expand=expand), query)
+            read(lambda snapshot: search(snapshot, request, version, facets=facets, expand=expand), query)
         )
 
     def records(
@@ -162,14 +163,14 @@ class Index:
         from .answers.has.in_folder import has_in_folder
 
         ask = has_in_folder if _is_folder(version, allowed=folders) else has
-        return self._warned(self._read(lambda snapshot: ask(snapshot, self._one(reference), version)))
+        return self._warned(self._verdict(lambda snapshot: ask(snapshot, self._one(reference), version)))
 
     def audit(self, version: str, *, source: str | None = None, folders: bool = True) -> Audit:
         """The known advisories whose fix a version lacks. A folder is given as for `has`."""
         from .answers.audit import audit, audit_folder
 
         ask = audit_folder if _is_folder(version, allowed=folders) else audit
-        return self._warned(self._read(lambda snapshot: ask(snapshot, version, source)))
+        return self._warned(self._verdict(lambda snapshot: ask(snapshot, version, source)))
 
     def missing(
         self,
@@ -187,7 +188,7 @@ class Index:
 
         checking = progress if apply_check else None
         return self._warned(
-            self._read(
+            self._verdict(
                 lambda snapshot: missing(snapshot, branch, query, limit, page, fold=fold, checking=checking), query
             )
         )
@@ -196,7 +197,7 @@ class Index:
         """Orders missing changes into one `git cherry-pick` command, and tries them one on top of the other."""
         from .answers.picks import picks
 
-        return self._warned(self._read(lambda snapshot: picks(snapshot, branch, hashes, source)))
+        return self._warned(self._verdict(lambda snapshot: picks(snapshot, branch, hashes, source)))
 
     def activity(self, query: str = "", *, limit: int = 50) -> list[Activity]:
         """The newest matching changes, backports of them and releases of them: up to `limit` of each, newest first."""
@@ -322,7 +323,9 @@ class Index:
         return update(self._engine, requests, progress)
 
     def _resolved(self, reference: str) -> list[str]:
-        return self._clone.resolve(reference) if self._clone else [reference]
+        references = self._clone.resolve(reference) if self._clone else [reference]
+        # An error may quote only the start of one, where a password could no longer be told.
+        return [without_passwords(each) for each in references]
 
     def _one(self, reference: str) -> str:
         first, *others = self._resolved(reference)
@@ -356,9 +359,13 @@ class Index:
             self._clone.catch_up(insist=insist, with_diffs=with_diffs)
         return self._engine.snapshot()
 
-    def _read(self, answer: Callable[[Snapshot], _Result], query: str = "") -> _Result:
+    def _verdict(self, answer: Callable[[Snapshot], _Result], query: str = "") -> _Result:
+        """Any new commit may be a fix or a revert, so a clone's index must have caught up first."""
+        return self._read(answer, query, insist=True)
+
+    def _read(self, answer: Callable[[Snapshot], _Result], query: str = "", *, insist: bool = False) -> _Result:
         """The question is put again after an update, and in a clone also once git has explained a ref."""
-        clone, revisions, insist, tries = self._clone, dict[str, str](), False, 1
+        clone, revisions, tries = self._clone, dict[str, str](), 1
         while True:
             try:
                 snapshot = self._snapshot(query, insist=insist)

@@ -45,12 +45,16 @@ class OwnClone:
         """
         if time.monotonic() < self._next_check and not (insist or with_diffs):
             return
-        is_needed = insist or not (known := self._own_source()) or (with_diffs and not _has_all_diffs(known))
+        known = self._own_source()
+        is_unbuilt = not known or (with_diffs and not _has_all_diffs(known))
+        is_needed = insist or is_unbuilt
+        patience = _VERDICT_PATIENCE_SECONDS if insist else 0
+        if is_unbuilt:
+            patience = limits.REFRESH_SECONDS
         if not self._updating.acquire(blocking=is_needed):
             return
         try:
             with deadline.paused():
-                patience = _VERDICT_PATIENCE_SECONDS if insist else limits.REFRESH_SECONDS * is_needed
                 self.warnings = self._refresh(patience, with_diffs=with_diffs)
         except IndexUnavailableError as error:
             if error.state not in _CAUSES or is_needed:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from functools import partial
 
 import filelock
 import pytest
@@ -22,20 +23,43 @@ def reverted(dex, repo):
     return dex
 
 
-def test_a_locked_index_gives_no_verdict_on_a_ref_that_moved(reverted, repo, monkeypatch):
+def test_a_locked_index_that_is_behind_gives_no_verdict(reverted, repo, monkeypatch):
     monkeypatch.chdir(repo.path)
     monkeypatch.setattr("indexer.own_clone._VERDICT_PATIENCE_SECONDS", 0)
     index = Index.at_hand()
     with filelock.FileLock(repo.path / ".git" / "commitdex" / "index" / "commitdex.lock"):
-        for version in ("HEAD", "main", "HEAD~0"):
-            with pytest.raises(IndexUnavailableError, match="locked"):
-                index.has("v1.0.0", version)
-        unmoved = index.has("v1.0.0", "1.0.0")
-    assert unmoved["has"] and "Another process" in unmoved["warnings"][0]
+        for version in ("HEAD", "main", "HEAD~0", "1.0.0"):
+            for ask in (
+                partial(index.has, "v1.0.0", version),
+                partial(index.audit, version),
+                partial(index.missing, version),
+                partial(index.picks, version, [repo.tip()]),
+                partial(index.search, version=version),
+            ):
+                with pytest.raises(IndexUnavailableError, match="locked"):
+                    ask()
     assert index.has("v1.0.0", "HEAD")["reason"] == "reverted"
 
 
-def test_nor_does_one_that_cannot_be_written(reverted):
+@pytest.mark.parametrize("is_built", [True, False])
+def test_has_waits_for_another_writer_when_the_change_is_new_too(repo, monkeypatch, is_built):
+    def release_once_it_waits(name, stage, done, total):
+        if stage == "waiting for another writer":
+            lock.release()
+
+    repo.commit("Moor the ferry")
+    monkeypatch.chdir(repo.path)
+    if is_built:
+        Index.at_hand().search("ferry")
+    else:  # a first build may take longer than a verdict's patience
+        monkeypatch.setattr("indexer.own_clone._VERDICT_PATIENCE_SECONDS", 0)
+    repo.commit("Add the buoy")
+    with filelock.FileLock(repo.path / ".git" / "commitdex" / "index" / "commitdex.lock") as lock:
+        verdict = Index.at_hand(progress=release_once_it_waits).has("HEAD", "HEAD")
+    assert verdict["has"] and not verdict["warnings"]
+
+
+def test_an_index_that_cannot_be_written_gives_no_verdict(reverted):
     assert "Cannot write" in reverted("has", "v1.0.0", "--in", "HEAD", status=2, preexec_fn=capped(FSIZE=500)).stderr
 
 
