@@ -188,11 +188,17 @@ class Writer(Protocol):
     def put(self, records: Iterable[Record], count: int, replacing: Collection[str]) -> None:
         """Writes `count` records. `replacing` are the ids among them that the index holds already."""
 
+    def erase(self, ids: Collection[str] | None = None) -> None:
+        """Makes `commit` destroy what is only marked as deleted or replaced, which is slow.
+
+        With `ids`, the old copies of those records are enough.
+        """
+
     def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes | None]) -> None:
         """Blobs that are not given stay as they are, and None drops one."""
 
     def drop_source(self, name: str) -> None:
-        """Removes the source with its records and blobs."""
+        """Removes the source, and erases its records and blobs."""
 
     def commit(self) -> Collection[str]:
         """Gives the sources that other writers changed meanwhile, which this update could not link with.

@@ -100,12 +100,14 @@ class _Store:
 
     def __init__(self, engine: Engine, info: SourceInfo) -> None:
         self.engine, self._name, self._seen = engine, info.name, _names(info)
+        self._revision = info.revision
 
-    def publish(self, state: DiffState | None, blobs: Mapping[str, bytes | None]) -> None:
+    def publish(self, state: DiffState | None, blobs: Mapping[str, bytes | None], serials: Iterable[int] = ()) -> None:
+        """`serials` are the commits whose lines are in the blobs."""
         with self.engine.writer() as writer:
             writer.claim([self._name])
             now = writer.snapshot.sources.get(self._name)
-            if not now or _names(now) != self._seen:
+            if not now or _names(now) != self._seen or self._has_lost_any(writer.snapshot, serials):
                 raise IndexUnavailableError(
                     "locked", f"Another writer updated {self._name} meanwhile. Run the command again."
                 )
@@ -113,6 +115,12 @@ class _Store:
             writer.save_source(now, blobs)
             writer.commit()
         self._seen = _names(now)
+
+    def _has_lost_any(self, snapshot: Snapshot, serials: Iterable[int]) -> bool:
+        """Another writer may have erased a commit while its lines were read here."""
+        if snapshot.sources[self._name].revision == self._revision:
+            return False
+        return not serials_of(self._name, stored_table(snapshot, self._name).keys).issuperset(serials)
 
 
 def _names(info: SourceInfo) -> object:
@@ -170,7 +178,7 @@ def _add_pack(store: _Store, source: str, builder: PackBuilder, state: DiffState
         blobs |= dict.fromkeys(kind + absorbed for kind in (FILES_BLOB, LINES_BLOB))
     pack, new_blobs = _finished(builder)
     state = state._replace(packs=[*packs, pack])
-    store.publish(state, blobs | new_blobs)
+    store.publish(state, blobs | new_blobs, builder.serials)
     return state
 
 

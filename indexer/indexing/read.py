@@ -57,7 +57,7 @@ def read(
     reading = source.read(before if can_continue and choices.changelogs is None else None, warn)
     refs, entries = choices.applied(reading.refs, before, is_repository=info.is_repository), reading.entries
     if reading.folder:
-        entries = NoteReader(reading.folder, reading.fetch, refs.chosen_changelogs).with_notes(entries)
+        entries = NoteReader(reading.folder, refs.chosen_changelogs).with_notes(entries)
     if not reading.whole:
         first, more = list(some(entries)), list(islice(entries, 1))
         if not more and (tail := as_tail(snapshot, info, before, refs, first)):
@@ -83,9 +83,7 @@ def read(
             update.refs = replace(refs, comparisons=comparisons)
             ends, choice = ends_of_lines(update.structure), refs.chosen_changelogs
             with suppress(SourceError):  # a tree is missing, which reading the commits has reported
-                update.changelogs = read_changelogs(
-                    reading.folder, ends, choice, update.changelogs, reading.fetch, warn
-                )
+                update.changelogs = read_changelogs(reading.folder, ends, choice, update.changelogs, warn)
         yield update
 
 

@@ -14,7 +14,6 @@ from ..model.advisory import Database
 from ..model.record import Entry, is_loose_entry
 from ..model.refs import Refs
 from ..model.written import Changelogs
-from ..sources.clone import prune_clone
 from ..types import Progress, Rebuilt
 from .diffs import serials_of, without_lost_commits
 from .related import related_group
@@ -29,10 +28,7 @@ _REFS_LOST = "Its tags and branches were lost. Index it again, with any --main-b
 def rebuild(engine: Engine, progress: Progress) -> Rebuilt:
     is_older = not engine.snapshot(any_format=True).version.is_current  # and a missing index is not one to create
     with engine.writer(replace=True) as writer:
-        originals = engine.originals()
-        for location in {info.location for info in originals.sources.values() if info.kind == "clone"}:
-            prune_clone(engine.workspace, location)
-        return write_again(originals, writer, engine.workspace, progress, unfinished_will_do=is_older)
+        return write_again(engine.originals(), writer, engine.workspace, progress, unfinished_will_do=is_older)
 
 
 def copy(origin: Engine, destination: Engine, progress: Progress) -> Rebuilt:

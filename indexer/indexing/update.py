@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ..conventions.forges import without_credentials
 from ..engines.protocol import ADVISORIES, Engine, Snapshot, SourceInfo, Writer, state_of_databases
 from ..errors import IndexUnavailableError, QueryError, SourceError
-from ..sources import open_source
-from ..sources.clone import discard_clone
+from ..sources import lost_objects, open_source
+from ..sources.clone import clone_folder, discard_clone
 from ..sources.protocol import Source
 from ..types import Progress, Removed, Updated
 from .choices import Choices
@@ -206,7 +206,7 @@ class _Batch:
         workspace, earlier, choices = self._engine.workspace, self._earlier[name], request.choices
         if source.kind == "clone":
             self._progress(name, "fetching", 0, None)
-        state = source.inspect(workspace, with_contents=request.diffs.are_wanted(earlier))
+        state = source.inspect(workspace)
         if earlier and choices == Choices() and is_up_to_date(earlier, source, state):
             self._errors[name] = None
         else:
@@ -214,6 +214,11 @@ class _Batch:
                 workspace, self._writer.snapshot, name, source, state, choices, warnings.append, self._progress
             )
             self._updates[name] = self._spools.enter_context(reading)
+        if source.kind == "clone":
+            try:  # not before the reading, which the lost commits tell where to stop
+                lost_objects.erase(clone_folder(workspace, source.location))
+            except SourceError as error:
+                warnings.append(f"The clone may still hold what was forced away. The next refresh tries again. {error}")
         return earlier.records if earlier else 0
 
     def _require_undisturbed(self) -> None:

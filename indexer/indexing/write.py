@@ -21,6 +21,7 @@ from ..history.tail import Base
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
 from ..types import Progress
+from .erasing import erase_what_is_lost
 from .source_update import SourceUpdate, StoredTail, stored_databases
 from .tail_update import TailUpdate
 
@@ -164,6 +165,7 @@ def _write_records(
 
     writer.delete([record_id(name, key) for key in removed])
     writer.put(reported(records()), len(changed), [record_id(name, key) for key in replaced])
+    erase_what_is_lost(writer, update, removed)
     return Counts(len(changed) - len(replaced), len(replaced), len(removed))
 
 

@@ -49,7 +49,7 @@ class Advisories:
         self.location = str(self._path)
         self.default_name = self._path.name if path.is_dir() else self._path.stem
 
-    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
+    def inspect(self, workspace: Path) -> State:
         is_zip = self._path.suffix.lower() == ".zip" and self._path.is_file()
         try:
             self._files = [] if is_zip else list(islice(_files_in(self._path), limits.ADVISORY_FILES + 1))

@@ -17,7 +17,7 @@ from ..changelogs.releases import Part, announces_a_release, parts_of
 from ..conventions.versions import version
 from ..model.written import Changelogs, Written
 from . import git
-from .objects import Fetch, changed_files, files_in, obtained, read_files
+from .objects import changed_files, files_in, present, read_files
 from .patches import PATCH_MARK, PATCHES, path_of
 from .protocol import Warn
 
@@ -64,14 +64,13 @@ def read_changelogs(
     ends: Mapping[str, Sequence[str]],
     choice: str | None,
     earlier: Changelogs,
-    fetch: Fetch | None,
     warn: Warn,
 ) -> Changelogs:
     """`ends` has the last commit of each line, the main line's first, with the releases that it is."""
     if choice == NONE or not ends:
         return Changelogs()
     copies = _copies(folder, ends, choice)
-    there = obtained(folder, {blob for _, blob in copies}, fetch)
+    there = present(folder, {blob for _, blob in copies})
     copies = {copy: releases for copy, releases in copies.items() if copy[1] in there}
     state = hashlib.sha256(json.dumps([choice, *copies.items()]).encode()).hexdigest()
     if state == earlier.state:

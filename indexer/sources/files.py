@@ -40,7 +40,7 @@ class Files:
         name = Path(os.path.abspath(path)).name
         self.default_name = name if path.is_dir() else Path(name.removesuffix(".gz")).stem
 
-    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
+    def inspect(self, workspace: Path) -> State:
         with _naming(self._path.name):
             self._files = _files_in(self._path, workspace.resolve()) if self._path.is_dir() else [self._path]
             stats = [(str(path), path.stat()) for path in self._files]
@@ -73,7 +73,7 @@ class Piped:
             entries = _read_file(copy, "standard input", self._warnings.append, limits.LOG_RECORDS)
         self.entries = list(_numbered(entries))
 
-    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
+    def inspect(self, workspace: Path) -> State:
         digest = hashlib.sha256()
         for entry in self.entries:
             digest.update(ascii(entry).encode())

@@ -11,7 +11,7 @@ from ..changelogs.names import is_changelog, may_name_a_changelog
 from ..errors import SourceError
 from ..model.record import Entry
 from .changelogs import added_lines
-from .objects import ChangedFile, Fetch, changed_files, obtained, read_files
+from .objects import ChangedFile, changed_files, present, read_files
 
 _BATCH, _BATCH_CHARACTERS = 5000, 20 * limits.MIB
 _MOST_FRAGMENTS = 8  # a commit with more is a release, a move or an import
@@ -20,9 +20,9 @@ _Files = dict[str, list[ChangedFile]]  # by commit
 
 
 class NoteReader:
-    def __init__(self, folder: Path, fetch: Fetch | None, choice: str | None) -> None:
+    def __init__(self, folder: Path, choice: str | None) -> None:
         """`choice` names the changelogs, where the user did."""
-        self._folder, self._fetch, self._choice = folder, fetch, choice
+        self._folder, self._choice = folder, choice
         self._is_changelog = cache(partial(is_changelog, choice=choice))
         self._is_fragment = cache(is_fragment)
 
@@ -63,7 +63,7 @@ class NoteReader:
             if len(gone) == len(written) == 1 and not written[0][2]:  # renamed
                 written = [(*written[0][:2], gone[0])]
             wanted[commit] = written if len(written) <= _MOST_FRAGMENTS else []
-        blobs = list(obtained(self._folder, {blob for files in wanted.values() for _, blob, _ in files}, self._fetch))
+        blobs = list(present(self._folder, {blob for files in wanted.values() for _, blob, _ in files}))
         contents = zip(blobs, read_files(self._folder, blobs, limits.FRAGMENT_BYTES), strict=True)
         texts = {blob: data.decode(errors="replace") for blob, data in contents if data is not None}
         return {
@@ -76,6 +76,6 @@ class NoteReader:
         blobs = {
             commit: {*filter(None, (blob for file in files for blob in file[1:]))} for commit, files in logs.items()
         }
-        there = obtained(self._folder, set().union(*blobs.values()), self._fetch)
+        there = present(self._folder, set().union(*blobs.values()))
         readable = [commit for commit, files in logs.items() if files and blobs[commit] <= there]
         return added_lines(self._folder, readable, {file.path for commit in readable for file in logs[commit]})

@@ -1,14 +1,12 @@
 """Reads which files commits changed, and the files themselves."""
 
 import glob
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from .. import limits
 from . import git
-
-Fetch = Callable[[Collection[str]], None]  # gets blobs into a partial clone of our own
 
 _DIFF = ("diff-tree", "--stdin", "-r", "--root", "--no-renames", "--raw", "-z", "--no-abbrev")
 _ABSENT = ("000000", "160000")  # the modes of no file, and of a submodule
@@ -42,15 +40,6 @@ def present(folder: Path, blobs: Iterable[str]) -> set[str]:
     listed = "".join(f"{blob}\n" for blob in blobs)
     asked = ("rev-list", "--objects", "--ignore-missing", "--missing=allow-any", "--stdin")
     return set(git.run(folder, *asked, stdin=listed).decode().split()) if listed else set()
-
-
-def obtained(folder: Path, blobs: Collection[str], fetch: Fetch | None) -> set[str]:
-    """Those that are there, once a clone of our own has fetched what it can."""
-    found = present(folder, blobs)
-    if fetch and len(found) < len(blobs):
-        fetch(sorted(set(blobs) - found))
-        return present(folder, blobs)
-    return found
 
 
 def read_files(folder: Path, names: Sequence[str], largest: int = limits.COMPARED_FILE_BYTES) -> Iterator[bytes | None]:

@@ -15,13 +15,13 @@ class OwnersFiles:
         files = files_in(folder, head).items()
         self._folder = folder
         self._blobs = {path.rpartition("/")[0]: blob for path, blob in files if f"/{path}".endswith("/OWNERS")}
-        self.missing = set(self._blobs.values()) - present(folder, self._blobs.values())  # as from a partial clone
+        self._missing = set(self._blobs.values()) - present(folder, self._blobs.values())  # as from a partial clone
 
     def read(self, earlier: Refs | None, warn: Warn) -> tuple[str, dict[str, Json]]:
         """A name for this state of the files, and what they say by folder."""
-        if self.missing:
-            warn(f"{len(self.missing)} OWNERS files are not in this partial clone, so they give no SIGs.")
-        blobs = {folder: blob for folder, blob in self._blobs.items() if blob not in self.missing}
+        if self._missing:
+            warn(f"{len(self._missing)} OWNERS files are not in this partial clone, so they give no SIGs.")
+        blobs = {folder: blob for folder, blob in self._blobs.items() if blob not in self._missing}
         version = hashlib.sha256(repr(blobs).encode()).hexdigest()
         if earlier and earlier.owners_version == version:
             return version, earlier.owners

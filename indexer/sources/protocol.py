@@ -7,7 +7,6 @@ from typing import NamedTuple, Protocol
 from ..model.advisory import Database
 from ..model.record import Entry
 from ..model.refs import Refs
-from .objects import Fetch
 
 Warn = Callable[[str], None]
 
@@ -23,7 +22,6 @@ class Reading(NamedTuple):
     whole: bool  # false when it holds only what the earlier refs did not reach
     folder: Path | None = None  # where git can read its files
     total: Callable[[], int] | None = None  # counts the entries, which takes a moment
-    fetch: Fetch | None = None
     database: Callable[[Database], Database] | None = None  # reads its advisories, given the earlier ones
 
 
@@ -36,7 +34,7 @@ class Source(Protocol):
     def family(self) -> str | None:
         """Most likely equal for forks."""
 
-    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
+    def inspect(self, workspace: Path) -> State:
         """Quick, unless it has to fetch."""
 
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:

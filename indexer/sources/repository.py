@@ -14,7 +14,6 @@ from ..model.refs import Refs
 from . import git
 from .git_log import count_commits, read_commits
 from .main_branch import MainBranch, find_main_branch
-from .objects import Fetch
 from .owners_files import OwnersFiles
 from .protocol import Reading, State, Warn
 from .ref_state import read_ref_state
@@ -44,14 +43,14 @@ class Repository:
             return git.lines(self.folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")[0]
         return None
 
-    def inspect(self, workspace: Path, *, with_contents: bool = False) -> State:
+    def inspect(self, workspace: Path) -> State:
         self._state = state = read_ref_state(self.folder)
         filters = [values[-1] for name, values in state.settings.items() if name.endswith(".partialclonefilter")]
         self._is_partial = bool(filters) or any(name.endswith(".promisor") for name in state.settings)
         self._has_trees = not any("tree:" in value for value in filters)
         return State(state.fingerprint, find_project(state.settings))
 
-    def read(self, earlier: Refs | None, warn: Warn, fetch: Fetch | None = None) -> Reading:
+    def read(self, earlier: Refs | None, warn: Warn) -> Reading:
         commits, main = self._commits, self._main
         # A local branch comes last, to win over a remote one of the same short name.
         branches = sorted((name for name in commits if name.startswith(_BRANCHES) or name == "HEAD"), reverse=True)
@@ -79,12 +78,7 @@ class Repository:
         revisions = [*refs.heads, *(f"^{head}" for head in (earlier.heads if earlier and goes_on else ()))]
         entries = read_commits(self.folder, revisions, set(refs.shallow), warn, with_paths=self._has_trees)
         count = partial(count_commits, self.folder, revisions)
-        return Reading(refs, entries if refs.heads else iter(()), not goes_on, self.folder, count, fetch)
-
-    def missing_owners(self) -> list[str]:
-        """The blobs of the main line's OWNERS files that a partial clone lacks. Comes after `inspect`."""
-        owners = self._owners_files()
-        return sorted(owners.missing) if owners else []
+        return Reading(refs, entries if refs.heads else iter(()), not goes_on, self.folder, count)
 
     def _tag_advisories(self, earlier: Refs | None) -> dict[str, list[str]]:
         if earlier and earlier.tags_version == self._state.tags_version:

@@ -214,7 +214,7 @@ def test_a_fragment_is_published_once_as_it_was_last_mended(released, local_inde
     released.commit("Release 1.1.0", {"changelog/1.bugfix.rst": None})
     released.git("config", "uploadpack.allowFilter", "true")
     released.git("config", "uploadpack.allowAnySHA1InWant", "true")
-    local_index.add(released.path.as_uri())  # a clone without contents fetches these
+    local_index.add(released.path.as_uri())
     assert [(entry["pr"], entry["text"]) for entry in local_index.notes("v1.0.0..main")["notes"]] == [(1, "Oiled.")]
 
 

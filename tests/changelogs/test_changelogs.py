@@ -159,13 +159,12 @@ def test_refreshes_and_a_rebuild_give_what_a_fresh_build_gives(started, index, t
     assert (everything(index), index.check()) == (everything(fresh), [])
 
 
-def test_a_url_fetches_its_changelogs_alone(started, local_index):
+def test_a_url_has_its_changelogs(started, local_index):
     started.git("config", "uploadpack.allowFilter", "true")
-    started.git("config", "uploadpack.allowAnySHA1InWant", "true")
     started.commit("Dock", {"NEWS": "* Docks.\n"} | code("dock"))
     local_index.add(f"file://{started.path}")
     assert notes_of(local_index) == {"Dock": "Docks."}
-    assert local_index.has("main", "main")["code"] is None
+    assert local_index.has("main", "main")["code"] is not None
 
 
 def test_an_advisory_belongs_to_the_entrys_change_and_to_its_release(started, index):

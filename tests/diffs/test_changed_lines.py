@@ -214,12 +214,10 @@ def test_a_force_push_erases_a_commits_lines(repo, index, monkeypatch, is_interr
     if is_interrupted:
         monkeypatch.setattr("indexer.indexing.update.update_diffs", lambda *_: [])
     index.refresh("harbour")
-    if is_interrupted:
-        index.rebuild()
     assert not stored(index, b"swordfish") and titles(index, "diff:oil") == ["Oil the winch"]
 
 
-def test_a_rebuild_erases_them_from_the_clone_of_a_url_too(repo, local_index):
+def test_a_refresh_erases_them_from_the_clone_of_a_url_too(repo, local_index):
     repo.commit("Oil the winch")
     leak = repo.commit("Add the key", {"key.c": "swordfish\n"})
     local_index.add(repo.path.as_uri(), diffs=True)
@@ -229,7 +227,6 @@ def test_a_rebuild_erases_them_from_the_clone_of_a_url_too(repo, local_index):
         (clone / stale).touch()
     repo.git("update-ref", "refs/heads/main", "main~")
     local_index.refresh("harbour")
-    local_index.rebuild()
     assert b"missing" in git(clone, "cat-file", "--batch-check", stdin=leak.encode()) and not list(
         clone.rglob("*.lock")
     )

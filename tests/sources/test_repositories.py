@@ -202,11 +202,11 @@ def url(clone, tmp_path, monkeypatch, request):
         server.shutdown()
 
 
-def test_a_url_is_cloned_without_blobs_and_fetched_on_refresh(local_index, url, repo):
+def test_a_url_is_cloned_with_its_contents_and_fetched_on_refresh(local_index, url, repo):
     assert local_index.add(url)["name"] == "harbour"
     assert titles(local_index, "sig:node") == ["One", "Two"]
     (kept,) = Path(local_index.location, "clones").iterdir()
-    assert git(kept, "cat-file", "--batch-all-objects", "--batch-check").count(b" blob ") == 1  # OWNERS
+    assert b"?" not in git(kept, "rev-list", "--objects", "--all", "--missing=print")
     repo.commit("Four", {"docs/OWNERS": "labels: [sig/docs]"}, parents=[repo.git("rev-parse", "main~")])
     repo.git("tag", "--delete", "v1.0.0")
     repo.tag("v2.0.0")

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
@@ -83,6 +84,18 @@ class Indexes:
         for index, mark in self._marks(f"{self.alias}.records-*").items():
             if mark.get("records_of") == self.alias and not (current and current.name == index):
                 self._client.request("DELETE", f"/{index}", ignore_unavailable="true")
+
+    def expunge(self, current: Generation) -> None:
+        """Asks the cluster to drop deleted documents from its files. The update stands even if it will not."""
+        indexes = ",".join([current.name, self.catalog, *([self.lines] if self.has_lines() else [])])
+        with suppress(IndexUnavailableError):
+            # By default, a segment is spared until a tenth of it is deleted.
+            self._client.request("PUT", f"/{indexes}/_settings", {"index.merge.policy.expunge_deletes_allowed": 0})
+        with suppress(IndexUnavailableError):
+            self._client.request("POST", f"/{indexes}/_flush")  # a merge keeps whatever came after the last flush
+            self._client.request("POST", f"/{indexes}/_refresh")
+            self._client.request("POST", f"/{indexes}/_forcemerge", only_expunge_deletes="true")
+            self._client.request("POST", f"/{indexes}/_refresh")  # searches hold the old files until then
 
     def _ensure(self, index: str, mark: Json, settings: Callable[[], Json], mappings: Json) -> None:
         if not (marks := self._marks(index)):

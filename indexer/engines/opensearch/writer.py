@@ -43,6 +43,7 @@ class ClusterWriter:
         self._saved: dict[str, Source | None] = {}
         self._target: Generation | None = None
         self._first_seen = snapshot.sources
+        self._must_erase = False
 
     def open(self) -> None:
         """Nothing is claimed before the sources are known."""
@@ -72,6 +73,9 @@ class ClusterWriter:
 
         self._send(indexing(*document) for document in to_documents(records))
 
+    def erase(self, ids: Collection[str] | None = None) -> None:
+        self._must_erase = True
+
     def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes | None]) -> None:
         self._claims.confirm()
         given = {name: data for name, data in blobs.items() if data is not None}
@@ -82,12 +86,16 @@ class ClusterWriter:
         self.begin([self.snapshot.sources[name]])
         self._send(deleting(row.address) for row in self.snapshot.find(term("repo", name)).rows("newest"))
         self._saved[name] = None
+        self.erase()
 
     def commit(self) -> Collection[str]:
         saved = self._publish()
         self._catalog.clear_blobs(
             saved, [blob for source in saved.values() if source for blob in source.blobs.values()]
         )
+        if self._must_erase:
+            self._indexes.expunge(self._generation)
+            self._must_erase = False
         # Two indexers that wrote related sources at once saw nothing of each other. The later one to end sees both.
         self.snapshot = self._reader.open()
         return {name for name, info in self.snapshot.sources.items() if info != self._first_seen.get(name)} - set(saved)

@@ -30,7 +30,7 @@ class SegmentWriters:
         self._written: list[Json] = []
         self._running: deque[subprocess.Popen[bytes]] = deque()
 
-    def write(self, records: Iterable[bytes], count: int) -> None:
+    def write(self, records: Iterable[bytes], count: int, *, in_one: bool = False) -> None:
         self._expected += count
         if count < _WORTH_A_PROCESS:
             from .segment_writer import write_segment  # slow to load, and a refresh with nothing new never comes here
@@ -40,7 +40,7 @@ class SegmentWriters:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         workers = min(cores, _MOST_WORKERS)
         rounds = math.ceil(count / SEGMENT_RECORDS / workers)
-        for batch in _batches(records, math.ceil(count / rounds / workers)):
+        for batch in _batches(records, count if in_one else math.ceil(count / rounds / workers)):
             self._wait(leaving=workers - 1)
             # Through a file, so that neither side holds a whole batch in memory, or waits for the other.
             with tempfile.TemporaryFile(dir=self._folder) as job:

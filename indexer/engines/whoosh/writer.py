@@ -15,9 +15,10 @@ import zstandard
 from ...diffs.lines import LINES_BLOB
 from ...errors import IndexUnavailableError
 from ...model.record import Record
-from ...model.tree import Node, Terms, term
+from ...model.tree import EVERYTHING, Node, Terms, term
 from ..protocol import IndexVersion, SourceInfo, damaged, require_version
 from . import manifest
+from .evaluate import Evaluator
 from .snapshot import WhooshSnapshot
 from .workers import SegmentWriters
 
@@ -90,6 +91,7 @@ class WhooshWriter:
         self._kept = {entry["name"]: entry for entry in start.segments}
         self._deleted = {name: set(entry["deleted"]) for name, entry in self._kept.items()}
         self._pending: list[bytes] = []
+        self._to_erase: list[Node] = []
 
     def claim(self, sources: Collection[str]) -> None:
         """The folder's lock covers every source."""
@@ -110,6 +112,9 @@ class WhooshWriter:
         else:
             self._segments.write(packed, count)
 
+    def erase(self, ids: Collection[str] | None = None) -> None:
+        self._to_erase.append(EVERYTHING if ids is None else Terms("id", tuple(ids)))
+
     def save_source(self, info: SourceInfo, blobs: Mapping[str, bytes | None]) -> None:
         self._sources[info.name] = info._asdict()
         saved = self._blobs[info.name] = dict(self._blobs.get(info.name, {}))
@@ -126,11 +131,13 @@ class WhooshWriter:
     def drop_source(self, name: str) -> None:
         self._delete(term("repo", name), self._sources[name]["records"], lambda record: record.source == name)
         del self._sources[name], self._blobs[name]
+        self.erase()
 
     def commit(self) -> Collection[str]:
         from .toc import write_toc  # slow to load, and a refresh with nothing new never comes here
 
         self._write_pending()
+        self._rewrite_erased()
         kept = [{**entry, "deleted": sorted(self._deleted[name])} for name, entry in self._kept.items()]
         generation = self.snapshot.manifest.generation + 1
         segments = kept + self._segments.finish()
@@ -150,6 +157,15 @@ class WhooshWriter:
             raise damaged(self._label, "its postings and its records disagree")
         for segment, doc in (row.address for row in rows):
             self._deleted[segment.name].add(doc)
+
+    def _rewrite_erased(self) -> None:
+        """Each segment is written again by itself, so that new commits stay in small ones and are cheap to amend."""
+        for segment, _ in self.snapshot.segments:
+            deleted = self._deleted[segment.name] if segment.name in self._kept else set()
+            if deleted and any(not deleted.isdisjoint(Evaluator(segment).matches(each)) for each in self._to_erase):
+                del self._kept[segment.name]
+                live = [doc for doc in range(segment.count) if doc not in deleted]
+                self._segments.write(segment.packed(live), len(live), in_one=True)
 
     def _write_pending(self) -> None:
         """Writes the small updates together with the records of segments that are small or mostly deleted."""

@@ -1,0 +1,72 @@
+"""Erases what a source has lost, as part of the update that drops it. It may have held a secret."""
+
+from collections.abc import Collection, Set
+
+from ..diffs.packs import FILES_BLOB, DiffState, Files
+from ..engines.protocol import Snapshot, SourceInfo, Writer
+from ..errors import IndexUnavailableError
+from ..model.record import is_loose_entry, record_id
+from .diffs import serials_of, without_lost_commits
+from .source_update import SourceUpdate, stored_table
+from .tail_update import TailUpdate
+
+
+def erase_what_is_lost(writer: Writer, update: SourceUpdate, removed: Collection[str]) -> None:
+    """`removed` has the keys of the records that the update deletes."""
+    if not _loses_something(writer.snapshot, update, removed):
+        return
+    name = update.info.name
+    if isinstance(update, TailUpdate):
+        # Only the tail's own records can quote one of its commits.
+        writer.erase([record_id(name, key) for key in update.stored_digests])
+    else:
+        # An old copy of any record may quote a lost title or a lost entry of a changelog.
+        writer.erase()
+    if update.info.diffs:
+        live = serials_of(name, _remaining_keys(writer.snapshot, update, removed))
+        update.info = _erase_lines(writer, update.info, live)
+
+
+def _loses_something(snapshot: Snapshot, update: SourceUpdate, removed: Collection[str]) -> bool:
+    if not update.stored_digests:
+        return False
+    # Ordinary commits reword the entries of a changelog, and the history still has the old words.
+    if not all(map(is_loose_entry, removed)):
+        return True
+    if snapshot.sources[update.info.name].incomplete:  # the interrupted update may have deleted some
+        return True
+    return not update.info.is_repository and _edits_a_record(snapshot, update)
+
+
+def _edits_a_record(snapshot: Snapshot, update: SourceUpdate) -> bool:
+    """In a saved log, a message can be blacked out under the same hash."""
+    before, after = stored_table(snapshot, update.info.name), update.structure.table
+    checksums = dict(zip(after.keys, after.checksums, strict=True))
+    return any(checksums.get(key) != checksum for key, checksum in zip(before.keys, before.checksums, strict=True))
+
+
+def _remaining_keys(snapshot: Snapshot, update: SourceUpdate, removed: Collection[str]) -> Collection[str]:
+    if isinstance(update, TailUpdate):
+        return set(stored_table(snapshot, update.info.name).keys).difference(removed)
+    return update.structure.table.keys
+
+
+def _erase_lines(writer: Writer, info: SourceInfo, live: Set[int]) -> SourceInfo:
+    """A pack that is damaged is dropped, and its commits are read again."""
+    state, packs = DiffState(**info.diffs or {}), []
+    for pack in state.packs:
+        old_blobs = dict.fromkeys(DiffState(packs=[pack]).blobs)
+        try:
+            if live >= set(Files(writer.snapshot.blob(info.name, FILES_BLOB + pack[0])).serials):
+                packs.append(pack)
+                continue
+            new_pack, new_blobs = without_lost_commits(writer.snapshot, info.name, pack, live)
+        except IndexUnavailableError as error:
+            if error.state != "damaged":
+                raise
+            state = state._replace(fingerprint="")
+            writer.save_source(info, old_blobs)
+        else:
+            packs.append(new_pack)
+            writer.save_source(info, old_blobs | new_blobs)
+    return info._replace(diffs=state._replace(packs=packs)._asdict())
