@@ -165,12 +165,18 @@ class Index:
         ask = has_in_folder if _is_folder(version, allowed=folders) else has
         return self._warned(self._verdict(lambda snapshot: ask(snapshot, self._one(reference), version)))
 
-    def audit(self, version: str, *, source: str | None = None, folders: bool = True) -> Audit:
-        """The known advisories whose fix a version lacks. A folder is given as for `has`."""
+    def audit(
+        self, version: str, *, source: str | None = None, folders: bool = True, ignore: Iterable[str] = ()
+    ) -> Audit:
+        """The known advisories whose fix a version lacks, less those with an id in `ignore`.
+
+        A folder is given as for `has`.
+        """
         from .answers.audit import audit, audit_folder
 
         ask = audit_folder if _is_folder(version, allowed=folders) else audit
-        return self._warned(self._verdict(lambda snapshot: ask(snapshot, version, source)))
+        ids = [ignore] if isinstance(ignore, str) else list(ignore)
+        return self._warned(self._verdict(lambda snapshot: ask(snapshot, version, source, ids)))
 
     def missing(
         self,

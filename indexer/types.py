@@ -190,7 +190,17 @@ class Story(Record):
 
 CodeState = Literal["holds", "as-before", "changed"]
 Reason = Literal[
-    "present", "tag", "changelog", "database", "not-affected", "code", "partly", "reverted", "predates", "not-found"
+    "present",
+    "tag",
+    "changelog",
+    "database",
+    "not-affected",
+    "code",
+    "partly",
+    "reverted",
+    "predates",
+    "not-found",
+    "undecided",
 ]
 
 
@@ -221,7 +231,7 @@ class Verdict(TypedDict):
     since: Annotated[str | None, "For a branch that has it, the first of its stable releases from which all do."]
     change: Link
     has: bool
-    reason: Annotated[Reason, "With not-found, a backport that left no trace may still be there."]
+    reason: Annotated[Reason, "With not-found, a traceless backport may be there. With undecided, a warning says why."]
     code: Annotated[CodeState | None, "What the version's files show. Null if no code could be compared."]
     compared: list[ComparedFile]
     copies: Annotated[list[ProjectCopy], "For a folder, each copy of the project that was found in it."]
@@ -247,6 +257,7 @@ class AuditedAdvisory(Verdict):
 class Audit(TypedDict):
     version: Annotated[str, "The tag, branch or folder that was meant."]
     source: str
+    all_clear: Annotated[bool, "Whether it saw everything, and every fix is there. Else the lists or warnings say why."]
     checked: Annotated[int, "The advisories that are known of the project's own flaws."]
     known_from: Annotated[dict[str, int], "How many of those history, the changelogs and the databases each know."]
     databases: Annotated[list[str], "The names of the sources of advisories in the index."]
@@ -255,6 +266,7 @@ class Audit(TypedDict):
     advisories: Annotated[list[AuditedAdvisory], "Those whose fix it lacks."]
     undecided: Annotated[list[AuditedAdvisory], "Those that nothing could decide."]
     dependencies: Annotated[list[AuditedAdvisory], "The bumps that it lacks, which were made for a dependency's flaw."]
+    ignored: Annotated[list[str], "The first id of each advisory that was left out on request."]
     warnings: list[str]
 
 

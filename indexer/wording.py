@@ -112,7 +112,7 @@ def shipped_in(link: Link) -> str:
 def not_shipped(link: Link) -> str:
     """What there is to say of a change that is in no stable release. It is empty where nothing is known."""
     if link["first_stable"]:
-        return "never shipped"
+        return "never shipped" if "reverted" in link["flags"] else "never shipped whole"
     return f"pre-release {link['first_release']}" if link["first_release"] and "reverted" not in link["flags"] else ""
 
 
@@ -152,7 +152,7 @@ def verdict(answer: Verdict) -> str:
 def verdict_tone(answer: Verdict) -> str:
     """`yes`, `no`, or `unsure` where there is more to read."""
     is_guess = answer["reason"] == "not-found" and answer["code"] != "as-before"
-    if is_guess or (answer["has"] and answer["warnings"]):
+    if is_guess or answer["reason"] == "undecided" or (answer["has"] and answer["warnings"]):
         return "unsure"
     return "yes" if answer["has"] else "no"
 
@@ -182,6 +182,8 @@ def _decision(answer: Verdict) -> str:
             return f"No. It was reverted in {version}{f', by {name(revert)}' if revert else ''}."
         case "predates":
             return f"No. {version} was released before the change reached its line."
+        case "undecided":
+            return f"Cannot tell whether {version} has it.{' Its history has the change.' if via else ''}"
         case "not-found" if answer["code"] == "as-before":
             return f"No. The code of {version} is as it was before the change, and no backport was found."
         case "not-found":
@@ -219,9 +221,11 @@ def _lines_found(files: list[ComparedFile]) -> str:
 def _of_the_code(answer: Verdict) -> list[str]:
     states = {"holds": "has it", "as-before": "is as before", "changed": "cannot be told"}
     said = [f"{copy['folder']} {states[copy['code']]}: {_lines_found(copy['compared'])}." for copy in answer["copies"]]
-    if answer["has"] and answer["reason"] != "code" and answer["code"] == "holds":
+    if answer["has"] and answer["code"] == "holds" and not answer["compared"]:
+        said.append("Its files are just as the change left them.")
+    elif answer["has"] and answer["reason"] != "code" and answer["code"] == "holds":
         said.append(f"Its code agrees: {_lines_found(answer['compared'])}.")
-    elif answer["reason"] == "not-affected":
+    elif answer["reason"] in ("not-affected", "undecided"):
         return said
     elif answer["code"] == "changed" and not any(file["found_at"] for file in answer["compared"]):
         said.append("It has none of the files that the change edits, so the code cannot tell.")
@@ -236,7 +240,7 @@ def alternatives(answer: Verdict) -> list[str]:
     upgrade, via, said = answer["upgrade"], answer["upgrade_via"], _of_the_code(answer)
     if upgrade:
         said.append(f"Smallest upgrade: {upgrade}{f', through {_copy(via)}' if via and via['evidence'] else ''}.")
-    elif not answer["has"] and not answer["copies"]:
+    elif not (answer["has"] or answer["copies"] or answer["reason"] == "undecided"):
         branches = f" It is on {', '.join(answer['branches'])}." if answer["branches"] else ""
         said.append(f"No later stable release has it.{branches}")
     if others := [release for release in answer["shipped_in"] if release != upgrade]:
@@ -247,22 +251,34 @@ def alternatives(answer: Verdict) -> list[str]:
 
 
 def audit_verdict(audit: Audit) -> str:
+    sentences = [_audit_finding(audit)]
+    if audit["undecided"]:
+        sentences.append(f"{len(audit['undecided']):,} could not be decided.")
+    if audit["upgrade"]:
+        sentences.append(f"{audit['upgrade']} has {'them all' if audit['advisories'][1:] else 'it'}.")
+    if audit["ignored"]:
+        sentences.append(f"Left out, as you asked: {', '.join(audit['ignored'])}.")
+    if not (audit["all_clear"] or audit["advisories"]):
+        sentences.append("This is no all-clear.")
+    return " ".join(sentences)
+
+
+def _audit_finding(audit: Audit) -> str:
     lacking, known, version = len(audit["advisories"]), counted(audit["checked"], "known advisory"), audit["version"]
-    if not audit["checked"]:
-        return f"No advisory of {audit['source']} is known, so nothing can be said of {version}."
-    undecided = f" {len(audit['undecided']):,} could not be decided." * bool(audit["undecided"])
-    if not lacking:
-        return f"Of {known}, no fix was found lacking in {version}.{undecided}"
-    upgrade = f"{audit['upgrade']} has {'them all' if lacking > 1 else 'it'}." if audit["upgrade"] else ""
-    fixes = "fixes" if lacking > 1 else "fix"
-    return f"{version} lacks the {fixes} of {lacking:,} of {known}.{undecided} {upgrade}".strip()
+    if lacking:
+        return f"{version} lacks the {'fixes' if lacking > 1 else 'fix'} of {lacking:,} of {known}."
+    if audit["checked"]:
+        return f"Of {known}, no fix was found lacking in {version}."
+    if audit["all_clear"]:
+        return f"No advisory of {audit['source']} is known."
+    return f"No advisory of {audit['source']} is known, so nothing can be said of {version}."
 
 
 def audit_tone(audit: Audit) -> str:
     """As `verdict_tone`."""
     if audit["advisories"]:
         return "no"
-    return "unsure" if audit["undecided"] or audit["warnings"] or not audit["checked"] else "yes"
+    return "yes" if audit["all_clear"] else "unsure"
 
 
 def audit_basis(audit: Audit) -> str:

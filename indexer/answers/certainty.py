@@ -47,8 +47,8 @@ def check_joined(snapshot: Snapshot, source: str) -> list[str]:
     return [f"The advisories have changed since {source} was last linked. Run `commitdex index`."] * is_behind
 
 
-def check_whole(snapshot: Snapshot, source: str, ref: str, decisive: Record | None) -> list[str]:
-    """Raises if a shallow clone's cut may hide the answer. `decisive` is the copy or the revert that was found."""
+def doubt_from_the_cut(snapshot: Snapshot, source: str, ref: str, decisive: Record | None) -> str | None:
+    """Says so if a shallow clone's cut may hide the answer. `decisive` is the copy or the revert that was found."""
     names, presences, info = names_of(snapshot, source), presences_of(snapshot, source), snapshot.sources[source]
     cuts = by_keys(snapshot, source, names.shallow)
     is_cut = any(presences.of(cut.serial).contains & presences.bit(ref) for cut in cuts)
@@ -56,9 +56,7 @@ def check_whole(snapshot: Snapshot, source: str, ref: str, decisive: Record | No
         with suppress(SourceError):
             folder = folder_of(snapshot, info.name)
             is_cut = lies_between(folder, decisive.merged_by or decisive.entry.key, names.commit_of(ref), names.shallow)
-    if is_cut:
-        raise QueryError(f"The clone is shallow, and its cut may hide whether {ref} has this. {DEEPEN}")
-    return history_warnings(snapshot, source)
+    return f"The clone is shallow, and its cut may hide whether {ref} has this. {DEEPEN}" if is_cut else None
 
 
 def history_warnings(snapshot: Snapshot, source: str, *, needs_main: bool = False) -> list[str]:

@@ -18,7 +18,7 @@ from .certainty import check_unmoved
 from .relatives import by_keys
 
 _MOST_ROUNDS, _MOST_NEEDS = 5, 15
-_UNREADABLE = "the repository, or the contents of its files, are not at hand. For a URL, `index --diffs` fetches them."
+_UNREADABLE = "the repository, or the contents of its files, are not at hand."
 
 
 class Branch(NamedTuple):

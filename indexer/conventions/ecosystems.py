@@ -1,9 +1,12 @@
 """How package ecosystems spell the names and the versions of their packages."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
+from typing import NamedTuple
 
 from .forges import forge_at
+from .paths import kind_by_name
 from .patterns import lazy_pattern
 from .versions import version
 
@@ -17,6 +20,40 @@ GO_MAJOR = lazy_pattern(r"[/.]v([0-9]{1,4})$")
 PSEUDO_VERSION = lazy_pattern(r"[-.]([0-9]{14})-([0-9a-f]{12})(?:\+\w+)?$")
 
 SortKey = tuple[tuple[int, ...], int, tuple[tuple[str, int], ...]]
+
+
+class _Signs(NamedTuple):
+    manifests: tuple[str, ...]  # how the name of a file at the project's top ends
+    sources: tuple[str, ...]
+
+
+COMMITS = "GIT"  # OSV's name for projects with no registry, whose advisories give ranges of commits
+_SIGNS = {
+    COMMITS: _Signs((), (".c", ".cc", ".cpp", ".cxx")),
+    "Go": _Signs(("go.mod",), (".go",)),
+    "PyPI": _Signs(("pyproject.toml", "setup.py", "setup.cfg"), (".py",)),
+    "npm": _Signs(("package.json",), (".js", ".mjs", ".ts", ".tsx")),
+    "crates.io": _Signs(("Cargo.toml",), (".rs",)),
+    "Maven": _Signs(("pom.xml", "build.gradle", "build.gradle.kts", "build.sbt"), (".java", ".kt", ".scala")),
+    "RubyGems": _Signs((".gemspec",), (".rb",)),
+    "NuGet": _Signs((".csproj", ".sln"), (".cs", ".fs")),
+    "Packagist": _Signs(("composer.json",), (".php",)),
+    "Hex": _Signs(("mix.exs", "rebar.config"), (".ex", ".erl")),
+    "Pub": _Signs(("pubspec.yaml",), (".dart",)),
+    "Hackage": _Signs((".cabal",), (".hs",)),
+    "CRAN": _Signs((), (".R",)),
+    "SwiftURL": _Signs(("Package.swift",), (".swift",)),
+    "Julia": _Signs((), (".jl",)),
+    "opam": _Signs((".opam",), (".ml",)),
+}
+
+
+def ecosystem_of_project(paths: Collection[str]) -> str:
+    """A manifest at the top tells it. With several or none, the commonest language does."""
+    top = [path for path in paths if "/" not in path]
+    declared = [name for name, signs in _SIGNS.items() if any(path.endswith(signs.manifests) for path in top)]
+    own = [path for path in paths if not kind_by_name(path)]
+    return max(declared or _SIGNS, key=lambda name: sum(path.endswith(_SIGNS[name].sources) for path in own))
 
 
 def package_name(ecosystem: str, package: str) -> str:

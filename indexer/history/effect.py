@@ -63,9 +63,8 @@ class _Judge:
             return Effect(own | whole, own | some)
         if not (parts := [self.effect(part) for part in self._parts(row)]):
             return Effect(own, own)
-        # What arrived whole stays in effect until all of it is reverted.
-        some = reduce(or_, (part.some for part in parts))
-        return Effect(reduce(and_, (part.whole for part in parts)) | own & some, some)
+        # Nothing tells which commit of a pull request is the one that matters, so it is whole only with them all.
+        return Effect(reduce(and_, (part.whole for part in parts)), reduce(or_, (part.some for part in parts)))
 
     def _parts(self, row: int) -> list[int]:
         if row not in self._structure.changes.members:

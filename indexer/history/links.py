@@ -36,7 +36,7 @@ def find_links(history: History) -> dict[int, Links]:
     same, redoes = copies.steps | copies.same, find_redoes(history)
     picks = copies.picks | {row: copies.picks[leads[row]] for row in copies.steps}
     backports = _backports(history, picks)
-    reverted = {row for row, effect in history.effects.items() if not effect.whole & _home(history, row)}
+    reverted = {row for row, effect in history.effects.items() if not effect.some & _home(history, row)}
     backported = _backported(history, (pick for row in backports - reverted for pick in picks.get(row, ())))
     followed = _whole_changes(history, (row for rows in history.follows.values() for row in rows))
     naming = (row for row, said in structure.table.references.items() if said.advisories or said.is_private_fix)

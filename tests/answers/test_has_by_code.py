@@ -4,6 +4,8 @@ import pytest
 
 from indexer import QueryError, limits
 
+from ..support import git
+
 HEAD = "".join(f"int part_{number}(void);\n" for number in range(6))
 BEFORE = HEAD + "int read_name(char *to)\n{\n    copy(to, name);\n    return 0;\n}\n"
 AFTER = BEFORE.replace("    copy(to, name);", "    if (too_long(name))\n        return -1;\n    copy_some(to, name);")
@@ -64,12 +66,52 @@ def test_code_that_was_rewritten_leaves_historys_answer(fixed, index):
     assert told(index.has("#7", "main")) == (True, "present", "changed")
 
 
-def test_without_the_repository_history_answers(fixed, index, tmp_path):
+def test_without_the_repository_there_is_no_yes(fixed, index, tmp_path):
     index.add(fixed.path)
     fixed.path.rename(tmp_path / "gone")
-    assert told(index.has("#7", "v1.1.0")) == (True, "present", None)
+    answer = index.has("#7", "v1.1.0")
+    assert told(answer) == (False, "undecided", None) and "If it has moved" in answer["warnings"][-1]
+    assert told(index.has("#7", "v1.0.0")) == (False, "predates", None)
     with pytest.raises(QueryError, match="not at hand"):
         index.has("#7", write(tmp_path / "product", {"name.c": AFTER}))
+
+
+@pytest.mark.parametrize(
+    ("without", "statuses"),
+    [
+        ("blob:none", {"v1.0.0": 1, "acme": 2, "v1.1.0": 0, "v1.2.0": 2}),
+        ("tree:0", {"v1.0.0": 1, "acme": 2, "v1.1.0": 2, "v1.2.0": 2}),
+    ],
+)
+def test_a_partial_clone_says_yes_only_for_files_that_nobody_has_touched_since(fixed, command, without, statuses):
+    fixed.commit("Our patches", {"src/name.c": AFTER}, on="acme")
+    fixed.commit("Simplify", {"src/name.c": BEFORE})
+    fixed.tag("v1.2.0")
+    fixed.git("config", "uploadpack.allowFilter", "true")
+    git(command.cwd, "clone", "--quiet", "--bare", f"--filter={without}", fixed.path.as_uri(), "partial")
+    command("index", "partial")
+    for version, status in statuses.items():
+        done = command("has", "#7", "--in", version, status=status)
+        assert done.stdout.startswith("Cannot tell") == (status == 2)
+        assert "The clone is partial" in done.stderr or status != 2
+
+
+def test_a_url_gives_the_answers_of_its_path(fixed, index):
+    fixed.commit("Our patches", {"src/name.c": AFTER}, on="acme")
+    fixed.commit("Simplify", {"src/name.c": BEFORE})
+    fixed.git("config", "uploadpack.allowFilter", "true")
+    index.add(fixed.path.as_uri())
+    assert told(index.has("#7", "acme")) == (True, "code", "holds")
+    assert told(index.has("#7", "main")) == (False, "code", "as-before")
+
+
+@pytest.mark.parametrize(("more", "has"), [(0, True), (1, False)])
+def test_a_part_of_a_large_change_gives_no_yes_by_itself(fixed, local_index, more, has):
+    files = {f"src/f{number:03}.c": f"call({number});" for number in range(limits.COMPARED_FILES + more)}
+    huge = fixed.commit("Import", files)
+    fixed.commit("Our patches", dict(list(files.items())[: limits.COMPARED_FILES]), on="acme")
+    local_index.add(fixed.path)
+    assert local_index.has(huge, "acme")["has"] == has
 
 
 @pytest.mark.parametrize(("more", "is_cut"), [(0, False), (1, True)])

@@ -75,9 +75,8 @@ def test_nor_does_one_that_was_named(repo, index):
 
 def test_in_a_clone_any_revision_will_do(reverted, repo):
     repo.git(*IDENTITY, "commit", "--allow-empty", "-m", "Feed the gulls")
-    loose = repo.commit(
-        f"Again\n\nThis reverts commit {repo.git('rev-parse', 'main~')}.", on=None, parents=[repo.tip()]
-    )
+    again = f"Again\n\nThis reverts commit {repo.git('rev-parse', 'main~')}."
+    loose = repo.commit(again, {"src/lantern.py": "wick = 1\n"}, on=None, parents=[repo.tip()])
     statuses = {"v1.0.0^": 1, "HEAD~2": 0, "HEAD~": 1, "v1.0.0^{}": 0, loose[:10]: 0, "HEAD~9": 2, "v1.0.0..": 2}
     asked = {version: reverted("has", "v1.0.0", "--in", version, status=None).returncode for version in statuses}
     assert asked == statuses
@@ -213,20 +212,23 @@ def test_a_cut_that_may_hide_a_revert_gives_no_yes(repo, tmp_path):
 def test_an_audit_of_a_shallow_clone_is_no_all_clear(repo, tmp_path):
     repo.commits(["Start", "Go on"])
     git(tmp_path, "clone", "--quiet", "--depth=1", repo.path.as_uri(), "ci")
-    assert "shallow" in Command("", cwd=tmp_path / "ci")("audit", "HEAD", status=2).stderr
+    done = Command("", cwd=tmp_path / "ci")("audit", "HEAD", status=2)
+    assert "no all-clear" in done.stdout and "shallow" in done.stderr
 
 
-def test_a_fix_whose_new_files_are_gone_gets_a_warning(repo, local_index):
+@pytest.mark.parametrize(("later", "status"), [({}, 2), ({"sentry.py": "check(ticket, strict=True)\n"}, 0)])
+def test_a_fix_whose_new_files_are_gone_is_there_only_if_its_lines_moved(repo, command, later, status):
     repo.commit("Start")
     fix = repo.commit("Guard the gate", {"guard.py": "check(ticket, strict=True)\n"})
     repo.tag("v1.0.0")
-    repo.commit("Tidy", {"guard.py": None})
-    local_index.add(repo.path)
-    assert local_index.has(fix, "1.0.0")["warnings"] == [] and "are gone" in local_index.has(fix, "main")["warnings"][0]
+    repo.commit("Tidy", {"guard.py": None, **later})
+    command("index", repo.path)
+    assert command("has", fix, "--in", "1.0.0").stderr == ""
+    assert ("are gone" in command("has", fix, "--in", "main", status=status).stderr) == bool(status)
 
 
 @pytest.mark.parametrize(
-    ("files", "status"), [(["deps/lua/bit.c"], 1), (["vendor/lua/bit.go", "go.mod"], 0), (["go.mod"], 0)]
+    ("files", "status"), [(["deps/lua/bit.c"], 1), (["vendor/lua/bit.go", "go.mod"], 2), (["go.mod"], 2)]
 )
 def test_a_patch_to_a_vendored_copy_is_the_projects_own_fix(repo, command, files, status):
     repo.commit("Start", dict.fromkeys(files, "shift(bits, count)\n"))

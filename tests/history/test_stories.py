@@ -175,6 +175,7 @@ def test_what_only_looks_like_a_revert(repo, index):
     repo.commit("Elsewhere\n\nReverts example/lighthouse#1")
     index.add(repo.path)
     assert titles(index, "is:reverted") == ["Two"]
+    assert index.has("#1", "main")["reason"] == "partly"
     assert index.has("#1", "main")["warnings"] == [f"One of its commits was reverted there: {two[:10]} Two"]
 
 

@@ -27,7 +27,7 @@ def has() -> Response:
 @blueprint.get("/api/v1/audit")
 def audit() -> Response:
     version, source = request.args.get("version", ""), request.args.get("source") or None
-    return jsonify(current_index().audit(version, source=source, folders=False))
+    return jsonify(current_index().audit(version, source=source, folders=False, ignore=request.args.getlist("ignore")))
 
 
 @blueprint.get("/api/v1/missing")

@@ -101,6 +101,7 @@ _PATHS = {
         types.Audit,
         _parameter("version", _VERSION, _TEXT, required=True),
         _parameter("source", "The source, where several have this version.", _TEXT),
+        _parameter("ignore", "The id of an advisory to leave out. Repeatable.", {"type": "array", "items": _TEXT}),
     ),
     "/api/v1/missing": _route(
         "missing",

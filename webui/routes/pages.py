@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from flask import Blueprint, redirect, render_template, request
@@ -67,8 +68,8 @@ def has() -> ResponseReturnValue:
 @blueprint.get("/audit")
 def audit() -> ResponseReturnValue:
     version, source = running_version(), request.args.get("source") or None
-    index = current_index()
-    result, problem = _or_problem(lambda: index.audit(version, source=source, folders=False) if version else None)
+    ask = partial(current_index().audit, source=source, folders=False, ignore=request.args.getlist("ignore"))
+    result, problem = _or_problem(lambda: ask(version) if version else None)
     page = render_template(
         "audit.html", version=version, source=source, sources=repositories(), result=result, problem=problem
     )

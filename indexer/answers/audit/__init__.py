@@ -1,42 +1,44 @@
 """Lists every known advisory whose fix a version or a folder lacks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from ... import deadline
 from ...engines.protocol import ADVISORIES, Snapshot
 from ...errors import QueryError
-from ...query.refs import every_name, flaws_of, names_of
+from ...query.refs import every_name
 from ...types import Audit, AuditedAdvisory, Verdict
-from ...wording import DEEPEN, counted
-from ..certainty import check_joined, check_unmoved, history_warnings
+from ..certainty import check_unmoved
 from ..has import refs_meant, verdict
 from ..has.by_history import ByHistory
-from ..has.files import CUT, Files
+from ..has.files import CUT, NOT_COMPARED, Files
 from ..lookup import cleaned
+from .coverage import blind_spots
 from .folder import FolderAudit
 from .known import Known, known_advisories
 
 
-def audit(snapshot: Snapshot, version: str, source: str | None) -> Audit:
+def audit(snapshot: Snapshot, version: str, source: str | None, ignore: Collection[str]) -> Audit:
     version = cleaned(version)
     refs = refs_meant(snapshot, version)
     source = _one_source(snapshot, list(refs), source, version)
     ref, files = refs[source], Files(snapshot, source)
-    warnings = check_unmoved(snapshot, source, version, ref)
+    unseen = check_unmoved(snapshot, source, version, ref)
     known = known_advisories(snapshot, source)
-    found = _audited(
-        snapshot, source, ref, known, lambda each: verdict(snapshot, files, each.subject, each.ids[0], version, ref)
-    )
-    if names_of(snapshot, source).shallow and not found["advisories"]:
-        raise QueryError(f"The clone is shallow, and its cut may hide fixes that {ref} lacks. {DEEPEN}")
-    found["upgrade"] = _upgrade(snapshot, ref, known, found["advisories"])
-    return found | {"warnings": warnings + found["warnings"]}
+    unseen += blind_spots(snapshot, source, ref, knows_advisories=any(not each.is_a_dependencys for each in known))
+
+    def ask(advisory: Known) -> Verdict:
+        return verdict(snapshot, files, advisory.subject, advisory.ids[0], version, ref)
+
+    found = _audited(snapshot, source, ref, known, ask, ignore, unseen)
+    return found | {"upgrade": _upgrade(snapshot, ref, known, found["advisories"])}
 
 
-def audit_folder(snapshot: Snapshot, folder: str, source: str | None) -> Audit:
+def audit_folder(snapshot: Snapshot, folder: str, source: str | None, ignore: Collection[str]) -> Audit:
     source = _one_source(snapshot, list(every_name(snapshot)), source, folder)
     judge, known = FolderAudit(snapshot, source, folder), known_advisories(snapshot, source)
-    found = _audited(snapshot, source, folder, known, judge.verdict)
+    knows_advisories = any(not each.is_a_dependencys for each in known)
+    unseen = blind_spots(snapshot, source, judge.base, knows_advisories=knows_advisories)
+    found = _audited(snapshot, source, folder, known, judge.verdict, ignore, unseen)
     if not (judge.base or judge.has_seen_a_copy):
         raise QueryError(f"No copy of {source} was found in {folder}.")
     upgrade = judge.base and _upgrade(snapshot, judge.base, known, found["advisories"])
@@ -55,13 +57,20 @@ def _one_source(snapshot: Snapshot, options: list[str], chosen: str | None, vers
 
 
 def _audited(
-    snapshot: Snapshot, source: str, version: str, known: Sequence[Known], ask: Callable[[Known], Verdict]
+    snapshot: Snapshot,
+    source: str,
+    version: str,
+    known: Sequence[Known],
+    ask: Callable[[Known], Verdict],
+    ignore: Collection[str],
+    unseen: Sequence[str],
 ) -> Audit:
-    own, general = [each for each in known if not each.is_a_dependencys], history_warnings(snapshot, source)
-    unread = flaws_of(snapshot, source).unread
+    own = [each for each in known if not each.is_a_dependencys]
+    ignored, unknown_ids = _chosen(known, ignore)
     found: Audit = {
         "version": version,
         "source": source,
+        "all_clear": False,
         "checked": len(own),
         "known_from": {
             name: sum(name in each.known_from for each in own) for name in ("history", "changelog", "database")
@@ -72,34 +81,55 @@ def _audited(
         "advisories": [],
         "undecided": [],
         "dependencies": [],
-        "warnings": [*check_joined(snapshot, source), *general],
+        "ignored": ignored,
+        "warnings": [
+            *unseen,
+            *(f"{name} is no known advisory of {source}, so nothing was left out." for name in unknown_ids),
+        ],
     }
-    if unread:
-        found["warnings"].append(
-            f"{counted(len(unread), 'file')} of advisories could not be read, such as {unread[0]}."
-        )
     for each in known:
         deadline.check()
-        answer = ask(each)
-        said = [warning for warning in answer["warnings"] if warning not in general]
-        row: AuditedAdvisory = {
-            "ids": list(each.ids),
-            "summary": each.summary,
-            "url": each.url,
-            **answer,
-            "warnings": said,
-        }
-        if answer["has"]:
-            found["warnings"] += (f"{each.ids[0]}: {warning}" for warning in said if warning != CUT)
-        elif each.is_a_dependencys:
-            found["dependencies"] += [row] * _is_decided(answer)
-        else:
-            found["advisories" if _is_decided(answer) else "undecided"].append(row)
+        if each.ids[0] not in ignored:
+            _file_under(found, each, ask(each))
+    found["all_clear"] = not (unseen or found["advisories"] or found["undecided"])
     return found
 
 
+def _chosen(known: Sequence[Known], ids: Collection[str]) -> tuple[list[str], list[str]]:
+    """Gives the first id of each advisory that these ids name, and the ids that name none."""
+    first_ids = {name.upper(): each.ids[0] for each in known for name in each.ids}
+    typed = list(dict.fromkeys(map(cleaned, ids)))
+    named = dict.fromkeys(first_ids[name.upper()] for name in typed if name.upper() in first_ids)
+    return list(named), [name[:100] for name in typed if name.upper() not in first_ids]
+
+
+def _file_under(found: Audit, advisory: Known, answer: Verdict) -> None:
+    """Adds the advisory to the list that it belongs in. One whose fix is there leaves only its warnings."""
+    warnings = [warning for warning in answer["warnings"] if warning not in found["warnings"]]
+    row: AuditedAdvisory = {
+        "ids": list(advisory.ids),
+        "summary": advisory.summary,
+        "url": advisory.url,
+        **answer,
+        "warnings": warnings,
+    }
+    if advisory.is_a_dependencys:
+        if not answer["has"] and _is_decided(answer):
+            found["dependencies"].append(row)
+    elif NOT_COMPARED in warnings and answer["has"]:
+        found["undecided"].append(row)
+    elif answer["has"]:
+        found["warnings"] += (f"{advisory.ids[0]}: {warning}" for warning in warnings if warning != CUT)
+    elif _is_decided(answer):
+        found["advisories"].append(row)
+    else:
+        found["undecided"].append(row)
+
+
 def _is_decided(answer: Verdict) -> bool:
-    """Of a no. Where no copy of the fix was found, only the code can rule out one that left no trace."""
+    """Whether a no is certain. Where no copy of the fix was found, only the code can rule out a traceless one."""
+    if answer["reason"] == "undecided":
+        return False
     return answer["code"] == "as-before" or answer["reason"] in ("predates", "partly", "reverted", "database")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from ... import deadline
 from ...conventions.advisories import page_of
 from ...conventions.paths import is_a_bump, is_manifest
 from ...engines.protocol import ADVISORIES, Snapshot
@@ -45,6 +46,7 @@ def known_advisories(snapshot: Snapshot, source: str) -> list[Known]:
             subject = find_subject(snapshot, ids[0], [source])
             known_from = {who for who, named in knowing.items() if not named.isdisjoint(ids)}
             found.append(_known(snapshot, ids, subject, known_from))
+    deadline.check()  # running out of time is a QueryError too, and must not pass for a short list
     return sorted(
         _with_aliases_joined(found), key=lambda each: (-max(part.seconds for part in each.subject.parts), each.ids)
     )

@@ -4,9 +4,16 @@ from ...engines.protocol import Snapshot
 from ...errors import QueryError
 from ...query.filters import Filters
 from ...query.refs import names_of, presences_of
-from ...types import Verdict
+from ...types import Reason, Verdict
 from ...wording import short_name
-from ..certainty import blaming_the_cut, check_joined, check_unmoved, check_whole, other_meanings
+from ..certainty import (
+    blaming_the_cut,
+    check_joined,
+    check_unmoved,
+    doubt_from_the_cut,
+    history_warnings,
+    other_meanings,
+)
 from ..lookup import cleaned
 from .by_code import by_code, first_upgrade
 from .by_database import decide
@@ -37,20 +44,24 @@ def verdict(snapshot: Snapshot, files: Files, subject: Subject, reference: str, 
     source = subject.parts[0].source
     history, presences = ByHistory(snapshot, subject, ref), presences_of(snapshot, source)
     via, where = history.via, history.where
-    warnings = check_whole(snapshot, source, ref, (via.record if via else None) if history.has else history.revert)
+    files.warnings.clear()
+    code = by_code(snapshot, files, history, ref)
+    has_it, reason, disagreement = decide(history, code, ref)
+    decisive = (via.record if via else None) if history.has else history.revert
+    doubt = doubt_from_the_cut(snapshot, source, ref, decisive)
+    warnings = [doubt] if doubt else history_warnings(snapshot, source)
     warnings += (
         f"One of its commits was reverted there: {short_name(each.to_link())} {each.title}"
         for each in history.reverted_commits()
     )
-    files.warnings.clear()
-    code = by_code(snapshot, files, history, ref)
-    has_it, reason, disagreement = decide(history, code, ref)
-    warnings += [*subject.warnings, *filter(None, [disagreement])]
+    warnings += [*subject.warnings, *filter(None, [disagreement, code.doubt])]
     mask = history.mask ^ presences.bit(ref) * code.overrules
     if code.undone_by:
         mask &= ~presences.of(code.undone_by.serial).contains
     upgrade = None if has_it else first_upgrade(snapshot, files, history, history.upgrades(mask))
     upgrade_via = upgrade and history.via_in(1 << upgrade.place)
+    if doubt or (code.doubt and _needs_the_files(has_it, reason)):
+        has_it, reason = False, "undecided"
     revert = None if has_it else code.undone_by or history.revert
     tag = history.tag()
     is_branch = names_of(snapshot, source).is_branch(ref)
@@ -79,3 +90,8 @@ def verdict(snapshot: Snapshot, files: Files, subject: Subject, reference: str, 
         "branches": where.branches(mask),
         "lacks_follow_ups": [each.to_link() for each in history.lacking_follow_ups() if reason != "not-affected"],
     }
+
+
+def _needs_the_files(has_it: bool, reason: Reason) -> bool:
+    """History shows a revert or an earlier release well enough by itself, and a database a release before the flaw."""
+    return reason != "not-affected" if has_it else reason == "not-found"

@@ -12,11 +12,11 @@ from ...types import CodeState, Reason
 from ...wording import short_name
 from ..relatives import Relatives, by_keys
 from .by_history import ByHistory
-from .files import Files, Look
+from .files import NOT_COMPARED, Files, Look, NotComparableError
 
 _MOST_COPIES = 4
 _MOST_UPGRADES = 8
-_GONE = "The change only added files, and they are gone. If they were not renamed, it has been undone."
+_GONE = "The change only added files, and they are gone. It may have been undone, or made needless."
 
 
 class ByCode(NamedTuple):
@@ -25,6 +25,7 @@ class ByCode(NamedTuple):
     overrules: bool = False
     undone_by: Record | None = None
     warnings: Sequence[str] = ()
+    doubt: str | None = None  # why the files cannot bear out what history says
 
 
 def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> ByCode:
@@ -37,8 +38,10 @@ def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> B
         if history.has:
             return _is_it_as_said(snapshot, files, history, commit)
         return _is_it_there_after_all(snapshot, files, history, reason, commit)
+    except NotComparableError:
+        return ByCode(warnings=[NOT_COMPARED])
     except SourceError:
-        return ByCode()
+        return ByCode(doubt=files.why_unreadable)
 
 
 def forms(snapshot: Snapshot, record: Record) -> Iterator[Record]:
@@ -66,12 +69,21 @@ def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, com
     carrier, origin = history.via.record if history.via else history.record, history.relatives.origin
     # A copy may have fixed the same fault in another place.
     is_copy = carrier.same_as == origin.entry.key
-    if not (edits := (is_copy and files.edits(carrier)) or files.edits(origin)):
+    try:
+        edits = (is_copy and files.edits(carrier)) or files.edits(origin)
+    except SourceError:
+        if files.are_untouched(carrier, commit):
+            return ByCode(state="holds")
+        raise
+    if not edits:
         return ByCode()
     look = files.look(edits, commit)
+    if not look.paths and not any(edit.before.lines for edit in edits):
+        remover = files.last_to_change([edit.path for edit in edits], carrier.entry.key, commit)
+        has_moved = any(files.has_moved(look.finding, each) for each in by_keys(snapshot, origin.source, [remover]))
+        return ByCode(look, "changed", doubt=None if has_moved else _GONE)
     if look.finding.state != "as-before":
-        is_gone = not look.paths and not any(edit.before.lines for edit in edits)
-        return ByCode(look, look.finding.state, warnings=[_GONE] * is_gone)
+        return ByCode(look, look.finding.state)
     undoer = files.undoer(edits, look, carrier.entry.key, commit)
     undone_by = next(iter(by_keys(snapshot, origin.source, [undoer])), None)
     if undone_by and files.has_moved(look.finding, undone_by):
@@ -89,7 +101,9 @@ def _is_it_as_said(snapshot: Snapshot, files: Files, history: ByHistory, commit:
             is_undone = bool(was_there and was_there.finding.state == "holds")
             said = f"The {reason} calls it fixed{f' in {tag}' if tag else ''}"
             warning = f"{said}, but the code here is as it was before {short_name(form.to_link())}."
-            return ByCode(look, "as-before", overrules=is_undone or reason == "database", warnings=[warning])
+            if is_undone or reason == "database":
+                return ByCode(look, "as-before", overrules=True, warnings=[warning])
+            return ByCode(look, "as-before", doubt=warning)
     worst = min((look for _, look in looks), key=lambda look: look.finding.state == "holds", default=None)
     return ByCode(worst, worst.finding.state) if worst else ByCode()
 
@@ -104,6 +118,8 @@ def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory,
         # Where history shows that it is not there, most of the lines will not do.
         if not (look.finding.state == "holds" if reason == "not-found" else look.finding.is_exact):
             return found if look.finding.state != "holds" else found._replace(state="changed")
+        if files.is_cut(form):  # the part that was not compared may be missing
+            return found._replace(state="changed")
         fork = files.fork(form, commit)
         if fork and files.look(files.edits(form), fork).finding.state == "holds":
             warning = "The code read so before this change was made, so it may never have needed the change."

@@ -117,7 +117,7 @@ class ByHistory:
 
     def reverted_commits(self) -> list[Record]:
         """Of a pull request that is otherwise in effect. A draft that the pull request itself took back is none."""
-        commits = self.relatives.commits if self.has else []
+        commits = self.relatives.commits if self.where.presence.some_in_effect & self._bit else []
         drafts = {key for commit in commits for key in commit.undoes}
         own = ((each, self._presences.of(each.serial)) for each in commits if each.entry.key not in drafts)
         return [each for each, presence in own if presence.contains & ~presence.some_in_effect & self._bit]

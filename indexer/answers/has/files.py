@@ -20,6 +20,15 @@ from ...types import ComparedFile, ComparedLine
 _MOST_NAMESAKES = 8
 _MOST_SHOWN_LINES, _LONGEST_SHOWN_LINE = 12, 200
 CUT = "The change is large, so only the first part of it was compared with the code."
+NOT_COMPARED = "The change's files are too large, or the repository has lost them, so this goes by history alone."
+_PARTIAL = "The clone is partial, and lacks the files that would tell. Clone it without --filter, or index its URL."
+_UNREADABLE = (
+    "The repository cannot be read here, so its files cannot tell. If it has moved, index it at its new place."
+)
+
+
+class NotComparableError(SourceError):
+    """The repository is at hand, but no fetch could give contents to compare."""
 
 
 class Look(NamedTuple):
@@ -54,13 +63,35 @@ class Files:
         self._folder = folder_of(snapshot, source)
         self._is_partial = names_of(snapshot, source).is_partial
         self._edits: dict[str, list[Edit]] = {}
+        self._cut: set[str] = set()
         self.warnings: set[str] = set()
+        self.why_unreadable = _PARTIAL if self._is_partial else _UNREADABLE
 
     def edits(self, record: Record) -> list[Edit]:
         """Empty for a change of only tests, documents or comments."""
+        if self._is_partial and not record.entry.paths:  # a clone without trees cannot even list them
+            raise SourceError(_PARTIAL)
         if record.id not in self._edits:
             self._edits[record.id] = self._read_edits(record) if product_files(record.entry.paths) else []
+        if self.is_cut(record):
+            self.warnings.add(CUT)
         return self._edits[record.id]
+
+    def is_cut(self, record: Record) -> bool:
+        """Whether its `edits` are only a part of it."""
+        return record.id in self._cut
+
+    def are_untouched(self, record: Record, commit: str) -> bool:
+        """Whether the commit has a change's files just as it left them. That takes trees, and no contents."""
+        paths = [f":(literal){path}" for path in product_files(record.entry.paths)]
+        if not 0 < len(paths) <= limits.COMPARED_FILES:
+            return False
+        return not git.lines(self._folder, "diff-tree", "-r", "--name-only", record.entry.key, commit, "--", *paths)
+
+    def last_to_change(self, paths: Sequence[str], start: str, end: str) -> str | None:
+        """The last commit of `start..end` that changed any of these files."""
+        literal = (f":(literal){path}" for path in paths)
+        return next(iter(git.lines(self._folder, "rev-list", "-1", end, f"^{start}", "--", *literal)), None)
 
     def look(self, edits: Sequence[Edit], commit: str) -> Look:
         paths = {edit.path: edit.path for edit in edits}
@@ -95,8 +126,10 @@ class Files:
 
     def _read_edits(self, record: Record) -> list[Edit]:
         if self._is_partial:  # git would try to fetch what it lacks
-            raise SourceError("The clone has no file contents.")
+            raise SourceError(_PARTIAL)
         changes = dict(changed_files(self._folder, {record.entry.key: "".join(record.entry.parents[:1])}))
+        if not changes:  # git passes over a commit that it does not have
+            raise SourceError(_UNREADABLE)
         every = [
             file for file in changes.get(record.entry.key, ()) if product_files([file.path]) and file.path.isprintable()
         ]
@@ -110,9 +143,9 @@ class Files:
             if old is not None and new is not None
         ]
         if files and not edits:
-            raise SourceError("The repository lacks the contents of its files, or they are too large.")
+            raise NotComparableError(NOT_COMPARED)
         if len(edits) < len(every) or is_cut(edits):
-            self.warnings.add(CUT)
+            self._cut.add(record.id)
         return [edit for edit in edits if edit.places]
 
     def _codes(self, commit: str, paths: list[str]) -> dict[str, Code]:

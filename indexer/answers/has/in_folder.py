@@ -111,7 +111,7 @@ class Searcher:
             parts = [part for part in every if subject.has_commits and _outlasts(files, part, every[-1])]
             looks, lacking = self.looks(parts), self._lacking_follow_ups(parts)
         except SourceError:
-            remedy = "Index a full clone, or its URL with --diffs."
+            remedy = "Index a full clone, or its URL."
             raise QueryError(f"The file contents of {source} are not at hand to compare with. {remedy}") from None
         warnings = [*subject.warnings, *files.warnings]
         if not subject.has_commits:
@@ -145,6 +145,8 @@ class Searcher:
             edits = self._files.edits(form)
             for root, copy in self._copies(edits, set(self._files.paths(form.entry.key))).items():
                 finding = compare(edits, {path: code for path, (_, code) in copy.items()})
+                if finding.state == "holds" and self._files.is_cut(form):  # the rest of it may be missing
+                    finding = finding._replace(state="changed")
                 if root not in found or found[root].finding.state == "changed" != finding.state:
                     found[root] = Look(finding, {path: at for path, (at, _) in copy.items()})
             if found and all(look.finding.state != "changed" for look in found.values()):

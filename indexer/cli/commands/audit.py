@@ -8,7 +8,7 @@ from indexer import wording
 from indexer.types import Audit, AuditedAdvisory
 
 from ..exporting import exporter, output_options, print_json
-from ..options import ERROR, chosen_index, complete_ref, complete_source_name, index_option, warn
+from ..options import ERROR, NOTHING_MATCHED, chosen_index, complete_ref, complete_source_name, index_option, warn
 from ..output.terminal import TONES, Screen, fitted, one_line, say
 
 _COLUMNS = ("ids", "summary", "reason", "code", "upgrade", "shipped_in", "url")
@@ -20,6 +20,7 @@ _MOST_BUMPS = 5
 @click.option(
     "--source", metavar="NAME", shell_complete=complete_source_name, help="The project, if several could be meant."
 )
+@click.option("--ignore", metavar="ID", multiple=True, help="Leave out an advisory that you have judged. Repeatable.")
 @output_options
 @index_option
 @click.pass_context
@@ -27,6 +28,7 @@ def audit(
     ctx: click.Context,
     version: str,
     source: str | None,
+    ignore: tuple[str, ...],
     as_json: bool,
     jsonl: bool,
     as_csv: bool,
@@ -36,18 +38,19 @@ def audit(
     """List the known advisories whose fix a version or a folder lacks.
 
     It goes by history, changelogs, the code, and any advisories that were indexed. A PATH starts with ./, ../ or /.
-    The exit status is 0 if it lacks none, 1 if it lacks some, and 2 if the question cannot be answered.
+    The exit status is 0 if it saw everything and every fix is there, 1 if a fix is lacking, and 2 if none is but
+    something could not be decided or seen.
 
     \b
     Examples:
       commitdex index advisories.zip
-      commitdex audit v3.14.0
+      commitdex audit v3.14.0 --ignore CVE-2019-25210
       commitdex audit ./third_party/libxml2 --csv
     """
     ctx.meta["status"] = ERROR  # a reader that closes a pipe early must not turn anything into "none"
     export = exporter(as_json, jsonl, as_csv, template, fields, AuditedAdvisory, _COLUMNS)
-    found = chosen_index().audit(version, source=source)
-    ctx.meta["status"] = int(bool(found["advisories"]))
+    found = chosen_index().audit(version, source=source, ignore=ignore)
+    ctx.meta["status"] = _status(found)
     if export:
         export(found["advisories"])
         say(one_line(f"{wording.audit_verdict(found)} {wording.audit_basis(found)}"))
@@ -59,6 +62,12 @@ def audit(
     for warning in found["warnings"]:
         warn(warning)
     ctx.exit(ctx.meta["status"])
+
+
+def _status(found: Audit) -> int:
+    if found["advisories"]:
+        return NOTHING_MATCHED
+    return 0 if found["all_clear"] else ERROR
 
 
 def _lines(screen: Screen, found: Audit) -> Iterator[str]:

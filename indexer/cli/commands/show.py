@@ -100,7 +100,8 @@ def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
     # A reader that closes a pipe early must not turn anything into a yes.
     ctx.meta["status"] = ERROR
     answer, screen = chosen_index().has(ref, version), Screen()
-    ctx.meta["status"] = 0 if answer["has"] else NOTHING_MATCHED
+    if answer["reason"] != "undecided":
+        ctx.meta["status"] = 0 if answer["has"] else NOTHING_MATCHED
     if as_json:
         write(to_json(answer, 2) + "\n")
     else:

@@ -13,7 +13,7 @@ _NEEDLESS = frozenset(
 _OF_A_LINK = frozenset(("first_release", "flags", "id", "date"))  # needless as well, in a record within a record
 _NEVER_CUT = ("answer", "warnings", "cut")
 _CUT = "Lists were cut, and the next page does not bring their rest. Ask with a smaller limit, or for less."
-_TELLING_IF_FALSE = frozenset(("has", "included", "applies", "present", "added"))
+_TELLING_IF_FALSE = frozenset(("has", "all_clear", "included", "applies", "present", "added"))
 _ENOUGH_ITEMS, _ENOUGH_CHARACTERS, _FEWEST_CHARACTERS = 200, 16_000, 125
 
 

@@ -28,6 +28,7 @@ Query = Annotated[str, Field(description=_QUERY)]
 Reference = Annotated[str, Field(description="A commit's hash, #PR, a forge's URL, or an advisory's id.")]
 Version = Annotated[str, Field(description="A release, tag or branch; in a clone also HEAD.")]
 Source = Annotated[str, Field(description="The repository's name, where several are indexed.")]
+Ignored = Annotated[tuple[str, ...], Field(description="The ids of advisories that the user has judged.")]
 Limit = Annotated[int, Field(ge=1, le=30, description="Results a page.")]
 Page = Annotated[int, Field(ge=1)]
 
@@ -59,6 +60,7 @@ class Tools:
         """Whether a version has a change or an advisory's fix, counting backports and reverts, and what to upgrade to.
 
         Pass on the warnings. The reason `not-found` means that no trace of it was found, which is no proof.
+        With `undecided`, nothing is known either way.
         """
         verdict = self._index.has(reference, version, folders=False)
         return brief({"answer": " ".join([wording.verdict(verdict), *wording.alternatives(verdict)]), **verdict})
@@ -74,9 +76,9 @@ class Tools:
         answer = {"answer": wording.missing_count(result, fold=True), **result}
         return brief(answer, without=("body", "areas", "inferred_sigs", "release_note", "note_from"))
 
-    def audit(self, version: Version, source: Source = "") -> str:
-        """The known security advisories whose fix a version lacks. Those under `undecided` may be lacking too."""
-        audit = self._index.audit(version, source=source or None, folders=False)
+    def audit(self, version: Version, source: Source = "", ignore: Ignored = ()) -> str:
+        """The known security advisories whose fix a version lacks. Only `all_clear` says that none is lacking."""
+        audit = self._index.audit(version, source=source or None, folders=False, ignore=ignore)
         keys = ("ids", "summary", "reason", "code", "upgrade", "warnings")
         rows = {
             name: [{key: value for key, value in row.items() if key in keys} for row in listed]
