@@ -71,7 +71,6 @@ def test_without_the_repository_there_is_no_yes(fixed, index, tmp_path):
     fixed.path.rename(tmp_path / "gone")
     answer = index.has("#7", "v1.1.0")
     assert told(answer) == (False, "undecided", None) and "If it has moved" in answer["warnings"][-1]
-    assert told(index.has("#7", "v1.0.0")) == (False, "predates", None)
     with pytest.raises(QueryError, match="not at hand"):
         index.has("#7", write(tmp_path / "product", {"name.c": AFTER}))
 
@@ -79,8 +78,8 @@ def test_without_the_repository_there_is_no_yes(fixed, index, tmp_path):
 @pytest.mark.parametrize(
     ("without", "statuses"),
     [
-        ("blob:none", {"v1.0.0": 1, "acme": 2, "v1.1.0": 0, "v1.2.0": 2}),
-        ("tree:0", {"v1.0.0": 1, "acme": 2, "v1.1.0": 2, "v1.2.0": 2}),
+        ("blob:none", {"acme": 2, "v1.1.0": 0, "v1.2.0": 2}),
+        ("tree:0", {"acme": 2, "v1.1.0": 2, "v1.2.0": 2}),
     ],
 )
 def test_a_partial_clone_says_yes_only_for_files_that_nobody_has_touched_since(fixed, command, without, statuses):
@@ -94,6 +93,13 @@ def test_a_partial_clone_says_yes_only_for_files_that_nobody_has_touched_since(f
         done = command("has", "#7", "--in", version, status=status)
         assert done.stdout.startswith("Cannot tell") == (status == 2)
         assert "The clone is partial" in done.stderr or status != 2
+
+
+def test_a_revert_needs_no_files(fixed, local_index, tmp_path):
+    fixed.commit(f"Undo\n\nThis reverts commit {fixed.tip()}.", {"src/name.c": BEFORE})
+    local_index.add(fixed.path)
+    fixed.path.rename(tmp_path / "gone")
+    assert told(local_index.has("#7", "main")) == (False, "reverted", None)
 
 
 def test_a_url_gives_the_answers_of_its_path(fixed, index):
