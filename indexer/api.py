@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from . import deadline
-from .engines import open_engine
-from .engines.protocol import Snapshot, StaleSnapshotError
 from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError, without_passwords
+from .store import open_engine
+from .store.protocol import Snapshot, StaleSnapshotError
 from .types import (
     Activity,
     Audit,
@@ -70,7 +70,7 @@ def holds_advisories(path: str | os.PathLike[str]) -> bool:
 
 def split_query(query: str) -> list[Clause]:
     """The parts of a query that must all match. Any can be dropped, and more added, with spaces between them."""
-    from .query.clauses import split_query
+    from .search.query.clauses import split_query
 
     return split_query(query)
 
@@ -97,8 +97,8 @@ class Index:
         index = cls(auto_upgrade=auto_upgrade)
         if os.environ.get("COMMITDEX_INDEX") or os.path.exists(os.path.join(_DEFAULT_FOLDER, "commitdex.json")):
             return index
+        from .git.process import discover
         from .own_clone import OwnClone
-        from .sources.git import discover
 
         if found := discover(here := Path.cwd()):
             index._clone = OwnClone(here, found, progress, warn)
@@ -126,7 +126,7 @@ class Index:
         With `version`, each hit says in `included` whether it is in effect there, and a stack trace is held
         against its files.
         """
-        from .answers.search import Request, search
+        from .search.results import Request, search
 
         request = Request(query, limit, page, sort, fold)
         read = self._verdict if version else self._read
@@ -145,13 +145,13 @@ class Index:
         warn: Callable[[str], None] = _ignored,
     ) -> Iterator[Record]:
         """As `search --jsonl`: the matching records, one at a time. `warn` gets what a search has in `warnings`."""
-        from .answers.search import Request, records
+        from .search.results import Request, records
 
         found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold), warn), query)
         return (record.to_json() for record in found)
 
     def show(self, reference: str) -> list[Story]:
-        from .answers.story import show
+        from .reports.story import show
 
         return self._read(
             lambda snapshot: [story for each in self._resolved(reference) for story in show(snapshot, each)]
@@ -159,8 +159,8 @@ class Index:
 
     def has(self, reference: str, version: str, *, folders: bool = True) -> Verdict:
         """A version that starts with `./`, `../` or `/` is a folder. A server turns that off with `folders`."""
-        from .answers.has import has
-        from .answers.has.in_folder import has_in_folder
+        from .verdict.in_folder import has_in_folder
+        from .verdict.in_ref import has
 
         ask = has_in_folder if _is_folder(version, allowed=folders) else has
         return self._warned(self._verdict(lambda snapshot: ask(snapshot, self._one(reference), version)))
@@ -172,7 +172,7 @@ class Index:
 
         A folder is given as for `has`.
         """
-        from .answers.audit import audit, audit_folder
+        from .reports.audit import audit, audit_folder
 
         ask = audit_folder if _is_folder(version, allowed=folders) else audit
         ids = [ignore] if isinstance(ignore, str) else list(ignore)
@@ -190,7 +190,7 @@ class Index:
         progress: Progress = _silent,
     ) -> Missing:
         """With `apply_check`, each listed change says whether it can be cherry-picked onto the branch as it is."""
-        from .answers.missing import missing
+        from .reports.missing import missing
 
         checking = progress if apply_check else None
         return self._warned(
@@ -201,23 +201,23 @@ class Index:
 
     def picks(self, branch: str, hashes: Sequence[str], *, source: str | None = None) -> Picks:
         """Orders missing changes into one `git cherry-pick` command, and tries them one on top of the other."""
-        from .answers.picks import picks
+        from .reports.picks import picks
 
         return self._warned(self._verdict(lambda snapshot: picks(snapshot, branch, hashes, source)))
 
     def activity(self, query: str = "", *, limit: int = 50) -> list[Activity]:
         """The newest matching changes, backports of them and releases of them: up to `limit` of each, newest first."""
-        from .answers.activity import activity
+        from .reports.activity import activity
 
         return self._read(lambda snapshot: activity(snapshot, query, max(limit, 1)), query)
 
     def notes(self, span: str, query: str = "", *, source: str | None = None) -> Notes:
-        from .answers.notes import notes
+        from .reports.notes import notes
 
         return self._warned(self._read(lambda snapshot: notes(snapshot, span, query, source), query))
 
     def status(self) -> Status:
-        from .answers.status import status
+        from .reports.status import status
 
         return self._read(status)
 
@@ -227,14 +227,14 @@ class Index:
 
     def tags(self) -> dict[str, list[str]]:
         """By source, in version order."""
-        from .query.refs import every_name
+        from .store.cached import every_name
 
         found = self._read(every_name)
         return {source: list(names.commits) for source, names in found.items() if names.commits}
 
     def complete(self, query: str) -> list[Completion]:
         """What could replace the last word of a query: objects with `text` and `help`."""
-        from .query.complete import complete
+        from .search.query.complete import complete
 
         return self._read(lambda snapshot: complete(snapshot, query))
 
@@ -357,8 +357,8 @@ class Index:
 
     def _current(self, query: str, *, insist: bool) -> Snapshot:
         if self._clone and self._auto_upgrade:
-            from .query.parser import asks_for_changed_lines
-            from .query.traces import places_in
+            from .parse.traces import places_in
+            from .search.query.parser import asks_for_changed_lines
 
             # Reading all changed lines takes minutes, so a question with a time limit never sets it off.
             with_diffs = deadline.check() is None and (asks_for_changed_lines(query) or len(places_in(query)) > 1)

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, NotRequired, TypedDict
 
 # It gets a source's name, the stage, the records done, and their total.
 Progress = Callable[[str, str, int, int | None], None]
+Warn = Callable[[str], None]
 Spans = Annotated[list[list[int]], "Pairs of start and end, in Unicode code points."]
 
 

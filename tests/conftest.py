@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from indexer import Index
 
-from .cluster.server import Server
+from .store.opensearch.server import Server
 from .support import EXAMPLE_LOG, Command, Repo, build_story
 
 settings.register_profile(

@@ -3,8 +3,8 @@
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from indexer.schema.batch import Batch
-from indexer.schema.document import PHRASE_FIELDS, WEIGHT_FIELDS, to_document
+from indexer.store.schema.batch import Batch
+from indexer.store.schema.document import PHRASE_FIELDS, WEIGHT_FIELDS, to_document
 
 
 class Indexed(NamedTuple):

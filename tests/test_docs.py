@@ -11,7 +11,7 @@ import indexer
 from indexer.cli import COMMANDS, commitdex
 from indexer.types import Frame, FunctionChange, MissingChange, Picks, Printed, Record
 
-from .picks.conftest import GIT_VERSION
+from .reports.picks.conftest import GIT_VERSION
 from .support import BIN, ROOT
 
 

@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer import QUALIFIERS, Index, QueryError, SourceError
-from indexer.message import parse
-from indexer.schema.document import to_document
+from indexer.parse.message import parse
 from indexer.sources.files import Files
 from indexer.sources.logs import read_log
+from indexer.store.schema.document import to_document
 
 from .linked import records_of
 from .support import BANNER, EXAMPLE_LOG

@@ -11,10 +11,10 @@ from ..conventions.kinds import KNOWN_ISSUE
 from ..conventions.titles import bare_title, title_words
 from ..conventions.versions import version
 from ..model.record import number_for
+from ..model.series import Release
 from ..model.written import Written
 from .packages import Packages
 from .rows import NO_PRODUCT
-from .series import Release
 from .structure import Structure
 from .thresholds import GENERATED_FROM, GENERATED_SHARE, MOST_CLOSERS
 

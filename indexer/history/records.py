@@ -9,12 +9,12 @@ from ..conventions.advisories import advisories_in
 from ..conventions.forges import DEFAULT_FORGE, FORGES, MIRRORED_PROJECT
 from ..conventions.kinds import read_prefix
 from ..conventions.versions import version
-from ..message import Message, parse
-from ..message.labels import Labels
-from ..message.note import clean_note, requires_action
-from ..message.references import References
 from ..model.record import BACKPORT_PRECEDENCE, Entry, Json, Record, number_for, record_id
 from ..model.written import Written
+from ..parse.message import Message, parse
+from ..parse.message.labels import Labels
+from ..parse.message.note import clean_note, requires_action
+from ..parse.message.references import References
 from .links import Links
 from .mirrors import Provenance
 from .owners import Owners

@@ -6,15 +6,15 @@ from functools import cache, reduce
 from operator import or_
 from typing import Any, NamedTuple
 
+from ..model import presence
+from ..model.presence import Presence
 from ..model.record import Json, number_for, record_id
-from . import presence
+from ..model.series import Release, series_for
 from .link import History
 from .links import Links, find_links, find_redoes, find_roots
 from .mirrors import Linked, Provenance, Shared, find_shared, provenance
-from .presence import Presence
 from .releases import earliest_tags
 from .rows import PULL_MESSAGE, UNTITLED, checksum
-from .series import Release, series_for
 from .structure import Structure
 
 _MOST_COMMIT_TITLES = 30

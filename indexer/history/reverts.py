@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from ..conventions.titles import bare_title
-from ..message.subject import read_pull
 from ..model.record import number_for
+from ..parse.message.subject import read_pull
 from .copies.settle import Copies
 from .graph import added_by
 from .structure import Structure

@@ -9,18 +9,18 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..changelogs.entries import entries_in
-from ..changelogs.fragments import read_fragment
 from ..conventions.advisories import advisories_in, stances
 from ..conventions.forges import FORGES
 from ..conventions.paths import product_files
 from ..conventions.pulls import merges_a_line
 from ..conventions.titles import bare_title
-from ..message import Message
-from ..message.mentions import every_pull
-from ..message.references import NO_REFERENCES, References
 from ..model.record import Entry, Json, number_for
 from ..model.written import Written
+from ..parse.changelogs.entries import entries_in
+from ..parse.changelogs.fragments import read_fragment
+from ..parse.message import Message
+from ..parse.message.mentions import every_pull
+from ..parse.message.references import NO_REFERENCES, References
 from .thresholds import MOST_FILES
 
 # Bits of a row's shape.

@@ -10,8 +10,8 @@ from functools import cached_property
 from itertools import compress
 from typing import Any
 
-from ..message.references import NO_REFERENCES, References
 from ..model.record import Json, is_hash
+from ..parse.message.references import NO_REFERENCES, References
 from .rows import Row, file_set
 
 FULL_HASH_DIGITS = 40

@@ -10,13 +10,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..model.presence import Presences, pack_tail
 from ..model.record import number_for, record_id
+from ..model.ref_names import without_remote
 from ..model.refs import Refs
 from ..model.written import Written
 from .census import Census
 from .link import Claims, History, link, read_claims
-from .presence import Presences, pack_tail
-from .ref_names import without_remote
 from .releases import main_branch
 from .releases.branches import may_be_a_line
 from .results import pack_presences

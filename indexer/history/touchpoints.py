@@ -12,9 +12,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from ..conventions.titles import RELAND, bare_title
-from ..message.references import References
 from ..model.record import number_for
 from ..model.written import Written
+from ..parse.message.references import References
 from .link import Claims
 from .rows import EDITS_A_CHANGELOG, MIRRORED
 from .structure import Structure

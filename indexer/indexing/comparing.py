@@ -11,12 +11,12 @@ from ..contents.comparison import AS_BEFORE_UP_TO, HOLDS_FROM, Edit, compare, to
 from ..contents.text import SPACES, Code
 from ..conventions.paths import product_files
 from ..errors import SourceError
+from ..git.objects import ChangedFile, changed_files, present, read_files
 from ..history.copies.contents import Question, Questions
 from ..history.structure import Structure
 from ..model.record import number_for
 from ..model.refs import Comparison, Comparisons, Refs, Relation
-from ..sources.objects import ChangedFile, changed_files, present, read_files
-from ..sources.protocol import Warn
+from ..types import Warn
 from ..wording import counted
 
 _Delta = frozenset[int]  # a number for each line that came or went, in a file of some name

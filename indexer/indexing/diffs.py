@@ -8,13 +8,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from ..diffs.lines import LINES_BLOB, Lines
-from ..diffs.packs import FILES_BLOB, DiffState, Files, PackBuilder
-from ..engines.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo
 from ..errors import IndexUnavailableError
 from ..history.releases import main_branch
 from ..model.record import number_for, record_id
-from ..sources import folder_of
+from ..store.packs.lines import LINES_BLOB, Lines
+from ..store.packs.pack import FILES_BLOB, DiffState, Files, PackBuilder
+from ..store.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo
+from ..store.repositories import folder_of
 from ..types import Progress
 from .source_update import stored_table
 

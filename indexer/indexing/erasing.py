@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Set
 
-from ..diffs.packs import FILES_BLOB, DiffState, Files
-from ..engines.protocol import Snapshot, SourceInfo, Writer
 from ..errors import IndexUnavailableError
 from ..model.record import is_loose_entry, record_id
+from ..store.packs.pack import FILES_BLOB, DiffState, Files
+from ..store.protocol import Snapshot, SourceInfo, Writer
 from .diffs import serials_of, without_lost_commits
 from .source_update import SourceUpdate, stored_table
 from .tail_update import TailUpdate

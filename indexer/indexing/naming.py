@@ -5,9 +5,9 @@ from collections.abc import Collection
 from itertools import count
 from pathlib import PurePath
 
-from ..engines.protocol import Snapshot, SourceInfo
 from ..errors import QueryError, without_passwords
 from ..sources.protocol import Source
+from ..store.protocol import Snapshot, SourceInfo
 
 _NAME = re.compile(r"[^\x00-\x1f\x7f-\x9f\"\ud800-\udfff]{1,100}")
 

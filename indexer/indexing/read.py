@@ -8,7 +8,6 @@ from functools import cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
-from ..engines.protocol import ADVISORIES, FORMAT, Snapshot, SourceInfo
 from ..errors import SourceError
 from ..history.entries import ends_of_lines
 from ..history.table import EMPTY_TABLE
@@ -16,8 +15,9 @@ from ..model.advisory import Database
 from ..model.refs import Refs
 from ..sources.changelogs import read_changelogs
 from ..sources.fragments import NoteReader
-from ..sources.protocol import Source, State, Warn
-from ..types import Progress
+from ..sources.protocol import Source, State
+from ..store.protocol import ADVISORIES, FORMAT, Snapshot, SourceInfo
+from ..types import Progress, Warn
 from .choices import Choices
 from .source_update import SourceUpdate, some
 from .tail_update import as_tail

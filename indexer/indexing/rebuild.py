@@ -6,14 +6,14 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TypeVar
 
-from ..diffs.packs import DiffState
-from ..engines.protocol import ADVISORIES, Engine, Originals, StaleSnapshotError, Writer
 from ..errors import IndexUnavailableError, QueryError
 from ..history.table import EMPTY_TABLE
 from ..model.advisory import Database
 from ..model.record import Entry, is_loose_entry
 from ..model.refs import Refs
 from ..model.written import Changelogs
+from ..store.packs.pack import DiffState
+from ..store.protocol import ADVISORIES, Engine, Originals, StaleSnapshotError, Writer
 from ..types import Progress, Rebuilt
 from .diffs import serials_of, without_lost_commits
 from .related import related_group

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from ..engines.protocol import Snapshot, SourceInfo, Writer
 from ..model.record import is_hash
 from ..model.tree import Prefix, Terms, any_of
+from ..store.protocol import Snapshot, SourceInfo, Writer
 from .source_update import SourceUpdate
 
 _BATCH = 10_000

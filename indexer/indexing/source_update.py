@@ -13,7 +13,6 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from ..engines.protocol import ADVISORIES, Originals, Snapshot, SourceInfo
 from ..history.flaws import find_flaws
 from ..history.link import Claims, History, link, read_claims
 from ..history.packages import Packages
@@ -21,12 +20,13 @@ from ..history.records import read_message
 from ..history.rows import Row, to_row
 from ..history.structure import Structure, find_structure
 from ..history.table import EMPTY_TABLE, CommitTable, with_rows
-from ..message import Message
-from ..message.references import References
 from ..model.advisory import Database
 from ..model.record import Entry
 from ..model.refs import Refs
 from ..model.written import Changelogs
+from ..parse.message import Message
+from ..parse.message.references import References
+from ..store.protocol import ADVISORIES, Originals, Snapshot, SourceInfo
 from ..types import Progress
 
 # Called with a source's name, the stage, the records done, and their total if it is known.

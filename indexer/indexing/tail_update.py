@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from .. import limits
-from ..engines.protocol import Snapshot, SourceInfo
 from ..history.packages import Packages
-from ..history.presence import Presences
 from ..history.records import read_message
-from ..history.ref_names import TAG_DIGITS, RefNames
 from ..history.rows import to_row
 from ..history.structure import Structure
 from ..history.table import with_rows
 from ..history.tail import Base, LinkedTail, link_tail
+from ..model.presence import Presences
 from ..model.record import Entry, number_for, record_id
+from ..model.ref_names import TAG_DIGITS, RefNames
 from ..model.refs import Refs
+from ..store.protocol import Snapshot, SourceInfo
 from .source_update import SourceUpdate, StoredTail
 
 

@@ -7,11 +7,12 @@ from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from ..conventions.forges import without_credentials
-from ..engines.protocol import ADVISORIES, Engine, Snapshot, SourceInfo, Writer, state_of_databases
 from ..errors import IndexUnavailableError, QueryError, SourceError
 from ..sources import lost_objects, open_source
-from ..sources.clone import clone_folder, discard_clone
+from ..sources.clone import discard_clone
 from ..sources.protocol import Source
+from ..store.protocol import ADVISORIES, Engine, Snapshot, SourceInfo, Writer, state_of_databases
+from ..store.repositories import clone_folder
 from ..types import Progress, Removed, Updated
 from .choices import Choices
 from .diffs import DiffChoices, update_diffs

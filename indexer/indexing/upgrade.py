@@ -3,8 +3,8 @@
 import time
 
 from .. import limits
-from ..engines.protocol import Engine
 from ..errors import IndexUnavailableError
+from ..store.protocol import Engine
 from ..types import Progress
 from .rebuild import write_again
 

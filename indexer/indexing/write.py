@@ -10,7 +10,6 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from ..engines.protocol import ADVISORIES, Originals, Snapshot, Writer, state_of_databases
 from ..errors import IndexUnavailableError
 from ..history.link import History
 from ..history.owners import Owners
@@ -20,6 +19,7 @@ from ..history.results import Results, find_results, pack_presences
 from ..history.tail import Base
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
+from ..store.protocol import ADVISORIES, Originals, Snapshot, Writer, state_of_databases
 from ..types import Progress
 from .erasing import erase_what_is_lost
 from .source_update import SourceUpdate, StoredTail, stored_databases

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from .. import deadline, limits
-from ..engines import open_engine
-from ..engines.protocol import Snapshot, SourceInfo
 from ..errors import IndexUnavailableError, SourceError
-from ..sources.git import Checkout
-from ..sources.ref_state import read_ref_state
+from ..git.process import Checkout
+from ..git.ref_state import read_ref_state
+from ..store import open_engine
+from ..store.protocol import Snapshot, SourceInfo
 from ..types import Progress
 
 _CHECK_SECONDS = 1  # a server asks git this often at most
@@ -68,7 +68,7 @@ class OwnClone:
 
     def resolve(self, reference: str) -> list[str]:
         """The hash of a revision, or those of FILE:LINES. Any other reference comes back as it is."""
-        from ..sources.following import commit_of, last_to_change
+        from ..git.revisions import commit_of, last_to_change
 
         if reference.isdecimal():
             return [reference]
@@ -76,7 +76,7 @@ class OwnClone:
         return last_to_change(top, self._here, reference) or [commit_of(top, reference) or reference]
 
     def commit_of(self, revision: str) -> str | None:
-        from ..sources.following import commit_of
+        from ..git.revisions import commit_of
 
         return commit_of(self._checkout.top, revision)
 

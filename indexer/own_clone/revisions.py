@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from .. import deadline
-from ..engines.protocol import Snapshot, SourceInfo
-from ..history.presence import Presences
-from ..history.ref_names import TAG_DIGITS
-from ..query.refs import names_of, presences_of, seen_from
+from ..model.presence import Presences
+from ..model.ref_names import TAG_DIGITS
+from ..store.cached import names_of, presences_of, seen_from
+from ..store.protocol import Snapshot, SourceInfo
 
 
 def with_revisions(snapshot: Snapshot, info: SourceInfo, head: str | None, revisions: Mapping[str, str]) -> Snapshot:
@@ -26,9 +26,9 @@ def with_revisions(snapshot: Snapshot, info: SourceInfo, head: str | None, revis
 
 def _linked_with(snapshot: Snapshot, info: SourceInfo, commits: Collection[str]) -> Presences:
     """Links the history again in memory, as if a topic branch stood at each commit. The index stays as it is."""
+    from ..git.log import read_commits
     from ..history.results import pack_presences  # slow to load
     from ..indexing.source_update import SourceUpdate, stored_databases
-    from ..sources.git_log import read_commits
 
     update = SourceUpdate.stored(snapshot, info.name)
     revisions = [*commits, *(f"^{head}" for head in update.refs.heads)]

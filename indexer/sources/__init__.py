@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 from ..conventions.forges import without_credentials
-from ..engines.protocol import Snapshot
 from ..errors import SourceError
 from .protocol import Source
 
@@ -29,14 +28,6 @@ def open_source(given: str) -> Source:
     if not exists:
         raise SourceError(f"{shown} does not exist. Give a repository, a git URL, a saved log or a folder of logs.")
     return Repository(Path(given)) if is_repository(Path(given)) else _from_files(given)
-
-
-def folder_of(snapshot: Snapshot, source: str) -> Path:
-    """Where git finds a repository that is indexed."""
-    from .clone import clone_folder
-
-    info = snapshot.sources[source]
-    return clone_folder(snapshot.workspace, info.location) if info.kind == "clone" else Path(info.location)
 
 
 def _from_files(given: str) -> Source:

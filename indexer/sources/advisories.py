@@ -12,11 +12,12 @@ from itertools import islice
 from pathlib import Path
 
 from .. import limits
-from ..engines.protocol import ADVISORIES
 from ..errors import SourceError
 from ..model.advisory import Advisory, Database
 from ..model.refs import Refs
-from .protocol import Reading, State, Warn
+from ..store.protocol import ADVISORIES
+from ..types import Warn
+from .protocol import Reading, State
 
 _ENDINGS = (".json", ".yaml", ".yml")
 _OSV_KEY = re.compile(

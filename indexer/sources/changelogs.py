@@ -10,16 +10,16 @@ from itertools import pairwise
 from pathlib import Path
 
 from .. import limits
-from ..changelogs.entries import entries_in
-from ..changelogs.names import NONE, is_changelog, is_the_projects_own, may_name_a_changelog, pathspecs
-from ..changelogs.outline import blocks_of
-from ..changelogs.releases import Part, announces_a_release, parts_of
 from ..conventions.versions import version
+from ..git import process as git
+from ..git.objects import changed_files, files_in, present, read_files
+from ..git.patches import PATCH_MARK, PATCHES, path_of
 from ..model.written import Changelogs, Written
-from . import git
-from .objects import changed_files, files_in, present, read_files
-from .patches import PATCH_MARK, PATCHES, path_of
-from .protocol import Warn
+from ..parse.changelogs.entries import entries_in
+from ..parse.changelogs.names import NONE, is_changelog, is_the_projects_own, may_name_a_changelog, pathspecs
+from ..parse.changelogs.outline import blocks_of
+from ..parse.changelogs.releases import Part, announces_a_release, parts_of
+from ..types import Warn
 
 _HUNK = re.compile(r"^@@.*\n", re.MULTILINE)
 _MOST_ADDED_BYTES = 16 * 1024

@@ -1,6 +1,5 @@
 """A git URL as a source: a clone beside the index, fetched on every refresh."""
 
-import hashlib
 import re
 import shutil
 from contextlib import suppress
@@ -8,19 +7,18 @@ from pathlib import Path
 
 from ..conventions.forges import CREDENTIALS
 from ..errors import SourceError
+from ..git import process as git
+from ..git.credentials import Credentials, offering, split_url
 from ..model.refs import Refs
-from . import git, lost_objects
-from .credentials import Credentials, offering, split_url
-from .protocol import Reading, State, Warn
+from ..store.repositories import clone_folder
+from ..types import Warn
+from . import lost_objects
+from .protocol import Reading, State
 from .repository import Repository
 
 _FETCH = ("-c", "gc.autoDetach=false", "fetch", "--quiet", "--no-write-fetch-head")
 
 _DEFAULT_BRANCH = re.compile(r"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
-
-
-def clone_folder(workspace: Path, location: str) -> Path:
-    return workspace / "clones" / f"{hashlib.sha256(location.encode()).hexdigest()[:16]}.git"
 
 
 def discard_clone(workspace: Path, location: str) -> None:

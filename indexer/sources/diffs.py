@@ -12,11 +12,11 @@ from typing import IO
 from .. import limits
 from ..conventions.functions import LANGUAGES
 from ..conventions.paths import ATTRIBUTES, kind_by_name
-from ..diffs.functions import function_lines
-from ..diffs.packs import DiffState, FileDiff
 from ..errors import SourceError
-from . import git
-from .patches import PATCH_MARK, PATCHES, path_of
+from ..git import process as git
+from ..git.patches import PATCH_MARK, PATCHES, path_of
+from ..store.packs.functions import function_lines
+from ..store.packs.pack import DiffState, FileDiff
 
 _BATCH_BYTES = 8 * limits.MIB
 _MOST_FAILURES = 10

@@ -19,12 +19,13 @@ from typing import IO, cast
 
 from .. import limits
 from ..errors import SourceError
-from ..message import parse
 from ..model.record import Entry
 from ..model.refs import Refs
+from ..parse.message import parse
+from ..types import Warn
 from .logs import read_log
 from .logs.common import USE_GIT_LOG
-from .protocol import Reading, State, Warn
+from .protocol import Reading, State
 from .published import read_published
 
 _NOT_A_LOG = re.compile(r"\..*|(?:README|LICEN[CS]E)\b.*|.*\.md|Thumbs\.db|desktop\.ini", re.IGNORECASE)

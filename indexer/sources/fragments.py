@@ -6,12 +6,12 @@ from functools import cache, partial
 from pathlib import Path
 
 from .. import limits
-from ..changelogs.fragments import SIGNS, is_fragment
-from ..changelogs.names import is_changelog, may_name_a_changelog
 from ..errors import SourceError
+from ..git.objects import ChangedFile, changed_files, present, read_files
 from ..model.record import Entry
+from ..parse.changelogs.fragments import SIGNS, is_fragment
+from ..parse.changelogs.names import is_changelog, may_name_a_changelog
 from .changelogs import added_lines
-from .objects import ChangedFile, changed_files, present, read_files
 
 _BATCH, _BATCH_CHARACTERS = 5000, 20 * limits.MIB
 _MOST_FRAGMENTS = 8  # a commit with more is a release, a move or an import

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import SourceError
-from . import git
+from ..git import process as git
 
 _MARK = "commitdex-clean"
 # The user's settings could spare a large pack, move the objects to a cruft pack, or leave a stale commit graph.

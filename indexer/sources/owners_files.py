@@ -3,11 +3,11 @@
 import hashlib
 from pathlib import Path
 
+from ..git.objects import files_in, present, read_files
 from ..history.owners import read_owners
 from ..model.record import Json
 from ..model.refs import Refs
-from .objects import files_in, present, read_files
-from .protocol import Warn
+from ..types import Warn
 
 
 class OwnersFiles:

@@ -7,8 +7,7 @@ from typing import NamedTuple, Protocol
 from ..model.advisory import Database
 from ..model.record import Entry
 from ..model.refs import Refs
-
-Warn = Callable[[str], None]
+from ..types import Warn
 
 
 class State(NamedTuple):

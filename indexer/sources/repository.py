@@ -9,14 +9,15 @@ from pathlib import Path
 
 from ..conventions.advisories import advisories_in
 from ..errors import SourceError
+from ..git import process as git
+from ..git.log import count_commits, read_commits
+from ..git.main_branch import MainBranch, find_main_branch
+from ..git.ref_state import read_ref_state
 from ..history.packages import tag_prefixes
 from ..model.refs import Refs
-from . import git
-from .git_log import count_commits, read_commits
-from .main_branch import MainBranch, find_main_branch
+from ..types import Warn
 from .owners_files import OwnersFiles
-from .protocol import Reading, State, Warn
-from .ref_state import read_ref_state
+from .protocol import Reading, State
 from .remotes import find_project
 
 _BRANCHES = ("refs/heads/", "refs/remotes/")

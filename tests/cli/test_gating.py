@@ -132,7 +132,7 @@ def test_a_branch_is_called_one(repo, command):
 
 
 def test_no_failure_reads_as_a_yes_or_a_no(reverted):
-    broken = "import indexer.cli, indexer.answers.has as h; h.has = None; indexer.cli.main()"
+    broken = "import indexer.cli, indexer.verdict.in_ref as h; h.has = None; indexer.cli.main()"
     options = {"cwd": reverted.cwd, "env": reverted.env}
     done = subprocess.run([sys.executable, "-c", broken, "has", "HEAD", "--in", "HEAD"], capture_output=True, **options)
     assert done.returncode == 2 and b"Unexpected failure" in done.stderr and b"Traceback" not in done.stderr

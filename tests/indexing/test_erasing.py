@@ -7,8 +7,8 @@ import pytest
 import zstandard
 
 from indexer import Index, IndexUnavailableError
-from indexer.engines import open_engine
-from indexer.engines.whoosh import writer
+from indexer.store import open_engine
+from indexer.store.whoosh import writer
 
 from ..support import everything, git, titles
 from .faults import strike

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from indexer import Index, IndexUnavailableError
-from indexer.engines.protocol import FORMAT
-from indexer.engines.whoosh.pickles import plain
+from indexer.store.protocol import FORMAT
+from indexer.store.whoosh.pickles import plain
 
 from ..processes import answers, contents, leftovers, published_files, set_format
 from ..support import EXAMPLE_LOG, everything

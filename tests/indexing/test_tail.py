@@ -6,7 +6,7 @@ import random
 import pytest
 
 from indexer import Index, limits
-from indexer.engines import open_engine
+from indexer.store import open_engine
 
 from ..support import DAY, everything
 

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from indexer import Index, IndexUnavailableError
-from indexer.engines import protocol
+from indexer.store import protocol
 from webui.app import create_app
 
 from ..fixtures.make_format import FIXTURES, URL, expected, observe, replay

@@ -6,9 +6,9 @@ import shutil
 import pytest
 
 from indexer import Index
-from indexer.sources import git as running_git
+from indexer.git import process as running_git
 
-from ..picks.conftest import GIT_VERSION
+from ..reports.picks.conftest import GIT_VERSION
 from ..support import Command, Repo
 
 DOCK = "def moor():\n" + "".join(f"    rope_{number} = {number}\n\n" for number in range(12))

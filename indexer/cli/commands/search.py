@@ -10,15 +10,7 @@ from indexer.types import Hit, MissingChange, Results
 from indexer.wording import excluded, found_count, missing_count
 
 from ..exporting import exporter, output_options, print_json
-from ..options import (
-    NOTHING_MATCHED,
-    QueryCommand,
-    chosen_index,
-    complete_query,
-    complete_ref,
-    index_option,
-    warn,
-)
+from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, complete_ref, index_option, warn
 from ..output.terminal import ProgressLine, Screen, one_line, say
 
 _MISSING_PAGE = 100

@@ -5,8 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ...conventions.titles import bare_title, title_words
-from ...message.subject import suffix_numbers
 from ...model.record import number_for
+from ...parse.message.subject import suffix_numbers
 from ...types import Evidence
 from ..rows import PULL_MESSAGE
 from ..structure import Structure

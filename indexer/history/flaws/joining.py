@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...conventions.ecosystems import PSEUDO_VERSION, package_name, project_of, sort_key
 from ...conventions.forges import Page, parse_page, project_key, project_url
 from ...model.advisory import Advisory, Affected, Events
-from ..series import Release, Series
+from ...model.series import Release, Series
 from ..structure import Structure
 
 _HOME = re.compile(r"https?://([^/]+/[^/]+/[^/]+)/(?:security/advisories/|commit/|pull/|releases/)")

@@ -9,7 +9,7 @@ from itertools import pairwise
 from ...conventions.ecosystems import GO_MAJOR, PSEUDO_VERSION, SortKey, sort_key
 from ...conventions.versions import version
 from ...model.advisory import Affected, Events, Status
-from ..series import Release, Series
+from ...model.series import Release, Series
 from ..structure import Structure
 from .joining import Joined
 

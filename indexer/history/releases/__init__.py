@@ -7,10 +7,10 @@ from operator import or_
 from typing import NamedTuple
 
 from ...conventions.versions import REMOTES, version
+from ...model.ref_names import TAG_DIGITS, RefNames
 from ...model.refs import Refs
+from ...model.series import Series
 from ..ancestry import Ancestry
-from ..ref_names import TAG_DIGITS, RefNames
-from ..series import Series
 from ..table import CommitTable
 from .branches import find_lines
 from .order import to_series

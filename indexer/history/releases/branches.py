@@ -4,9 +4,9 @@ import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from ...conventions.versions import BRANCH_FOLDER, MAIN_BRANCHES, RELEASE_BRANCH, REMOTES, version
+from ...model.ref_names import without_remote
+from ...model.series import Release, Series
 from ..ancestry import Ancestry
-from ..ref_names import without_remote
-from ..series import Release, Series
 
 
 def find_lines(

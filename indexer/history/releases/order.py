@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ...conventions.versions import RELEASE_BRANCH, version
+from ...model.ref_names import without_remote
+from ...model.series import Release, Series
 from ..ancestry import Ancestry
-from ..ref_names import without_remote
-from ..series import Release, Series
 from .families import Tag, contains
 from .schemes import Scheme
 

@@ -7,9 +7,9 @@ from itertools import chain, islice, pairwise, starmap
 
 from ...conventions.kubernetes import is_banner
 from ...errors import SourceError
-from ...message import TRAILER
 from ...model.record import Entry
-from ..protocol import Warn
+from ...parse.message import TRAILER
+from ...types import Warn
 from .commits import read_commits, starts_commit
 from .common import USE_GIT_LOG, MessageLines, uncoloured
 from .onelines import is_oneline, read_onelines

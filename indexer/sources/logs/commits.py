@@ -8,7 +8,7 @@ from datetime import datetime
 
 from ...errors import SourceError
 from ...model.record import Entry
-from ..protocol import Warn
+from ...types import Warn
 from .common import (
     GRAPH,
     ONLY_GRAPH,

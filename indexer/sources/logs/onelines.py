@@ -7,7 +7,7 @@ from ... import limits
 from ...conventions.versions import RELEASE_BRANCH
 from ...errors import SourceError
 from ...model.record import Entry
-from ..protocol import Warn
+from ...types import Warn
 from .common import (
     GRAPH,
     ONLY_GRAPH,

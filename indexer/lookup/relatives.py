@@ -1,0 +1,109 @@
+"""Gathers the records that tell what became of a change: its copies, their reverts, and what landed it again."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ..model.record import Record, number_for, record_id
+from ..model.tree import NOTHING, Not, Terms, all_of, any_of, term
+from ..store.cached import presences_of
+from ..store.loading import matching
+from ..store.protocol import Snapshot
+from ..types import CopyLink, Evidence
+from .naming import hash_filter
+
+
+class Copy(NamedTuple):
+    record: Record
+    evidence: Evidence | None = None  # None for the origin
+    partly: bool = False
+
+    def to_link(self) -> CopyLink:
+        return {**self.record.to_link(), "evidence": self.evidence, "partly": self.partly}
+
+
+class Relatives:
+    def __init__(self, snapshot: Snapshot, record: Record) -> None:
+        self._snapshot = snapshot
+        found = {
+            each.entry.key: each
+            for each in by_keys(snapshot, record.source, [*record.picks, record.same_as, record.merged_by])
+        }
+        self.merge = found.get(record.merged_by or "")
+        self.commits = commits_of(snapshot, record)
+        self.origins = [_copy(found[key], record, key) for key in record.picks if key in found]
+        self.origin = found.get(record.same_as or "", record)
+        self.backports = self._backports_of(self.origin, self.commits if self.origin is record else None)
+        carriers = [record, self.origin, *(copy.record for copy in self.backports)]
+        self.reverts = pointing(snapshot, "undoes", carriers)
+        again = pointing(snapshot, "redoes", carriers)
+        self.reapplies = list({each.id: each for each in (*again, *pointing(snapshot, "picks", again))}.values())
+
+    def _backports_of(self, origin: Record, commits: list[Record] | None) -> list[Copy]:
+        """A commit is also in each whole copy of its pull request. A pull request is partly in a copy of a commit."""
+        commits = commits_of(self._snapshot, origin) if commits is None else commits
+        wholes = {origin.entry.key, *filter(None, [origin.merged_by])}
+        plain = {commit.entry.key for commit in commits if len(commit.entry.parents) < 2}
+        ids = tuple(record_id(origin.source, key) for key in (*wholes, *plain))
+        copies, presences = [], presences_of(self._snapshot, origin.source)
+        for record in matching(self._snapshot, Terms("picks", ids)):
+            keys = [
+                key
+                for key in record.picks
+                if key in wholes and (key == origin.entry.key or key not in record.partly_picks)
+            ]
+            if keys:
+                copies.append(_copy(record, record, keys[0]))
+            elif keys := [key for key in record.picks if key in plain]:
+                # The other commits may have been picked one by one beside it.
+                is_whole = presences.of(origin.serial).in_effect & presences.of(record.serial).contains
+                copies.append(_copy(record, record, keys[0])._replace(partly=not is_whole))
+        listed = {copy.record.entry.key for copy in copies}
+        return [copy for copy in copies if copy.record.merged_by not in listed]
+
+
+def _copy(shown: Record, backport: Record, origin_key: str) -> Copy:
+    return Copy(shown, backport.evidence[backport.picks.index(origin_key)], origin_key in backport.partly_picks)
+
+
+def commits_of(snapshot: Snapshot, record: Record) -> list[Record]:
+    return matching(snapshot, term("merged_by", record.id)) if record.commit_titles else []
+
+
+def follow_ups(snapshot: Snapshot, records: Iterable[Record]) -> list[Record]:
+    """What mends these origins, their pull requests or their commits: each once, as its original commit."""
+    origins = {record.id: record for record in records if record.is_followed}
+    if not origins:
+        return []
+    commits = matching(snapshot, Terms("merged_by", tuple(origins)))
+    merges = (record_id(record.source, record.merged_by) for record in origins.values() if record.merged_by)
+    own = {*origins, *(commit.id for commit in commits)}
+    found = matching(snapshot, Terms("follows", (*own, *merges)))
+    found = [record for record in found if not record.same_as and record.id not in own]
+    merged = {record.merged_by for record in found}
+    return [record for record in found if record.entry.key not in merged]
+
+
+def copies_elsewhere(snapshot: Snapshot, record: Record) -> list[Record]:
+    """The same commit in mirrors, clones and saved logs."""
+    hashes = (hash_filter(commit) for commit in (record.hash, record.upstream) if commit)
+    same_text = term("fingerprint", str(record.message_fingerprint)) if record.message_fingerprint else NOTHING
+    copies = any_of(*hashes, all_of(same_text, Not(term("repo", record.source))))
+    found = matching(snapshot, all_of(term("change", str(number_for(record.change))), copies))
+    return [other for other in found if other.id != record.id]
+
+
+def by_keys(snapshot: Snapshot, source: str, keys: Iterable[str | None]) -> list[Record]:
+    ids = tuple(record_id(source, key) for key in keys if key)
+    return matching(snapshot, Terms("id", ids)) if ids else []
+
+
+def pointing(snapshot: Snapshot, field: str, targets: Iterable[Record]) -> list[Record]:
+    """The records that name any of these in a field of links, oldest first."""
+    ids = tuple(record.id for record in targets)
+    return without_commits(matching(snapshot, Terms(field, ids))) if ids else []
+
+
+def without_commits(records: list[Record]) -> list[Record]:
+    """A merge stands for its commits."""
+    keys = {record.entry.key for record in records}
+    return [record for record in records if record.merged_by not in keys]

@@ -1,0 +1,1 @@
+"""Reads text that people and programs wrote: messages, changelogs and stack traces. Pure functions."""

@@ -1,0 +1,144 @@
+"""Lists every known advisory whose fix a version or a folder lacks."""
+
+from collections.abc import Callable, Collection, Sequence
+
+from ... import deadline
+from ...errors import QueryError
+from ...lookup.references import cleaned
+from ...store.cached import every_name
+from ...store.protocol import ADVISORIES, Snapshot
+from ...types import Audit, AuditedAdvisory, Verdict
+from ...verdict.by_history import ByHistory
+from ...verdict.certainty import check_unmoved
+from ...verdict.files import CUT, NOT_COMPARED, Files
+from ...verdict.in_ref import refs_meant, verdict
+from .coverage import blind_spots
+from .folder import FolderAudit
+from .known import Known, known_advisories
+
+
+def audit(snapshot: Snapshot, version: str, source: str | None, ignore: Collection[str]) -> Audit:
+    version = cleaned(version)
+    refs = refs_meant(snapshot, version)
+    source = _one_source(snapshot, list(refs), source, version)
+    ref, files = refs[source], Files(snapshot, source)
+    unseen = check_unmoved(snapshot, source, version, ref)
+    known = known_advisories(snapshot, source)
+    unseen += blind_spots(snapshot, source, ref, knows_advisories=any(not each.is_a_dependencys for each in known))
+
+    def ask(advisory: Known) -> Verdict:
+        return verdict(snapshot, files, advisory.subject, advisory.ids[0], version, ref)
+
+    found = _audited(snapshot, source, ref, known, ask, ignore, unseen)
+    return found | {"upgrade": _upgrade(snapshot, ref, known, found["advisories"])}
+
+
+def audit_folder(snapshot: Snapshot, folder: str, source: str | None, ignore: Collection[str]) -> Audit:
+    source = _one_source(snapshot, list(every_name(snapshot)), source, folder)
+    judge, known = FolderAudit(snapshot, source, folder), known_advisories(snapshot, source)
+    knows_advisories = any(not each.is_a_dependencys for each in known)
+    unseen = blind_spots(snapshot, source, judge.base, knows_advisories=knows_advisories)
+    found = _audited(snapshot, source, folder, known, judge.verdict, ignore, unseen)
+    if not (judge.base or judge.has_seen_a_copy):
+        raise QueryError(f"No copy of {source} was found in {folder}.")
+    upgrade = judge.base and _upgrade(snapshot, judge.base, known, found["advisories"])
+    return found | {"resembles": judge.base, "upgrade": upgrade}
+
+
+def _one_source(snapshot: Snapshot, options: list[str], chosen: str | None, version: str) -> str:
+    options = [name for name in options if name == chosen or not chosen]
+    if not options:
+        raise QueryError(
+            f"{chosen[:100]} is no repository that has {version}." if chosen else "No repository is indexed."
+        )
+    if len(options) > 1:
+        raise QueryError(f"Choose the source to audit {version} as: {', '.join(options)}.")
+    return options[0]
+
+
+def _audited(
+    snapshot: Snapshot,
+    source: str,
+    version: str,
+    known: Sequence[Known],
+    ask: Callable[[Known], Verdict],
+    ignore: Collection[str],
+    unseen: Sequence[str],
+) -> Audit:
+    own = [each for each in known if not each.is_a_dependencys]
+    ignored, unknown_ids = _chosen(known, ignore)
+    found: Audit = {
+        "version": version,
+        "source": source,
+        "all_clear": False,
+        "checked": len(own),
+        "known_from": {
+            name: sum(name in each.known_from for each in own) for name in ("history", "changelog", "database")
+        },
+        "databases": [name for name, info in sorted(snapshot.sources.items()) if info.kind == ADVISORIES],
+        "resembles": None,
+        "upgrade": None,
+        "advisories": [],
+        "undecided": [],
+        "dependencies": [],
+        "ignored": ignored,
+        "warnings": [
+            *unseen,
+            *(f"{name} is no known advisory of {source}, so nothing was left out." for name in unknown_ids),
+        ],
+    }
+    for each in known:
+        deadline.check()
+        if each.ids[0] not in ignored:
+            _file_under(found, each, ask(each))
+    found["all_clear"] = not (unseen or found["advisories"] or found["undecided"])
+    return found
+
+
+def _chosen(known: Sequence[Known], ids: Collection[str]) -> tuple[list[str], list[str]]:
+    """Gives the first id of each advisory that these ids name, and the ids that name none."""
+    first_ids = {name.upper(): each.ids[0] for each in known for name in each.ids}
+    typed = list(dict.fromkeys(map(cleaned, ids)))
+    named = dict.fromkeys(first_ids[name.upper()] for name in typed if name.upper() in first_ids)
+    return list(named), [name[:100] for name in typed if name.upper() not in first_ids]
+
+
+def _file_under(found: Audit, advisory: Known, answer: Verdict) -> None:
+    """Adds the advisory to the list that it belongs in. One whose fix is there leaves only its warnings."""
+    warnings = [warning for warning in answer["warnings"] if warning not in found["warnings"]]
+    row: AuditedAdvisory = {
+        "ids": list(advisory.ids),
+        "summary": advisory.summary,
+        "url": advisory.url,
+        **answer,
+        "warnings": warnings,
+    }
+    if advisory.is_a_dependencys:
+        if not answer["has"] and _is_decided(answer):
+            found["dependencies"].append(row)
+    elif NOT_COMPARED in warnings and answer["has"]:
+        found["undecided"].append(row)
+    elif answer["has"]:
+        found["warnings"] += (f"{advisory.ids[0]}: {warning}" for warning in warnings if warning != CUT)
+    elif _is_decided(answer):
+        found["advisories"].append(row)
+    else:
+        found["undecided"].append(row)
+
+
+def _is_decided(answer: Verdict) -> bool:
+    """Whether a no is certain. Where no copy of the fix was found, only the code can rule out a traceless one."""
+    if answer["reason"] == "undecided":
+        return False
+    return answer["code"] == "as-before" or answer["reason"] in ("predates", "partly", "reverted", "database")
+
+
+def _upgrade(snapshot: Snapshot, ref: str, known: Sequence[Known], lacking: Sequence[AuditedAdvisory]) -> str | None:
+    """The first later release that has them all."""
+    subjects, options = {each.ids[0]: each.subject for each in known}, []
+    for each in lacking:
+        history = ByHistory(snapshot, subjects[each["ids"][0]], ref)
+        names = [release.name for release in history.upgrades(history.mask)]
+        # Its own upgrade has passed over the releases whose code lacks the fix.
+        options.append(names[names.index(each["upgrade"]) :] if each["upgrade"] in names else names)
+    return next((name for first in options[:1] for name in first if all(name in own for own in options)), None)

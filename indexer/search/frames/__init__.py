@@ -1,0 +1,1 @@
+"""From a stack trace to the changes of its functions."""

@@ -1,0 +1,52 @@
+"""Tags and branches as filters: finds the one that a user means, and the records that it has."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+from ..model.advisory import Flaws
+from ..model.presence import Presences, PresencesWithTail
+from ..model.ref_names import RefNames
+from .protocol import Snapshot, SourceInfo
+
+_Loaded = TypeVar("_Loaded")
+_loaded: WeakKeyDictionary[Snapshot, dict[tuple[str, str], Any]] = WeakKeyDictionary()
+
+
+def load_once(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes], _Loaded]) -> _Loaded:
+    """Once for each snapshot."""
+    known = _loaded.setdefault(snapshot, {})
+    if (source, blob) not in known:
+        known[source, blob] = read(snapshot.blob(source, blob))
+    found: _Loaded = known[source, blob]
+    return found
+
+
+def names_of(snapshot: Snapshot, source: str) -> RefNames:
+    return load_once(snapshot, source, "names", RefNames.from_bytes)
+
+
+def flaws_of(snapshot: Snapshot, source: str) -> Flaws:
+    return load_once(snapshot, source, "flaws", Flaws.from_bytes) if snapshot.sources[source].joined_with else Flaws()
+
+
+def presences_of(snapshot: Snapshot, source: str) -> Presences:
+    def read(data: bytes) -> Presences:
+        tail = snapshot.blob(source, "tail-presences")
+        return PresencesWithTail(data, tail) if tail else Presences(data)
+
+    return load_once(snapshot, source, "presences", read)
+
+
+def seen_from(snapshot: Snapshot, info: SourceInfo, names: RefNames, presences: Presences) -> Snapshot:
+    """The same records, with another worktree's view of one source and its refs."""
+    view = copy(snapshot)
+    view.sources = {**snapshot.sources, info.name: info}  # type: ignore[misc]
+    _loaded[view] = _loaded.get(snapshot, {}) | {(info.name, "names"): names, (info.name, "presences"): presences}
+    return view
+
+
+def every_name(snapshot: Snapshot) -> dict[str, RefNames]:
+    """By source, for the repositories."""
+    return {name: names_of(snapshot, name) for name, info in sorted(snapshot.sources.items()) if info.is_repository}

@@ -1,0 +1,149 @@
+"""Writes one segment from records. Run as a module, it is the worker process that does so."""
+
+import gc
+import io
+import json
+import os
+import pickle
+import sys
+import threading
+from array import array
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from queue import SimpleQueue
+from typing import IO
+
+import numpy as np
+import zstandard
+from whoosh.columns import VarBytesColumn
+from whoosh.filedb.compound import CompoundStorage
+from whoosh.filedb.structfile import StructFile
+from whoosh.util.numeric import length_to_byte
+
+from ...model.qualifiers import FACETS
+from ...model.record import Json, Record
+from ..schema.batch import Batch
+from ..schema.document import NUMBER_COLUMNS, PHRASE_FIELDS, to_document
+from . import manifest
+from .pages import append_checksums, mapped
+from .postings import deflated, tight, to_dictionary, write_private, write_public
+from .segment import WHOOSH_FIELDS, Segment, to_record
+from .term_list import write_term_list
+
+_BLOCK_BYTES = 32_000  # a larger one packs better, but each hit unpacks a whole block
+
+
+def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
+    """Takes the records as they are stored, and returns the segment's entry for the manifest."""
+    name, batch, directory = f"MAIN_{manifest.new_name()}", Batch(), {}
+    path = folder / f"{name}.seg"
+    columns = {column: array("q") for column in (*NUMBER_COLUMNS, "record_places", "block_starts")}
+    columns |= {f"{facet}_facet": array("H") for facet in FACETS}
+    codes: dict[str, dict[tuple[str, ...], int]] = {facet: {} for facet in FACETS}
+    shown = []  # the stored fields of a hit, which only stock Whoosh reads
+    with path.open("xb") as file:
+
+        @contextmanager
+        def part(extension: str) -> Iterator[None]:
+            start = file.tell()
+            yield
+            directory[name + extension] = {"offset": start, "length": file.tell() - start, "modified": 0}
+
+        file.write(bytes(12))  # for the directory's position and length
+        with part(".records"):
+            for record in _stored(file, packed, columns["record_places"], columns["block_starts"]):
+                batch.add(document := to_document(record))
+                for column, number in document.numbers.items():
+                    columns[column].append(number)
+                for facet, values in document.facets.items():
+                    columns[f"{facet}_facet"].append(codes[facet].setdefault(values, len(codes[facet])))
+                shown.append(deflated(tight({"title": record.title, "hash": record.hash or record.upstream}), 0))
+        with part("._stored.col"):
+            stored = VarBytesColumn().writer(StructFile(file))
+            stored.allow_offsets = False  # Whoosh misplaces them once they outgrow a byte
+            for doc, data in enumerate(shown):
+                stored.add(doc, data)
+            stored.finish(batch.size)
+            shown.clear()
+        parts = {f".{column}": numbers.tobytes() for column, numbers in columns.items()}
+        parts[".facets"] = json.dumps({facet: list(codes[facet]) for facet in codes}).encode()
+        lengths = _invert(batch, parts)
+        for extension, data in parts.items():
+            with part(extension):
+                file.write(data)
+        CompoundStorage.write_dir(StructFile(file), 0, directory)
+    pages = append_checksums(path)
+    manifest.sync(path)
+    written = mapped(path)
+    segment = Segment(name, batch.size, lambda start, end: written[start:end])
+    return {
+        "name": name,
+        "count": segment.count,
+        "size": len(written),
+        "checksum": manifest.checksum(path),
+        "stored_checksum": segment.stored_checksum,
+        "pages": pages,
+        "lengths": lengths,
+        "deleted": [],
+    }
+
+
+def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
+    """Adds the terms and postings to `parts`. Returns each text field's total length."""
+    terms, private, public, entries, lengths = io.BytesIO(), io.BytesIO(), io.BytesIO(), {}, {}
+    for postings in batch.postings():
+        if (field := postings.field) in WHOOSH_FIELDS:
+            entries[field] = list(write_public(public, postings))
+        else:
+            parts[f".{field}_heads"] = write_term_list(terms, write_private(private, postings))
+        if field in PHRASE_FIELDS:  # only stock Whoosh ranks by these
+            counts = np.bincount(postings.records, minlength=batch.size).tolist()
+            parts[f"._{field}_len.col"], lengths[field] = bytes(map(length_to_byte, counts)), sum(counts)
+    dictionary = to_dictionary([entry for field in WHOOSH_FIELDS for entry in entries.pop(field)])
+    parts |= {".terms": terms.getvalue(), ".private": private.getvalue(), ".pst": public.getvalue(), ".trm": dictionary}
+    return lengths
+
+
+def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", starts: "array[int]") -> Iterator[Record]:
+    """Writes them in compressed blocks, as `Segment.packed` reads them."""
+    compressor, block = zstandard.ZstdCompressor(write_checksum=True), bytearray()
+    starts.append(0)
+    for data in packed:
+        if len(block) >= _BLOCK_BYTES:
+            starts.append(starts[-1] + file.write(compressor.compress(block)))
+            block.clear()
+        places.append(len(starts) - 1 << 48 | len(block) << 28 | len(block) + len(data))
+        block += data
+        yield to_record(data)
+    starts.append(starts[-1] + file.write(compressor.compress(block)))
+
+
+def _work() -> None:
+    gc.disable()  # nothing here makes cycles, and collecting would cost a third of the time
+    sizes: SimpleQueue[int] = SimpleQueue()
+
+    def listen() -> None:
+        while said := os.read(0, 8):
+            sizes.put(int.from_bytes(said))
+        os._exit(1)  # the parent is gone
+
+    def records() -> Iterator[bytes]:
+        """The parent appends chunks to a file, and tells the size of each. A size of 0 ends them."""
+        start = 0
+        while size := sizes.get():
+            yield from pickle.loads(os.pread(int(sys.argv[2]), size, start))
+            start += size
+
+    threading.Thread(target=listen, daemon=True).start()
+    try:
+        result: Json | OSError = write_segment(Path(sys.argv[1]), records())
+    except OSError as error:
+        result = error
+    pickle.dump(result, sys.stdout.buffer)
+    sys.stdout.flush()
+    os._exit(0)  # freeing millions of objects one by one takes seconds
+
+
+if __name__ == "__main__":
+    _work()

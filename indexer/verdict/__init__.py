@@ -1,0 +1,1 @@
+"""Says whether a version has a change."""

@@ -1,0 +1,178 @@
+"""Says whether the copies of a project below a folder have a change. There is no history, so the code alone decides."""
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from ..contents.comparison import Edit, compare
+from ..contents.moved import resemblance, shared_steps
+from ..contents.text import Code
+from ..errors import QueryError, SourceError
+from ..lookup.references import cleaned
+from ..lookup.relatives import follow_ups
+from ..model.record import Record
+from ..store.cached import every_name, presences_of
+from ..store.protocol import Snapshot
+from ..types import CodeState, ProjectCopy, Verdict
+from .by_code import forms
+from .by_history import needed_parts
+from .files import Files, Look
+from .folders import Folder
+from .subject import Subject, find_subject
+
+_Copy = dict[str, tuple[str, Code]]  # by the project's path: the file that stands for it, and its code
+_WORST_FIRST: tuple[CodeState, ...] = ("as-before", "changed", "holds")
+
+
+def has_in_folder(snapshot: Snapshot, reference: str, folder: str) -> Verdict:
+    reference = cleaned(reference)
+    subject = find_subject(snapshot, reference, every_name(snapshot))
+    source = subject.parts[0].source
+    answer = Searcher(snapshot, source, folder).verdict(subject, reference)
+    if answer["code"] in (None, "changed"):
+        raise QueryError(why_undecided(answer))
+    return answer
+
+
+def why_undecided(answer: Verdict) -> str:
+    if not answer["copies"]:
+        return answer["warnings"][-1]
+    worst = min(answer["copies"], key=_rank)
+    files = "".join(
+        f"\n  {file['found_at'] or file['path'] + ' (not there)'}: {file['found']} of {file['of']} new lines"
+        for file in worst["compared"][:10]
+    )
+    return f"Cannot tell. The code in {worst['folder']} is neither as before the change nor as after it.{files}"
+
+
+def _rank(copy: ProjectCopy) -> int:
+    return _WORST_FIRST.index(copy["code"])
+
+
+def _verdict(
+    reference: str,
+    folder: str,
+    change: Record,
+    looks: Mapping[str, Look],
+    lacking: Sequence[Record],
+    warnings: list[str],
+) -> Verdict:
+    copies: list[ProjectCopy] = [
+        {
+            "folder": os.path.join(folder, root).rstrip("/") or "/",
+            "code": look.finding.state,
+            "compared": look.to_json(),
+        }
+        for root, look in sorted(looks.items())
+    ]
+    worst = min(copies, key=_rank, default=None)
+    return {
+        "ref": reference,
+        "version": folder,
+        "is_branch": False,
+        "since": None,
+        "warnings": warnings,
+        "change": change.to_link(),
+        "has": bool(worst and worst["code"] == "holds"),
+        "reason": "code",
+        "code": worst["code"] if worst else None,
+        "compared": worst["compared"] if worst else [],
+        "copies": copies,
+        "via": None,
+        "named_by_tag": None,
+        "said_fixed_in": None,
+        "reverted_by": None,
+        "upgrade": None,
+        "upgrade_via": None,
+        "shipped_in": list(change.shipped_in),
+        "lines_without": [],
+        "branches": [],
+        "lacks_follow_ups": [each.to_link() for each in lacking],
+    }
+
+
+def _outlasts(files: Files, part: Record, last: Record) -> bool:
+    """A later part of a fix may rewrite an earlier one."""
+    edits = files.edits(part)
+    return bool(edits) and (part is last or files.look(edits, last.entry.key).finding.state == "holds")
+
+
+class Searcher:
+    def __init__(self, snapshot: Snapshot, source: str, folder: str) -> None:
+        self._snapshot, self._source, self._name = snapshot, source, folder
+        self._files, self.folder = Files(snapshot, source), Folder(Path(folder))
+
+    def verdict(self, subject: Subject, reference: str) -> Verdict:
+        """Its `code` is null where there is nothing to compare, and the last warning then says why."""
+        files, source = self._files, self._source
+        every = needed_parts(presences_of(self._snapshot, source), subject.parts)
+        files.warnings.clear()
+        try:
+            parts = [part for part in every if subject.has_commits and _outlasts(files, part, every[-1])]
+            looks, lacking = self.looks(parts), self._lacking_follow_ups(parts)
+        except SourceError:
+            remedy = "Index a full clone, or its URL."
+            raise QueryError(f"The file contents of {source} are not at hand to compare with. {remedy}") from None
+        warnings = [*subject.warnings, *files.warnings]
+        if not subject.has_commits:
+            warnings.append(f"No commit is known to fix {reference}, so there is no code to compare.")
+        elif not parts:
+            warnings.append(f"{reference} changes no code that could be compared: only tests, documents or comments.")
+        elif not looks:
+            warnings.append(
+                f"No copy of {source} was found in {self._name}: it has no file like those that the change edits."
+            )
+        return _verdict(reference, self._name, (parts or every)[-1], looks, lacking, warnings)
+
+    def _lacking_follow_ups(self, parts: Sequence[Record]) -> list[Record]:
+        mends = (each for each in follow_ups(self._snapshot, parts) if "reverted" not in each.flags)
+        looks = ((each, self.of(each).values()) for each in mends if self._files.edits(each))
+        return [each for each, found in looks if any(look.finding.state == "as-before" for look in found)]
+
+    def looks(self, parts: Sequence[Record]) -> dict[str, Look]:
+        """By each copy's folder, the part that fares worst there."""
+        every = [self.of(part) for part in parts]
+        absent = [Look(compare(self._files.edits(part), {}), {}) for part in parts]
+        return {
+            root: min((looks.get(root, none) for looks, none in zip(every, absent, strict=True)), key=_badness)
+            for root in set().union(*every)
+        }
+
+    def of(self, part: Record) -> dict[str, Look]:
+        """By each copy's folder. A backport's form of the change will do as well."""
+        found: dict[str, Look] = {}
+        for form in forms(self._snapshot, part):
+            edits = self._files.edits(form)
+            for root, copy in self._copies(edits, set(self._files.paths(form.entry.key))).items():
+                finding = compare(edits, {path: code for path, (_, code) in copy.items()})
+                if finding.state == "holds" and self._files.is_cut(form):  # the rest of it may be missing
+                    finding = finding._replace(state="changed")
+                if root not in found or found[root].finding.state == "changed" != finding.state:
+                    found[root] = Look(finding, {path: at for path, (at, _) in copy.items()})
+            if found and all(look.finding.state != "changed" for look in found.values()):
+                break
+        return found
+
+    def _copies(self, edits: Sequence[Edit], own_paths: Collection[str]) -> dict[str, _Copy]:
+        """A copy's folder is what is left of a file's path without the steps that it shares with the project's."""
+        by_name: dict[str, list[Edit]] = {}
+        for edit in edits:
+            by_name.setdefault(edit.path.rpartition("/")[2], []).append(edit)
+        copies: dict[str, _Copy] = {}
+        for path, data in self.folder.files_named(by_name):
+            namesakes, code = by_name[path.rpartition("/")[2]], Code(path, data or b"")
+            edit = max(namesakes, key=lambda edit: (shared_steps(path, edit.path), resemblance(edit, code)))
+            steps = shared_steps(path, edit.path)
+            if (data is None or resemblance(edit, code)) and not _is_another_file(path, steps, own_paths):
+                copies.setdefault("/".join(path.split("/")[:-steps]), {})[edit.path] = (path, code)
+        return copies
+
+
+def _is_another_file(path: str, steps: int, own_paths: Collection[str]) -> bool:
+    """Whether more of its path is that of some other file of the project."""
+    parts = path.split("/")
+    return any("/".join(parts[start:]) in own_paths for start in range(len(parts) - steps))
+
+
+def _badness(look: Look) -> int:
+    return _WORST_FIRST.index(look.finding.state)

@@ -1,0 +1,147 @@
+"""Finds the change that `has` is asked about: one record, or the parts of an advisory's fix."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+from ..errors import QueryError
+from ..lookup.naming import advisory_named
+from ..lookup.references import fixes_among, listings_among, resolve
+from ..lookup.relatives import copies_elsewhere
+from ..model.advisory import Flaw
+from ..model.record import Record
+from ..model.ref_names import RefNames
+from ..model.tree import term
+from ..store.cached import flaws_of, names_of, presences_of
+from ..store.loading import matching
+from ..store.protocol import Snapshot, state_of_databases
+from ..types import Reason
+from ..wording import short_name
+
+_MOST_NAMED = 8
+
+
+class Subject(NamedTuple):
+    parts: list[Record]  # all of one source
+    said_fixed: Mapping[str, Reason] = {}  # the tags in which an advisory is called fixed, each with who says so
+    is_advisory: bool = False
+    has_commits: bool = True  # else its one part only stands for what was said
+    flaw: Flaw | None = None
+    warnings: Sequence[str] = ()
+
+
+def find_subject(snapshot: Snapshot, reference: str, sources: Collection[str]) -> Subject:
+    if ids := advisory_named(snapshot, reference):
+        return _without_refuted_fixes(snapshot, _fixes(snapshot, ids, sources))
+    return Subject([_one_change(snapshot, reference, sources)])
+
+
+def _one_change(snapshot: Snapshot, reference: str, sources: Collection[str]) -> Record:
+    named = resolve(snapshot, reference)
+    if not named:
+        raise QueryError(f"Nothing in the index is named {reference[:200]}. If it is new, run `commitdex index` first.")
+    if reference.isdecimal():
+        _refuse_ambiguous_digits(snapshot, reference, named, sources)
+    found = [record for record in named if record.source in sources]
+    # The version may be a mirror's, or the reference that of a saved log.
+    found = found or [
+        other for record in named for other in copies_elsewhere(snapshot, record) if other.source in sources
+    ]
+    if not found:
+        sources = ", ".join(dict.fromkeys(record.source for record in named))
+        raise QueryError(f"{reference[:200]} is in {sources}, but that version is of {', '.join(sources)}.")
+    if len({record.change for record in found}) > 1:
+        raise _ambiguous(reference, found)
+    return found[0]
+
+
+def _refuse_ambiguous_digits(snapshot: Snapshot, digits: str, named: list[Record], sources: Iterable[str]) -> None:
+    """A pull request that left no trace in the history can be meant too, so any number up to the highest counts."""
+    every = [names_of(snapshot, source) for source in sources]
+    hashes = [
+        commit for record in named for commit in (record.hash, record.upstream) if (commit or "").startswith(digits)
+    ]
+    meanings = [f"the commit {hashes[0]}"] if hashes else []
+    if any(digits in names.commits or digits in names.branches for names in every):
+        meanings.append(f"the tag or branch by its full name, such as refs/tags/{digits}")
+    if not digits.startswith("0") and any(int(digits) <= names.highest_pr for names in every):
+        meanings.append(f"the pull request '#{digits}'")
+    if len(meanings) > 1:
+        raise QueryError(f"{digits} is ambiguous. Give {' or '.join(meanings)}.")
+
+
+def _fixes(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str]) -> Subject:
+    """Its fixes, originals first. With none, what a changelog or a database says stands for them, or a tag's commit."""
+    naming = [record for record in matching(snapshot, term("advisory", *ids)) if record.source in sources]
+    fixes = sorted(fixes_among(naming, ids), key=lambda record: record.precedence)
+    flaws = {source: flaw for source in sources if (flaw := flaws_of(snapshot, source).named(ids[0]))}
+    standing = {source: flaw for source, flaw in flaws.items() if not flaw.is_withdrawn}
+    said = {source: tags for source in sources if (tags := _said_fixed(names_of(snapshot, source), ids))}
+    if not (fixes or said or standing):
+        raise _unknown(snapshot, ids[0], sources, naming, is_withdrawn=bool(flaws))
+    source = next(iter([*standing, *(record.source for record in fixes), *said]))
+    own = [record for record in fixes if record.source == source]
+    if not standing and any(record.change not in {each.change for each in own} for record in fixes):
+        raise _ambiguous(ids[0], fixes)
+    warnings = ["A database has withdrawn this advisory."] * (source in flaws.keys() - standing.keys())
+    subject = Subject(_distinct(own), said.get(source, {}), True, bool(own), standing.get(source), warnings)
+    if own:
+        return subject
+    tagged = (record for tag in subject.said_fixed for record in resolve(snapshot, f"refs/tags/{tag}"))
+    stand_ins = chain(listings_among(naming, ids), tagged, naming)
+    return subject._replace(parts=[next(each for each in stand_ins if each.source == source)])
+
+
+def _without_refuted_fixes(snapshot: Snapshot, subject: Subject) -> Subject:
+    """What the last affected release has is not the fix. A database may even cite the commit that made the flaw."""
+    if not (subject.flaw and subject.has_commits):
+        return subject
+    presences, affected = presences_of(snapshot, subject.parts[0].source), subject.flaw.releases["affected"]
+    stable = [each.name for series in presences.series for each in series.releases if each.stable]
+    steps = [(last, name) for last, name in pairwise(stable) if name in subject.flaw.fixed_in and last in affected]
+    if not steps:
+        return subject
+    last, fixed = steps[-1]
+    for presence in (presences.of(part.serial) for part in subject.parts):
+        # A range of commits knows nothing of a backport.
+        comes_with_the_fix = presence.contains & presences.bit(fixed) and not presence.contains & presences.bit(last)
+        if comes_with_the_fix or not presence.in_effect & presences.bit(last):
+            return subject
+    names = " and ".join(short_name(part.to_link()) for part in subject.parts)
+    warning = f"{last} has {names} already, and the database calls it affected. So that was not taken for the fix."
+    return subject._replace(has_commits=False, warnings=[*subject.warnings, warning])
+
+
+def _unknown(
+    snapshot: Snapshot, name: str, sources: Collection[str], naming: list[Record], *, is_withdrawn: bool
+) -> QueryError:
+    if is_withdrawn:
+        return QueryError(f"{name} was withdrawn by its database.")
+    has_database = state_of_databases(snapshot.sources)
+    remedy = "Give its commit or pull request" + (", or index an advisory database" * (not has_database))
+    seen = f" These name it, but change no code or say that they are no fix:{_listed(naming)}" if naming else ""
+    return QueryError(f"No fix in {', '.join(sources)} names {name}. {remedy}.{seen}")
+
+
+def _said_fixed(names: RefNames, ids: Collection[str]) -> dict[str, Reason]:
+    sayings: dict[Reason, Mapping[str, Sequence[str]]] = {"changelog": names.listed, "tag": names.advisories}
+    return {
+        tag: who for who, tags in sayings.items() for tag, named in tags.items() if any(name in ids for name in named)
+    }
+
+
+def _distinct(fixes: list[Record]) -> list[Record]:
+    """A merge may bring in more than the fix, so its commits speak for it where they name the advisory too."""
+    merges = {record.merged_by for record in fixes}
+    distinct: dict[str, Record] = {}
+    for record in (record for record in fixes if record.entry.key not in merges):
+        distinct.setdefault(record.same_as or record.entry.key, record)
+    return list(distinct.values())
+
+
+def _ambiguous(reference: str, records: list[Record]) -> QueryError:
+    return QueryError(f"{reference[:200]} names {len(records):,} unrelated changes. Give one of:{_listed(records)}")
+
+
+def _listed(records: list[Record]) -> str:
+    return "".join(f"\n  {record.id}  {record.title[:80]}" for record in records[:_MOST_NAMED])
