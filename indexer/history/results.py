@@ -7,7 +7,7 @@ from operator import or_
 from typing import Any, NamedTuple
 
 from ..model import presence
-from ..model.presence import Presence
+from ..model.presence import Masks
 from ..model.record import Json, number_for, record_id
 from ..model.series import Release, series_for
 from .link import History
@@ -115,25 +115,25 @@ def _results(name: str, history: History, links: Mapping[int, Links], roots: Seq
 def pack_presences(name: str, history: History) -> bytes:
     structure, presence_of = history.structure, _presence_finder(history)
     keys, ancestry, releases = structure.table.keys, structure.ancestry, structure.releases
-    serials: dict[Presence, list[int]] = {}
+    serials: dict[Masks, list[int]] = {}
     for row in structure.graph.order if structure.is_repository else ():
         serials.setdefault(presence_of(row), []).append(number_for(record_id(name, keys[row])))
     for entry in history.noted.loose:  # no ref contains it, but it holds from its release on
         mask = ancestry.masks[releases.tags[entry.release]] if entry.release else 0
-        serials.setdefault(Presence(0, mask, mask), []).append(number_for(record_id(name, entry.key)))
+        serials.setdefault(Masks(0, mask, mask), []).append(number_for(record_id(name, entry.key)))
     refs = {keys[row]: row for row in ancestry.named} | releases.branches | releases.tags
     places = {ref: ancestry.bits[row].bit_length() - 1 for ref, row in refs.items()}
     return presence.pack(places, releases.lines, releases.series, serials, list(map(presence_of, ancestry.named)))
 
 
-def _presence_finder(history: History) -> Callable[[int], Presence]:
+def _presence_finder(history: History) -> Callable[[int], Masks]:
     structure, undoes, redoes = history.structure, history.reverts.shown, find_redoes(history)
     table, changes, everywhere = structure.table, structure.changes, (1 << len(structure.ancestry.named)) - 1
 
     def anywhere(rows: Sequence[int]) -> int:
         return reduce(or_, (history.effect(row).some for row in rows), 0)
 
-    def presence_of(row: int) -> Presence:
+    def presence_of(row: int) -> Masks:
         of_no_use = 0
         if table.second_parents[row] >= 0 and not table.shapes[row] & PULL_MESSAGE and row not in changes.members:
             of_no_use = everywhere  # a merge of two lines has no change of its own
@@ -147,7 +147,7 @@ def _presence_finder(history: History) -> Callable[[int], Presence]:
         elif row in history.relands:
             of_no_use = reduce(or_, (history.effect(each).whole for each in history.relands[row]))
         mends = anywhere(history.follows[row]) if row in history.follows else 0
-        return Presence(structure.ancestry.masks[row], *history.effect(row), of_no_use, mends)
+        return Masks(structure.ancestry.masks[row], *history.effect(row), of_no_use, mends)
 
     return presence_of
 

@@ -171,4 +171,4 @@ class _Older:
         stored = self._stored
         is_named = commit in stored.places
         presence = stored.at(commit) if is_named else stored.of(number_for(record_id(self._name, commit)))
-        return bool(presence.contains & stored.bit(head))
+        return stored.places[head] in presence.contains

@@ -55,7 +55,7 @@ class Relatives:
                 copies.append(_copy(record, record, keys[0]))
             elif keys := [key for key in record.picks if key in plain]:
                 # The other commits may have been picked one by one beside it.
-                is_whole = presences.of(origin.serial).in_effect & presences.of(record.serial).contains
+                is_whole = presences.of(origin.serial).in_effect.overlaps(presences.of(record.serial).contains)
                 copies.append(_copy(record, record, keys[0])._replace(partly=not is_whole))
         listed = {copy.record.entry.key for copy in copies}
         return [copy for copy in copies if copy.record.merged_by not in listed]

@@ -10,30 +10,41 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, islice
 from typing import NamedTuple
 
+from .ref_set import RefSet
 from .series import Release, Series
 
 _SERIAL_BYTES = 8
 
 
 class Presence(NamedTuple):
-    """Masks of refs."""
+    """The refs that stand in each relation to one commit."""
+
+    contains: RefSet
+    in_effect: RefSet
+    some_in_effect: RefSet
+    of_no_use: RefSet  # would gain nothing from it
+    mends: RefSet  # have a change that it follows up
+
+
+class Masks(NamedTuple):
+    """A presence as indexing computes and stores it, with one bit for each ref."""
 
     contains: int = 0
     in_effect: int = 0
     some_in_effect: int = 0
-    of_no_use: int = 0  # would gain nothing from it
-    mends: int = 0  # have a change that it follows up
+    of_no_use: int = 0
+    mends: int = 0
 
 
 def pack(
     places: Mapping[str, int],
     lines: Mapping[str, int | None],
     every: Sequence[Series],
-    serials: Mapping[Presence, Sequence[int]],
-    named: Sequence[Presence],
+    serials: Mapping[Masks, Sequence[int]],
+    named: Sequence[Masks],
 ) -> bytes:
     """`places` has each ref's bit, `serials` the records of each presence, and `named` that of each bit's commit."""
     numbered = {presence: number for number, presence in enumerate(serials)}
@@ -79,41 +90,52 @@ class Presences:
         self._serials, self._masks = rest[:size], zlib.decompress(rest[size:])
 
     @property
-    def main(self) -> int:
-        """The main line's bit; 0 where branches have no names."""
-        return self.bit(next(iter(self.lines))) if self.lines else 0
+    def main(self) -> RefSet:
+        """The main line alone. It is empty where branches have no names."""
+        return self.refs(islice(self.lines, 1))
 
     @cached_property
-    def all_lines(self) -> int:
-        """The bits of the main line and the release lines, and so of no topic branch."""
-        return sum(set(map(self.bit, self.lines)))
+    def all_lines(self) -> RefSet:
+        """The main line and the release lines, and so no topic branch."""
+        return self.refs(self.lines)
 
     @property
     def ref_count(self) -> int:
         return len(self._named)
 
     def with_names(self, commits: Mapping[str, str]) -> "Presences":
-        """With more names for commits that have a bit."""
+        """Gives a copy that knows more names for commits that have a place."""
         renamed = copy(self)
         renamed.places = self.places | {name: self.places[commit] for name, commit in commits.items()}
         return renamed
 
-    def bit(self, ref: str) -> int:
-        return 1 << self.places[ref]
+    def refs(self, names: Iterable[str]) -> RefSet:
+        return RefSet.of(self.places[name] for name in names)
+
+    def only(self, ref: str | None) -> RefSet:
+        """The set of this one ref, or the empty set if there is none."""
+        return self.refs([ref]) if ref else RefSet()
+
+    def is_within(self, ref: str, other: str) -> bool:
+        """Whether the other ref contains the commit that this one names."""
+        return self.places[other] in self.at(ref).contains
 
     def at(self, ref: str) -> Presence:
-        """Of the commit that a ref names."""
+        """Gives the presence of the commit that a ref names."""
         return self._presence(self._named[self.places[ref]])
 
     def of(self, serial: int) -> Presence:
-        wanted, at = array("q", [serial]).tobytes(), -1
-        while (at := self._serials.find(wanted, at + 1)) >= 0:
-            if at % _SERIAL_BYTES == 0:
-                return self._presence(bisect_right(self._ends, at // _SERIAL_BYTES))
-        return Presence()
+        """Gives the presence of a record. One that is not known is in no ref."""
+        wanted = array("q", [serial]).tobytes()
+        at = self._serials.find(wanted)
+        while at >= 0 and at % _SERIAL_BYTES:  # the bytes matched across two serials
+            at = self._serials.find(wanted, at + 1)
+        if at < 0:
+            return Presence._make(map(RefSet, Masks()))
+        return self._presence(bisect_right(self._ends, at // _SERIAL_BYTES))
 
     def serials(self, holds: Callable[[Presence], object]) -> list[int]:
-        """Of the records whose presence meets a test."""
+        """Lists the records whose presence meets a test."""
         every, found = memoryview(self._serials).cast("q"), list[int]()
         for presence, start, end in zip(self._every_presence, [0, *self._ends], self._ends, strict=False):
             if holds(presence):
@@ -125,9 +147,12 @@ class Presences:
         return list(map(self._presence, range(len(self._ends))))
 
     def _presence(self, number: int) -> Presence:
-        width, size = self._width, len(Presence._fields) * self._width
+        return Presence._make(map(RefSet, self._masks_of(number)))
+
+    def _masks_of(self, number: int) -> Iterable[int]:
+        width, size = self._width, len(Masks._fields) * self._width
         starts = range(number * size, (number + 1) * size, width)
-        return Presence(*(int.from_bytes(self._masks[at : at + width]) for at in starts))
+        return [int.from_bytes(self._masks[at : at + width]) for at in starts]
 
 
 class PresencesWithTail(Presences):
@@ -147,13 +172,18 @@ class PresencesWithTail(Presences):
         self._ends += [len(self._serials) // _SERIAL_BYTES + end for end in self._tail._ends]
         self._serials += self._tail._serials
 
-    def _presence(self, number: int) -> Presence:
+    def _masks_of(self, number: int) -> Iterable[int]:
         if number < self._stored_presences:
-            return Presence(*map(self._with_new_refs, super()._presence(number)))
-        # The tail's first bit is of a stand-in that has none of its commits, as no stored ref has.
-        stored_refs = (1 << self._stored_refs) - 1
-        masks = self._tail._presence(number - self._stored_presences)
-        return Presence(*(mask << self._stored_refs | stored_refs * (mask & 1) for mask in masks))
+            return map(self._with_new_refs, super()._masks_of(number))
+        return map(self._with_stored_refs, self._tail._masks_of(number - self._stored_presences))
 
     def _with_new_refs(self, mask: int) -> int:
-        return mask and mask | sum((mask >> anchor & 1) << place for anchor, place in self._anchors)
+        """A new ref has of a stored commit what its anchor has."""
+        if not mask:
+            return 0
+        return mask | sum(1 << place for anchor, place in self._anchors if mask >> anchor & 1)
+
+    def _with_stored_refs(self, mask: int) -> int:
+        """The tail's first bit is of a stand-in that has none of its commits, as no stored ref has."""
+        stored_refs = (1 << self._stored_refs) - 1 if mask & 1 else 0
+        return mask << self._stored_refs | stored_refs

@@ -7,6 +7,8 @@ from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
 
+from .ref_set import RefSet
+
 
 class Release(NamedTuple):
     name: str
@@ -67,6 +69,13 @@ class Series:
     @cached_property
     def mask(self) -> int:
         return self._so_far[-1] if self.releases else 0
+
+    @property
+    def refs(self) -> RefSet:
+        return RefSet(self.mask)
+
+    def refs_of_line(self, line: int) -> RefSet:
+        return RefSet(self.line_masks[line])
 
     @cached_property
     def _stable(self) -> list[Release]:

@@ -29,7 +29,8 @@ def missing(
     match = (plan := make_plan(snapshot, query)).match
     source, _, ref, lacks = branch = branch_of(snapshot, name, match)
     presences = presences_of(snapshot, source)
-    mending = set(presences.serials(lambda presence: presence.mends & presences.bit(ref)))
+    place = presences.places[ref]
+    mending = set(presences.serials(lambda presence: place in presence.mends))
     rows = (_changes if fold else _commits)(snapshot, Serials(lacks), match)
     rows.sort(key=lambda row: (row.serial not in mending, row.oldest, row.serial))
     records = list(load_all(snapshot, rows[limit * (page - 1) : limit * page or None]))
@@ -62,12 +63,12 @@ def branch_of(snapshot: Snapshot, name: str, match: Node) -> Branch:
     presences = presences_of(snapshot, source)
     if not presences.main:
         raise QueryError(f"The branches of {source} are not known yet. Run `commitdex index`.")
-    main, bit = presences.main, presences.bit(ref)
+    main, place = presences.main, presences.places[ref]
 
     def is_missing(presence: Presence) -> bool:
-        return bool(
-            presence.contains & presence.in_effect & main and not (presence.in_effect | presence.of_no_use) & bit
-        )
+        if place in presence.in_effect or place in presence.of_no_use:
+            return False
+        return presence.contains.overlaps(main) and presence.in_effect.overlaps(main)
 
     return Branch(source, cleaned(name), ref, frozenset(presences.serials(is_missing)))
 

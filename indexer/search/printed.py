@@ -109,11 +109,11 @@ def _entry(
     """`home` is empty where the ref does not have the message."""
     edits = {edit for edit in edits if product_files([edit.path])} or edits
     presences, adders = presences_of(snapshot, source), {edit.serial for edit in edits if edit.added}
-    bit = presences.bit(ref) if ref else 0
+    version = presences.only(ref)
     rows = snapshot.find(Serials(frozenset(edit.serial for edit in edits))).rows("oldest")
     records = snapshot.load(list(islice(rows, _MOST_COMMITS)))
-    lines = bit | presences.all_lines
-    records = [each for each in records if presences.of(each.serial).contains & lines] or records  # no topic branches
+    lines = version | presences.all_lines
+    records = [each for each in records if presences.of(each.serial).contains.overlaps(lines)] or records
     # Its original comes before a backport, even one that landed first.
     records.sort(key=lambda record: "backport" in record.flags)
     if not (first := next((record for record in records if record.serial in adders), None)):
@@ -125,7 +125,7 @@ def _entry(
     last_added = max(record.seconds for record in records if record.serial in adders)
 
     def change(record: Record) -> LineChange:
-        left_a_copy = home and record.seconds >= last_added and presences.of(record.serial).contains & bit
+        left_a_copy = home and record.seconds >= last_added and presences.of(record.serial).contains.overlaps(version)
         return {**record.to_link(), "removed": not (record.serial in adders or left_a_copy)}
 
     return {

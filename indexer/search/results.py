@@ -130,7 +130,7 @@ def _mark_included(snapshot: Snapshot, links: list[Link], version: str) -> None:
         presences = presences_of(snapshot, source)
         for link in links:
             if link["source"] == source:
-                link["included"] = bool(presences.of(number_for(link["id"])).in_effect & presences.bit(ref))
+                link["included"] = presences.places[ref] in presences.of(number_for(link["id"])).in_effect
 
 
 def _run(snapshot: Snapshot, request: Request) -> tuple[Plan, Weighing, Matches, Iterator[Group]]:

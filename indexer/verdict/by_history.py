@@ -1,15 +1,15 @@
 """What the commits and their messages say of a change and one ref."""
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import takewhile
-from operator import and_, or_
 
 from ..history.thresholds import EARLIEST_COPY
 from ..lookup.relatives import Copy, Relatives, follow_ups
 from ..model.advisory import Status
 from ..model.presence import Presences
 from ..model.record import Record
+from ..model.ref_set import RefSet
 from ..model.series import Release, Series
 from ..store.cached import presences_of
 from ..store.protocol import Snapshot
@@ -24,40 +24,40 @@ class ByHistory:
     def __init__(self, snapshot: Snapshot, subject: Subject, ref: str) -> None:
         self._snapshot, self.subject, self._ref = snapshot, subject, ref
         self._presences = presences = presences_of(snapshot, subject.parts[0].source)
-        self._bit = presences.bit(ref)
+        self._place = presences.places[ref]
         self._in_effect = {part.id: presences.of(part.serial).in_effect for part in subject.parts}
-        self._by_commits = _where_complete(presences, subject.parts) if subject.has_commits else 0
+        self._by_commits = _where_complete(presences, subject.parts) if subject.has_commits else RefSet()
         self._said_fixed: dict[str, Reason] = {
             **dict.fromkeys(subject.flaw.fixed_in if subject.flaw else (), "database"),
             **subject.said_fixed,
         }
-        self.mask = self._by_commits | self._by_word()  # the refs that have it
-        self.has = bool(self.mask & self._bit)
-        self.record = self._part_in(self._bit)
+        self.having = self._by_commits | self._by_word()
+        self.has = self._place in self.having
+        self.record = self._part_in(self._place)
         self.relatives = Relatives(snapshot, self.record)
         self.where = Whereabouts(presences, self.record, self.relatives)
-        self._series = [series for series in presences.series if series.mask & self._bit][:1] or self.where.series
+        self._series = [series for series in presences.series if self._place in series.refs][:1] or self.where.series
         self._own_release, self._later_releases = self._around(self._series)
 
     @cached_property
     def via(self) -> Copy | None:
-        return self.via_in(self._bit)
+        return self.via_in(self._place)
 
     @cached_property
     def revert(self) -> Record | None:
-        return None if self.has else self.where.last(self.relatives.reverts, self._bit)
+        return None if self.has else self.where.last(self.relatives.reverts, self._place)
 
-    def via_in(self, bit: int) -> Copy | None:
+    def via_in(self, place: int) -> Copy | None:
         if not self.subject.has_commits:
             return None
-        if (part := self._part_in(bit)) is self.record:
-            return self.where.via(bit)
-        return Whereabouts(self._presences, part, Relatives(self._snapshot, part)).via(bit)
+        if (part := self._part_in(place)) is self.record:
+            return self.where.via(RefSet.of([place]))
+        return Whereabouts(self._presences, part, Relatives(self._snapshot, part)).via(RefSet.of([place]))
 
     def reason(self) -> Reason:
         if self.has:
-            return "present" if self._by_commits & self._bit else self._said_fixed.get(self.tag() or "", "database")
-        if self.subject.has_commits and self.where.presence.some_in_effect & self._bit:
+            return "present" if self._place in self._by_commits else self._said_fixed.get(self.tag() or "", "database")
+        if self.subject.has_commits and self._place in self.where.presence.some_in_effect:
             return "partly"
         if self.subject.has_commits and (self.revert or (self.via and not self.via.partly)):
             return "reverted"
@@ -76,11 +76,11 @@ class ByHistory:
 
     def said_by_project(self) -> str | None:
         """A release within the ref whose changelog or tag calls it fixed."""
-        return next((tag for tag in self.subject.said_fixed if self._presences.at(tag).contains & self._bit), None)
+        return next((tag for tag in self.subject.said_fixed if self._presences.is_within(tag, self._ref)), None)
 
     @property
-    def unaffected(self) -> int:
-        return sum(set(map(self._presences.bit, self.subject.flaw.releases["before"]))) if self.subject.flaw else 0
+    def unaffected(self) -> RefSet:
+        return self._presences.refs(self.subject.flaw.releases["before"] if self.subject.flaw else ())
 
     @property
     def is_release(self) -> bool:
@@ -88,17 +88,17 @@ class ByHistory:
 
     def tag(self) -> str | None:
         """One within the ref in which the advisory is called fixed."""
-        within = (tag for tag in reversed(self._said_fixed) if self._presences.at(tag).contains & self._bit)
+        within = (tag for tag in reversed(self._said_fixed) if self._presences.is_within(tag, self._ref))
         return next(within, None) if self.has else None
 
-    def upgrades(self, mask: int) -> list[Release]:
-        return [each for each in self._later_releases if each.stable and mask >> each.place & 1]
+    def upgrades(self, having: RefSet) -> list[Release]:
+        return [each for each in self._later_releases if each.stable and each.place in having]
 
     def since(self) -> str | None:
         """The first of the ref's stable releases from which all have it."""
         stable = (each for series in self._series[:1] for each in reversed(series.releases) if each.stable)
-        own = (each for each in stable if self._presences.at(each.name).contains & self._bit)
-        having = list(takewhile(lambda each: self.mask >> each.place & 1, own))
+        own = (each for each in stable if self._presences.is_within(each.name, self._ref))
+        having = list(takewhile(lambda each: each.place in self.having, own))
         return having[-1].name if having else None
 
     def written(self) -> int:
@@ -112,15 +112,15 @@ class ByHistory:
         return [
             part
             for part in needed_parts(self._presences, self.subject.parts)
-            if not self._in_effect[part.id] & self._bit
+            if self._place not in self._in_effect[part.id]
         ]
 
     def reverted_commits(self) -> list[Record]:
         """Of a pull request that is otherwise in effect. A draft that the pull request itself took back is none."""
-        commits = self.relatives.commits if self.where.presence.some_in_effect & self._bit else []
+        commits = self.relatives.commits if self._place in self.where.presence.some_in_effect else []
         drafts = {key for commit in commits for key in commit.undoes}
         own = ((each, self._presences.of(each.serial)) for each in commits if each.entry.key not in drafts)
-        return [each for each, presence in own if presence.contains & ~presence.some_in_effect & self._bit]
+        return [each for each, presence in own if self._place in presence.contains - presence.some_in_effect]
 
     def lacking_follow_ups(self) -> list[Record]:
         """With the follow-ups of follow-ups, and the other parts of an advisory's fix. A reverted one is not wanted."""
@@ -132,75 +132,78 @@ class ByHistory:
         if not self.has and self.subject.has_commits:
             found |= {each.id: each for each in self.lacking_parts() if each.change != origin.change}
         wanted = (each for each in found.values() if "reverted" not in each.flags)
-        lacking = (each for each in wanted if not self._presences.of(each.serial).in_effect & self._bit)
+        lacking = (each for each in wanted if self._place not in self._presences.of(each.serial).in_effect)
         return sorted(lacking, key=lambda each: (each.seconds, each.depth))
 
     def _is_of_a_fixed_line(self, own: Release) -> bool:
-        return any(own.line == upgrade.line for upgrade in self.upgrades(self.mask)[:1])
+        return any(own.line == upgrade.line for upgrade in self.upgrades(self.having)[:1])
 
     def _last_release(self) -> Release | None:
         releases = self._series[0].releases if self._series else ()
         return next(iter(releases[: len(releases) - len(self._later_releases)][-1:]), None)
 
-    def _by_word(self) -> int:
+    def _by_word(self) -> RefSet:
         """What is said of a release counts, except where a fix is known to have been taken back."""
         presences, flaw = self._presences, self.subject.flaw
         parts = (presences.of(part.serial) for part in self.subject.parts if self.subject.has_commits)
-        taken_back = reduce(or_, (part.contains & ~part.in_effect for part in parts), 0)
-        said = reduce(or_, (presences.at(tag).contains for tag in self._said_fixed), 0)
+        taken_back = RefSet.union(part.contains - part.in_effect for part in parts)
+        said = RefSet.union(presences.at(tag).contains for tag in self._said_fixed)
         if flaw:
-            fixed, affected = (sum(set(map(presences.bit, flaw.releases[status]))) for status in ("fixed", "affected"))
-            said = (said | fixed) & ~affected
-        return said & ~taken_back
+            said |= presences.refs(flaw.releases["fixed"])
+            said -= presences.refs(flaw.releases["affected"])
+        return said - taken_back
 
-    def _part_in(self, bit: int) -> Record:
+    def _part_in(self, place: int) -> Record:
         """The last that a ref has."""
-        there = (part for part in self.subject.parts if self._in_effect[part.id] & bit)
+        there = (part for part in self.subject.parts if place in self._in_effect[part.id])
         return max(there, key=lambda part: (part.seconds, part.depth), default=self.subject.parts[0])
 
     def _around(self, every: Sequence[Series]) -> tuple[Release | None, Sequence[Release]]:
         """The ref's own release, if any; and the releases after that, or after the last stable one that it contains."""
         presences, releases = self._presences, every[0].releases if every else ()
         places = range(len(releases) - 1, -1, -1)
-        same = (at for at in places if releases[at].place == presences.places[self._ref])
-        within = (at for at in places if releases[at].stable and presences.at(releases[at].name).contains & self._bit)
+        same = (at for at in places if releases[at].place == self._place)
+        within = (at for at in places if releases[at].stable and presences.is_within(releases[at].name, self._ref))
         own = next(same, None) if self._ref not in presences.lines else None
         return (None, releases[next(within, -1) + 1 :]) if own is None else (releases[own], releases[own + 1 :])
 
 
 def needed_parts(presences: Presences, parts: list[Record]) -> list[Record]:
-    """Those that the main line has, or else the first line with any; oldest first."""
-    masks = [presences.of(part.serial).in_effect for part in parts]
-    by_line = (
-        [part for part, mask in zip(parts, masks, strict=True) if mask & presences.bit(line)]
-        for line in presences.lines
-    )
-    return sorted(next(filter(None, by_line), parts[:1]), key=lambda part: (part.seconds, part.depth))
+    """Gives those that the main line has, or else the first line with any. The oldest comes first."""
+    in_effect = {part.id: presences.of(part.serial).in_effect for part in parts}
+    for line in presences.lines:
+        if there := [part for part in parts if presences.places[line] in in_effect[part.id]]:
+            return sorted(there, key=lambda part: (part.seconds, part.depth))
+    return parts[:1]
 
 
-def _where_complete(presences: Presences, parts: list[Record]) -> int:
+def _where_complete(presences: Presences, parts: list[Record]) -> RefSet:
     """The refs with all that the main line needed. A line's own fix stands in for the parts written by then."""
-    masks = {part.id: presences.of(part.serial).in_effect for part in parts}
+    in_effect = {part.id: presences.of(part.serial).in_effect for part in parts}
     first, *later = needed = needed_parts(presences, parts)
     own = [part for part in parts if part not in needed]
 
-    def stand_ins(fixes: list[Record]) -> int:
-        return _with_all_of_its_line(presences, [masks[fix.id] for fix in fixes])
+    def stand_ins(fixes: list[Record]) -> RefSet:
+        return _with_all_of_its_line(presences, [in_effect[fix.id] for fix in fixes])
 
-    met = [masks[first.id] | stand_ins(own)]
-    met += (masks[part.id] | stand_ins([fix for fix in own if fix.seconds >= _authored(part)]) for part in later)
-    return reduce(and_, met)
+    complete = in_effect[first.id] | stand_ins(own)
+    for part in later:
+        complete &= in_effect[part.id] | stand_ins([fix for fix in own if fix.seconds >= _authored(part)])
+    return complete
 
 
-def _with_all_of_its_line(presences: Presences, parts: list[int]) -> int:
+def _with_all_of_its_line(presences: Presences, parts: list[RefSet]) -> RefSet:
     """The refs that have one of the parts, less the releases that lack one which their line went on to get."""
-    mask = reduce(or_, parts, 0)
-    for series in presences.series if len(parts) > 1 else ():
-        for line, place in {release.line: release.place for release in series.releases}.items():
+    having = RefSet.union(parts)
+    if len(parts) < 2:
+        return having
+    for series in presences.series:
+        last_places = {release.line: release.place for release in series.releases}
+        for line, last in last_places.items():
             for part in parts:
-                if part >> place & 1:
-                    mask &= part | ~series.line_masks[line]
-    return mask
+                if last in part:
+                    having -= series.refs_of_line(line) - part
+    return having
 
 
 def _authored(record: Record) -> int:

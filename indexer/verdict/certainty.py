@@ -8,6 +8,7 @@ from ..errors import MovedRefError, QueryError, SourceError
 from ..git.revisions import commit_of, current_commits, lies_between
 from ..lookup.relatives import by_keys
 from ..model.record import Record
+from ..model.ref_set import RefSet
 from ..store.cached import every_name, names_of, presences_of
 from ..store.protocol import Snapshot, state_of_databases
 from ..store.repositories import folder_of
@@ -51,7 +52,7 @@ def doubt_from_the_cut(snapshot: Snapshot, source: str, ref: str, decisive: Reco
     """Says so if a shallow clone's cut may hide the answer. `decisive` is the copy or the revert that was found."""
     names, presences, info = names_of(snapshot, source), presences_of(snapshot, source), snapshot.sources[source]
     cuts = by_keys(snapshot, source, names.shallow)
-    is_cut = any(presences.of(cut.serial).contains & presences.bit(ref) for cut in cuts)
+    is_cut = any(presences.places[ref] in presences.of(cut.serial).contains for cut in cuts)
     if is_cut and decisive:
         with suppress(SourceError):
             folder = folder_of(snapshot, info.name)
@@ -71,10 +72,10 @@ def history_warnings(snapshot: Snapshot, source: str, *, needs_main: bool = Fals
     return warnings
 
 
-def other_meanings(snapshot: Snapshot, source: str, typed: str, ref: str, in_effect: int) -> Iterator[str]:
+def other_meanings(snapshot: Snapshot, source: str, typed: str, ref: str, in_effect: RefSet) -> Iterator[str]:
     """`7.0` is a branch to git, and may be the release 7.0.0 to whoever typed it."""
     names, presences = names_of(snapshot, source), presences_of(snapshot, source)
-    if names.is_branch(ref) and in_effect & presences.bit(ref) and typed.lstrip("v")[:1].isdigit():
+    if names.is_branch(ref) and presences.places[ref] in in_effect and typed.lstrip("v")[:1].isdigit():
         for release in names.spelled(typed):
-            if not in_effect & presences.bit(release):
+            if presences.places[release] not in in_effect:
                 yield f"{typed} was read as the branch. The release {release} does not have it."

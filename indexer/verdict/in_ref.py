@@ -55,24 +55,26 @@ def verdict(snapshot: Snapshot, files: Files, subject: Subject, reference: str, 
         for each in history.reverted_commits()
     )
     warnings += [*subject.warnings, *filter(None, [disagreement, code.doubt])]
-    mask = history.mask ^ presences.bit(ref) * code.overrules
+    having = history.having
+    if code.overrules:
+        having = having - presences.only(ref) if history.has else having | presences.only(ref)
     if code.undone_by:
-        mask &= ~presences.of(code.undone_by.serial).contains
-    upgrade = None if has_it else first_upgrade(snapshot, files, history, history.upgrades(mask))
-    upgrade_via = upgrade and history.via_in(1 << upgrade.place)
+        having -= presences.of(code.undone_by.serial).contains
+    upgrade = None if has_it else first_upgrade(snapshot, files, history, history.upgrades(having))
+    upgrade_via = upgrade and history.via_in(upgrade.place)
     if doubt or (code.doubt and _needs_the_files(has_it, reason)):
         has_it, reason = False, "undecided"
     revert = None if has_it else code.undone_by or history.revert
     tag = history.tag()
     is_branch = names_of(snapshot, source).is_branch(ref)
     is_as_stored = len(subject.parts) == 1 and not (subject.said_fixed or subject.flaw) and not code.overrules
-    shipped = (release.name for series in where.series for release in series.first_of_each_line(mask))
+    shipped = (release.name for series in where.series for release in series.first_of_each_line(having.mask))
     return {
         "ref": reference,
         "version": ref,
         "is_branch": is_branch,
         "since": history.since() if is_branch and has_it else None,
-        "warnings": [*warnings, *code.warnings, *files.warnings, *other_meanings(snapshot, source, typed, ref, mask)],
+        "warnings": [*warnings, *code.warnings, *files.warnings, *other_meanings(snapshot, source, typed, ref, having)],
         "change": (history.relatives.origin if subject.is_advisory else history.record).to_link(),
         "has": has_it,
         "reason": reason,
@@ -86,8 +88,8 @@ def verdict(snapshot: Snapshot, files: Files, subject: Subject, reference: str, 
         "upgrade": upgrade.name if upgrade else None,
         "upgrade_via": upgrade_via.to_link() if upgrade_via else None,
         "shipped_in": list(history.record.shipped_in if is_as_stored else shipped),
-        "lines_without": where.lines_without(mask | history.unaffected, history.written()),
-        "branches": where.branches(mask),
+        "lines_without": where.lines_without(having | history.unaffected, history.written()),
+        "branches": where.branches(having),
         "lacks_follow_ups": [each.to_link() for each in history.lacking_follow_ups() if reason != "not-affected"],
     }
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from ..model.presence import Presence
+from ..model.ref_set import RefSet
 from ..model.tree import Node, Not, Serials, all_of, any_of, term
 from ..store.cached import names_of, presences_of
 from ..store.protocol import Snapshot
@@ -25,19 +26,19 @@ def included(snapshot: Snapshot, source: str, ref: str) -> Node:
     return all_of(term("repo", source), _having(snapshot, source, ref, lambda presence: presence.in_effect))
 
 
-def _contains(presence: Presence) -> int:
+def _contains(presence: Presence) -> RefSet:
     return presence.contains
 
 
-def _having(snapshot: Snapshot, source: str, ref: str, mask_of: Callable[[Presence], int]) -> Node:
+def _having(snapshot: Snapshot, source: str, ref: str, refs_of: Callable[[Presence], RefSet]) -> Node:
     """Most records are told by the tags that the ref contains. Only the rest are listed one by one."""
     names, presences = names_of(snapshot, source), presences_of(snapshot, source)
-    bit = presences.bit(ref)
-    tags = [tag for tag in names.commits if presences.at(tag).contains & bit]
-    tag_bits = sum({presences.bit(tag) for tag in tags})
-    more = presences.serials(lambda presence: mask_of(presence) & bit and not presence.contains & tag_bits)
-    fewer = presences.serials(lambda presence: not mask_of(presence) & bit and presence.contains & tag_bits)
-    outside = presences.serials(lambda presence: not mask_of(presence) & bit)
+    place = presences.places[ref]
+    tags = [tag for tag in names.commits if presences.is_within(tag, ref)]
+    within = presences.refs(tags)
+    more = presences.serials(lambda presence: place in refs_of(presence) and not presence.contains.overlaps(within))
+    outside = presences.serials(lambda presence: place not in refs_of(presence))
+    fewer = presences.serials(lambda presence: place not in refs_of(presence) and presence.contains.overlaps(within))
     if len(outside) <= len(more) + len(fewer):
         return Not(Serials(frozenset(outside)))
     tagged = term("earliest_tag", *sorted({names.commits[tag] for tag in tags}))

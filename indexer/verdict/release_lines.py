@@ -8,6 +8,7 @@ from ..lookup.relatives import Copy, Relatives
 from ..model.presence import Presences
 from ..model.record import Record
 from ..model.ref_names import without_remote
+from ..model.ref_set import RefSet
 from ..model.series import Release, Series, series_for
 from ..types import Event, Line, LineState
 
@@ -16,6 +17,9 @@ class _Line(NamedTuple):
     name: str
     branch: str | None
     releases: Sequence[Release]  # earliest first
+
+    def first_stable(self, among: RefSet) -> Release | None:
+        return next((release for release in self.releases if release.stable and release.place in among), None)
 
 
 class Whereabouts:
@@ -26,30 +30,33 @@ class Whereabouts:
         self.presence = presences.of(record.serial)
         self.copies = [Copy(relatives.origin), *relatives.backports]
         related = (record, *(copy.record for copy in self.copies), *relatives.reverts, *relatives.reapplies)
-        self._masks = {each.id: presences.of(each.serial).contains for each in related}
-        self.series = series_for(presences.series, relatives.origin.packages, self._masks[relatives.origin.id])
+        self._containing = {each.id: presences.of(each.serial).contains for each in related}
+        self.series = series_for(
+            presences.series, relatives.origin.packages, self._containing[relatives.origin.id].mask
+        )
 
-    def branches(self, mask: int) -> list[str]:
-        return [without_remote(line) for line in self._presences.lines if mask & self._presences.bit(line)]
+    def branches(self, having: RefSet) -> list[str]:
+        return [without_remote(line) for line in self._presences.lines if self._presences.places[line] in having]
 
-    def lines_without(self, mask: int, written: int) -> list[str]:
-        """The lines that made a stable release after that moment, and have none in the mask."""
+    def lines_without(self, having: RefSet, written: int) -> list[str]:
+        """The lines that made a stable release after that moment, and have no ref among those given."""
         return [
             line.name
             for group in self._groups()
             for line in group
             if any(each.stable and each.date >= written for each in line.releases)
-            and not mask & sum(set(self._bits(line)))
+            and not having.overlaps(self._refs(line))
         ]
 
-    def via(self, bit: int) -> Copy | None:
-        """The copy that a ref contains: the origin if it is there, and a whole one before a part."""
+    def via(self, refs: RefSet) -> Copy | None:
+        """The copy that one of the refs contains: the origin if it is there, and a whole one before a part."""
         again = (Copy(each) for each in self._relatives.reapplies)
-        there = (copy for copy in (*self.copies, *again) if self._masks[copy.record.id] & bit)
+        there = (copy for copy in (*self.copies, *again) if self._containing[copy.record.id].overlaps(refs))
         return min(there, key=lambda copy: copy.partly, default=None)
 
-    def last(self, records: list[Record], bit: int) -> Record | None:
-        return max((each for each in records if self._masks[each.id] & bit), key=lambda each: each.depth, default=None)
+    def last(self, records: list[Record], place: int) -> Record | None:
+        there = (each for each in records if place in self._containing[each.id])
+        return max(there, key=lambda each: each.depth, default=None)
 
     def lines(self) -> list[Line]:
         """Leaves out a line that only inherits what an earlier line's `.0` had."""
@@ -61,11 +68,11 @@ class Whereabouts:
         for group in self._groups():
             pending = set(events)
             for line in group:
-                bits = self._bits(line)
-                if any(self._masks[event] & sum(set(bits)) for event in pending):
-                    found.append(self._described(line, bits))
-                opening = sum(1 << release.place for release in line.releases if release.opens_line)
-                pending = {event for event in pending if not self._masks[event] & opening}
+                refs = self._refs(line)
+                if any(self._containing[event].overlaps(refs) for event in pending):
+                    found.append(self._described(line))
+                opening = RefSet.of(release.place for release in line.releases if release.opens_line)
+                pending = {event for event in pending if not self._containing[event].overlaps(opening)}
         return list({(line["line"], line["branch"]): line for line in found}.values())
 
     def _groups(self) -> Iterator[list[_Line]]:
@@ -84,38 +91,46 @@ class Whereabouts:
             unreleased = (branch for branch, place in reversed(lines.items()) if place is None)
             yield [*group, *(_Line(without_remote(branch), branch, ()) for branch in unreleased)]
 
-    def _bits(self, line: _Line) -> list[int]:
-        tip = [self._presences.bit(line.branch)] if line.branch else []
-        return [*(1 << release.place for release in line.releases), *tip]
+    def _refs(self, line: _Line) -> RefSet:
+        return RefSet.of(release.place for release in line.releases) | self._presences.only(line.branch)
 
-    def _described(self, line: _Line, bits: list[int]) -> Line:
-        whole, some = self.presence.in_effect, self.presence.some_in_effect
-        having = [release for release in line.releases if whole >> release.place & 1]
-        first = next((release for release in having if release.stable), None)
-        state: LineState
-        if whole & bits[-1]:
-            state = "shipped" if first else "unreleased"
-        else:
-            state = "partly" if some & bits[-1] else "reverted"
-        first = first or (having[0] if having and state == "unreleased" else None)
-        if state == "partly":
-            first = first or next((each for each in line.releases if each.stable and some >> each.place & 1), None)
-        via = self.via(1 << first.place if first else bits[-1]) or self.via(sum(set(bits)))
+    def _tip(self, line: _Line) -> int:
+        """Gives the place of its branch, or of its last release if it has none."""
+        return self._presences.places[line.branch] if line.branch else line.releases[-1].place
+
+    def _described(self, line: _Line) -> Line:
+        state, first = self._fate(line)
+        shown = first.place if first else self._tip(line)
+        via = self.via(RefSet.of([shown])) or self.via(self._refs(line))
         return {
             "line": line.name,
-            "branch": line.branch and without_remote(line.branch),
+            "branch": without_remote(line.branch) if line.branch else None,
             "state": state,
             "release": first.name if first else None,
             "also_named": list(first.other_names) if first else [],
             "via": via.to_link() if via else None,
-            "reverted_by": self._events(self._relatives.reverts, line, bits),
-            "reapplied_by": self._events(self._relatives.reapplies, line, bits),
+            "reverted_by": self._events(self._relatives.reverts, line),
+            "reapplied_by": self._events(self._relatives.reapplies, line),
         }
 
-    def _events(self, records: list[Record], line: _Line, bits: list[int]) -> list[Event]:
+    def _fate(self, line: _Line) -> tuple[LineState, Release | None]:
+        """Gives the state at the line's tip, and the first of its releases that had the change."""
+        whole, some = self.presence.in_effect, self.presence.some_in_effect
+        tip = self._tip(line)
+        shipped = line.first_stable(whole)
+        if tip in whole and shipped:
+            return "shipped", shipped
+        if tip in whole:
+            return "unreleased", next((release for release in line.releases if release.place in whole), None)
+        if tip in some:
+            return "partly", shipped or line.first_stable(some)
+        return "reverted", shipped
+
+    def _events(self, records: list[Record], line: _Line) -> list[Event]:
         events: list[Event] = []
         for record in records:
-            if (mask := self._masks[record.id]) & sum(set(bits)):
-                names = (each.name for each in line.releases if each.stable and mask >> each.place & 1)
-                events.append({**record.to_link(), "release": next(names, None)})
+            containing = self._containing[record.id]
+            if containing.overlaps(self._refs(line)):
+                first = line.first_stable(containing)
+                events.append({**record.to_link(), "release": first.name if first else None})
         return events

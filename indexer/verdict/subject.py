@@ -102,10 +102,11 @@ def _without_refuted_fixes(snapshot: Snapshot, subject: Subject) -> Subject:
     if not steps:
         return subject
     last, fixed = steps[-1]
+    places = presences.places
     for presence in (presences.of(part.serial) for part in subject.parts):
         # A range of commits knows nothing of a backport.
-        comes_with_the_fix = presence.contains & presences.bit(fixed) and not presence.contains & presences.bit(last)
-        if comes_with_the_fix or not presence.in_effect & presences.bit(last):
+        comes_with_the_fix = places[fixed] in presence.contains and places[last] not in presence.contains
+        if comes_with_the_fix or places[last] not in presence.in_effect:
             return subject
     names = " and ".join(short_name(part.to_link()) for part in subject.parts)
     warning = f"{last} has {names} already, and the database calls it affected. So that was not taken for the fix."

@@ -138,7 +138,7 @@ def _upgrade(snapshot: Snapshot, ref: str, known: Sequence[Known], lacking: Sequ
     subjects, options = {each.ids[0]: each.subject for each in known}, []
     for each in lacking:
         history = ByHistory(snapshot, subjects[each["ids"][0]], ref)
-        names = [release.name for release in history.upgrades(history.mask)]
+        names = [release.name for release in history.upgrades(history.having)]
         # Its own upgrade has passed over the releases whose code lacks the fix.
         options.append(names[names.index(each["upgrade"]) :] if each["upgrade"] in names else names)
     return next((name for first in options[:1] for name in first if all(name in own for own in options)), None)

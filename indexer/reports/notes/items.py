@@ -47,9 +47,9 @@ def gather(snapshot: Snapshot, span: Span, match: Node) -> Gathered:
     presences = presences_of(snapshot, span.source)
     items = _of_package(list(_Maker(snapshot, span.source, in_range, leads).items()), presences, span)
     items = _filtered(snapshot, in_own_words(snapshot, span, items), match)
-    start, end = presences.bit(span.start) if span.start else 0, presences.bit(span.end)
-    had = set(presences.serials(lambda presence: presence.in_effect & start))
-    gone = set(presences.serials(lambda presence: presence.contains & end and not presence.some_in_effect & end))
+    start, end = presences.only(span.start), presences.places[span.end]
+    had = set(presences.serials(lambda presence: presence.in_effect.overlaps(start)))
+    gone = set(presences.serials(lambda presence: end in presence.contains and end not in presence.some_in_effect))
     undone_by = {key: record for record in leads.values() for key in record.undoes}
     found = Gathered([], [], [], _coverage(len(rows), items))
     seen: set[object] = set()
@@ -77,7 +77,7 @@ def _of_package(items: list[Item], presences: Presences, span: Span) -> list[Ite
         return items
 
     def belongs(record: Record) -> bool:
-        return series in series_for(presences.series, record.packages, presences.of(record.serial).contains)
+        return series in series_for(presences.series, record.packages, presences.of(record.serial).contains.mask)
 
     return [item for item in items if belongs(item.carrier)]
 

@@ -21,8 +21,8 @@ def in_own_words(snapshot: Snapshot, span: Span, items: list[Item]) -> list[Item
     if not listed:
         return items
     told = {entry.release for record in listed for entry in record.written} & releases
-    told_mask = sum({presences.bit(release) for release in told if release})
-    released = set(presences.serials(lambda presence: presence.contains & told_mask))
+    told_refs = presences.refs(filter(None, told))
+    released = set(presences.serials(lambda presence: presence.contains.overlaps(told_refs)))
     by_change: dict[str, list[Record]] = {}
     for record in listed:
         by_change.setdefault(record.merged_by or record.entry.key, []).append(record)
@@ -42,10 +42,11 @@ def in_own_words(snapshot: Snapshot, span: Span, items: list[Item]) -> list[Item
 
 
 def _releases_in(presences: Presences, span: Span) -> Iterator[str]:
-    start, end = presences.bit(span.start) if span.start else 0, presences.bit(span.end)
+    start, end = presences.only(span.start), presences.only(span.end)
     for series in [own] if (own := series_of(presences, span)) else presences.series:
         for release in series.releases:
-            if (contains := presences.at(release.name).contains) & end and not contains & start:
+            contains = presences.at(release.name).contains
+            if contains.overlaps(end) and not contains.overlaps(start):
                 yield release.name
 
 

@@ -43,7 +43,7 @@ def find_span(snapshot: Snapshot, typed: str, sources: set[str]) -> Span:
     if presences.places[start] == presences.places[end]:
         return Span(source, start, end, is_one_commit=True)
     orders = ([each.name for each in series.releases if each.name in refs] for series in presences.series)
-    return Span(source, start, end, bool(presences.at(end).contains & presences.bit(start)) or [end, start] in orders)
+    return Span(source, start, end, presences.is_within(end, start) or [end, start] in orders)
 
 
 def series_of(presences: Presences, span: Span) -> Series | None:
@@ -62,9 +62,9 @@ def _release_before(presences: Presences, ref: str) -> str | None:
                 return next(
                     (each.name for each in earlier if each.date <= own.date and (each.stable or not own.stable)), None
                 )
-    bit = presences.bit(ref)
+    is_main = presences.only(ref) == presences.main
     stable = [each for series in presences.series for each in series.releases if each.stable]
     if len(presences.series) > 1:
         stable.sort(key=lambda each: each.date)
-    earlier = (each for each in reversed(stable) if bit == presences.main or presences.at(each.name).contains & bit)
+    earlier = (each for each in reversed(stable) if is_main or presences.is_within(each.name, ref))
     return next((each.name for each in earlier if ref in presences.lines or each.place != presences.places[ref]), None)

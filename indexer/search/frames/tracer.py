@@ -53,6 +53,7 @@ class _Tracer:
     def __init__(self, snapshot: Snapshot, source: str, ref: str, places: Sequence[Place]) -> None:
         self._snapshot, self.source, self._ref = snapshot, source, ref
         self._presences, self._folder = presences_of(snapshot, source), folder_of(snapshot, source)
+        self._version = self._presences.only(ref)
         self._files: dict[str, list[str]] = {}
         self._diffs_left, self._blames_left = _MOST_DIFFED, _MOST_BLAMED
         self.warnings = [] if ref else [_NO_VERSION]
@@ -106,7 +107,7 @@ class _Tracer:
     def _last_to_add(self, placed: Placed, of_line: set[LineEdit], of_function: set[LineEdit]) -> Record | None:
         """For a line that its text identifies. A file that was renamed is known by the function."""
         own = [edit for edit in of_line if edit.added and self._is_its_file(placed, edit.path)] or of_line & of_function
-        there = (edit.serial for edit in own if self._presences.of(edit.serial).contains & self._bit)
+        there = (edit.serial for edit in own if self._presences.of(edit.serial).contains.overlaps(self._version))
         return next(iter(self._load(there, "newest", 1)), None)
 
     def _blamed(self, placed: Placed) -> Record | None:
@@ -156,15 +157,16 @@ class _Tracer:
             return set()
         return {asked[commit] for (commit, _), lines in touched.items() if placed.text.strip() in lines}
 
-    @property
-    def _bit(self) -> int:
-        return self._presences.bit(self._ref) if self._ref else 0
-
     def _is_lacking(self, serial: int) -> bool:
-        """And to be had on the main line, or on a release line that the version led to."""
-        presence, presences = self._presences.of(serial), self._presences
-        onward = presences.main | (presences.at(self._ref).contains & presences.all_lines if self._ref else 0)
-        return bool(presence.in_effect & onward) and not (presence.in_effect | presence.contains) & self._bit
+        """Whether the version lacks it, and it is to be had on the main line or a release line that this led to."""
+        presences = self._presences
+        presence = presences.of(serial)
+        if self._version.overlaps(presence.in_effect | presence.contains):
+            return False
+        onward = presences.main
+        if self._ref:
+            onward |= presences.at(self._ref).contains & presences.all_lines
+        return presence.in_effect.overlaps(onward)
 
     def _load(self, serials: Iterable[int], order: str, most: int) -> list[Record]:
         wanted = frozenset(serials)
