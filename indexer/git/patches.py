@@ -1,45 +1,94 @@
-"""How git is asked for patches, and how their headers are read."""
+"""The patches of commits, one file at a time."""
 
 import codecs
-import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from .. import limits
+from ..conventions.functions import LANGUAGES
 from . import process as git
 
+END_OF_COMMIT = b""
+
 # No changed line can start so, since each has a + or a - in front. A commit's own header has its hash behind it.
-PATCH_MARK = b"\ndiff --git "
-PATCHES = (
-    *("-c", "core.quotePath=false", "-c", f"core.bigFileThreshold={4 * limits.DIFF_FILE_BYTES}"),
+_MARK = b"\ndiff --git "
+_FILE_STARTS = (b"a/", b'"a/')
+_PATCHES = (
+    *("-c", f"core.bigFileThreshold={4 * limits.DIFF_FILE_BYTES}"),
     # Or git would map every pack whole, and its memory would grow with the repository.
-    *("-c", "core.packedGitLimit=256m", "-c", "core.packedGitWindowSize=32m", "diff-tree", "--stdin"),
-    *("--always", "--root", "-r", "--patch", "--unified=0", "--find-renames", "--diff-algorithm=myers", "--no-color"),
-    *("--no-ext-diff", "--no-textconv", "--ignore-submodules", f"-O{os.devnull}", "--format=%ndiff --git %H"),
+    *("-c", "core.packedGitLimit=256m", "-c", "core.packedGitWindowSize=32m"),
+    *("diff-tree", "--stdin", "--always", "--root", "-r", "--patch", "--format=%ndiff --git %H"),
+    *("--no-ext-diff", "--no-textconv", "--ignore-submodules"),
 )
+
+
+class PatchReader:
+    """Gives patches with no context, and with the name of the surrounding function in each hunk's heading."""
+
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self._folder = folder
+        rules = scratch / "drivers"
+        self._options = ["-c", f"core.attributesFile={rules}"]
+        with rules.open("w") as file:
+            for language, (endings, patterns) in LANGUAGES.items():
+                file.writelines(f"*.{ending} diff={language}\n" for ending in endings.split())
+                self._options += ["-c", f"diff.{language}.xfuncname=" + "\n".join(patterns)]
+
+    def read(self, commits: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        """Yields each commit with the patch of each of its files, and then with END_OF_COMMIT."""
+        asked = (*self._options, *_PATCHES, "--unified=0", "--find-renames")
+        output = git.stream(self._folder, *asked, stdin=git.one_a_line(commits))
+        current = -1
+        for part in git.split(output, _MARK, limits.DIFF_FILE_BYTES):
+            if part.startswith(_FILE_STARTS):
+                yield commits[current], part
+                continue
+            if current >= 0:
+                yield commits[current], END_OF_COMMIT
+            current += 1
+        yield commits[current], END_OF_COMMIT
+
+
+def patches_of_paths(
+    folder: Path, commits: Sequence[str], paths: Collection[str], *, context: int, most_bytes: int
+) -> Iterator[tuple[str, bytes]]:
+    """Yields each commit with the patch of each of these files. One longer than `most_bytes` may be cut short."""
+    pathspecs = [f":(literal){path}" for path in sorted(paths)]
+    asked = (*_PATCHES, f"--unified={context}", "--no-renames", "--", *pathspecs)
+    commit = ""
+    for part in git.split(git.stream(folder, *asked, stdin=git.one_a_line(commits)), _MARK, most_bytes):
+        if part.startswith(_FILE_STARTS):
+            yield commit, part
+        else:
+            commit = part.split()[0].decode()
 
 
 def lines_touched(
     folder: Path, commits: Sequence[str], paths: Collection[str], context: int
 ) -> dict[tuple[str, str], set[str]]:
     """By commit and path, the lines that it removed and those around its hunks, without their indents."""
-    asked = (*PATCHES, f"--unified={context}", "--no-renames", "--", *(f":(literal){path}" for path in sorted(paths)))
-    output = git.stream(folder, *asked, stdin="".join(f"{commit}\n" for commit in commits))
-    found, commit = {}, ""
-    for part in git.split(output, PATCH_MARK, limits.DIFF_FILE_BYTES):
-        header, _, hunks = part.partition(b"\n@@")
-        if not part.startswith((b"a/", b'"a/')):
-            commit = part.decode().strip()
-        elif path := path_of(header):
-            lines = hunks.decode(errors="replace").split("\n")[1:]
+    found = {}
+    for commit, patch in patches_of_paths(folder, commits, paths, context=context, most_bytes=limits.DIFF_FILE_BYTES):
+        if path := path_of(patch):
+            lines = hunks_of(patch).decode(errors="replace").split("\n")
             found[commit, path] = {line[1:].strip() for line in lines if line[:1] in ("-", " ")}
     return found
 
 
-def path_of(header: bytes) -> str | None:
-    """A file's new name; its old one if it was deleted."""
-    before, found, after = header.rpartition(b"\n+++ ")
-    name = (before.rpartition(b"\n--- ")[2] if after == b"/dev/null" else after).removesuffix(b"\t")
+def hunks_of(patch: bytes) -> bytes:
+    """The patch without its header. Each hunk, even the first, follows a line break."""
+    return patch[patch.find(b"\n@@") :]
+
+
+def path_of(patch: bytes) -> str | None:
+    """A file's new name, or its old one if it was deleted. It is None if the file is binary, or was only renamed."""
+    header = patch[: patch.find(b"\n@@")]
+    before, found, name = header.rpartition(b"\n+++ ")
+    if not found:
+        return None
+    if name == b"/dev/null":
+        name = before.rpartition(b"\n--- ")[2]
+    name = name.removesuffix(b"\t")
     if name.startswith(b'"'):
         name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
-    return name[2:].decode(errors="replace") if found else None
+    return name[2:].decode(errors="replace")

@@ -203,6 +203,10 @@ def run(
     return b"".join(stream(folder, *arguments, stdin=stdin, env=env, fine=fine))
 
 
+def one_a_line(items: Iterable[str]) -> str:
+    return "".join(f"{item}\n" for item in items)
+
+
 def lines(folder: Path, *arguments: str, stdin: str = "", fine: Sequence[int] = (0,)) -> list[str]:
     return run(folder, *arguments, stdin=stdin, fine=fine).decode(errors="replace").split("\n")[:-1]
 

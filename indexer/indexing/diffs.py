@@ -10,24 +10,26 @@ from typing import NamedTuple
 
 from ..errors import IndexUnavailableError
 from ..history.releases import main_branch
+from ..history.table import CommitTable
 from ..model.record import number_for, record_id
-from ..store.packs.lines import LINES_BLOB, Lines
-from ..store.packs.pack import FILES_BLOB, DiffState, Files, PackBuilder
+from ..model.refs import Refs
+from ..store.packs.lines import Lines
+from ..store.packs.pack import DiffState, Files, Pack, PackBuilder, blobs_of
 from ..store.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo
 from ..store.repositories import folder_of
 from ..types import Progress
 from .source_update import stored_table
 
-Pack = tuple[str, int]
 Blobs = dict[str, bytes | None]
 
-_SMALL_PACK, _LARGEST_ABSORBED = 1 << 18, 8 << 20
+_SMALL_PACK = 1 << 18
+_LARGEST_ABSORBED = 8 << 20
 _SAVED_FILE = "It is a saved file, with no contents. Index its repository to search changed lines."
 _NO_CONTENTS = "It lacks file contents, so not all of its changed lines can be read. Index a full clone, or its URL."
 
 
 class DiffChoices(NamedTuple):
-    """None keeps the earlier choice."""
+    """What the user asked for. A field that is None keeps the earlier choice."""
 
     wanted: bool | None = None
     include: str | None = None
@@ -41,17 +43,16 @@ class DiffChoices(NamedTuple):
 
 
 def update_diffs(engine: Engine, name: str, choices: DiffChoices, progress: Progress) -> list[str]:
-    """Returns warnings."""
+    """Reads the changed lines that the source lacks, or drops them all if they are unwanted. Returns warnings."""
     with _one_reader(engine.workspace, lambda: progress(name, "waiting for the changed lines", 0, None)):
         return _update(engine, name, choices, progress)
 
 
 def without_lost_commits(originals: Originals, source: str, pack: Pack, live: Set[int]) -> tuple[Pack, Blobs]:
     """The pack with its blobs. It is made anew if a force push has removed a commit, which may have held a secret."""
-    blobs = {name: originals.blob(source, name) for name in DiffState(packs=[pack]).blobs}
-    files, lines = blobs.values()
+    files, lines = (originals.blob(source, name) for name in blobs_of(pack))
     if live >= set(Files(files).serials):
-        return pack, dict(blobs)
+        return pack, dict(zip(blobs_of(pack), (files, lines), strict=True))
     builder = PackBuilder()
     builder.absorb(Files(files), Lines(memoryview(lines)), live)
     return _finished(builder)
@@ -78,110 +79,146 @@ def _one_reader(workspace: Path, report_waiting: Callable[[], None]) -> Iterator
 
 def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress) -> list[str]:
     snapshot = engine.snapshot()
-    if not (info := snapshot.sources.get(name)):
+    info = snapshot.sources.get(name)
+    if not info:
         return []
-    store, state = _Store(engine, info), DiffState(**info.diffs or {})
+    packs = _Packs(engine, info)
     if not (choices.are_wanted(info) and info.is_repository):
         if info.diffs:
-            store.publish(None, dict.fromkeys(state.blobs))
+            packs.drop_all()
         return [_SAVED_FILE] if choices.wanted and info.kind != ADVISORIES else []
+    _apply_patterns(packs, choices)
+    is_retry = packs.state.problem and choices.wanted
+    if packs.state.fingerprint != info.fingerprint or is_retry:
+        _read_new_commits(snapshot, info, packs, progress)
+    return [packs.state.problem] if packs.state.problem else []
+
+
+def _apply_patterns(packs: "_Packs", choices: DiffChoices) -> None:
+    """Packs that were read with other patterns, or without their functions, are dropped."""
+    state = packs.state
     include = state.include if choices.include is None else choices.include
     exclude = state.exclude if choices.exclude is None else choices.exclude
     if not state.has_functions or (include, exclude) != (state.include, state.exclude):
-        dropped, state = dict.fromkeys(state.blobs), DiffState(include, exclude, has_functions=True)
-        store.publish(state, dropped)
-    if state.fingerprint != info.fingerprint or (state.problem and choices.wanted):
-        state = _read(snapshot, info, state, store, progress)
-    return [state.problem] if state.problem else []
+        packs.publish(DiffState(include, exclude, has_functions=True), dict.fromkeys(state.blobs))
 
 
-class _Store:
-    """The lock is held only to publish, so other writers may come between."""
-
-    def __init__(self, engine: Engine, info: SourceInfo) -> None:
-        self.engine, self._name, self._seen = engine, info.name, _names(info)
-        self._revision = info.revision
-
-    def publish(self, state: DiffState | None, blobs: Mapping[str, bytes | None], serials: Iterable[int] = ()) -> None:
-        """`serials` are the commits whose lines are in the blobs."""
-        with self.engine.writer() as writer:
-            writer.claim([self._name])
-            now = writer.snapshot.sources.get(self._name)
-            if not now or _names(now) != self._seen or self._has_lost_any(writer.snapshot, serials):
-                raise IndexUnavailableError(
-                    "locked", f"Another writer updated {self._name} meanwhile. Run the command again."
-                )
-            now = now._replace(diffs=state and state._asdict())
-            writer.save_source(now, blobs)
-            writer.commit()
-        self._seen = _names(now)
-
-    def _has_lost_any(self, snapshot: Snapshot, serials: Iterable[int]) -> bool:
-        """Another writer may have erased a commit while its lines were read here."""
-        if snapshot.sources[self._name].revision == self._revision:
-            return False
-        return not serials_of(self._name, stored_table(snapshot, self._name).keys).issuperset(serials)
-
-
-def _names(info: SourceInfo) -> object:
-    state = DiffState(**info.diffs or {})
-    return state.include, state.exclude, state.blobs
-
-
-def _read(snapshot: Snapshot, info: SourceInfo, state: DiffState, store: _Store, progress: Progress) -> DiffState:
+def _read_new_commits(snapshot: Snapshot, info: SourceInfo, packs: "_Packs", progress: Progress) -> None:
     from ..sources.diffs import DiffReader  # slow to load, and most refreshes never come here
 
-    name, refs, table = info.name, snapshot.refs(info.name), stored_table(snapshot, info.name)
-    live, known = serials_of(name, table.keys), set[int]()
-    for pack in state.packs:
-        known.update(serials := set(Files(store.engine.snapshot().blob(name, FILES_BLOB + pack[0])).serials))
-        if not live >= serials:
-            new, blobs = without_lost_commits(store.engine.snapshot(), name, pack, live)
-            state = state._replace(packs=[new if each == pack else each for each in state.packs])
-            store.publish(state, blobs | dict.fromkeys(DiffState(packs=[pack]).blobs))
-    cut_off = set(refs.shallow)  # git would show their whole trees as added
-    plain = (row for row, second in enumerate(table.second_parents) if second < 0 and table.keys[row] not in cut_off)
-    # Git unpacks neighbouring versions of a file several times faster.
-    keys = [table.keys[row] for row in sorted(plain, key=lambda row: -table.dates[row])]
-    wanted = {key: serial for key in keys if (serial := number_for(record_id(name, key))) not in known}
-    main = main_branch(refs)
-    reader = DiffReader(folder_of(snapshot, name), refs.branches.get(main or "", "HEAD"), state)
-    builder, done, counted = PackBuilder(), 0, Counter(state.left_out)
-    for commit, diff in reader.read(list(wanted)):
+    name = info.name
+    refs = snapshot.refs(name)
+    table = stored_table(snapshot, name)
+    known = packs.keep_only(serials_of(name, table.keys))
+    commits = _commits_with_diffs(table, refs)
+    unread = {commit: serial for commit in commits if (serial := number_for(record_id(name, commit))) not in known}
+
+    head = refs.branches.get(main_branch(refs) or "", "HEAD")
+    reader = DiffReader(folder_of(snapshot, name), head, packs.state)
+    left_out_before = Counter(packs.state.left_out)
+    builder = PackBuilder()
+    done = 0
+    for commit, diff in reader.read(list(unread)):
         if diff:
-            builder.add_file(wanted[commit], diff)
+            builder.add_file(unread[commit], diff)
             continue
-        builder.add_commit(wanted[commit])
-        progress(name, "reading diffs", done := done + 1, len(wanted))
+        builder.add_commit(unread[commit])
+        done += 1
+        progress(name, "reading diffs", done, len(unread))
         if builder.is_full:
-            state = _add_pack(store, name, builder, state._replace(left_out=dict(counted + reader.left_out)))
+            packs.add(builder, packs.state._replace(left_out=dict(left_out_before + reader.left_out)))
             builder = PackBuilder()
-    state = state._replace(
+
+    finished = packs.state._replace(
         fingerprint=info.fingerprint,
-        commits=len(keys) - len(wanted) + done,
-        left_out=dict(counted + reader.left_out),
+        commits=len(commits) - len(unread) + done,
+        left_out=dict(left_out_before + reader.left_out),
         problem=_NO_CONTENTS if reader.failed else None,
     )
     if not builder.serials or (reader.failed and not builder.size):
-        store.publish(state, {})
-        return state
-    return _add_pack(store, name, builder, state)
+        packs.publish(finished, {})
+    else:
+        packs.add(builder, finished)
 
 
-def _add_pack(store: _Store, source: str, builder: PackBuilder, state: DiffState) -> DiffState:
-    """Absorbing only packs of a like size keeps them few, and writes each line again rarely."""
-    packs, blobs = list(state.packs), dict[str, bytes | None]()
-    while packs and packs[-1][1] <= min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED):
-        absorbed, snapshot = packs.pop()[0], store.engine.snapshot()
-        files, lines = (snapshot.blob(source, kind + absorbed) for kind in (FILES_BLOB, LINES_BLOB))
-        builder.absorb(Files(files), Lines(memoryview(lines)), set(Files(files).serials))
-        blobs |= dict.fromkeys(kind + absorbed for kind in (FILES_BLOB, LINES_BLOB))
-    pack, new_blobs = _finished(builder)
-    state = state._replace(packs=[*packs, pack])
-    store.publish(state, blobs | new_blobs, builder.serials)
-    return state
+def _commits_with_diffs(table: CommitTable, refs: Refs) -> list[str]:
+    """Newest first, since git unpacks neighbouring versions of a file several times faster. Merges have none."""
+    cut_off = set(refs.shallow)  # git would show their whole trees as added
+    rows = (row for row, second in enumerate(table.second_parents) if second < 0 and table.keys[row] not in cut_off)
+    return [table.keys[row] for row in sorted(rows, key=lambda row: -table.dates[row])]
+
+
+class _Packs:
+    """One source's stored packs. The lock is held only to publish, so other writers may come between."""
+
+    def __init__(self, engine: Engine, info: SourceInfo) -> None:
+        self._engine = engine
+        self._source = info.name
+        self._revision = info.revision
+        self.state = _state_of(info)  # as it was last published
+
+    def keep_only(self, live: Set[int]) -> set[int]:
+        """Rewrites each pack that has other commits. Returns the serial numbers of all that the packs had."""
+        known: set[int] = set()
+        for pack in self.state.packs:
+            files_blob, _ = blobs_of(pack)
+            serials = set(Files(self._engine.snapshot().blob(self._source, files_blob)).serials)
+            known |= serials
+            if not live >= serials:
+                new, blobs = without_lost_commits(self._engine.snapshot(), self._source, pack, live)
+                packs = [new if each == pack else each for each in self.state.packs]
+                self.publish(self.state._replace(packs=packs), blobs | dict.fromkeys(blobs_of(pack)))
+        return known
+
+    def add(self, builder: PackBuilder, state: DiffState) -> None:
+        """Absorbing only packs of a like size keeps them few, and writes each line again rarely."""
+        packs = list(state.packs)
+        dropped: Blobs = {}
+        while packs and _is_worth_absorbing(packs[-1], builder):
+            names = blobs_of(packs.pop())
+            snapshot = self._engine.snapshot()
+            files, lines = (snapshot.blob(self._source, name) for name in names)
+            builder.absorb(Files(files), Lines(memoryview(lines)), set(Files(files).serials))
+            dropped |= dict.fromkeys(names)
+        pack, blobs = _finished(builder)
+        self.publish(state._replace(packs=[*packs, pack]), dropped | blobs, builder.serials)
+
+    def drop_all(self) -> None:
+        self.publish(None, dict.fromkeys(self.state.blobs))
+
+    def publish(self, state: DiffState | None, blobs: Mapping[str, bytes | None], serials: Iterable[int] = ()) -> None:
+        """`serials` are the commits whose lines are in the blobs. A blob that is None is deleted."""
+        with self._engine.writer() as writer:
+            writer.claim([self._source])
+            now = writer.snapshot.sources.get(self._source)
+            if not now or self._has_other_packs(now) or self._has_lost_any(writer.snapshot, serials):
+                raise IndexUnavailableError(
+                    "locked", f"Another writer updated {self._source} meanwhile. Run the command again."
+                )
+            writer.save_source(now._replace(diffs=state._asdict() if state else None), blobs)
+            writer.commit()
+        self.state = state or DiffState()
+
+    def _has_other_packs(self, now: SourceInfo) -> bool:
+        theirs, ours = _state_of(now), self.state
+        return (theirs.include, theirs.exclude, theirs.blobs) != (ours.include, ours.exclude, ours.blobs)
+
+    def _has_lost_any(self, snapshot: Snapshot, serials: Iterable[int]) -> bool:
+        """Another writer may have erased a commit while its lines were read here."""
+        if snapshot.sources[self._source].revision == self._revision:
+            return False
+        return not serials_of(self._source, stored_table(snapshot, self._source).keys).issuperset(serials)
+
+
+def _state_of(info: SourceInfo) -> DiffState:
+    return DiffState(**(info.diffs or {}))
+
+
+def _is_worth_absorbing(pack: Pack, builder: PackBuilder) -> bool:
+    _, size = pack
+    return size <= min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED)
 
 
 def _finished(builder: PackBuilder) -> tuple[Pack, Blobs]:
-    name, (files, lines) = os.urandom(6).hex(), builder.finish()
-    return (name, builder.size), {FILES_BLOB + name: files, LINES_BLOB + name: lines}
+    pack = (os.urandom(6).hex(), builder.size)
+    return pack, dict(zip(blobs_of(pack), builder.finish(), strict=True))

@@ -11,7 +11,7 @@ from ..git.objects import ChangedFile, changed_files, present, read_files
 from ..model.record import Entry
 from ..parse.changelogs.fragments import SIGNS, is_fragment
 from ..parse.changelogs.names import is_changelog, may_name_a_changelog
-from .changelogs import added_lines
+from .changelog_edits import added_lines
 
 _BATCH, _BATCH_CHARACTERS = 5000, 20 * limits.MIB
 _MOST_FRAGMENTS = 8  # a commit with more is a release, a move or an import

@@ -37,8 +37,10 @@ def function_lines(path: str, hunks: bytes) -> list[bytes]:
     }
     names = {name.encode() for name in starts.values() if name}
     for heading, first in _HUNK.findall(hunks):
-        if not starts.get(first):  # else the hunk only follows the function of its heading
-            names.add(
-                heading if _NAME.fullmatch(heading) else (function_started(language, heading.decode()) or "").encode()
-            )
-    return [FUNCTION_MARK + name for name in sorted(names) if name]
+        if starts.get(first):  # the hunk only follows the function of its heading
+            continue
+        if _NAME.fullmatch(heading):
+            names.add(heading)
+        elif name := function_started(language, heading.decode()):
+            names.add(name.encode())
+    return [FUNCTION_MARK + name for name in sorted(names)]

@@ -8,7 +8,7 @@ import struct
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 LINES_BLOB = "lines-"
@@ -27,7 +27,8 @@ class Sought(NamedTuple):
 
 def pack_lines(texts: Sequence[bytes], edits: Sequence[Iterable[int]], keys: Iterable[tuple[int, int]]) -> bytes:
     """`keys` pairs the key of each message with the number of its line."""
-    every, ends = array("I"), array("I", [0])
+    every = array("I")
+    ends = array("I", [0])
     for numbers in edits:
         every.extend(numbers)
         ends.append(len(every))
@@ -37,13 +38,23 @@ def pack_lines(texts: Sequence[bytes], edits: Sequence[Iterable[int]], keys: Ite
     return b"".join([head, keyed, starts, ends, every, b"\n".join(texts), b"\n"])
 
 
+def cut(data: memoryview, sizes: Iterable[int]) -> list[memoryview]:
+    """A part of each size, and then the rest."""
+    bounds = [0, *accumulate(sizes), len(data)]
+    return [data[start:end] for start, end in pairwise(bounds)]
+
+
 class Lines:
     def __init__(self, data: memoryview) -> None:
-        keys, self.count, edits, size = _HEAD.unpack_from(data)
-        at = list(accumulate([_HEAD.size, 8 * keys, 4 * self.count + 4, 4 * self.count + 4, 4 * edits, size]))
-        self._keyed = data[at[0] : at[1]].cast("Q")
-        self._starts, self._ends, self._edits = (data[at[n] : at[n + 1]].cast("I") for n in (1, 2, 3))
-        self.text = data[at[4] : at[5]][:-1]
+        key_count, self.count, edit_count, text_bytes = _HEAD.unpack_from(data)
+        offset_bytes = 4 * (self.count + 1)
+        sizes = [8 * key_count, offset_bytes, offset_bytes, 4 * edit_count, text_bytes]
+        keyed, starts, ends, edits, text, _ = cut(data[_HEAD.size :], sizes)
+        self._keyed = keyed.cast("Q")
+        self._starts = starts.cast("I")  # of each line in the text
+        self._ends = ends.cast("I")  # of each line's edits
+        self._edits = edits.cast("I")
+        self.text = text[:-1]
 
     def line(self, number: int) -> bytes:
         return bytes(self.text[self._starts[number] : self._starts[number + 1] - 1])
@@ -55,12 +66,16 @@ class Lines:
         return self._edits[self._ends[number] : self._ends[number + 1]]
 
     def matching(self, find: Find) -> Iterator[int]:
-        number = -1
-        while number + 1 < self.count and (place := find(self.text, self._starts[number + 1])) >= 0:
-            yield (number := bisect_right(self._starts, place, number + 1) - 1)
+        following = 0
+        while following < self.count:
+            place = find(self.text, self._starts[following])
+            if place < 0:
+                return
+            following = bisect_right(self._starts, place, following)
+            yield following - 1
 
     def with_keys(self, keys: Iterable[int]) -> set[int]:
-        spans = (slice(bisect_left(self._keyed, key << 32), bisect_left(self._keyed, key + 1 << 32)) for key in keys)
+        spans = (slice(bisect_left(self._keyed, key << 32), bisect_left(self._keyed, (key + 1) << 32)) for key in keys)
         return {keyed & 0xFFFFFFFF for span in spans for keyed in self._keyed[span]}
 
     def keyed(self) -> Iterator[tuple[int, int]]:

@@ -38,17 +38,32 @@ def message_keys(code: str) -> set[int]:
     """For each message, one key that every line that it prints has too: its longest two words in a row."""
     keys = set()
     for message in messages_in(code):
-        pieces = pieces_of(message)
-        last = len(pieces) - 1
-        # A word that touches a blank may be only part of the word that is printed.
-        runs = [_WORD.findall(f"{'X' * (at > 0)}{piece}{'X' * (at < last)}".lower()) for at, piece in enumerate(pieces)]
-        for at, piece in enumerate(pieces):
-            runs[at] = runs[at][at > 0 and piece[:1].isalpha() : -1 if at < last and piece[-1:].isalpha() else None]
-        if sum(map(len, runs)) > 1:
-            pairs = [f"{one} {two}" for run in runs for one, two in pairwise(run)]
-            if options := pairs or [word for run in runs for word in run if len(word) >= _LONE_WORD]:
-                keys.add(zlib.crc32(max(options, key=len).encode()))
+        runs = _runs_of_whole_words(pieces_of(message))
+        if sum(map(len, runs)) < 2:
+            continue
+        pairs = [f"{one} {two}" for run in runs for one, two in pairwise(run)]
+        candidates = pairs or [word for run in runs for word in run if len(word) >= _LONE_WORD]
+        if candidates:
+            keys.add(zlib.crc32(max(candidates, key=len).encode()))
     return keys
+
+
+def _runs_of_whole_words(pieces: list[str]) -> list[list[str]]:
+    """The words of each piece. One that touches a blank is left out: it may be only part of what is printed."""
+    runs = []
+    for place, piece in enumerate(pieces):
+        follows_blank = place > 0
+        precedes_blank = place < len(pieces) - 1
+        # A letter stands in for each blank, so that even a single letter beside it makes a word to drop.
+        before = "x" if follows_blank else ""
+        after = "x" if precedes_blank else ""
+        words = _WORD.findall(f"{before}{piece}{after}".lower())
+        if follows_blank and piece[:1].isalpha():
+            words = words[1:]
+        if precedes_blank and piece[-1:].isalpha():
+            words = words[:-1]
+        runs.append(words)
+    return runs
 
 
 def log_keys(line: str) -> list[int]:

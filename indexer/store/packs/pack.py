@@ -8,13 +8,24 @@ from functools import cached_property
 from typing import NamedTuple
 
 from .functions import FUNCTION_MARK, function_key
-from .lines import LINES_BLOB, Lines, pack_lines
+from .lines import LINES_BLOB, Lines, cut, pack_lines
 from .messages import message_keys
 
 FILES_BLOB = "files-"
 # These bound the memory of a build.
-_MOST_LINES, _MOST_TEXT, _MOST_EDITS = 1_000_000, 48 << 20, 12_000_000
+_MOST_LINES = 1_000_000
+_MOST_TEXT = 48 << 20
+_MOST_EDITS = 12_000_000
 _HEAD = struct.Struct("=2Q")  # how many commits and changed files
+_MINUS = ord("-")
+
+Pack = tuple[str, int]  # its name and its size
+
+
+def blobs_of(pack: Pack) -> tuple[str, str]:
+    """The names of the blobs that hold its files and its lines."""
+    name, _ = pack
+    return FILES_BLOB + name, LINES_BLOB + name
 
 
 class DiffState(NamedTuple):
@@ -22,7 +33,7 @@ class DiffState(NamedTuple):
 
     include: str = ""  # the user's patterns
     exclude: str = ""
-    packs: Sequence[tuple[str, int]] = ()  # names and sizes, oldest first
+    packs: Sequence[Pack] = ()  # oldest first
     fingerprint: str = ""  # of the source when the last commit was read; empty until then
     commits: int = 0
     left_out: Mapping[str, int] = {}  # by reason
@@ -31,7 +42,7 @@ class DiffState(NamedTuple):
 
     @property
     def blobs(self) -> list[str]:
-        return [kind + name for name, _ in self.packs for kind in (FILES_BLOB, LINES_BLOB)]
+        return [name for pack in self.packs for name in blobs_of(pack)]
 
 
 class FileDiff(NamedTuple):
@@ -43,11 +54,12 @@ class Files:
     """The commits of a pack, by serial number, and each file that one of them changed."""
 
     def __init__(self, data: bytes) -> None:
-        commits, files = _HEAD.unpack_from(data)
-        view, middle = memoryview(data)[_HEAD.size :], 8 * commits + 4 * files
-        self.serials = view[: 8 * commits].cast("q")
-        self._commits, self._paths = view[8 * commits : middle].cast("I"), view[middle : middle + 4 * files].cast("I")
-        self._names, self.count = view[middle + 4 * files :], files
+        commits, self.count = _HEAD.unpack_from(data)
+        body = memoryview(data)[_HEAD.size :]
+        serials, file_commits, file_paths, self._names = cut(body, [8 * commits, 4 * self.count, 4 * self.count])
+        self.serials = serials.cast("q")
+        self._commits = file_commits.cast("I")
+        self._paths = file_paths.cast("I")
 
     def serial(self, edit: int) -> int:
         return self.serials[self._commits[edit >> 1]]
@@ -64,7 +76,10 @@ class Files:
 class PackBuilder:
     def __init__(self) -> None:
         self.serials: dict[int, int] = {}  # each with its place
-        self._commits, self._paths, self._path_places = array("I"), array("I"), dict[str, int]()
+        self._path_places: dict[str, int] = {}
+        # For each changed file, these have the places of its commit and of its path.
+        self._commits = array("I")
+        self._paths = array("I")
         self._edits: dict[bytes, array[int]] = {}
         self._text_bytes = self._edit_count = 0
 
@@ -81,13 +96,17 @@ class PackBuilder:
 
     def add_file(self, serial: int, diff: FileDiff) -> None:
         self.add_commit(serial)
-        added, edits = 2 * self._place(serial, diff.path), self._edits
+        added = 2 * self._place(serial, diff.path)
+        removed = added + 1
+        edits = self._edits
         self._edit_count += len(diff.lines)
         for line in diff.lines:
-            if (known := edits.get(text := line[1:])) is None:
+            text = line[1:]
+            known = edits.get(text)
+            if known is None:
                 known = edits[text] = array("I")
                 self._text_bytes += len(line)
-            known.append(added + (line[0] == 45))  # a minus
+            known.append(removed if line[0] == _MINUS else added)
 
     def absorb(self, files: Files, lines: Lines, kept: Container[int]) -> None:
         """Takes what another pack has of the `kept` commits."""
@@ -101,13 +120,15 @@ class PackBuilder:
         for number in range(lines.count):
             if edits := [moved[edit] for edit in lines.edits(number) if edit in moved]:
                 text = lines.line(number)
-                self._text_bytes += (len(text) + 1) * (text not in self._edits)
+                if text not in self._edits:
+                    self._text_bytes += len(text) + 1
                 self._edit_count += len(edits)
                 self._edits.setdefault(text, array("I")).extend(edits)
 
     def finish(self) -> tuple[bytes, bytes]:
         """The blobs of its files and of its lines."""
-        head, paths = _HEAD.pack(len(self.serials), len(self._commits)), json.dumps(list(self._path_places)).encode()
+        head = _HEAD.pack(len(self.serials), len(self._commits))
+        paths = json.dumps(list(self._path_places)).encode()
         files = b"".join([head, array("q", self.serials), self._commits, self._paths, paths])
         return files, pack_lines(list(self._edits), list(self._edits.values()), _keys(self._edits))
 

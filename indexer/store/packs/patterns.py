@@ -21,7 +21,8 @@ class Pattern:
             raise QueryError(f"/{text[:80]}/ is held against single lines. Write ^ and $ for their ends.")
         options = re2.Options()
         options.never_nl = options.never_capture = True
-        options.log_errors, options.literal = False, not is_regex
+        options.log_errors = False
+        options.literal = not is_regex
         try:
             self._compiled = re2.compile((f"(?m){text}" if is_regex else text).encode(), options)
         except re2.error as error:
@@ -45,18 +46,29 @@ def _required(expression: str) -> list[str]:
     """Texts that every match has. It only reads outside of groups, and gives none where it is in doubt."""
     if re.search(r"\(\?[a-zA-Z-]*\)|\\Q", expression):
         return []
-    pieces, depth = [""], 0
+    pieces = [""]
+    depth = 0
     for step in _STEP.findall(expression):
-        depth += (step == "(") - (step == ")")
-        if step == "|" and not depth:
+        if step == "(":
+            depth += 1
+        elif step == ")":
+            depth -= 1
+        elif step == "|" and not depth:
             return []
-        if step in ("*", "?") or (step[0] == "{" and len(step) > 1):
+        elif _may_repeat_zero_times(step):
             pieces[-1] = pieces[-1][:-1]
-        is_plain = step not in "()|*?+.^$" and (
-            len(step) == 1 or (step[0] == "\\" and len(step) == 2 and not step[1].isalnum())
-        )
-        if is_plain and not depth:
+        if _is_literal(step) and not depth:
             pieces[-1] += step[-1]
         else:
             pieces.append("")
     return list(filter(None, pieces))
+
+
+def _may_repeat_zero_times(step: str) -> bool:
+    return step in ("*", "?") or (step.startswith("{") and len(step) > 1)
+
+
+def _is_literal(step: str) -> bool:
+    if len(step) == 1:
+        return step not in "()|*?+.^$"
+    return len(step) == 2 and step[0] == "\\" and not step[1].isalnum()
