@@ -69,13 +69,13 @@ def to_edit(path: str, before: Code, after: Code) -> Edit:
 
 
 def _equal_up_to_an_anchor(old: list[bytes], new: list[bytes], is_anchor: Callable[[bytes], bool]) -> int:
-    """How many lines at the start can be passed over."""
+    """Counts the lines at the start that can be passed over."""
     equal = next(compress(count(), map(ne, old, new)), len(old))
     return next(at for at in reversed(range(equal)) if is_anchor(old[at]))
 
 
 def _stretches(lines: list[bytes], is_anchor: Callable[[bytes], bool]) -> dict[bytes, list[bytes]]:
-    """By anchor, the lines from it to the next."""
+    """Gives for each anchor the lines from it to the next."""
     starts = compress(count(), map(is_anchor, lines))
     return {lines[start]: lines[start : end + 1] for start, end in pairwise(starts)}
 
@@ -85,11 +85,13 @@ def _marks(stretch: list[bytes], other: Code, other_lines: Mapping[bytes, int]) 
     start = 0  # a mark holds no other
     for end, line in enumerate(stretch[: limits.COMPARED_LINES]):
         if line and line not in other_lines:
-            found[line], start = None, end + 1
+            found[line] = None
+            start = end + 1
             continue
         for first in range(end - 1, max(start, end + 1 - LONGEST_MARK) - 1, -1):
             if (run := b"\n".join(stretch[first : end + 1])) not in other:
-                found[run], start = None, first + 1
+                found[run] = None
+                start = first + 1
                 break
     return list(found)
 
@@ -108,12 +110,16 @@ def compare(edits: Sequence[Edit], files: Mapping[str, Code]) -> Finding:
             untouched += 1
         elif _share(come) >= HOLDS_FROM:
             made += 1
-    state: CodeState = "changed"
-    if _share(new) >= HOLDS_FROM and not untouched:
-        state = "holds"
-    elif untouched and not made and _share(new) <= AS_BEFORE_UP_TO and _share(old) >= HOLDS_FROM:
-        state = "as-before"
-    return Finding(state, new, old, made)
+    return Finding(_state(_share(new), _share(old), untouched, made), new, old, made)
+
+
+def _state(new_share: float, old_share: float, untouched: int, made: int) -> CodeState:
+    """`untouched` counts the places that read as before the change, and `made` those that read as after it."""
+    if not untouched:
+        return "holds" if new_share >= HOLDS_FROM else "changed"
+    if not made and new_share <= AS_BEFORE_UP_TO and old_share >= HOLDS_FROM:
+        return "as-before"
+    return "changed"
 
 
 def is_cut(edits: Iterable[Edit]) -> bool:
@@ -125,7 +131,8 @@ def _places(edits: Sequence[Edit]) -> Iterator[tuple[Edit, Place]]:
     for edit in edits:
         for place in edit.places:
             yield edit, place
-            if (room := room - len(place.old) - len(place.new)) <= 0:
+            room -= len(place.old) + len(place.new)
+            if room <= 0:
                 return
 
 

@@ -45,7 +45,7 @@ class Code:
         self.lines = list(compress(dense.split(b"\n"), dense.translate(None, _SIGNS).split(b"\n")))
 
     def __contains__(self, run: bytes) -> bool:
-        """Of lines that follow each other. An empty line stands for the file's start or end."""
+        """A run is lines that follow each other. An empty line stands for the file's start or end."""
         return b"\n%b\n" % run in self._joined
 
     def as_written(self, line: bytes) -> str:

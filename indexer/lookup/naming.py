@@ -15,7 +15,7 @@ PULL_WORDS = "(?:pr|mr|(?:pull|merge) request|pull)"
 
 
 def advisory_named(snapshot: Snapshot, text: str) -> tuple[str, ...]:
-    """Its ids, the one that was typed first. Empty for a text that is no advisory's id."""
+    """Gives its ids, the one that was typed first, or none for a text that is no advisory's id."""
     name = as_advisory(text)
     flaws = (flaws_of(snapshot, source).named(name or text) for source in snapshot.sources if "-" in text)
     aliases = [alias for flaw in flaws if flaw for alias in flaw.ids]

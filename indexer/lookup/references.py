@@ -27,27 +27,22 @@ def cleaned(reference: str) -> str:
 
 
 def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
-    def originals_first(match: Node) -> list[Record]:
-        return sorted(matching(snapshot, match), key=lambda record: (record.precedence, record.id))
-
+    """Tries each way to read the reference in turn. A hash or a number that finds nothing may still be a tag."""
     number = _NUMBER.fullmatch(reference)
     is_hash = HASH_PREFIX.fullmatch(reference)
-    if is_hash and (found := originals_first(hash_filter(reference))):
+    if is_hash and (found := _originals_first(snapshot, hash_filter(reference))):
         return found
-    if number and (found := one_a_change(originals_first(term("pr", str(int(number[1])))))):
-        return found
+    if number and (found := _originals_first(snapshot, term("pr", str(int(number[1]))))):
+        return one_a_change(found)
     if page := parse_page(reference):
-        found = originals_first(page_filter(page))
+        found = _originals_first(snapshot, page_filter(page))
         return found if page.hash else one_a_change(found)
     if ids := advisory_named(snapshot, reference):
-        naming = originals_first(term("advisory", *ids))
-        tagged = any_of(*(_at(snapshot, source, tag) for source, tag in tags_naming(snapshot, ids)))
-        found = one_a_change(fixes_among(naming, ids)) or listings_among(naming, ids)
-        return found or matching(snapshot, tagged) or one_a_change(naming)
+        return _of_advisory(snapshot, ids)
     if ":" in reference and "://" not in reference:
-        return originals_first(term("id", reference))
-    if refs := [(source, ref) for source, names in every_name(snapshot).items() for ref in names.resolve(reference)]:
-        return originals_first(any_of(*(_at(snapshot, source, ref) for source, ref in refs)))
+        return _originals_first(snapshot, term("id", reference))
+    if at_refs := _filters_of_refs(snapshot, reference):
+        return _originals_first(snapshot, any_of(*at_refs))
     if is_hash or number:
         return []
     raise QueryError(
@@ -56,8 +51,28 @@ def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
     )
 
 
+def _originals_first(snapshot: Snapshot, match: Node) -> list[Record]:
+    return sorted(matching(snapshot, match), key=lambda record: (record.precedence, record.id))
+
+
+def _of_advisory(snapshot: Snapshot, ids: Collection[str]) -> list[Record]:
+    """Gives its fixes, or else the best that is known: its listings, the tags that name it, or any mention."""
+    naming = _originals_first(snapshot, term("advisory", *ids))
+    if fixes := one_a_change(fixes_among(naming, ids)):
+        return fixes
+    if listings := listings_among(naming, ids):
+        return listings
+    tagged = any_of(*(_at(snapshot, source, tag) for source, tag in tags_naming(snapshot, ids)))
+    return matching(snapshot, tagged) or one_a_change(naming)
+
+
+def _filters_of_refs(snapshot: Snapshot, typed: str) -> list[Node]:
+    every = every_name(snapshot)
+    return [_at(snapshot, source, ref) for source, names in every.items() for ref in names.resolve(typed)]
+
+
 def one_a_change(records: list[Record]) -> list[Record]:
-    """The first of each, where a merge stands for its commits."""
+    """Keeps the first record of each change, where a merge stands for its commits."""
     leads: dict[str, Record] = {}
     ids = {record.id for record in records}
     for record in records:
@@ -67,26 +82,28 @@ def one_a_change(records: list[Record]) -> list[Record]:
 
 
 def fixes_among(naming: list[Record], ids: Collection[str]) -> list[Record]:
-    """Those that say they fix it. Of those that only name it, the first count, since later ones recall it."""
-    keys, kept = {each.entry.key for each in naming}, list[Record]()
-    for source in dict.fromkeys(each.source for each in naming):
-        own = (
-            each
-            for each in naming
-            if each.source == source
-            and not is_loose_entry(each.entry.key)
-            and (each.redoes or keys.isdisjoint(each.undoes))
-        )
-        said = [(each, _stance(each, ids)) for each in own]
-        sure = [each for each, stance in said if stance == "fixes"]
-        others = [each for each, stance in said if stance == "names"]
-        first = min((each.seconds for each in others), default=0)
-        kept += sure or [each for each in others if each.seconds <= first + _SOON]
-    return kept
+    """Of the records that name an advisory, keeps each source's fixes. The revert of one is no fix."""
+    keys = {record.entry.key for record in naming}
+    by_source: dict[str, list[Record]] = {record.source: [] for record in naming}
+    for record in naming:
+        is_revert = not record.redoes and not keys.isdisjoint(record.undoes)
+        if not (is_revert or is_loose_entry(record.entry.key)):
+            by_source[record.source].append(record)
+    return [fix for commits in by_source.values() for fix in _fixes_of_one_source(commits, ids)]
+
+
+def _fixes_of_one_source(commits: list[Record], ids: Collection[str]) -> list[Record]:
+    """Keeps those that say they fix it. Of those that only name it, the first count, since later ones recall it."""
+    said = [(commit, _stance(commit, ids)) for commit in commits]
+    if sure := [commit for commit, stance in said if stance == "fixes"]:
+        return sure
+    others = [commit for commit, stance in said if stance == "names"]
+    first = min((commit.seconds for commit in others), default=0)
+    return [commit for commit in others if commit.seconds <= first + _SOON]
 
 
 def listings_among(naming: list[Record], ids: Collection[str]) -> list[Record]:
-    """What changelogs and databases say of it, where that belongs to no change."""
+    """Keeps what changelogs and databases say of it, where that belongs to no change."""
     return [record for record in naming if is_loose_entry(record.entry.key) and _is_listed(record, ids)]
 
 
@@ -103,7 +120,7 @@ def _stance(record: Record, ids: Collection[str]) -> str | None:
 
 
 def tags_naming(snapshot: Snapshot, ids: Collection[str]) -> list[tuple[str, str]]:
-    """Pairs of source and tag."""
+    """Gives pairs of source and tag."""
     tags = ((source, *each) for source, names in every_name(snapshot).items() for each in names.advisories.items())
     return [(source, tag) for source, tag, named in tags if any(name in ids for name in named)]
 

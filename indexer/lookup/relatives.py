@@ -44,21 +44,25 @@ class Relatives:
         wholes = {origin.entry.key, *filter(None, [origin.merged_by])}
         plain = {commit.entry.key for commit in commits if len(commit.entry.parents) < 2}
         ids = tuple(record_id(origin.source, key) for key in (*wholes, *plain))
-        copies, presences = [], presences_of(self._snapshot, origin.source)
+        presences = presences_of(self._snapshot, origin.source)
+        copies = []
         for record in matching(self._snapshot, Terms("picks", ids)):
-            keys = [
-                key
-                for key in record.picks
-                if key in wholes and (key == origin.entry.key or key not in record.partly_picks)
-            ]
-            if keys:
-                copies.append(_copy(record, record, keys[0]))
-            elif keys := [key for key in record.picks if key in plain]:
+            if key := _pick_that_covers(record, origin):
+                copies.append(_copy(record, record, key))
+            elif key := next((key for key in record.picks if key in plain), None):
                 # The other commits may have been picked one by one beside it.
                 is_whole = presences.of(origin.serial).in_effect.overlaps(presences.of(record.serial).contains)
-                copies.append(_copy(record, record, keys[0])._replace(partly=not is_whole))
+                copies.append(_copy(record, record, key)._replace(partly=not is_whole))
         listed = {copy.record.entry.key for copy in copies}
         return [copy for copy in copies if copy.record.merged_by not in listed]
+
+
+def _pick_that_covers(backport: Record, origin: Record) -> str | None:
+    """Gives the key by which a backport picks the origin itself, or the whole of its pull request."""
+    for key in backport.picks:
+        if key == origin.entry.key or (key == origin.merged_by and key not in backport.partly_picks):
+            return key
+    return None
 
 
 def _copy(shown: Record, backport: Record, origin_key: str) -> Copy:
@@ -70,7 +74,7 @@ def commits_of(snapshot: Snapshot, record: Record) -> list[Record]:
 
 
 def follow_ups(snapshot: Snapshot, records: Iterable[Record]) -> list[Record]:
-    """What mends these origins, their pull requests or their commits: each once, as its original commit."""
+    """Finds what mends these origins, their pull requests or their commits: each once, as its original commit."""
     origins = {record.id: record for record in records if record.is_followed}
     if not origins:
         return []
@@ -84,7 +88,7 @@ def follow_ups(snapshot: Snapshot, records: Iterable[Record]) -> list[Record]:
 
 
 def copies_elsewhere(snapshot: Snapshot, record: Record) -> list[Record]:
-    """The same commit in mirrors, clones and saved logs."""
+    """Finds the same commit in mirrors, clones and saved logs."""
     hashes = (hash_filter(commit) for commit in (record.hash, record.upstream) if commit)
     same_text = term("fingerprint", str(record.message_fingerprint)) if record.message_fingerprint else NOTHING
     copies = any_of(*hashes, all_of(same_text, Not(term("repo", record.source))))
@@ -98,7 +102,7 @@ def by_keys(snapshot: Snapshot, source: str, keys: Iterable[str | None]) -> list
 
 
 def pointing(snapshot: Snapshot, field: str, targets: Iterable[Record]) -> list[Record]:
-    """The records that name any of these in a field of links, oldest first."""
+    """Finds the records that name any of these in a field of links, oldest first."""
     ids = tuple(record.id for record in targets)
     return without_commits(matching(snapshot, Terms(field, ids))) if ids else []
 

@@ -128,7 +128,9 @@ class Record(NamedTuple):
 
     @property
     def advisory_summary(self) -> str | None:
-        return "\n\n".join(report.text for report in self.reports) or None if self.entries else None
+        if not self.entries:
+            return None
+        return "\n\n".join(report.text for report in self.reports) or None
 
     @property
     def usual_kinds(self) -> tuple[str, ...]:
@@ -156,7 +158,7 @@ class Record(NamedTuple):
 
     @property
     def commit_url(self) -> str | None:
-        return self.forge and self.hash and forges.commit_url(self.forge, self.hash, self.forge_kind)
+        return forges.commit_url(self.forge, self.hash, self.forge_kind) if self.forge and self.hash else None
 
     def to_link(self) -> types.Link:
         project, own_hash, kind = self.project, self.hash, self.forge_kind

@@ -28,9 +28,7 @@ class RefNames:
     releases: Mapping[str, str] = field(default_factory=dict)  # by each name of a release, the one that records use
     branches: Mapping[str, str] = field(default_factory=dict)  # with their commits, the lines first
     advisories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tag, those that its message names
-    listed: Mapping[str, Sequence[str]] = field(
-        default_factory=dict
-    )  # by release, those that its changelog calls fixed
+    listed: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by release, those that its changelog fixes
     changelogs: Mapping[str, Sequence[int]] = field(default_factory=dict)  # as `Noted.counts`
     main: str | None = None
     scheme: Sequence[str] = ()  # patterns that describe the releases
@@ -60,17 +58,22 @@ class RefNames:
         return self.spelled(typed)
 
     def spelled(self, typed: str) -> list[str]:
-        """The tags that have this version, whatever their prefix."""
+        """Finds the tags that have this version. If it was typed without a prefix, any will do."""
         wanted = version(typed)
         if wanted.unnumbered or not _VERSION_SPELLING.fullmatch(typed):
             return []
-        same = [
-            tag for tag in (self.commits if wanted.variant else self.releases) if version(tag).value == wanted.value
-        ]
-        if wanted.variant:  # each build and each variant is a version of its own
-            same = [tag for tag in same if _build(tag) == _build(typed)]
-        exact = [tag for tag in same if version(tag).prefix == wanted.prefix]
-        return list(dict.fromkeys(self.releases.get(tag, tag) for tag in exact or ([] if wanted.prefix else same)))
+        same = self._of_same_version(typed)
+        found = [tag for tag in same if version(tag).prefix == wanted.prefix]
+        if not found and not wanted.prefix:
+            found = same
+        return list(dict.fromkeys(self.releases.get(tag, tag) for tag in found))
+
+    def _of_same_version(self, typed: str) -> list[str]:
+        wanted = version(typed)
+        if not wanted.variant:
+            return [tag for tag in self.releases if version(tag).value == wanted.value]
+        # Each build and each variant is a version of its own.
+        return [tag for tag in self.commits if version(tag).value == wanted.value and _build(tag) == _build(typed)]
 
     def is_branch(self, ref: str) -> bool:
         return ref in self.branches and ref not in ("HEAD", *self.revisions) and ref not in self.commits

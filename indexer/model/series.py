@@ -32,16 +32,18 @@ class Series:
         return _first(self._stable, self._stable_so_far, mask)
 
     def first_of_each_line(self, mask: int) -> list[Release]:
-        """The stable ones, less each line that has it from its start, as the line before did."""
+        """Gives the stable ones, less each line that has it from its start, as the line before did."""
         found: list[Release] = []
-        while release := self.first_stable(mask):
+        release = self.first_stable(mask)
+        while release is not None:
             found.append(release)
             gap = self._first_gap_after(release.line, mask) if release.opens_line else release.line + 1
             mask &= self._from_line[gap] & ~self.line_masks[release.line]
+            release = self.first_stable(mask)
         return found
 
     def _first_gap_after(self, line: int, mask: int) -> int:
-        """The next line whose first stable release is not in the mask."""
+        """Finds the next line whose first stable release is not in the mask."""
         lacking = _first(self._openers, self._openers_so_far, self._from_line[line + 1] & ~mask)
         return max(lacking.line, line + 1) if lacking else len(self.line_masks)
 
@@ -96,7 +98,7 @@ def _first(releases: Sequence[Release], so_far: list[int], mask: int) -> Release
 
 
 def series_for(every: Sequence[Series], packages: Sequence[str], mask: int) -> list[Series]:
-    """Those of the packages that a change touches, and the project's own if it touches anything else.
+    """Gives those of the packages that a change touches, and the project's own if it touches anything else.
 
     A package was part of the project until it had a release of its own.
     """
@@ -105,4 +107,5 @@ def series_for(every: Sequence[Series], packages: Sequence[str], mask: int) -> l
     first = own[0].first(mask) if own and touched else None
     if first and all(first.date < series.releases[0].date for series in touched):
         return own
-    return touched if touched and len(touched) == len(packages) else own + touched
+    touches_only_those = bool(touched) and len(touched) == len(packages)
+    return touched if touches_only_those else own + touched

@@ -35,13 +35,9 @@ class Written(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Of its record, if it belongs to no change."""
-        return (
-            LOOSE_ENTRY
-            + hashlib.blake2s(
-                (self.advisories[0] if self.is_report else f"{self.version} {self.text}").encode(), digest_size=8
-            ).hexdigest()
-        )
+        """An entry that belongs to no change has a record of its own, under this key."""
+        identity = self.advisories[0] if self.is_report else f"{self.version} {self.text}"
+        return LOOSE_ENTRY + hashlib.blake2s(identity.encode(), digest_size=8).hexdigest()
 
 
 class Changelogs(NamedTuple):

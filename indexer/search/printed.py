@@ -8,7 +8,9 @@ from ..conventions.paths import product_files
 from ..errors import SourceError
 from ..git.objects import files_with
 from ..lookup.versions import refs_named
+from ..model.presence import Presences
 from ..model.record import Record
+from ..model.ref_set import RefSet
 from ..model.tree import Serials
 from ..store.cached import names_of, presences_of
 from ..store.packs.lines import Sought
@@ -29,7 +31,8 @@ _WORD = re.compile("[A-Za-z]{2,}")
 
 def printed_by(snapshot: Snapshot, query: str, version: str, sources: set[str]) -> list[Printed]:
     """The product's code comes before tests, and what the version or the main line has before what is gone."""
-    line, refs = " ".join(query.split()), refs_named(snapshot, [version]) if version else {}
+    line = " ".join(query.split())
+    refs = refs_named(snapshot, [version]) if version else {}
     found: list[Printed] = []
     for source in sorted(sources & states(snapshot).keys()):
         ref = refs[source][0] if source in refs else names_of(snapshot, source).main
@@ -38,7 +41,8 @@ def printed_by(snapshot: Snapshot, query: str, version: str, sources: set[str]) 
         homes = _homes(snapshot, source, ref, {message: edits[message] for message in rivals})
         for message in rivals:
             home = None if homes is None else homes.get(message, "")
-            found += filter(None, [_entry(snapshot, source, ref, message, edits[message], shares[message], home)])
+            if entry := _entry(snapshot, source, ref, message, edits[message], shares[message], home):
+                found.append(entry)
     most = max((entry["share"] for entry in found if product_files([entry["path"]])), default=0)
     found = [entry for entry in found if entry["share"] >= _RIVAL_SHARE * most]
     found.sort(
@@ -53,10 +57,12 @@ def printed_by(snapshot: Snapshot, query: str, version: str, sources: set[str]) 
 
 
 def _messages(snapshot: Snapshot, source: str, line: str) -> tuple[dict[str, float], dict[str, set[LineEdit]]]:
-    """For each that fits the line: how much of it that explains, and where it was added and removed."""
+    """Gives for each that fits the line how much of it that explains, and where it was added and removed."""
     sought, total = Sought(keys=log_keys(line)), _letters(line)
     shares, edits = dict[str, float](), dict[str, set[LineEdit]]()
-    for files, lines in parts(snapshot, source, states(snapshot)[source], sought) if sought.keys else ():
+    if not sought.keys:
+        return shares, edits
+    for files, lines in parts(snapshot, source, states(snapshot)[source], sought):
         keyed = (lines.with_keys([key]) for key in sought.keys)
         for number in set[int]().union(*(numbers for numbers in keyed if len(numbers) <= _MOST_WITH_A_KEY)):
             for message in messages_in(lines.line(number).decode()):
@@ -74,7 +80,7 @@ def _rivals(shares: dict[str, float], edits: dict[str, set[LineEdit]]) -> list[s
 
 
 def _homes(snapshot: Snapshot, source: str, ref: str | None, edits: dict[str, set[LineEdit]]) -> dict[str, str] | None:
-    """The file of the ref that has each message, where one does. None if its files cannot be read."""
+    """Finds the ref's file that has each message, where one does. Gives None if its files cannot be read."""
     names = names_of(snapshot, source)
     if not (ref and edits) or names.is_partial:
         return None
@@ -82,8 +88,10 @@ def _homes(snapshot: Snapshot, source: str, ref: str | None, edits: dict[str, se
     file_names = {edit.path.rpartition("/")[2] for each in edits.values() for edit in each}
     try:
         having = files_with(folder, commit, edits, file_names)
-        # A file that was only renamed has no changed lines. To look in all files takes longer.
-        having = having if product_files(having.get(next(iter(edits)), ())) else files_with(folder, commit, edits, ())
+        best = next(iter(edits))
+        if not product_files(having.get(best, ())):
+            # A file that was only renamed has no changed lines. To look in all files takes longer.
+            having = files_with(folder, commit, edits, ())
     except SourceError:
         return None
     return {message: _likeliest(paths) for message, paths in having.items()}
@@ -108,21 +116,14 @@ def _entry(
 ) -> Printed | None:
     """`home` is empty where the ref does not have the message."""
     edits = {edit for edit in edits if product_files([edit.path])} or edits
-    presences, adders = presences_of(snapshot, source), {edit.serial for edit in edits if edit.added}
+    presences = presences_of(snapshot, source)
     version = presences.only(ref)
-    rows = snapshot.find(Serials(frozenset(edit.serial for edit in edits))).rows("oldest")
-    records = snapshot.load(list(islice(rows, _MOST_COMMITS)))
-    lines = version | presences.all_lines
-    records = [each for each in records if presences.of(each.serial).contains.overlaps(lines)] or records
-    # Its original comes before a backport, even one that landed first.
-    records.sort(key=lambda record: "backport" in record.flags)
-    if not (first := next((record for record in records if record.serial in adders), None)):
+    records = _editors(snapshot, presences, edits, version)
+    adders = {edit.serial for edit in edits if edit.added}
+    adding = [record for record in records if record.serial in adders]
+    if not adding:
         return None
-    later: dict[str, Record] = {}
-    for record in records:
-        if record.change != first.change and record.seconds >= first.seconds:
-            later.setdefault(record.change, record)
-    last_added = max(record.seconds for record in records if record.serial in adders)
+    first, last_added = adding[0], max(record.seconds for record in adding)
 
     def change(record: Record) -> LineChange:
         left_a_copy = home and record.seconds >= last_added and presences.of(record.serial).contains.overlaps(version)
@@ -134,5 +135,23 @@ def _entry(
         "present": None if home is None else bool(home),
         "share": round(share, 2),
         "added": first.to_link(),
-        "changed": list(map(change, later.values())),
+        "changed": [change(record) for record in _changes_after(first, records)],
     }
+
+
+def _editors(snapshot: Snapshot, presences: Presences, edits: set[LineEdit], version: RefSet) -> list[Record]:
+    """Loads the oldest commits that made the edits. Those of topic branches count only if there are no others."""
+    rows = snapshot.find(Serials(frozenset(edit.serial for edit in edits))).rows("oldest")
+    records = snapshot.load(list(islice(rows, _MOST_COMMITS)))
+    lines = version | presences.all_lines
+    on_lines = [record for record in records if presences.of(record.serial).contains.overlaps(lines)]
+    # An original comes before its backport, even one that landed first.
+    return sorted(on_lines or records, key=lambda record: "backport" in record.flags)
+
+
+def _changes_after(first: Record, records: list[Record]) -> list[Record]:
+    later: dict[str, Record] = {}
+    for record in records:
+        if record.change != first.change and record.seconds >= first.seconds:
+            later.setdefault(record.change, record)
+    return list(later.values())

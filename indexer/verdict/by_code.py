@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ..contents.comparison import Edit
 from ..errors import SourceError
 from ..lookup.relatives import Relatives, by_keys
 from ..model.record import Record
@@ -29,7 +30,8 @@ class ByCode(NamedTuple):
 
 
 def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> ByCode:
-    commit, reason = names_of(snapshot, history.record.source).commit_of(ref), history.reason()
+    commit = names_of(snapshot, history.record.source).commit_of(ref)
+    reason = history.reason()
     if not history.subject.has_commits:
         return ByCode()
     try:
@@ -45,7 +47,7 @@ def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> B
 
 
 def forms(snapshot: Snapshot, record: Record) -> Iterator[Record]:
-    """A change, and then its backports, which may have been adapted to an older line."""
+    """Yields a change, and then its backports, which may have been adapted to an older line."""
     yield record
     relatives = Relatives(snapshot, record)
     copies = (
@@ -66,11 +68,13 @@ def first_upgrade(snapshot: Snapshot, files: Files, history: ByHistory, upgrades
 
 
 def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
-    carrier, origin = history.via.record if history.via else history.record, history.relatives.origin
+    carrier = history.via.record if history.via else history.record
+    origin = history.relatives.origin
     # A copy may have fixed the same fault in another place.
     is_copy = carrier.same_as == origin.entry.key
     try:
-        edits = (is_copy and files.edits(carrier)) or files.edits(origin)
+        own_edits = files.edits(carrier) if is_copy else []
+        edits = own_edits or files.edits(origin)
     except SourceError:
         if files.are_untouched(carrier, commit):
             return ByCode(state="holds")
@@ -79,16 +83,29 @@ def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, com
         return ByCode()
     look = files.look(edits, commit)
     if not look.paths and not any(edit.before.lines for edit in edits):
-        remover = files.last_to_change([edit.path for edit in edits], carrier.entry.key, commit)
-        has_moved = any(files.has_moved(look.finding, each) for each in by_keys(snapshot, origin.source, [remover]))
-        return ByCode(look, "changed", doubt=None if has_moved else _GONE)
-    if look.finding.state != "as-before":
-        return ByCode(look, look.finding.state)
+        return _added_files_are_gone(snapshot, files, edits, look, carrier, commit)
+    if look.finding.state == "as-before":
+        return _undone(snapshot, files, edits, look, carrier, commit)
+    return ByCode(look, look.finding.state)
+
+
+def _added_files_are_gone(
+    snapshot: Snapshot, files: Files, edits: Sequence[Edit], look: Look, carrier: Record, commit: str
+) -> ByCode:
+    remover = files.last_to_change([edit.path for edit in edits], carrier.entry.key, commit)
+    has_moved = any(files.has_moved(look.finding, each) for each in by_keys(snapshot, carrier.source, [remover]))
+    return ByCode(look, "changed", doubt=None if has_moved else _GONE)
+
+
+def _undone(
+    snapshot: Snapshot, files: Files, edits: Sequence[Edit], look: Look, carrier: Record, commit: str
+) -> ByCode:
+    """Code that reads as before overrules history, unless the change's lines were only moved to other files."""
     undoer = files.undoer(edits, look, carrier.entry.key, commit)
-    undone_by = next(iter(by_keys(snapshot, origin.source, [undoer])), None)
+    undone_by = next(iter(by_keys(snapshot, carrier.source, [undoer])), None)
     if undone_by and files.has_moved(look.finding, undone_by):
         return ByCode(look, "changed")
-    return ByCode(look, "as-before", True, undone_by)
+    return ByCode(look, "as-before", overrules=True, undone_by=undone_by)
 
 
 def _is_it_as_said(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
@@ -116,7 +133,8 @@ def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory,
         form, look = best
         found = ByCode(look, look.finding.state)
         # Where history shows that it is not there, most of the lines will not do.
-        if not (look.finding.state == "holds" if reason == "not-found" else look.finding.is_exact):
+        is_there = look.finding.state == "holds" if reason == "not-found" else look.finding.is_exact
+        if not is_there:
             return found if look.finding.state != "holds" else found._replace(state="changed")
         if files.is_cut(form):  # the part that was not compared may be missing
             return found._replace(state="changed")
@@ -124,10 +142,9 @@ def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory,
         if fork and files.look(files.edits(form), fork).finding.state == "holds":
             warning = "The code read so before this change was made, so it may never have needed the change."
             return found._replace(warnings=[warning])
-    disagrees = ["History says that it is not in effect here, and the code has it."] * (
-        reason in ("reverted", "partly")
-    )
-    return found._replace(overrules=bool(found.look), warnings=disagrees)
+    if reason in ("reverted", "partly"):
+        found = found._replace(warnings=["History says that it is not in effect here, and the code has it."])
+    return found._replace(overrules=bool(found.look))
 
 
 def _best_form(snapshot: Snapshot, files: Files, part: Record, commit: str) -> tuple[Record, Look] | None:

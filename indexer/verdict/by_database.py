@@ -6,6 +6,8 @@ from ..types import Reason
 from .by_code import ByCode
 from .by_history import ByHistory
 
+_NO_TRACE: tuple[Reason, ...] = ("predates", "not-found")  # history shows neither the fix nor a revert of it
+
 
 class Decision(NamedTuple):
     has: bool
@@ -15,23 +17,34 @@ class Decision(NamedTuple):
 
 def decide(history: ByHistory, code: ByCode, ref: str) -> Decision:
     """A database knows only releases. Elsewhere the code decides."""
-    has, said = history.has != code.overrules, history.said_by_database()
-    found = Decision(has, "code" if code.overrules else history.reason())
-    if said == "before" and not has and found.reason in ("predates", "not-found"):
-        if history.is_release and code.state == "as-before":
-            warning = f"The database calls {ref} not affected, though it has the code that the fix changes."
-            return Decision(True, "not-affected", warning)
-        return Decision(True, "not-affected") if history.is_release or code.state == "changed" else found
-    if not history.is_release:
-        return found
-    if said == "affected" and has:
-        return found._replace(warning=f"The database calls {ref} affected. It may not know of the fix there.")
-    if said == "affected" and (tag := history.said_by_project()):
-        return Decision(
-            False, "database", f"The project calls it fixed in {tag}, and the database calls {ref} affected."
-        )
-    if said == "affected" and code.state != "as-before" and found.reason in ("predates", "not-found"):
-        return Decision(False, "database")
-    if said == "fixed" and not history.has and not has:
+    found = Decision(not history.has, "code") if code.overrules else Decision(history.has, history.reason())
+    said = history.said_by_database()
+    if said == "before":
+        return _before_the_flaw(found, history, code, ref)
+    if said == "affected" and history.is_release:
+        return _affected(found, history, code, ref)
+    if said == "fixed" and history.is_release and not history.has and not found.has:
         return found._replace(warning=f"The database calls {ref} fixed, and history says that the fix was taken back.")
+    return found
+
+
+def _before_the_flaw(found: Decision, history: ByHistory, code: ByCode, ref: str) -> Decision:
+    if found.has or found.reason not in _NO_TRACE:
+        return found
+    if history.is_release and code.state == "as-before":
+        warning = f"The database calls {ref} not affected, though it has the code that the fix changes."
+        return Decision(True, "not-affected", warning)
+    if history.is_release or code.state == "changed":
+        return Decision(True, "not-affected")
+    return found
+
+
+def _affected(found: Decision, history: ByHistory, code: ByCode, ref: str) -> Decision:
+    if found.has:
+        return found._replace(warning=f"The database calls {ref} affected. It may not know of the fix there.")
+    if tag := history.said_by_project():
+        warning = f"The project calls it fixed in {tag}, and the database calls {ref} affected."
+        return Decision(False, "database", warning)
+    if code.state != "as-before" and found.reason in _NO_TRACE:
+        return Decision(False, "database")
     return found

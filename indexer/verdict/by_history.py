@@ -47,6 +47,13 @@ class ByHistory:
     def revert(self) -> Record | None:
         return None if self.has else self.where.last(self.relatives.reverts, self._place)
 
+    @property
+    def decisive(self) -> Record | None:
+        """The copy that makes it a yes, or the revert that makes it a no."""
+        if not self.has:
+            return self.revert
+        return self.via.record if self.via else None
+
     def via_in(self, place: int) -> Copy | None:
         if not self.subject.has_commits:
             return None
@@ -59,23 +66,22 @@ class ByHistory:
             return "present" if self._place in self._by_commits else self._said_fixed.get(self.tag() or "", "database")
         if self.subject.has_commits and self._place in self.where.presence.some_in_effect:
             return "partly"
-        if self.subject.has_commits and (self.revert or (self.via and not self.via.partly)):
+        contains_a_whole_copy = self.via is not None and not self.via.partly
+        if self.subject.has_commits and (self.revert or contains_a_whole_copy):
             return "reverted"
         own = self._own_release
         is_earlier = own and (own.date < self.written() - EARLIEST_COPY or self._is_of_a_fixed_line(own))
         return "predates" if is_earlier else "not-found"
 
     def said_by_database(self) -> Status | None:
-        """Of the ref's release. A branch gets that of the last release that it contains."""
+        """Gives the status of the ref's release. A branch gets that of the last release that it contains."""
         flaw, last = self.subject.flaw, self._own_release or self._last_release()
-        return (
-            next((status for status, names in flaw.releases.items() if last.name in names), None)
-            if flaw and last
-            else None
-        )
+        if not (flaw and last):
+            return None
+        return next((status for status, names in flaw.releases.items() if last.name in names), None)
 
     def said_by_project(self) -> str | None:
-        """A release within the ref whose changelog or tag calls it fixed."""
+        """Gives a release within the ref whose changelog or tag calls it fixed."""
         return next((tag for tag in self.subject.said_fixed if self._presences.is_within(tag, self._ref)), None)
 
     @property
@@ -87,7 +93,7 @@ class ByHistory:
         return self._own_release is not None
 
     def tag(self) -> str | None:
-        """One within the ref in which the advisory is called fixed."""
+        """Gives a tag within the ref in which the advisory is called fixed."""
         within = (tag for tag in reversed(self._said_fixed) if self._presences.is_within(tag, self._ref))
         return next(within, None) if self.has else None
 
@@ -95,14 +101,14 @@ class ByHistory:
         return [each for each in self._later_releases if each.stable and each.place in having]
 
     def since(self) -> str | None:
-        """The first of the ref's stable releases from which all have it."""
+        """Gives the first of the ref's stable releases from which all have it."""
         stable = (each for series in self._series[:1] for each in reversed(series.releases) if each.stable)
         own = (each for each in stable if self._presences.is_within(each.name, self._ref))
         having = list(takewhile(lambda each: each.place in self.having, own))
         return having[-1].name if having else None
 
     def written(self) -> int:
-        """The earliest moment at which any copy is known to have existed."""
+        """Gives the earliest moment at which any copy is known to have existed."""
         relatives = self.relatives
         return min(
             map(_authored, (relatives.origin, *relatives.commits, *(copy.record for copy in relatives.backports)))
@@ -116,19 +122,16 @@ class ByHistory:
         ]
 
     def reverted_commits(self) -> list[Record]:
-        """Of a pull request that is otherwise in effect. A draft that the pull request itself took back is none."""
+        """Lists those of a pull request that is otherwise in effect, but no draft that it took back itself."""
         commits = self.relatives.commits if self._place in self.where.presence.some_in_effect else []
         drafts = {key for commit in commits for key in commit.undoes}
         own = ((each, self._presences.of(each.serial)) for each in commits if each.entry.key not in drafts)
         return [each for each, presence in own if self._place in presence.contains - presence.some_in_effect]
 
     def lacking_follow_ups(self) -> list[Record]:
-        """With the follow-ups of follow-ups, and the other parts of an advisory's fix. A reverted one is not wanted."""
-        origin, found = self.relatives.origin, dict[str, Record]()
-        pending = [origin]
-        while pending and len(found) < _MOST_FOLLOW_UPS:
-            pending = [each for each in follow_ups(self._snapshot, pending) if each.id not in (origin.id, *found)]
-            found |= {each.id: each for each in pending}
+        """Counts the other parts of an advisory's fix as follow-ups too. A reverted one is not wanted."""
+        origin = self.relatives.origin
+        found = _follow_ups_in_turn(self._snapshot, origin)
         if not self.has and self.subject.has_commits:
             found |= {each.id: each for each in self.lacking_parts() if each.change != origin.change}
         wanted = (each for each in found.values() if "reverted" not in each.flags)
@@ -140,7 +143,8 @@ class ByHistory:
 
     def _last_release(self) -> Release | None:
         releases = self._series[0].releases if self._series else ()
-        return next(iter(releases[: len(releases) - len(self._later_releases)][-1:]), None)
+        earlier = releases[: len(releases) - len(self._later_releases)]
+        return earlier[-1] if earlier else None
 
     def _by_word(self) -> RefSet:
         """What is said of a release counts, except where a fix is known to have been taken back."""
@@ -154,18 +158,32 @@ class ByHistory:
         return said - taken_back
 
     def _part_in(self, place: int) -> Record:
-        """The last that a ref has."""
+        """Gives the last part that a ref has."""
         there = (part for part in self.subject.parts if place in self._in_effect[part.id])
         return max(there, key=lambda part: (part.seconds, part.depth), default=self.subject.parts[0])
 
     def _around(self, every: Sequence[Series]) -> tuple[Release | None, Sequence[Release]]:
-        """The ref's own release, if any; and the releases after that, or after the last stable one that it contains."""
-        presences, releases = self._presences, every[0].releases if every else ()
-        places = range(len(releases) - 1, -1, -1)
-        same = (at for at in places if releases[at].place == self._place)
-        within = (at for at in places if releases[at].stable and presences.is_within(releases[at].name, self._ref))
-        own = next(same, None) if self._ref not in presences.lines else None
-        return (None, releases[next(within, -1) + 1 :]) if own is None else (releases[own], releases[own + 1 :])
+        """Gives the ref's own release, if any, and the releases after that or after its last stable one."""
+        releases = every[0].releases if every else ()
+        newest_first = range(len(releases) - 1, -1, -1)
+        if self._ref not in self._presences.lines:
+            for at in newest_first:
+                if releases[at].place == self._place:
+                    return releases[at], releases[at + 1 :]
+        for at in newest_first:
+            if releases[at].stable and self._presences.is_within(releases[at].name, self._ref):
+                return None, releases[at + 1 :]
+        return None, releases
+
+
+def _follow_ups_in_turn(snapshot: Snapshot, origin: Record) -> dict[str, Record]:
+    """Gathers its follow-ups, and then theirs, by id."""
+    found: dict[str, Record] = {}
+    pending = [origin]
+    while pending and len(found) < _MOST_FOLLOW_UPS:
+        pending = [each for each in follow_ups(snapshot, pending) if each.id not in (origin.id, *found)]
+        found |= {each.id: each for each in pending}
+    return found
 
 
 def needed_parts(presences: Presences, parts: list[Record]) -> list[Record]:

@@ -44,8 +44,9 @@ def check_unmoved(snapshot: Snapshot, source: str, typed: str, ref: str) -> list
 
 
 def check_joined(snapshot: Snapshot, source: str) -> list[str]:
-    is_behind = snapshot.sources[source].joined_with != state_of_databases(snapshot.sources)
-    return [f"The advisories have changed since {source} was last linked. Run `commitdex index`."] * is_behind
+    if snapshot.sources[source].joined_with == state_of_databases(snapshot.sources):
+        return []
+    return [f"The advisories have changed since {source} was last linked. Run `commitdex index`."]
 
 
 def doubt_from_the_cut(snapshot: Snapshot, source: str, ref: str, decisive: Record | None) -> str | None:
@@ -61,7 +62,8 @@ def doubt_from_the_cut(snapshot: Snapshot, source: str, ref: str, decisive: Reco
 
 
 def history_warnings(snapshot: Snapshot, source: str, *, needs_main: bool = False) -> list[str]:
-    names, warnings = names_of(snapshot, source), []
+    names = names_of(snapshot, source)
+    warnings = []
     if names.shallow:
         warnings.append(f"The clone is shallow, so older commits and their backports are not known. {DEEPEN}")
     if names.main_is_guess and needs_main:

@@ -13,13 +13,17 @@ class Folder:
     """It is listed once, however many questions are put to it."""
 
     def __init__(self, top: Path) -> None:
-        self._top, self._by_name = top, dict[str, list[str]]()
-        pending, seen = [""], 0
+        self._top = top
+        self._by_name: dict[str, list[str]] = {}
+        pending = [""]
+        seen = 0
         with _explained():
             while pending:
-                with os.scandir(top / (folder := pending.pop())) as entries:
+                folder = pending.pop()
+                with os.scandir(top / folder) as entries:
                     for entry in entries:
-                        if (seen := seen + 1) > limits.FOLDER_ENTRIES:
+                        seen += 1
+                        if seen > limits.FOLDER_ENTRIES:
                             raise QueryError(
                                 f"{top} has over {limits.FOLDER_ENTRIES:,} files. Give a folder within it."
                             )
@@ -29,7 +33,7 @@ class Folder:
                             self._by_name.setdefault(entry.name, []).append(folder)
 
     def files_named(self, names: Iterable[str]) -> Iterator[tuple[str, bytes | None]]:
-        """The plain files, by their paths from the top. None stands for one that is too large."""
+        """Yields the plain files, by their paths from the top. None stands for one that is too large."""
         with _explained():
             for path in (folder + name for name in names for folder in self._by_name.get(name, ())):
                 is_small = (self._top / path).stat().st_size <= limits.COMPARED_FILE_BYTES

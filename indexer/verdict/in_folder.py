@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from ..contents.comparison import Edit, compare
-from ..contents.moved import resemblance, shared_steps
+from ..contents.moved import Namesakes, best_fit, resemblance, shared_steps
 from ..contents.text import Code
 from ..errors import QueryError, SourceError
 from ..lookup.references import cleaned
@@ -130,7 +130,7 @@ class Searcher:
         return [each for each, found in looks if any(look.finding.state == "as-before" for look in found)]
 
     def looks(self, parts: Sequence[Record]) -> dict[str, Look]:
-        """By each copy's folder, the part that fares worst there."""
+        """Gives, by each copy's folder, the part that fares worst there."""
         every = [self.of(part) for part in parts]
         absent = [Look(compare(self._files.edits(part), {}), {}) for part in parts]
         return {
@@ -139,7 +139,7 @@ class Searcher:
         }
 
     def of(self, part: Record) -> dict[str, Look]:
-        """By each copy's folder. A backport's form of the change will do as well."""
+        """Looks for it in each copy, known by its folder. A backport's form of the change will do as well."""
         found: dict[str, Look] = {}
         for form in forms(self._snapshot, part):
             edits = self._files.edits(form)
@@ -147,7 +147,7 @@ class Searcher:
                 finding = compare(edits, {path: code for path, (_, code) in copy.items()})
                 if finding.state == "holds" and self._files.is_cut(form):  # the rest of it may be missing
                     finding = finding._replace(state="changed")
-                if root not in found or found[root].finding.state == "changed" != finding.state:
+                if root not in found or (found[root].finding.state == "changed" and finding.state != "changed"):
                     found[root] = Look(finding, {path: at for path, (at, _) in copy.items()})
             if found and all(look.finding.state != "changed" for look in found.values()):
                 break
@@ -155,17 +155,24 @@ class Searcher:
 
     def _copies(self, edits: Sequence[Edit], own_paths: Collection[str]) -> dict[str, _Copy]:
         """A copy's folder is what is left of a file's path without the steps that it shares with the project's."""
-        by_name: dict[str, list[Edit]] = {}
-        for edit in edits:
-            by_name.setdefault(edit.path.rpartition("/")[2], []).append(edit)
+        by_path = {edit.path: edit for edit in edits}
+        namesakes = Namesakes(by_path)
         copies: dict[str, _Copy] = {}
-        for path, data in self.folder.files_named(by_name):
-            namesakes, code = by_name[path.rpartition("/")[2]], Code(path, data or b"")
-            edit = max(namesakes, key=lambda edit: (shared_steps(path, edit.path), resemblance(edit, code)))
-            steps = shared_steps(path, edit.path)
-            if (data is None or resemblance(edit, code)) and not _is_another_file(path, steps, own_paths):
-                copies.setdefault("/".join(path.split("/")[:-steps]), {})[edit.path] = (path, code)
+        for path, data in self.folder.files_named(namesakes.by_name):
+            code, candidates = Code(path, data or b""), namesakes.nearest(path)
+            # A file that is too large to read may be a copy, so it must not be passed over.
+            original = candidates[0] if data is None else _original(code, candidates, by_path)
+            if original is None:
+                continue
+            steps = shared_steps(path, original)
+            if not _is_another_file(path, steps, own_paths):
+                root = "/".join(path.split("/")[:-steps])
+                copies.setdefault(root, {})[original] = (path, code)
         return copies
+
+
+def _original(code: Code, candidates: Sequence[str], edits: Mapping[str, Edit]) -> str | None:
+    return best_fit(candidates, lambda path: resemblance(edits[path], code))
 
 
 def _is_another_file(path: str, steps: int, own_paths: Collection[str]) -> bool:

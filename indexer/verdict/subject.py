@@ -9,6 +9,7 @@ from ..lookup.naming import advisory_named
 from ..lookup.references import fixes_among, listings_among, resolve
 from ..lookup.relatives import copies_elsewhere
 from ..model.advisory import Flaw
+from ..model.presence import Presences
 from ..model.record import Record
 from ..model.ref_names import RefNames
 from ..model.tree import term
@@ -48,8 +49,8 @@ def _one_change(snapshot: Snapshot, reference: str, sources: Collection[str]) ->
         other for record in named for other in copies_elsewhere(snapshot, record) if other.source in sources
     ]
     if not found:
-        sources = ", ".join(dict.fromkeys(record.source for record in named))
-        raise QueryError(f"{reference[:200]} is in {sources}, but that version is of {', '.join(sources)}.")
+        homes = ", ".join(dict.fromkeys(record.source for record in named))
+        raise QueryError(f"{reference[:200]} is in {homes}, but that version is of {', '.join(sources)}.")
     if len({record.change for record in found}) > 1:
         raise _ambiguous(reference, found)
     return found[0]
@@ -71,7 +72,7 @@ def _refuse_ambiguous_digits(snapshot: Snapshot, digits: str, named: list[Record
 
 
 def _fixes(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str]) -> Subject:
-    """Its fixes, originals first. With none, what a changelog or a database says stands for them, or a tag's commit."""
+    """Finds an advisory's fixes in one source, originals first."""
     naming = [record for record in matching(snapshot, term("advisory", *ids)) if record.source in sources]
     fixes = sorted(fixes_among(naming, ids), key=lambda record: record.precedence)
     flaws = {source: flaw for source in sources if (flaw := flaws_of(snapshot, source).named(ids[0]))}
@@ -80,28 +81,43 @@ def _fixes(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str]) -> 
     if not (fixes or said or standing):
         raise _unknown(snapshot, ids[0], sources, naming, is_withdrawn=bool(flaws))
     source = next(iter([*standing, *(record.source for record in fixes), *said]))
+    if not standing:
+        _refuse_unrelated_fixes(ids[0], fixes, source)
     own = [record for record in fixes if record.source == source]
-    if not standing and any(record.change not in {each.change for each in own} for record in fixes):
-        raise _ambiguous(ids[0], fixes)
-    warnings = ["A database has withdrawn this advisory."] * (source in flaws.keys() - standing.keys())
-    subject = Subject(_distinct(own), said.get(source, {}), True, bool(own), standing.get(source), warnings)
-    if own:
-        return subject
-    tagged = (record for tag in subject.said_fixed for record in resolve(snapshot, f"refs/tags/{tag}"))
-    stand_ins = chain(listings_among(naming, ids), tagged, naming)
-    return subject._replace(parts=[next(each for each in stand_ins if each.source == source)])
+    said_fixed = said.get(source, {})
+    is_withdrawn = source in flaws.keys() - standing.keys()
+    return Subject(
+        parts=_distinct(own) if own else [_stand_in(snapshot, source, ids, naming, said_fixed)],
+        said_fixed=said_fixed,
+        is_advisory=True,
+        has_commits=bool(own),
+        flaw=standing.get(source),
+        warnings=["A database has withdrawn this advisory."] if is_withdrawn else [],
+    )
+
+
+def _refuse_unrelated_fixes(name: str, fixes: list[Record], source: str) -> None:
+    """The fixes in other sources must be copies of those in the chosen one."""
+    own = {record.change for record in fixes if record.source == source}
+    if any(record.change not in own for record in fixes):
+        raise _ambiguous(name, fixes)
+
+
+def _stand_in(snapshot: Snapshot, source: str, ids: Sequence[str], naming: list[Record], tags: Iterable[str]) -> Record:
+    """Where no fix is known, what a changelog or a database says stands for it, or else a tag's commit."""
+    tagged = (record for tag in tags for record in resolve(snapshot, f"refs/tags/{tag}"))
+    return next(each for each in chain(listings_among(naming, ids), tagged, naming) if each.source == source)
 
 
 def _without_refuted_fixes(snapshot: Snapshot, subject: Subject) -> Subject:
     """What the last affected release has is not the fix. A database may even cite the commit that made the flaw."""
     if not (subject.flaw and subject.has_commits):
         return subject
-    presences, affected = presences_of(snapshot, subject.parts[0].source), subject.flaw.releases["affected"]
-    stable = [each.name for series in presences.series for each in series.releases if each.stable]
-    steps = [(last, name) for last, name in pairwise(stable) if name in subject.flaw.fixed_in and last in affected]
-    if not steps:
+    presences = presences_of(snapshot, subject.parts[0].source)
+    step = _last_fixing_step(presences, subject.flaw)
+    if step is None:
         return subject
-    last, fixed = steps[-1]
+    last, fixed = step
     places = presences.places
     for presence in (presences.of(part.serial) for part in subject.parts):
         # A range of commits knows nothing of a backport.
@@ -113,13 +129,22 @@ def _without_refuted_fixes(snapshot: Snapshot, subject: Subject) -> Subject:
     return subject._replace(has_commits=False, warnings=[*subject.warnings, warning])
 
 
+def _last_fixing_step(presences: Presences, flaw: Flaw) -> tuple[str, str] | None:
+    """Gives the last affected stable release that a fixed one follows, and that fixed one."""
+    stable = [each.name for series in presences.series for each in series.releases if each.stable]
+    affected = flaw.releases["affected"]
+    steps = [(last, name) for last, name in pairwise(stable) if name in flaw.fixed_in and last in affected]
+    return steps[-1] if steps else None
+
+
 def _unknown(
     snapshot: Snapshot, name: str, sources: Collection[str], naming: list[Record], *, is_withdrawn: bool
 ) -> QueryError:
     if is_withdrawn:
         return QueryError(f"{name} was withdrawn by its database.")
-    has_database = state_of_databases(snapshot.sources)
-    remedy = "Give its commit or pull request" + (", or index an advisory database" * (not has_database))
+    remedy = "Give its commit or pull request"
+    if not state_of_databases(snapshot.sources):
+        remedy += ", or index an advisory database"
     seen = f" These name it, but change no code or say that they are no fix:{_listed(naming)}" if naming else ""
     return QueryError(f"No fix in {', '.join(sources)} names {name}. {remedy}.{seen}")
 

@@ -1,12 +1,13 @@
 """Finds the project's file for each frame of a trace, wherever it was installed, and passes over other code."""
 
+import math
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ...contents.moved import shared_steps
+from ...contents.moved import Namesakes, best_fit, shared_steps
 from ...conventions.functions import function_around
 from ...conventions.paths import is_test, kind_by_name
 from ...git.objects import paths_in, read_files
@@ -32,44 +33,43 @@ def place_by_function(places: Sequence[Place], edits: Mapping[str, Collection[Li
     found: list[Placed] = []
     for place in places:
         paths = {edit.path for edit in edits.get(place.function or "", ())}
-        found += (Placed(path, place.line, place.function) for path in _likeliest(place, paths)[:1])
+        found += (Placed(path, place.line, place.function) for path in _candidates(place, Namesakes(paths))[:1])
     return found
 
 
 def place_in_version(places: Sequence[Place], folder: Path, commit: str) -> list[Placed]:
     """Raises SourceError where the repository is not at hand."""
-    by_name = files_by_name(folder, commit)
-    options = [_likeliest(place, by_name.get(place.path.rpartition("/")[2], ())) for place in places]
-    paths = sorted({path for each in options for path in each})
+    files = files_of(folder, commit)
+    candidates = [_candidates(place, files) for place in places]
+    paths = sorted(set().union(*candidates))
     contents = zip(paths, read_files(folder, [f"{commit}:{path}" for path in paths]), strict=True)
     texts = {path: (data or b"").decode(errors="replace").replace("\r\n", "\n") for path, data in contents}
-    found = []
-    for place, each in zip(places, options, strict=True):
-        fitting = filter(None, (_in_file(place, path, texts[path]) for path in each))
-        found += sorted(fitting, key=lambda placed: placed.is_misplaced)[:1]
-    return found
+    found = (_in_best_file(place, own, texts) for place, own in zip(places, candidates, strict=True))
+    return [placed for placed in found if placed]
 
 
 @lru_cache(maxsize=4)
-def files_by_name(folder: Path, commit: str) -> dict[str, list[str]]:
-    by_name: dict[str, list[str]] = {}
-    for path in filter(str.isprintable, paths_in(folder, commit)):
-        by_name.setdefault(path.rpartition("/")[2], []).append(path)
-    return by_name
+def files_of(folder: Path, commit: str) -> Namesakes:
+    return Namesakes(filter(str.isprintable, paths_in(folder, commit)))
 
 
-def _likeliest(place: Place, paths: Iterable[str]) -> list[str]:
-    """Those that share most of the printed path. A name alone is enough only where one of the two has no more."""
-    steps = {path: shared_steps(path, place.path) for path in paths}
-    most = max(steps.values(), default=0)
-    is_bare = "/" not in place.path.lstrip("./")
-    fitting = (
-        path
-        for path, shared in steps.items()
-        if shared == most > 0 and (shared > 1 or is_bare or "/" not in _SOURCE_FOLDER.sub("", path))
-    )
-    own = (path for path in fitting if kind_by_name(path) != "vendored")
+def _candidates(place: Place, files: Namesakes) -> list[str]:
+    nearest = files.nearest(place.path)
+    own = (path for path in nearest if _shares_enough(path, place.path) and kind_by_name(path) != "vendored")
     return sorted(own, key=lambda path: (is_test(path), len(path), path))[:_MOST_NAMESAKES]
+
+
+def _shares_enough(path: str, printed: str) -> bool:
+    """A name alone is enough only where one of the two paths has no more."""
+    is_bare = "/" not in printed.lstrip("./") or "/" not in _SOURCE_FOLDER.sub("", path)
+    return is_bare or shared_steps(path, printed) > 1
+
+
+def _in_best_file(place: Place, candidates: Sequence[str], texts: Mapping[str, str]) -> Placed | None:
+    """A file with the function at that line fits better than one that has it elsewhere."""
+    fitting = {path: placed for path in candidates if (placed := _in_file(place, path, texts[path]))}
+    best = best_fit(fitting, lambda path: 0.5 if fitting[path].is_misplaced else 1)
+    return fitting[best] if best else None
 
 
 def _in_file(place: Place, path: str, text: str) -> Placed | None:
@@ -86,7 +86,7 @@ def _in_file(place: Place, path: str, text: str) -> Placed | None:
 
 def _encloses(name: re.Pattern[str], lines: list[str]) -> bool:
     """Whether one of the less indented lines above the last has the name."""
-    indent = 1 << 30
+    indent = math.inf
     for line in reversed(lines):
         if (own := len(line) - len(line.lstrip())) < indent and re.match(r"\s*\w(?!\w*:$)", line):
             if name.search(line):

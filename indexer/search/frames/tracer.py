@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
+from ...contents.moved import Namesakes, file_name
 from ...conventions.kinds import calls_itself_a_fix
 from ...errors import QueryError, SourceError
 from ...git.patches import lines_touched
@@ -19,7 +20,7 @@ from ...store.protocol import Snapshot
 from ...store.repositories import folder_of
 from ...types import Frame, FunctionChange
 from ..changed_lines import LineEdit, function_edits, gaps, line_edits, states
-from .placing import Placed, files_by_name, place_by_function, place_in_version
+from .placing import Placed, files_of, place_by_function, place_in_version
 
 _MOST_FRAMES, _MOST_LATER, _MOST_LOADED = 12, 10, 40
 _MOST_DIFFED, _MOST_BLAMED = 12, 2  # for a whole trace, from its innermost frame on
@@ -33,17 +34,18 @@ class Traced(NamedTuple):
 
 
 def trace(snapshot: Snapshot, places: Sequence[Place], version: str | None, among: set[str]) -> Traced:
-    """For the source that has most of its frames."""
+    """Follows it in the source that has most of its frames."""
+    is_a_trace = len(places) > 1  # a single place may be no frame at all
     among = among & every_name(snapshot).keys()
     refs = refs_named(snapshot, [version], among) if version and among else {source: [""] for source in among}
     if not (sources := sorted(refs.keys() & states(snapshot))):
         advice = "To follow a stack trace to its fix, index the repository's changed lines: `commitdex index --diffs`."
-        return Traced([], [advice] * (len(places) > 1))
+        return Traced([], [advice] if is_a_trace else [])
     tracer = max(
         (_Tracer(snapshot, source, refs[source][0], places) for source in sources), key=lambda each: len(each.placed)
     )
     if not tracer.placed:
-        return Traced([], [f"No frame of this trace is in {', '.join(sources)}."] * (len(places) > 1))
+        return Traced([], [f"No frame of this trace is in {', '.join(sources)}."] if is_a_trace else [])
     with suppress(QueryError):
         tracer.warnings += gaps(snapshot, {tracer.source}, needs_functions=True)
     return Traced(tracer.frames(), tracer.warnings)
@@ -54,7 +56,7 @@ class _Tracer:
         self._snapshot, self.source, self._ref = snapshot, source, ref
         self._presences, self._folder = presences_of(snapshot, source), folder_of(snapshot, source)
         self._version = self._presences.only(ref)
-        self._files: dict[str, list[str]] = {}
+        self._files: Namesakes | None = None
         self._diffs_left, self._blames_left = _MOST_DIFFED, _MOST_BLAMED
         self.warnings = [] if ref else [_NO_VERSION]
         self.placed = list(dict.fromkeys(self._placed(places)))[:_MOST_FRAMES]
@@ -63,7 +65,7 @@ class _Tracer:
         if self._ref:
             commit = names_of(self._snapshot, self.source).commit_of(self._ref)
             try:
-                self._files = files_by_name(self._folder, commit)
+                self._files = files_of(self._folder, commit)
                 return place_in_version(places, self._folder, commit)
             except SourceError:
                 self.warnings.append(f"The files of {self._ref} cannot be read here, so the lines were not looked at.")
@@ -100,12 +102,13 @@ class _Tracer:
 
     def _is_its_file(self, placed: Placed, path: str) -> bool:
         """A namesake that the version does not have is where the file was before, or has gone since."""
-        name = placed.path.rpartition("/")[2]
-        has_moved = bool(self._files) and path.rpartition("/")[2] == name and path not in self._files[name]
-        return path == placed.path or has_moved
+        if path == placed.path:
+            return True
+        name = file_name(placed.path)
+        return self._files is not None and file_name(path) == name and path not in self._files.by_name.get(name, ())
 
     def _last_to_add(self, placed: Placed, of_line: set[LineEdit], of_function: set[LineEdit]) -> Record | None:
-        """For a line that its text identifies. A file that was renamed is known by the function."""
+        """Works for a line that its text identifies. A file that was renamed is known by the function."""
         own = [edit for edit in of_line if edit.added and self._is_its_file(placed, edit.path)] or of_line & of_function
         there = (edit.serial for edit in own if self._presences.of(edit.serial).contains.overlaps(self._version))
         return next(iter(self._load(there, "newest", 1)), None)
@@ -128,8 +131,12 @@ class _Tracer:
         records += self._load(touching - {record.serial for record in records}, "oldest", _MOST_LATER)
         if placed.text.strip():
             touching |= self._beside(placed, [each for each in records if each.serial not in touching], paths.values())
+        return self._ranked(records, touching)
+
+    def _ranked(self, records: list[Record], touching: set[int]) -> list[FunctionChange]:
+        """Lists each change once: first those that touch the line, and among equals the fixes."""
         ranked = sorted(
-            records, key=lambda each: (-2 * (each.serial in touching) - _is_a_fix(each), "backport" in each.flags)
+            records, key=lambda each: (each.serial not in touching, not _is_a_fix(each), "backport" in each.flags)
         )
         by_change: dict[str, list[Record]] = {}
         for each in ranked:
@@ -147,7 +154,7 @@ class _Tracer:
         return commits[0]
 
     def _beside(self, placed: Placed, records: list[Record], paths: Collection[str]) -> set[int]:
-        """Those that edit next to the line, as a new check does. That takes git, so only the first are tried."""
+        """Finds those that edit next to the line, as a new check does. That takes git, so only the first are tried."""
         asked = {each.entry.key: each.serial for each in records if "backport" not in each.flags}
         asked = dict(islice(asked.items(), self._diffs_left))
         self._diffs_left -= len(asked)
@@ -170,9 +177,10 @@ class _Tracer:
 
     def _load(self, serials: Iterable[int], order: str, most: int) -> list[Record]:
         wanted = frozenset(serials)
-        return (
-            self._snapshot.load(list(islice(self._snapshot.find(Serials(wanted)).rows(order), most))) if wanted else []
-        )
+        if not wanted:
+            return []
+        rows = self._snapshot.find(Serials(wanted)).rows(order)
+        return self._snapshot.load(list(islice(rows, most)))
 
 
 def _is_a_fix(record: Record) -> bool:
