@@ -170,3 +170,43 @@ def test_a_folder_is_no_version_where_folders_are_off(fixed, local_index, tmp_pa
     local_index.add(fixed.path)
     with pytest.raises(QueryError, match="Only the command line"):
         local_index.has("#7", write(tmp_path / "product", {"name.c": AFTER}), folders=False)
+
+
+def test_a_fix_that_was_moved_to_another_file_was_not_undone(fixed, local_index):
+    check = "int read_safely(char *to)\n{\n    if (too_long(name))\n        return -1;\n    copy_some(to, name);\n}\n"
+    fixed.commit("Give the check a file", {"src/name.c": BEFORE, "src/check.c": check})
+    local_index.add(fixed.path)
+    assert told(local_index.has("#7", "main")) == (True, "present", "changed")
+
+
+def test_code_that_read_so_before_the_fault_was_made_did_not_get_the_fix(repo, local_index):
+    repo.commit("Start", {"src/name.c": AFTER})
+    repo.git("branch", "acme")
+    repo.commit("Simplify", {"src/name.c": BEFORE})
+    repo.commit("Check a name's length (#7)", {"src/name.c": AFTER})
+    local_index.add(repo.path)
+    answer = local_index.has("#7", "acme")
+    assert told(answer) == (False, "not-found", "holds")
+    assert "may never have needed" in answer["warnings"][-1]
+
+
+def test_the_projects_other_file_of_that_name_is_no_copy(repo, local_index, tmp_path):
+    repo.commit("Start", {"src/name.c": BEFORE, "compat/name.c": BEFORE})
+    repo.commit("Check a name's length (#7)", {"src/name.c": AFTER})
+    local_index.add(repo.path)
+    folder = write(tmp_path / "product", {"lib/src/name.c": AFTER, "lib/compat/name.c": BEFORE})
+    copies = local_index.has("#7", folder)["copies"]
+    assert [(copy["folder"], copy["code"]) for copy in copies] == [(f"{folder}/lib", "holds")]
+
+
+def test_a_part_of_a_large_change_gives_no_yes_in_a_folder(repo, local_index, tmp_path):
+    repo.commit("Start", {"README": "Hello."})
+    compared = {f"src/f{number:03}.c": f"call({number});" for number in range(limits.COMPARED_FILES)}
+    whole = repo.commit("Import", compared)
+    repo.commit("Drop", dict.fromkeys(compared))
+    larger = repo.commit("Import more", compared | {"src/last.c": "end();"})
+    local_index.add(repo.path)
+    folder = write(tmp_path / "product", compared)
+    assert local_index.has(whole, folder)["has"]
+    with pytest.raises(QueryError, match="Cannot tell"):
+        local_index.has(larger, folder)
