@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 from . import deadline
 from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError, without_passwords
 from .store import open_engine
+from .store.cached import every_name
 from .store.protocol import Snapshot, StaleSnapshotError
 from .types import (
     Activity,
@@ -29,11 +30,11 @@ from .types import (
 )
 
 if TYPE_CHECKING:
-    from .indexing.update import UpdateRequest
     from .own_clone import OwnClone
 
 _Result = TypeVar("_Result")
 _Warning = TypeVar("_Warning", Results, Verdict, Audit, Missing, Picks, Notes)
+_Target = tuple[str | None, str | None]  # a source's location and its name, of which one is enough
 _DEFAULT_FOLDER = "index_data"
 _MOST_TRIES = 5
 
@@ -58,6 +59,15 @@ def _is_folder(version: str, *, allowed: bool) -> bool:
     if is_folder and not allowed:
         raise QueryError("Give a release, a tag or a branch. Only the command line can look in a folder.")
     return is_folder
+
+
+def _needs_changed_lines(query: str) -> bool:
+    if not query:  # `show`, `has` and `status` need not load the parser
+        return False
+    from .parse.traces import places_in
+    from .search.query.parser import asks_for_changed_lines
+
+    return asks_for_changed_lines(query) or len(places_in(query)) > 1
 
 
 def holds_advisories(path: str | os.PathLike[str]) -> bool:
@@ -100,7 +110,8 @@ class Index:
         from .git.process import discover
         from .own_clone import OwnClone
 
-        if found := discover(here := Path.cwd()):
+        here = Path.cwd()
+        if found := discover(here):
             index._clone = OwnClone(here, found, progress, warn)
             index._engine = index._clone.engine
         return index
@@ -227,8 +238,6 @@ class Index:
 
     def tags(self) -> dict[str, list[str]]:
         """By source, in version order."""
-        from .store.cached import every_name
-
         found = self._read(every_name)
         return {source: list(names.commits) for source, names in found.items() if names.commits}
 
@@ -255,17 +264,20 @@ class Index:
 
         Every choice is remembered, and None keeps it. An empty text clears it. Patterns have commas between them.
         """
-        from .indexing.choices import Choices
-        from .indexing.diffs import DiffChoices
-        from .indexing.update import UpdateRequest
-
-        choices = Choices(main_branch, releases, changelogs), DiffChoices(diffs, diff_include, diff_exclude)
-        return _only(self._update([UpdateRequest(os.fspath(source), name, *choices)], progress))
+        outcomes = self._update(
+            [(os.fspath(source), name)],
+            progress,
+            main_branch=main_branch,
+            releases=releases,
+            changelogs=changelogs,
+            diffs=diffs,
+            diff_include=diff_include,
+            diff_exclude=diff_exclude,
+        )
+        return _only(outcomes)
 
     def refresh(self, name: str, *, progress: Progress = _silent) -> Updated:
-        from .indexing.update import UpdateRequest
-
-        return _only(self._update([UpdateRequest(None, name)], progress))
+        return _only(self._update([(None, name)], progress))
 
     def update(
         self,
@@ -280,14 +292,12 @@ class Index:
 
         Forks cost far less together than one by one. A source that cannot be read gives its error, and the rest go on.
         """
-        from .indexing.diffs import DiffChoices
-        from .indexing.update import UpdateRequest
-
-        wanted = DiffChoices(diffs, diff_include, diff_exclude)
-        if sources is not None:
-            return self._update([UpdateRequest(os.fspath(source), diffs=wanted) for source in sources], progress)
-        known = (name for name, kind in self.sources().items() if kind != "stdin")
-        return self._update([UpdateRequest(None, name, diffs=wanted) for name in known], progress)
+        targets: list[_Target]
+        if sources is None:
+            targets = [(None, name) for name, kind in self.sources().items() if kind != "stdin"]
+        else:
+            targets = [(os.fspath(source), None) for source in sources]
+        return self._update(targets, progress, diffs=diffs, diff_include=diff_include, diff_exclude=diff_exclude)
 
     def remove(self, name: str, *, progress: Progress = _silent) -> Removed:
         from .indexing.update import remove
@@ -322,9 +332,25 @@ class Index:
         """Each fault in the stored files, with its remedy."""
         return self._engine.check()
 
-    def _update(self, requests: list["UpdateRequest"], progress: Progress) -> Iterator[Updated | SourceError]:
-        from .indexing.update import update
+    def _update(
+        self,
+        targets: list[_Target],
+        progress: Progress,
+        *,
+        main_branch: str | None = None,
+        releases: str | None = None,
+        changelogs: str | None = None,
+        diffs: bool | None = None,
+        diff_include: str | None = None,
+        diff_exclude: str | None = None,
+    ) -> Iterator[Updated | SourceError]:
+        from .indexing.choices import Choices
+        from .indexing.diffs import DiffChoices
+        from .indexing.update import UpdateRequest, update
 
+        choices = Choices(main_branch, releases, changelogs)
+        diff_choices = DiffChoices(diffs, diff_include, diff_exclude)
+        requests = [UpdateRequest(location, name, choices, diff_choices) for location, name in targets]
         self.upgrade(progress=progress)
         return update(self._engine, requests, progress)
 
@@ -342,7 +368,8 @@ class Index:
         return first
 
     def _warned(self, answer: _Warning) -> _Warning:
-        answer["warnings"] += self._clone.warnings if self._clone else []
+        if self._clone:
+            answer["warnings"] += self._clone.warnings
         return answer
 
     def _snapshot(self, query: str = "", *, insist: bool = False) -> Snapshot:
@@ -357,11 +384,8 @@ class Index:
 
     def _current(self, query: str, *, insist: bool) -> Snapshot:
         if self._clone and self._auto_upgrade:
-            from .parse.traces import places_in
-            from .search.query.parser import asks_for_changed_lines
-
             # Reading all changed lines takes minutes, so a question with a time limit never sets it off.
-            with_diffs = deadline.check() is None and (asks_for_changed_lines(query) or len(places_in(query)) > 1)
+            with_diffs = deadline.check() is None and _needs_changed_lines(query)
             self._clone.catch_up(insist=insist, with_diffs=with_diffs)
         return self._engine.snapshot()
 
@@ -371,20 +395,24 @@ class Index:
 
     def _read(self, answer: Callable[[Snapshot], _Result], query: str = "", *, insist: bool = False) -> _Result:
         """The question is put again after an update, and in a clone also once git has explained a ref."""
-        clone, revisions, tries = self._clone, dict[str, str](), 1
+        clone = self._clone
+        revisions: dict[str, str] = {}
+        tries = 1
         while True:
             try:
                 snapshot = self._snapshot(query, insist=insist)
                 return answer(clone.view(snapshot, revisions) if clone else snapshot)
             except StaleSnapshotError:
-                if (tries := tries + 1) > _MOST_TRIES:
+                tries += 1
+                if tries > _MOST_TRIES:
                     raise
             except MovedRefError:
                 if insist or not clone:
                     raise
                 insist = True
             except UnknownRefError as unknown:
-                if not clone or unknown.name in revisions or not (commit := clone.commit_of(unknown.name)):
+                commit = clone.commit_of(unknown.name) if clone and unknown.name not in revisions else None
+                if not commit:
                     raise
                 if insist:  # before that, it may be a tag or a branch that is new
                     revisions[unknown.name] = commit

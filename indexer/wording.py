@@ -20,6 +20,7 @@ from .types import (
 DEEPEN = "Deepen it with `git fetch --unshallow --tags`, or in CI set `fetch-depth: 0` or `GIT_DEPTH: 0`."
 
 _HASH_DIGITS = 10
+_MOST_WORDS = 8
 _EVIDENCE = {
     "trailer": "its message names the commit",
     "reference": "it names the pull request",
@@ -32,29 +33,42 @@ _EVIDENCE = {
 
 
 def counted(count: int, noun: str) -> str:
-    plural = f"{noun[:-1]}ies" if noun.endswith(("ry", "py")) else f"{noun}es" if noun.endswith("ch") else f"{noun}s"
-    return f"{count:,} {noun if count == 1 else plural}"
+    return f"{count:,} {noun if count == 1 else _plural(noun)}"
+
+
+def _plural(noun: str) -> str:
+    if noun.endswith(("ry", "py")):
+        return f"{noun[:-1]}ies"
+    return f"{noun}es" if noun.endswith("ch") else f"{noun}s"
 
 
 def found_count(results: Results) -> str:
     records = counted(results["total"], "matching record")
-    return (
-        records if results["changes"] == results["total"] else f"{counted(results['changes'], 'change')}, in {records}"
-    )
+    if results["changes"] == results["total"]:
+        return records
+    return f"{counted(results['changes'], 'change')}, in {records}"
 
 
 def lacks(words: list[str]) -> str:
-    shown = ", ".join(word[:40] for word in words[:8])
-    return f"It lacks {shown}{f' and {len(words) - 8} more' * (len(words) > 8)}." if words else ""
+    if not words:
+        return ""
+    more = f" and {len(words) - _MOST_WORDS} more" if len(words) > _MOST_WORDS else ""
+    return f"It lacks {_first_words(words)}{more}."
+
+
+def _first_words(words: list[str]) -> str:
+    return ", ".join(word[:40] for word in words[:_MOST_WORDS])
 
 
 def excluded(words: list[str]) -> str:
-    shown = ", ".join(word[:40] for word in words[:8])
+    shown = _first_words(words)
     return f"Records with {shown} are left out. To search for a word that starts with -, or for NOT, put it in quotes."
 
 
 def why_likely(change: FunctionChange) -> str:
-    return "changes this line" if change["touches_line"] else "a fix in this function" * change["is_fix"]
+    if change["touches_line"]:
+        return "changes this line"
+    return "a fix in this function" if change["is_fix"] else ""
 
 
 def missing_count(result: Missing, *, fold: bool) -> str:
@@ -72,14 +86,21 @@ def trial(tried: Trial) -> str:
         return "could not be tried"
     if tried["applies"]:
         return "changes nothing: the branch has this code" if tried["changes_nothing"] else "applies"
-    paths = tried["conflicts"]
-    where = f" in {' and '.join(paths) if len(paths) <= 2 else counted(len(paths), 'file')}" * bool(paths)
-    needs = ", ".join(short_name(need) + f" ({pull(need)})" * bool(need["pr"]) for need in tried["needs"])
-    return f"conflicts{where}" + f"; applies after {needs}" * bool(needs)
+    said = "conflicts"
+    if tried["conflicts"]:
+        said += f" in {_files(tried['conflicts'])}"
+    if tried["needs"]:
+        needs = (f"{short_name(need)} ({pull(need)})" if need["pr"] else short_name(need) for need in tried["needs"])
+        said += f"; applies after {', '.join(needs)}"
+    return said
+
+
+def _files(names: list[str]) -> str:
+    return " and ".join(names) if len(names) <= 2 else counted(len(names), "file")
 
 
 def trial_tone(tried: Trial) -> str:
-    """As `verdict_tone`."""
+    """Gives `yes`, `no` or `unsure`, as `verdict_tone` does."""
     if tried["applies"] is None or tried["needs"] or tried["changes_nothing"]:
         return "unsure"
     return "yes" if tried["applies"] else "no"
@@ -90,7 +111,7 @@ def pull(link: Link) -> str:
 
 
 def title(link: Link) -> str:
-    """For beside its number, which a squashed title ends with."""
+    """A squashed title ends with its number, which is left out because it is shown beside it."""
     return link["title"].removesuffix(f" ({pull(link)})")
 
 
@@ -118,11 +139,15 @@ def not_shipped(link: Link) -> str:
 
 def commits(story: Story) -> str:
     others = story["commit_count"] - len(story["commits"])
-    return counted(story["commit_count"], "commit") + (f", {others:,} of them in other pull requests" * (others > 0))
+    total = counted(story["commit_count"], "commit")
+    return f"{total}, {others:,} of them in other pull requests" if others > 0 else total
 
 
 def evidence(copy: CopyLink) -> str:
-    return ("only partly; " * copy["partly"]) + _EVIDENCE[copy["evidence"]] if copy["evidence"] else ""
+    if not copy["evidence"]:
+        return ""
+    said = _EVIDENCE[copy["evidence"]]
+    return f"only partly; {said}" if copy["partly"] else said
 
 
 def line_state(line: Line) -> str:
@@ -158,50 +183,66 @@ def verdict_tone(answer: Verdict) -> str:
 
 
 def _decision(answer: Verdict) -> str:
-    via, revert = answer["via"], answer["reverted_by"]
     version = f"the branch {answer['version']}" if answer["is_branch"] else answer["version"]
     subject = f"The branch {answer['version']}" if answer["is_branch"] else version
     match answer["reason"]:
         case "present":
-            return f"Yes. {subject} has it{f', through {_copy(via)}' if via and via['evidence'] else ''}."
+            return f"Yes. {subject} has it{_through(answer['via'])}."
+        case "code" if answer["copies"]:
+            return _by_copies(answer, version)
         case "code":
             return _by_code(answer, version, subject)
-        case "tag":
-            return f"Yes, by the message of the tag {answer['named_by_tag']}. No commit there names the advisory."
-        case "changelog":
-            return f"Yes, by the changelog, which lists it as fixed in {answer['said_fixed_in']}."
-        case "database" if answer["has"]:
-            return f"Yes, by the advisory database, which calls it fixed in {answer['said_fixed_in'] or version}."
-        case "database":
-            return f"No. The advisory database calls {version} affected."
-        case "not-affected":
-            return f"Not affected. By the advisory database, {version} is from before the flaw."
-        case "partly":
-            return f"No. {subject} has only a part of it{f', through {short_name(via)}' if via else ''}."
-        case "reverted":
-            return f"No. It was reverted in {version}{f', by {name(revert)}' if revert else ''}."
-        case "predates":
-            return f"No. {version} was released before the change reached its line."
-        case "undecided":
-            return f"Cannot tell whether {version} has it.{' Its history has the change.' if via else ''}"
-        case "not-found" if answer["code"] == "as-before":
-            return f"No. The code of {version} is as it was before the change, and no backport was found."
-        case "not-found":
-            return f"No backport to {version} was found. One that left no trace in the history would be missed."
+        case "tag" | "changelog" | "database" | "not-affected":
+            return _by_report(answer, version)
+        case "partly" | "reverted" | "predates" | "undecided" | "not-found":
+            return _short_of_yes(answer, version, subject)
+
+
+def _short_of_yes(answer: Verdict, version: str, subject: str) -> str:
+    via, revert = answer["via"], answer["reverted_by"]
+    if answer["reason"] == "partly":
+        through = f", through {short_name(via)}" if via else ""
+        return f"No. {subject} has only a part of it{through}."
+    if answer["reason"] == "reverted":
+        by = f", by {name(revert)}" if revert else ""
+        return f"No. It was reverted in {version}{by}."
+    if answer["reason"] == "predates":
+        return f"No. {version} was released before the change reached its line."
+    if answer["reason"] == "undecided":
+        remark = " Its history has the change." if via else ""
+        return f"Cannot tell whether {version} has it.{remark}"
+    if answer["code"] == "as-before":
+        return f"No. The code of {version} is as it was before the change, and no backport was found."
+    return f"No backport to {version} was found. One that left no trace in the history would be missed."
+
+
+def _by_report(answer: Verdict, version: str) -> str:
+    """Words a verdict that rests on what someone has said of an advisory."""
+    if answer["reason"] == "tag":
+        return f"Yes, by the message of the tag {answer['named_by_tag']}. No commit there names the advisory."
+    if answer["reason"] == "changelog":
+        return f"Yes, by the changelog, which lists it as fixed in {answer['said_fixed_in']}."
+    if answer["reason"] == "not-affected":
+        return f"Not affected. By the advisory database, {version} is from before the flaw."
+    if answer["has"]:
+        return f"Yes, by the advisory database, which calls it fixed in {answer['said_fixed_in'] or version}."
+    return f"No. The advisory database calls {version} affected."
+
+
+def _by_copies(answer: Verdict, version: str) -> str:
+    """Words the verdict on a folder, which can hold several copies of a project."""
+    count = len(answer["copies"])
+    lacking = sum(copy["code"] != "holds" for copy in answer["copies"])
+    if count > 1 and lacking:
+        return f"No. It is not in {lacking} of the {count} copies in {version}."
+    if count > 1:
+        return f"Yes. All {count} copies in {version} have it."
+    if lacking:
+        return f"No. The code in {version} is as it was before the change."
+    return f"Yes. The code in {version} has it."
 
 
 def _by_code(answer: Verdict, version: str, subject: str) -> str:
-    if answer["copies"]:
-        lacking = sum(copy["code"] != "holds" for copy in answer["copies"])
-        if len(answer["copies"]) > 1:
-            share = f"{lacking} of the" if lacking else "All"
-            copies = f"{share} {len(answer['copies'])} copies in {version}"
-            return f"No. It is not in {copies}." if lacking else f"Yes. {copies} have it."
-        return (
-            f"No. The code in {version} is as it was before the change."
-            if lacking
-            else f"Yes. The code in {version} has it."
-        )
     if answer["has"]:
         return (
             f"Yes. The code of {version} has it ({_lines_found(answer['compared'])}), though no commit there names it."
@@ -214,32 +255,37 @@ def _by_code(answer: Verdict, version: str, subject: str) -> str:
 
 def _lines_found(files: list[ComparedFile]) -> str:
     names = [(file["found_at"] or file["path"]).rpartition("/")[2] for file in files]
-    where = " and ".join(names) if len(names) <= 2 else counted(len(names), "file")
-    return f"{sum(file['found'] for file in files)} of {counted(sum(file['of'] for file in files), 'line')} in {where}"
+    found = sum(file["found"] for file in files)
+    compared = sum(file["of"] for file in files)
+    return f"{found} of {counted(compared, 'line')} in {_files(names)}"
 
 
 def _of_the_code(answer: Verdict) -> list[str]:
     states = {"holds": "has it", "as-before": "is as before", "changed": "cannot be told"}
     said = [f"{copy['folder']} {states[copy['code']]}: {_lines_found(copy['compared'])}." for copy in answer["copies"]]
-    if answer["has"] and answer["code"] == "holds" and not answer["compared"]:
-        said.append("Its files are just as the change left them.")
-    elif answer["has"] and answer["reason"] != "code" and answer["code"] == "holds":
-        said.append(f"Its code agrees: {_lines_found(answer['compared'])}.")
-    elif answer["reason"] in ("not-affected", "undecided"):
-        return said
-    elif answer["code"] == "changed" and not any(file["found_at"] for file in answer["compared"]):
-        said.append("It has none of the files that the change edits, so the code cannot tell.")
-    elif answer["code"] == "changed":
-        how = "has changed since" if answer["has"] else "is neither as before the change nor as after it"
-        said.append(f"Its code {how} ({_lines_found(answer['compared'])}), so the code cannot tell.")
+    if answer["code"] == "holds" and answer["has"]:
+        if not answer["compared"]:
+            said.append("Its files are just as the change left them.")
+        elif answer["reason"] != "code":
+            said.append(f"Its code agrees: {_lines_found(answer['compared'])}.")
+    elif answer["code"] == "changed" and answer["reason"] not in ("not-affected", "undecided"):
+        said.append(_why_code_cannot_tell(answer))
     return said
+
+
+def _why_code_cannot_tell(answer: Verdict) -> str:
+    if not any(file["found_at"] for file in answer["compared"]):
+        return "It has none of the files that the change edits, so the code cannot tell."
+    how = "has changed since" if answer["has"] else "is neither as before the change nor as after it"
+    return f"Its code {how} ({_lines_found(answer['compared'])}), so the code cannot tell."
 
 
 def alternatives(answer: Verdict) -> list[str]:
     """What the code shows, where else the change is, and where it is not."""
-    upgrade, via, said = answer["upgrade"], answer["upgrade_via"], _of_the_code(answer)
+    said = _of_the_code(answer)
+    upgrade = answer["upgrade"]
     if upgrade:
-        said.append(f"Smallest upgrade: {upgrade}{f', through {_copy(via)}' if via and via['evidence'] else ''}.")
+        said.append(f"Smallest upgrade: {upgrade}{_through(answer['upgrade_via'])}.")
     elif not (answer["has"] or answer["copies"] or answer["reason"] == "undecided"):
         branches = f" It is on {', '.join(answer['branches'])}." if answer["branches"] else ""
         said.append(f"No later stable release has it.{branches}")
@@ -264,7 +310,9 @@ def audit_verdict(audit: Audit) -> str:
 
 
 def _audit_finding(audit: Audit) -> str:
-    lacking, known, version = len(audit["advisories"]), counted(audit["checked"], "known advisory"), audit["version"]
+    lacking = len(audit["advisories"])
+    known = counted(audit["checked"], "known advisory")
+    version = audit["version"]
     if lacking:
         return f"{version} lacks the {'fixes' if lacking > 1 else 'fix'} of {lacking:,} of {known}."
     if audit["checked"]:
@@ -275,7 +323,7 @@ def _audit_finding(audit: Audit) -> str:
 
 
 def audit_tone(audit: Audit) -> str:
-    """As `verdict_tone`."""
+    """Gives `yes`, `no` or `unsure`, as `verdict_tone` does."""
     if audit["advisories"]:
         return "no"
     return "yes" if audit["all_clear"] else "unsure"
@@ -298,8 +346,8 @@ def remedy(advisory: AuditedAdvisory) -> str:
     return f"fixed on {advisory['branches'][0]}" if advisory["branches"] else "no fix is known"
 
 
-def _copy(copy: CopyLink) -> str:
-    return f"{short_name(copy)} ({evidence(copy)})" if copy["evidence"] else short_name(copy)
+def _through(copy: CopyLink | None) -> str:
+    return f", through {short_name(copy)} ({evidence(copy)})" if copy and copy["evidence"] else ""
 
 
 def _named(release: str, others: Iterable[str]) -> str:

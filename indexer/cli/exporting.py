@@ -1,8 +1,8 @@
 """The options by which a command prints its list for another program."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any
+from functools import partial, wraps
+from typing import Any, NamedTuple
 
 import click
 
@@ -14,50 +14,65 @@ from .output.terminal import to_json, write
 _Row = Mapping[str, Any]
 
 
-def output_options(function: Callable[..., None]) -> Callable[..., None]:
-    template = "Print each record as, say, '{hash:.10} {title}'."
-    function = click.option("--format", "template", metavar="TEXT", help=template)(function)
-    function = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")(function)
-    function = fields_option(function)
-    return json_option(click.option("--jsonl", is_flag=True, help="Print one record a line, as JSON.")(function))
+class Output(NamedTuple):
+    """What the output options ask for. The exports are imported on use, since a list for a person needs none."""
+
+    as_json: bool
+    as_jsonl: bool
+    as_csv: bool
+    template: str | None
+    fields: str | None
+
+    def check(self) -> None:
+        forms = [self.as_json, self.as_jsonl, self.as_csv, self.template is not None]
+        if forms.count(True) > 1:
+            click.get_current_context().fail("Give only one of --json, --jsonl, --csv and --format.")
+        if self.fields is not None and not (self.as_json or self.as_jsonl or self.as_csv):
+            click.get_current_context().fail("--fields goes with --json, --jsonl or --csv.")
+
+    def exporter(
+        self, shape: type = Record, *, columns: Sequence[str] = (), more_columns: Sequence[str] = ()
+    ) -> Callable[[Iterable[_Row]], bool] | None:
+        """Gives a function that prints one record a line and says whether there were any, if that was asked for."""
+        if not (self.as_jsonl or self.as_csv or self.template is not None):
+            return None
+        from .output import exports
+
+        chosen = exports.chosen_fields(self.fields, shape)
+        if self.as_csv:
+            header = chosen or [*(columns or exports.CSV_COLUMNS), *more_columns]
+            return partial(_export, ",".join(header) + "\r\n", partial(exports.csv_row, header))
+        if self.as_jsonl:
+            return partial(_export, "", partial(exports.json_line, chosen))
+        return partial(_export, "", exports.formatter(self.template or "", shape))
+
+    def print_json(self, answer: Mapping[str, Any], shape: type, *lists: str) -> None:
+        """`lists` are the keys of the answer whose records `--fields` applies to."""
+        from .output import exports
+
+        chosen = exports.chosen_fields(self.fields, shape)
+        narrowed = {key: exports.only(chosen, answer[key]) for key in lists}
+        write(to_json({**answer, **narrowed}, 2) + "\n")
 
 
-def exporter(
-    as_json: bool,
-    jsonl: bool,
-    as_csv: bool,
-    template: str | None,
-    fields: str | None,
-    shape: type = Record,
-    columns: Sequence[str] = (),
-) -> Callable[[Iterable[_Row]], bool] | None:
-    """It prints records for another program, and says whether there were any."""
-    if as_json + jsonl + as_csv + (template is not None) > 1:
-        click.get_current_context().fail("Give only one of --json, --jsonl, --csv and --format.")
-    if fields is not None and not (as_json or jsonl or as_csv):
-        click.get_current_context().fail("--fields goes with --json, --jsonl or --csv.")
-    if not (jsonl or as_csv or template is not None):
-        return None
-    from .output import exports
+def output_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options to a command, which gets them as one argument, `output`."""
 
-    chosen = exports.chosen_fields(fields, shape)
-    if as_csv:
-        columns = chosen or columns or exports.CSV_COLUMNS
-        return lambda records: _export(",".join(columns) + "\r\n", records, partial(exports.csv_row, columns))
-    if jsonl:
-        return lambda records: _export("", records, lambda record: to_json(exports.only(chosen, [record])[0]) + "\n")
-    printer = exports.formatter(template or "", shape)
-    return lambda records: _export("", records, printer)
+    @json_option
+    @click.option("--jsonl", "as_jsonl", is_flag=True, help="Print one record a line, as JSON.")
+    @fields_option
+    @click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+    @click.option("--format", "template", metavar="TEXT", help="Print each record as, say, '{hash:.10} {title}'.")
+    @wraps(command)
+    def with_output(**arguments: Any) -> None:
+        output = Output(*(arguments.pop(name) for name in Output._fields))
+        output.check()
+        command(output=output, **arguments)
+
+    return with_output
 
 
-def print_json(answer: Mapping[str, Any], fields: str | None, shape: type, *lists: str) -> None:
-    from .output.exports import chosen_fields, only
-
-    chosen = chosen_fields(fields, shape)
-    write(to_json({**answer, **{key: only(chosen, answer[key]) for key in lists}}, 2) + "\n")
-
-
-def _export(header: str, records: Iterable[_Row], printer: Callable[[_Row], str]) -> bool:
+def _export(header: str, printer: Callable[[_Row], str], records: Iterable[_Row]) -> bool:
     write(header)
     found = False
     for record in records:

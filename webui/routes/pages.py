@@ -9,7 +9,7 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from indexer import QUALIFIERS, SORTS, QueryError
-from indexer.types import Story
+from indexer.types import Notes, Source, Story
 
 from ..asking import MISSING_PAGE, Search, count, current_index, look_up, public_status, repositories
 from ..views.examples import examples, syntax_examples
@@ -60,14 +60,14 @@ def commit(ref: str) -> str:
 def has() -> ResponseReturnValue:
     ref, version = (request.args.get(name, "").strip() for name in ("ref", "in"))
     answer, problem = _or_problem(lambda: current_index().has(ref, version, folders=False) if ref and version else None)
-    return render_template(
-        "has.html", ref=ref, version=version, answer=answer, problem=problem
-    ), 400 if problem else 200
+    page = render_template("has.html", ref=ref, version=version, answer=answer, problem=problem)
+    return page, 400 if problem else 200
 
 
 @blueprint.get("/audit")
 def audit() -> ResponseReturnValue:
-    version, source = running_version(), request.args.get("source") or None
+    version = running_version()
+    source = request.args.get("source") or None
     ask = partial(current_index().audit, source=source, folders=False, ignore=request.args.getlist("ignore"))
     result, problem = _or_problem(lambda: ask(version) if version else None)
     page = render_template(
@@ -78,7 +78,9 @@ def audit() -> ResponseReturnValue:
 
 @blueprint.get("/missing")
 def missing() -> ResponseReturnValue:
-    arguments, branch, asked = request.args, request.args.get("branch", "").strip(), Search.from_request(MISSING_PAGE)
+    arguments = request.args
+    branch = arguments.get("branch", "").strip()
+    asked = Search.from_request(MISSING_PAGE)
     ticked = list(dict.fromkeys([*arguments.getlist("pick"), *arguments.get("also", "").split()]))
     if "page" not in arguments:  # only the buttons that turn the page send one
         asked = asked._replace(page=max(arguments.get("stay", 1, type=int), 1))
@@ -102,8 +104,10 @@ def missing() -> ResponseReturnValue:
 
 @blueprint.get("/notes")
 def notes() -> ResponseReturnValue:
-    arguments, index = request.args, current_index()
-    query, source = arguments.get("q", ""), arguments.get("source") or None
+    arguments = request.args
+    index = current_index()
+    query = arguments.get("q", "")
+    source = arguments.get("source") or None
     if "to" in arguments:  # a form cannot join two fields by itself
         span = "..".join(filter(None, (arguments.get(name, "").strip() for name in ("from", "to"))))
         return redirect(url("/notes", range=span, source=source, q=query or None))
@@ -112,7 +116,7 @@ def notes() -> ResponseReturnValue:
     sources = [each for each in public_status()["sources"] if each["kind"] in ("repository", "clone")]
     source = result["source"] if result else source
     chosen = max(sources, key=lambda each: (each["name"] == source, each["with_note"]), default=None)
-    start, _, end = (result["range"] if result else span or (chosen and chosen["newest_tag"]) or "").rpartition("..")
+    start, _, end = _shown_range(result, span, chosen).rpartition("..")
     page = render_template(
         "notes.html",
         sources=sources,
@@ -124,6 +128,15 @@ def notes() -> ResponseReturnValue:
         problem=problem,
     )
     return page, 400 if problem else 200
+
+
+def _shown_range(result: Notes | None, typed: str, source: Source | None) -> str:
+    """A form that nobody has filled in offers the newest release."""
+    if result:
+        return result["range"]
+    if typed or not source:
+        return typed
+    return source["newest_tag"] or ""
 
 
 @blueprint.get("/help")

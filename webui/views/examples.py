@@ -16,9 +16,8 @@ _TWO_WORDS = re.compile(r"(?<!\S)[a-z]{5,20} [a-z]{5,20}(?!\S)")
 def examples() -> list[tuple[str, str]]:
     """Each query with what it asks."""
     code = list(_of_the_code())
-    return code + list(
-        islice(((query, meaning) for query, meaning in _candidates() if count(query)), _MOST - len(code))
-    )
+    finding = ((query, meaning) for query, meaning in _candidates() if count(query))
+    return code + list(islice(finding, _MOST - len(code)))
 
 
 def syntax_examples() -> list[tuple[str, str]]:
@@ -44,21 +43,19 @@ def syntax_examples() -> list[tuple[str, str]]:
 def _of_the_code() -> Iterator[tuple[str, str]]:
     """A line of a log, made from a message that some commit added."""
     index = current_index()
-    if any(source["diffs"] and source["diffs"]["commits"] for source in index.status()["sources"]):
-        hits = index.search(f"added:/{_MESSAGE.pattern}/", limit=5, facets=False)["hits"]
-        messages = [
-            found[1] for hit in hits for line in hit["changed_lines"] if (found := _MESSAGE.search(line["text"]))
-        ]
-        if logged := next(
-            (
-                line
-                for text in messages[:3]
-                if index.search(line := f"12:00:41 ERROR {text}", limit=1, facets=False)["code"]
-            ),
-            None,
-        ):
+    if not any(source["diffs"] and source["diffs"]["commits"] for source in index.status()["sources"]):
+        return
+    hits = index.search(f"added:/{_MESSAGE.pattern}/", limit=5, facets=False)["hits"]
+    matches = (_MESSAGE.search(line["text"]) for hit in hits for line in hit["changed_lines"])
+    messages = [found[1] for found in matches if found]
+    for message in messages[:3]:
+        logged = f"12:00:41 ERROR {message}"
+        if index.search(logged, limit=1, facets=False)["code"]:
             yield logged, "Which code prints this line"
-        yield from ((f'diff:"{" ".join(text.split()[:3])}"', "Text in the changed lines") for text in messages[:1])
+            break
+    if messages:
+        first_words = " ".join(messages[0].split()[:3])
+        yield f'diff:"{first_words}"', "Text in the changed lines"
 
 
 def _candidates() -> Iterator[tuple[str, str]]:

@@ -66,7 +66,10 @@ def _linked(tokens: list[Token], project: str | None) -> Iterator[Token]:
             in_link = token.type == "link_open"
         if token.type == "image":
             label = f"[image: {token.content}]" if token.content else "[image]"
-            yield from [_text(label)] if in_link else _link(label, str(token.attrs["src"]))
+            if in_link:
+                yield _text(label)
+            else:
+                yield from _link(label, str(token.attrs["src"]))
         elif token.type == "text" and not in_link:
             yield from _references(token.content, project)
         else:

@@ -13,11 +13,10 @@ class Event(NamedTuple):
 
 
 def events(story: Story) -> list[Event]:
-    own = "Backported" if "backport" in story["flags"] else "Merged" if "merge" in story["flags"] else "Committed"
     found = [
         *(Event("merge", "Original change", link) for link in story["backport_of"]),
         *(Event("undone", "The change that this reverts", link) for link in story["reverts"]),
-        Event("own", own, story),
+        Event("own", _own_label(story), story),
         *(Event("merge", "Merged", link) for link in filter(None, [story["merge"]])),
         *(Event("backport", "Backported", link) for link in story["backports"]),
         *(Event("revert", "Reverted", link) for link in story["reverted_by"]),
@@ -28,6 +27,12 @@ def events(story: Story) -> list[Event]:
         *(Event("mirror", f"Also in {link['source']}", link) for link in story["mirrors"]),
     ]
     return sorted(found, key=lambda event: _moment(event.record["date"] or story["date"]))
+
+
+def _own_label(story: Story) -> str:
+    if "backport" in story["flags"]:
+        return "Backported"
+    return "Merged" if "merge" in story["flags"] else "Committed"
 
 
 def _moment(timestamp: str | None) -> datetime:

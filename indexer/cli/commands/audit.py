@@ -7,7 +7,7 @@ import click
 from indexer import wording
 from indexer.types import Audit, AuditedAdvisory
 
-from ..exporting import exporter, output_options, print_json
+from ..exporting import Output, output_options
 from ..options import ERROR, NOTHING_MATCHED, chosen_index, complete_ref, complete_source_name, index_option, warn
 from ..output.terminal import TONES, Screen, fitted, one_line, say
 
@@ -24,17 +24,7 @@ _MOST_BUMPS = 5
 @output_options
 @index_option
 @click.pass_context
-def audit(
-    ctx: click.Context,
-    version: str,
-    source: str | None,
-    ignore: tuple[str, ...],
-    as_json: bool,
-    jsonl: bool,
-    as_csv: bool,
-    template: str | None,
-    fields: str | None,
-) -> None:
+def audit(ctx: click.Context, version: str, source: str | None, ignore: tuple[str, ...], output: Output) -> None:
     """List the known advisories whose fix a version or a folder lacks.
 
     It goes by history, changelogs, the code, and any advisories that were indexed. A PATH starts with ./, ../ or /.
@@ -48,14 +38,14 @@ def audit(
       commitdex audit ./third_party/libxml2 --csv
     """
     ctx.meta["status"] = ERROR  # a reader that closes a pipe early must not turn anything into "none"
-    export = exporter(as_json, jsonl, as_csv, template, fields, AuditedAdvisory, _COLUMNS)
+    export = output.exporter(AuditedAdvisory, columns=_COLUMNS)
     found = chosen_index().audit(version, source=source, ignore=ignore)
     ctx.meta["status"] = _status(found)
     if export:
         export(found["advisories"])
         say(one_line(f"{wording.audit_verdict(found)} {wording.audit_basis(found)}"))
-    elif as_json:
-        print_json(found, fields, AuditedAdvisory, "advisories", "undecided", "dependencies")
+    elif output.as_json:
+        output.print_json(found, AuditedAdvisory, "advisories", "undecided", "dependencies")
     else:
         screen = Screen()
         screen.show(list(_lines(screen, found)))
@@ -84,7 +74,8 @@ def _lines(screen: Screen, found: Audit) -> Iterator[str]:
 
 
 def _rows(screen: Screen, rows: list[AuditedAdvisory]) -> Iterator[str]:
-    names, remedies = [row["ids"][0] for row in rows], [one_line(wording.remedy(row)) for row in rows]
+    names = [row["ids"][0] for row in rows]
+    remedies = [one_line(wording.remedy(row)) for row in rows]
     name_width = max(map(len, names), default=0)
     room = max(screen.width - name_width - max(map(len, remedies), default=0) - 6, 20)
     for row, name, remedy in zip(rows, names, remedies, strict=True):

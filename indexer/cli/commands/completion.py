@@ -4,7 +4,7 @@ import os
 import re
 
 import click
-from click.shell_completion import ShellComplete, split_arg_string
+from click.shell_completion import CompletionItem, ShellComplete, split_arg_string
 
 from ..output.terminal import write
 
@@ -71,16 +71,25 @@ def completion(ctx: click.Context, shell: str) -> None:
     if line is None:
         return write(_SCRIPTS[shell])
     program, *words = split_arg_string(f"{line}x")  # so that a last word that is empty still counts
-    *before, typed = words[program == "git" :] or ["x"]
+    if program == "git":
+        words = words[1:]  # the first is `dex`
+    *before, typed = words or ["x"]
     completer = ShellComplete(ctx.find_root().command, {}, "commitdex", "")
     for item in completer.get_completions(before, typed[:-1]):
-        kind = "file" if item.type != "plain" else "open" if item.value.endswith((":", "/")) else "whole"
+        kind = _kind(item)
         # zsh and fish quote what they insert.
         value = _for_bash(line, item.value) if shell == "bash" and kind != "file" else item.value
         if value and value.isprintable():
             write(f"{kind}\t{value}\t{item.help or ''}\n")
         elif kind == "file":
             write("file\t\n")
+
+
+def _kind(item: CompletionItem) -> str:
+    """An open word goes on, so the shell puts no space after it."""
+    if item.type != "plain":
+        return "file"
+    return "open" if item.value.endswith((":", "/")) else "whole"
 
 
 def _for_bash(line: str, value: str) -> str | None:
@@ -91,7 +100,7 @@ def _for_bash(line: str, value: str) -> str | None:
             start, quote = found.end(), found[0]
             break
         if len(found[0]) == 1 and found[0] in os.environ.get("_COMMITDEX_BREAKS", " "):
-            start = found.end() - (found[0] in "$@")
+            start = found.start() if found[0] in "$@" else found.end()
     kept = split_arg_string(f"{line[:start]}x")[-1][:-1]
     if not value.startswith(kept):
         return None
@@ -100,4 +109,4 @@ def _for_bash(line: str, value: str) -> str | None:
         return re.sub(r"[^\w./:,=@+-]", r"\\\g<0>", rest)
     # A special character steps out of the quotes. So does the end, or bash would take that quote for the closing one.
     quoted = re.sub(r"""['"$`\\!]""", rf"{quote}\\\g<0>{quote}", rest)
-    return quoted + quote * quoted.endswith(quote)
+    return quoted + quote if quoted.endswith(quote) else quoted

@@ -1,20 +1,20 @@
 """The commands that build an index and look after it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 
 from indexer import Index, SourceError, holds_advisories
-from indexer.types import Diffs, Source, Updated
+from indexer.types import Updated
 from indexer.wording import counted
 
 from ..options import ERROR, chosen_index, complete_source_name, index_as_it_is, index_option, json_option
-from ..output.terminal import ProgressLine, Screen, cells, complain, one_line, say, to_json, write
+from ..output.status import status_lines
+from ..output.terminal import ProgressLine, Screen, complain, say, to_json, write
 
 SOURCE = click.Path(readable=False)  # a path for completion's sake; it may also be a URL or -
 _OF_ONE_SOURCE = ("name", "main_branch", "releases", "changelogs")
-_MOST_SCHEMES = _MOST_CHANGELOGS = 6
 
 
 @click.command()
@@ -95,57 +95,8 @@ def status(as_json: bool) -> None:
     if as_json:
         write(to_json(result, 2) + "\n")
         return
-    screen, sources = Screen(), result["sources"]
-    table = [["SOURCE", "RECORDS", "WITH SIG", "WITH NOTE", "NEWEST TAG"]]
-    for source in sources:
-        counts = (f"{count:,}" for count in (source["records"], source["with_sig"], source["with_note"]))
-        table.append([one_line(source["name"]), *counts, one_line(source["newest_tag"] or "-")])
-    widths = [max(map(cells, column)) for column in zip(*table, strict=True)]
-    rows = [
-        "  ".join([name + " " * (widths[0] - cells(name)), *map(str.rjust, counts, widths[1:]), tag])
-        for name, *counts, tag in table
-    ]
-    totals = f"{counted(result['records'], 'record')}, {result['size'] / 2**20:,.1f} MiB, format {result['format']}"
-    lines = [one_line(f"{target.location}: {totals}"), "", screen.paint(rows[0], "bold")]
-    for source, row in zip(sources, rows[1:], strict=True):
-        origin = "standard input" if source["kind"] == "stdin" else source["location"]
-        lines += [row, screen.paint("  " + one_line(f"{origin}, read {source['indexed_at']}"), "dim")]
-        if source["kind"] == "advisories":
-            lines.append(screen.paint(f"  {counted(source['advisories'], 'advisory')}, for `has` and `audit`", "dim"))
-        if source["kind"] in ("repository", "clone"):
-            lines.append(screen.paint("  " + one_line(_layout(source)), "dim"))
-            lines += (screen.paint(f"  {one_line(line)}", "dim") for line in _changelogs(source))
-        if diffs := source["diffs"]:
-            lines.append(screen.paint(f"  {one_line(_diffs(diffs))}", "dim" if diffs["complete"] else "yellow"))
-        lines += [screen.paint(f"  Not up to date: {one_line(source['error'])}", "red")] if source["error"] else []
-        if source["needs_refresh"] and not source["error"]:
-            lines.append(screen.paint("  Read for an older format. Run `commitdex index`.", "yellow"))
-    screen.show(lines)
-
-
-def _diffs(diffs: Diffs) -> str:
-    left_out = ", ".join(f"{count:,} {reason}" for reason, count in diffs["left_out"].items()) or "nothing"
-    state = diffs["problem"] or ("" if diffs["complete"] else "Not all are read yet: run `commitdex index`.")
-    read = f"{counted(diffs['commits'], 'commit')}, {diffs['size'] / 2**20:,.1f} MiB"
-    return f"Changed lines: {read}. Left out: {left_out}. {state}"
-
-
-def _changelogs(source: Source) -> Iterator[str]:
-    largest = sorted(source["changelogs"], key=lambda each: -each["entries"])
-    for each in largest[:_MOST_CHANGELOGS]:
-        use = "it repeats the titles, so it adds nothing" if each["generated"] else f"{each['placed']:,} with a change"
-        yield f"{each['path']}: {counted(each['entries'], 'entry')}, {use}"
-    if more := largest[_MOST_CHANGELOGS:]:
-        yield f"and {counted(len(more), 'more changelog')} (--json lists all)"
-    if not largest:
-        yield "No changelog was read" + (" (your choice)" if "changelogs" in source["overridden"] else "")
-
-
-def _layout(source: Source) -> str:
-    releases, main = (" (your choice)" * (what in source["overridden"]) for what in ("releases", "main_branch"))
-    scheme = ", ".join(source["releases"][:_MOST_SCHEMES]) or "none found; name them with `index --releases`"
-    more = f" and {len(source['releases']) - _MOST_SCHEMES} more" * (len(source["releases"]) > _MOST_SCHEMES)
-    return f"Releases: {scheme}{more}{releases}. Main branch: {source['main_branch'] or 'unknown'}{main}"
+    screen = Screen()
+    screen.show(list(status_lines(screen, target.location, result)))
 
 
 @click.command()
@@ -175,7 +126,8 @@ def rebuild() -> None:
       commitdex rebuild
     """
     with ProgressLine() as progress:
-        result = (target := index_as_it_is()).rebuild(progress=progress)
+        target = index_as_it_is()
+        result = target.rebuild(progress=progress)
     for source in target.status()["sources"]:
         if source["error"]:
             complain(f"{source['name']}: {source['error']}")

@@ -6,14 +6,15 @@ import sys
 import click
 
 from indexer import QUALIFIERS, SORTS, QueryError, limits
-from indexer.types import Hit, MissingChange, Results
+from indexer.types import Hit, Missing, MissingChange, Results
 from indexer.wording import excluded, found_count, missing_count
 
-from ..exporting import exporter, output_options, print_json
+from ..exporting import Output, output_options
 from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, complete_ref, index_option, warn
 from ..output.terminal import ProgressLine, Screen, one_line, say
 
 _MISSING_PAGE = 100
+_TRIAL_COLUMNS = ("applies", "conflicts", "needs")
 
 
 @click.command(cls=QueryCommand, epilog=f"Qualifiers: {' '.join(f'{name}:' for name in QUALIFIERS)}")
@@ -36,11 +37,7 @@ def search(
     sort: str,
     no_fold: bool,
     version: str | None,
-    as_json: bool,
-    jsonl: bool,
-    as_csv: bool,
-    template: str | None,
-    fields: str | None,
+    output: Output,
 ) -> None:
     """Search the history, best match first.
 
@@ -56,19 +53,20 @@ def search(
       commitdex search --in v3.14.1 < panic.txt
       commitdex search -- --validate=false
     """
-    export = exporter(as_json, jsonl, as_csv, template, fields)
+    export = output.exporter()
     if export and version:
         ctx.fail(f"--in goes with the list or with --json. To export what a version has, add included:{version}.")
-    text, index = " ".join(query) if query else _piped(), chosen_index()
+    text = " ".join(query) if query else _piped()
+    index = chosen_index()
     if export:
         found = export(index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold, warn=warn))
     else:
         results = index.search(
-            text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=as_json, version=version
+            text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=output.as_json, version=version
         )
         found = bool(results["hits"]) or results["best"] == "frames"
-        if as_json:
-            print_json(results, fields, Hit, "hits", "near")
+        if output.as_json:
+            output.print_json(results, Hit, "hits", "near")
         else:
             _list(results, version, with_source=sum(kind != "advisories" for kind in index.sources().values()) > 1)
         for warning in results["warnings"]:
@@ -97,11 +95,7 @@ def missing(
     page: int,
     no_fold: bool,
     apply_check: bool,
-    as_json: bool,
-    jsonl: bool,
-    as_csv: bool,
-    template: str | None,
-    fields: str | None,
+    output: Output,
 ) -> None:
     """List the main line's changes that a branch or release lacks.
 
@@ -113,27 +107,23 @@ def missing(
       commitdex missing release-4.0 kind:fix --apply-check
       commitdex missing release/1.0 title:fix --no-fold --format '{hash}' | xargs git cherry-pick -x
     """
-    from ..output.exports import CSV_COLUMNS
-    from ..output.listing import missing_lines
-
-    columns = (*CSV_COLUMNS, "applies", "conflicts", "needs") if apply_check else ()
-    export = exporter(as_json, jsonl, as_csv, template, fields, MissingChange, columns)
-    limit = (0 if export and page == 1 else _MISSING_PAGE) if limit is None else limit
-    index, text = chosen_index(), " ".join(query)
+    export = output.exporter(MissingChange, more_columns=_TRIAL_COLUMNS if apply_check else ())
+    if limit is None:
+        limit = 0 if export and page == 1 else _MISSING_PAGE
+    index = chosen_index()
+    text = " ".join(query)
     with ProgressLine() as progress:
         result = index.missing(
             branch, text, limit=limit, page=page, fold=not no_fold, apply_check=apply_check, progress=progress
         )
-    count = missing_count(result, fold=not no_fold)
     if export:
         export(result["changes"])
-    elif as_json:
-        print_json(result, fields, MissingChange, "changes")
+    elif output.as_json:
+        output.print_json(result, MissingChange, "changes")
     else:
-        screen = Screen()
-        screen.show(list(missing_lines(screen, result)))
-    if result["query_finds_nothing"] or not (export or as_json):
-        say(one_line(f"{count}." + f" For more: --page {page + 1}" * result["more"]))
+        _list_missing(result)
+    if result["query_finds_nothing"] or not (export or output.as_json):
+        say(one_line(f"{missing_count(result, fold=not no_fold)}.{_next_page(result)}"))
     if result["suggestion"]:
         say(f"Did you mean: {one_line(result['suggestion'])}")
     for warning in result["warnings"]:
@@ -151,17 +141,29 @@ def _piped() -> str:
     return text.strip()
 
 
-def _list(results: Results, version: str | None, *, with_source: bool) -> None:
-    from ..output.listing import result_lines
+def _next_page(answer: Results | Missing) -> str:
+    return f" For more: --page {answer['page'] + 1}" if answer["more"] else ""
 
-    screen, total = Screen(), results["total"]
+
+def _list_missing(result: Missing) -> None:
+    from ..output.listing import missing_lines  # a search that prints JSON need not load it
+
+    screen = Screen()
+    screen.show(list(missing_lines(screen, result)))
+
+
+def _list(results: Results, version: str | None, *, with_source: bool) -> None:
+    from ..output.listing import result_lines  # a search that prints JSON need not load it
+
+    screen = Screen()
+    total = results["total"]
     screen.show(list(result_lines(screen, results, version, with_source=with_source)))
     if not total and not results["best"] and not results["warnings"]:
         say("No record has every word." if results["near"] else "Nothing matched. Try fewer words or qualifiers.")
     elif total and not results["hits"]:
         say(f"{found_count(results)}, but none on page {results['page']:,}.")
     elif total:
-        say(f"{found_count(results)}." + (f" For more: --page {results['page'] + 1}" * results["more"]))
+        say(f"{found_count(results)}.{_next_page(results)}")
     if results["excluded"]:
         say(one_line(excluded(results["excluded"])))
     if results["suggestion"]:

@@ -4,7 +4,7 @@ from itertools import chain
 
 import click
 
-from indexer import without_passwords
+from indexer import Index, without_passwords
 from indexer.types import Story
 
 from ..options import (
@@ -49,21 +49,29 @@ def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str |
     """
     if fields is not None and not as_json:
         ctx.fail("--fields goes with --json.")
-    index, screen, chosen = chosen_index(), Screen(), chosen_fields(fields, Story)
+    index = chosen_index()
+    chosen = chosen_fields(fields, Story)
     named = {ref: index.show(ref) for ref in refs}
     if as_json:
         write(to_json(only(chosen, chain.from_iterable(named.values())), 2) + "\n")
     else:
+        screen = Screen()
         screen.show([line for records in named.values() for line in _stories(screen, records)][1:])
     for ref, records in named.items():
         if not records:
             say(f"Nothing in the index is named {without_passwords(ref)}. If it is new, run `commitdex index` first.")
         elif len(records) > 1 and not as_json:
             say(f"{ref} names {len(records):,} records.")
-        if ref.isdecimal() and len(ref) < 10 and records and records[0]["pr"] != int(ref) and index.show(f"#{ref}"):
+        if records and _hides_a_pull_request(index, ref, records[0]):
             say(f"{ref} starts a hash. For the pull request: '#{ref}'")
     if not all(named.values()):
         ctx.exit(NOTHING_MATCHED)
+
+
+def _hides_a_pull_request(index: Index, ref: str, shown: Story) -> bool:
+    """Digits that start a hash may have been meant as a pull request's number."""
+    is_number = ref.isdecimal() and len(ref) < 10
+    return is_number and shown["pr"] != int(ref) and bool(index.show(f"#{ref}"))
 
 
 def _stories(screen: Screen, records: list[Story]) -> list[str]:
@@ -99,12 +107,13 @@ def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
     """
     # A reader that closes a pipe early must not turn anything into a yes.
     ctx.meta["status"] = ERROR
-    answer, screen = chosen_index().has(ref, version), Screen()
+    answer = chosen_index().has(ref, version)
     if answer["reason"] != "undecided":
         ctx.meta["status"] = 0 if answer["has"] else NOTHING_MATCHED
     if as_json:
         write(to_json(answer, 2) + "\n")
     else:
+        screen = Screen()
         screen.show(list(verdict_lines(screen, answer)))
     for warning in answer["warnings"]:
         warn(warning)

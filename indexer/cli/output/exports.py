@@ -20,7 +20,7 @@ _WIDEST_FIELD = 1000
 
 
 def chosen_fields(typed: str | None, shape: type) -> list[str]:
-    """Empty for all of them."""
+    """An empty list stands for all fields."""
     names = [name.strip() for name in (typed or "").split(",") if name.strip()]
     if unknown := [name for name in names if name not in shape.__annotations__]:
         raise QueryError(f"--fields: there is no {unknown[0]!r}. The fields are: {', '.join(shape.__annotations__)}.")
@@ -29,6 +29,11 @@ def chosen_fields(typed: str | None, shape: type) -> list[str]:
 
 def only(fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> list[Mapping[str, object]]:
     return [{name: record.get(name) for name in fields} if fields else record for record in records]
+
+
+def json_line(fields: Sequence[str], record: Mapping[str, object]) -> str:
+    [narrowed] = only(fields, [record])
+    return to_json(narrowed) + "\n"
 
 
 def csv_row(columns: Sequence[str], record: Mapping[str, object]) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from indexer import wording
 from indexer.types import ChangedLine, Frame, Hit, Link, Missing, Printed, Results
@@ -18,6 +19,11 @@ _BADGES = {
     "revert": "yellow",
     "security": "red",
 }
+
+
+class _Fact(NamedTuple):
+    plain: str
+    painted: str
 
 
 def hash_text(screen: Screen, record: Link) -> str:
@@ -41,17 +47,25 @@ def result_lines(screen: Screen, results: Results, version: str | None, *, with_
     """The best answer comes first."""
 
     def listed(heading: str, hits: list[Hit]) -> Iterator[str]:
-        yield from (screen.paint(one_line(heading), "magenta"), "") if heading and hits else ()
-        yield from (line for hit in hits for line in (*hit_lines(screen, hit, version, with_source=with_source), ""))
+        if heading and hits:
+            yield screen.paint(one_line(heading), "magenta")
+            yield ""
+        for hit in hits:
+            yield from hit_lines(screen, hit, version, with_source=with_source)
+            yield ""
 
-    code, near = list(_code_lines(screen, results["code"], version)), results["near"]
-    yield from (line for frame in results["frames"] for line in _frame_lines(screen, frame, version))
-    yield from code if results["best"] == "code" else ()
+    for frame in results["frames"]:
+        yield from _frame_lines(screen, frame, version)
+    if results["best"] == "code":
+        yield from _code_lines(screen, results["code"], version)
     yield from listed("", results["hits"])
+    near = results["near"]
     if results["best"] == "near":
-        yield from listed(f"The closest change. {wording.lacks(near[0]['lacks'])}", near[:1])
-    yield from () if results["best"] == "code" else code
-    yield from listed("Near results, which do not match every word:", near[results["best"] == "near" :])
+        closest, *near = near
+        yield from listed(f"The closest change. {wording.lacks(closest['lacks'])}", [closest])
+    if results["best"] != "code":
+        yield from _code_lines(screen, results["code"], version)
+    yield from listed("Near results, which do not match every word:", near)
 
 
 def _frame_lines(screen: Screen, frame: Frame, version: str | None) -> Iterator[str]:
@@ -63,10 +77,9 @@ def _frame_lines(screen: Screen, frame: Frame, version: str | None) -> Iterator[
         yield "  " + one_line(f"Changed since {version}" if version else "Changes of this function")
     for change in frame["later"][:_MOST_LATER]:
         yield f"    {link_line(screen, change, wording.title(change), 4)}"
-        if facts := "  ".join(
-            filter(None, [_shipped(screen, change), screen.paint(wording.why_likely(change), "bold")])
-        ):
-            yield f"      {facts}"
+        facts = [_shipped(screen, change), screen.paint(wording.why_likely(change), "bold")]
+        if any(facts):
+            yield "      " + "  ".join(filter(None, facts))
     if len(frame["later"]) > _MOST_LATER:
         yield screen.paint("    " + one_line(f"For more: function:{frame['function']} path:{frame['path']}"), "dim")
     if last := frame["last_changed"]:
@@ -81,17 +94,18 @@ def _shipped(screen: Screen, link: Link) -> str:
 
 
 def _inclusion(link: Link, version: str | None) -> tuple[str, str]:
-    """As `shipping`."""
+    """Says whether the version has the change, and in which colour."""
     if "included" not in link:
         return "", "dim"
     return (f"[in {version}]", "green") if link["included"] else (f"[not found in {version}]", "yellow")
 
 
 def _code_lines(screen: Screen, code: list[Printed], version: str | None) -> Iterator[str]:
-    yield from [screen.paint("Printed by the code", "magenta")] if code else ()
+    if code:
+        yield screen.paint("Printed by the code", "magenta")
     for entry in code[:_MOST_CODE]:
         quoted = one_line(f'"{entry["text"]}"')
-        gone = one_line(f"(not in {version or 'the main line'})") * (entry["present"] is False)
+        gone = one_line(f"(not in {version or 'the main line'})") if entry["present"] is False else ""
         yield f"  {screen.paint(one_line(entry['path']), 'cyan')}  {screen.paint(quoted, 'bold')}  {gone}".rstrip()
         steps: list[tuple[str, Link]] = [("added in", entry["added"])]
         steps += [("removed in" if each["removed"] else "changed in", each) for each in entry["changed"][-_MOST_CODE:]]
@@ -103,7 +117,8 @@ def _code_lines(screen: Screen, code: list[Printed], version: str | None) -> Ite
 
 
 def _changed_line(screen: Screen, line: ChangedLine) -> str:
-    text, room = line["text"].replace("\t", " "), screen.width - 6
+    text = line["text"].replace("\t", " ")
+    room = screen.width - 6
     low, high = line["highlights"][0] if line["highlights"] else (0, 0)
     indent = len(text) - len(text.lstrip())
     start = min(indent, low) if high - indent < room else max(low - 20, 0)
@@ -115,24 +130,7 @@ def _changed_line(screen: Screen, line: ChangedLine) -> str:
 def hit_lines(screen: Screen, hit: Hit, version: str | None, *, with_source: bool) -> Iterator[str]:
     title = fitted(wording.title(hit).replace("\t", " "), screen.width) or "(no title)"
     yield screen.marked(title, hit["highlights"]["title"], "bold")
-    facts = [(one_line(short_name(hit)), hash_text(screen, hit))]
-    facts += [(wording.pull(hit), pull_text(screen, hit))] if hit["pr"] else []
-    styled: list[tuple[str | None, str]] = [((hit["date"] or "")[:10], "dim"), shipping(hit), _inclusion(hit, version)]
-    styled += [(f"[{flag}]", colour) for flag, colour in _BADGES.items() if flag in hit["flags"]]
-    essential = len(facts) + sum(bool(text) for text, _ in styled)
-    styled += [(hit["source"] if with_source and (hit["hash"] or hit["upstream"]) else "", "dim")]
-    styled += [(hit["person"] or hit["author"], "dim"), (f"+{len(hit['also'])} folded" if hit["also"] else "", "dim")]
-    styled += [(f"sig/{sig}", "dim") for sig in hit["sigs"]]
-    facts += [(one_line(text), screen.paint(one_line(text), style)) for text, style in styled if text]
-    used, shown = 0, list[str]()
-    for place, (text, painted) in enumerate(facts):
-        if (used := used + cells(text) + 2) > screen.width and shown:
-            if place >= essential:
-                break
-            yield "  " + "  ".join(shown)
-            used, shown = cells(text) + 2, []
-        shown.append(painted)
-    yield "  " + "  ".join(shown)
+    yield from _fact_lines(screen, _essential_facts(screen, hit, version), _further_facts(screen, hit, with_source))
     if hit["snippet_field"] != "title" and hit["highlights"]["snippet"]:
         yield from _snippet_lines(screen, hit["snippet"], hit["highlights"]["snippet"])
     for path, lines in groupby(hit["changed_lines"][:_MOST_LINES], lambda line: line["path"]):
@@ -142,8 +140,52 @@ def hit_lines(screen: Screen, hit: Hit, version: str | None, *, with_source: boo
         yield screen.paint(f"    and {wording.counted(hit['changed_line_count'] - _MOST_LINES, 'more line')}", "dim")
 
 
+def _essential_facts(screen: Screen, hit: Hit, version: str | None) -> list[_Fact]:
+    facts = [_Fact(one_line(short_name(hit)), hash_text(screen, hit))]
+    if hit["pr"]:
+        facts.append(_Fact(wording.pull(hit), pull_text(screen, hit)))
+    styled = [((hit["date"] or "")[:10], "dim"), shipping(hit), _inclusion(hit, version)]
+    styled += [(f"[{flag}]", colour) for flag, colour in _BADGES.items() if flag in hit["flags"]]
+    return facts + [_fact(screen, text, style) for text, style in styled if text]
+
+
+def _further_facts(screen: Screen, hit: Hit, with_source: bool) -> list[_Fact]:
+    texts: list[str | None] = []
+    if with_source and (hit["hash"] or hit["upstream"]):
+        texts.append(hit["source"])
+    texts.append(hit["person"] or hit["author"])
+    if hit["also"]:
+        texts.append(f"+{len(hit['also'])} folded")
+    texts += [f"sig/{sig}" for sig in hit["sigs"]]
+    return [_fact(screen, text, "dim") for text in texts if text]
+
+
+def _fact(screen: Screen, text: str, style: str) -> _Fact:
+    return _Fact(one_line(text), screen.paint(one_line(text), style))
+
+
+def _fact_lines(screen: Screen, essential: list[_Fact], further: list[_Fact]) -> list[str]:
+    """The essential facts take as many lines as they need. The further ones only fill the last line."""
+
+    def fits(row: list[_Fact]) -> bool:
+        return sum(cells(fact.plain) + 2 for fact in row) <= screen.width
+
+    rows = [essential[:1]]
+    for fact in essential[1:]:
+        if fits([*rows[-1], fact]):
+            rows[-1].append(fact)
+        else:
+            rows.append([fact])
+    for fact in further:
+        if not fits([*rows[-1], fact]):
+            break
+        rows[-1].append(fact)
+    return ["".join(f"  {fact.painted}" for fact in row) for row in rows]
+
+
 def _snippet_lines(screen: Screen, text: str, spans: list[list[int]]) -> Iterator[str]:
-    width, start = screen.width - 4, 0
+    width = screen.width - 4
+    start = 0
     if spans[0][1] > 2 * width - 20:  # only two lines show
         start = text.rfind(" ", 0, max(spans[0][0] - 20, 0)) + 1
     for is_last in (False, True):
@@ -152,7 +194,9 @@ def _snippet_lines(screen: Screen, text: str, spans: list[list[int]]) -> Iterato
             line = line[: line.rfind(" ")] if " " in line[width // 2 :] else line[:-1]
         if line:
             yield "    " + screen.marked(line, [(low - start, high - start) for low, high in spans])
-        start += len(line) + text.startswith(" ", start + len(line))
+        start += len(line)
+        if text.startswith(" ", start):
+            start += 1
 
 
 def candidate_line(screen: Screen, record: Link) -> str:

@@ -15,6 +15,8 @@ _MOST_LISTED = 15
 _LABEL_WIDTH = 14
 _STATE_COLOURS = {"shipped": "green", "unreleased": "dim", "partly": "yellow", "reverted": "red"}
 
+_Facts = Iterator[tuple[str, list[str]]]  # each label with its lines; one with no lines is not shown
+
 
 def verdict_lines(screen: Screen, answer: Verdict) -> Iterator[str]:
     colour = TONES[wording.verdict_tone(answer)]
@@ -31,7 +33,8 @@ def story_lines(screen: Screen, record: Story) -> Iterator[str]:
     yield screen.paint(one_line(record["title"]) or "(no title)", "bold")
     for label, values in _facts(screen, record):
         for number, value in enumerate(values):
-            yield f"  {screen.paint(f'{label if number == 0 else chr(32):<{_LABEL_WIDTH}}', 'dim')}{value}"
+            heading = label if number == 0 else ""
+            yield f"  {screen.paint(heading.ljust(_LABEL_WIDTH), 'dim')}{value}"
     if note := record["release_note"]:
         origin = "the message" if record["note_from"] == "message" else one_line(record["note_from"] or "")
         yield from ("", screen.paint("Release note", "bold") + screen.paint(f" (from {origin})", "dim"))
@@ -49,7 +52,10 @@ def story_lines(screen: Screen, record: Story) -> Iterator[str]:
 def _wrapped(screen: Screen, text: str) -> Iterator[str]:
     for line in plain(text).split("\n"):
         wrapped = textwrap.wrap(line, screen.width - 4, break_long_words=False, break_on_hyphens=False)
-        yield from (f"    {piece}" for piece in wrapped) if wrapped else ("",)
+        if not wrapped:
+            yield ""
+        for piece in wrapped:
+            yield f"    {piece}"
 
 
 def _listed(screen: Screen, links: Sequence[Link], texts: Sequence[str]) -> list[str]:
@@ -61,7 +67,8 @@ def _listed(screen: Screen, links: Sequence[Link], texts: Sequence[str]) -> list
 def _line_rows(screen: Screen, lines: list[Line], own_id: str) -> Iterator[str]:
     width = max((len(line["line"]) for line in lines), default=0)
     for line in lines:
-        state, via = screen.paint(one_line(wording.line_state(line)), _STATE_COLOURS[line["state"]]), line["via"]
+        state = screen.paint(one_line(wording.line_state(line)), _STATE_COLOURS[line["state"]])
+        via = line["via"]
         through = f"  through {one_line(wording.name(via))}" if via and via["id"] != own_id else ""
         yield f"{one_line(line['line']):<{width}}  {state}{through}"
         for verb, events in (("reverted", line["reverted_by"]), ("reapplied", line["reapplied_by"])):
@@ -70,22 +77,19 @@ def _line_rows(screen: Screen, lines: list[Line], own_id: str) -> Iterator[str]:
                 yield " " * (width + 2) + one_line(f"{verb} by {wording.name(event)}{release}")
 
 
-def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
-    def titled(links: Sequence[Link]) -> list[str]:
-        return _listed(
-            screen, links, [("(reverted) " * ("reverted" in each["flags"])) + wording.title(each) for each in links]
-        )
+def _facts(screen: Screen, record: Story) -> _Facts:
+    yield from _shipping(screen, record)
+    yield from _aftermath(screen, record)
+    yield from _identity(screen, record)
+    if record["in_repository"]:
+        yield from _whereabouts(record)
+    yield from _relatives(screen, record)
+    yield from _labels(screen, record)
 
-    def copies(links: list[CopyLink]) -> list[str]:
-        texts = [("reverted; " * ("reverted" in each["flags"])) + wording.evidence(each) for each in links]
-        return _listed(screen, links, texts)
 
-    def labels(*groups: tuple[list[str], str]) -> list[str]:
-        return [one_line(", ".join(names)) + screen.paint(origin, "dim") for names, origin in groups if names]
-
-    first = record["first_stable"] or record["first_release"]
-    text, colour = shipping(record)
+def _shipping(screen: Screen, record: Story) -> _Facts:
     if record["shipped_in"]:
+        text, colour = shipping(record)
         yield "Shipped in", [screen.paint(one_line(text), "bold", colour)]
     elif record["in_repository"]:
         yield "Shipped in", ["no indexed stable release"]
@@ -94,49 +98,83 @@ def _facts(screen: Screen, record: Story) -> Iterator[tuple[str, list[str]]]:
         yield "Copy of", _listed(screen, [original], [f"in {original['source']}{shipped}"])
     if record["reverted"]:
         yield "Reverted", [screen.paint("yes", "bold", "red")]
-    if any(line["state"] != "shipped" or line["reverted_by"] for line in record["lines"]) or record["lines"][1:]:
-        yield "Lines", list(_line_rows(screen, record["lines"], record["id"]))
-    yield "Reverted by", titled(record["reverted_by"])
-    yield "Reapplied by", titled(record["reapplied_by"])
-    yield "Follow-ups", titled(record["follow_ups"])
-    yield "Advisories", [", ".join(record["advisories"])] if record["advisories"] else []
-    yield "Flaw", list(map(one_line, filter(None, (record["advisory_summary"] or "").split("\n"))))
+    lines = record["lines"]
+    if len(lines) > 1 or any(line["state"] != "shipped" or line["reverted_by"] for line in lines):
+        yield "Lines", list(_line_rows(screen, lines, record["id"]))
+
+
+def _aftermath(screen: Screen, record: Story) -> _Facts:
+    yield "Reverted by", _titled(screen, record["reverted_by"])
+    yield "Reapplied by", _titled(screen, record["reapplied_by"])
+    yield "Follow-ups", _titled(screen, record["follow_ups"])
+    if record["advisories"]:
+        yield "Advisories", [", ".join(record["advisories"])]
+    if summary := record["advisory_summary"]:
+        yield "Flaw", [one_line(line) for line in summary.split("\n") if line]
     if record["action_required"]:
         yield "Action", [screen.paint("required", "bold", "red")]
+
+
+def _identity(screen: Screen, record: Story) -> _Facts:
     if record["pr"]:
-        yield "PR", [pull_text(screen, record) + (f" from {one_line(record['handle'])}" if record["handle"] else "")]
-    yield "Commit", [hash_text(screen, record) + (f" in {one_line(record['source'])}" if record["hash"] else "")]
+        opener = f" from {one_line(record['handle'])}" if record["handle"] else ""
+        yield "PR", [pull_text(screen, record) + opener]
+    source = f" in {one_line(record['source'])}" if record["hash"] else ""
+    yield "Commit", [hash_text(screen, record) + source]
     if record["hash"] and record["upstream"]:
         yield "Upstream", [screen.link(record["upstream"][:_HASH_DIGITS], record["urls"]["upstream"])]
     if record["author"] or record["date"]:
-        yield (
-            "Author",
-            [one_line(", ".join(filter(None, (record["person"] or record["author"], (record["date"] or "")[:10]))))],
-        )
-    if record["in_repository"]:
-        earliest = f" (first in {record['first_release']})" if first != record["first_release"] else ""
-        yield "Branches", [one_line(", ".join(record["branches"]))] if record["branches"] else []
-        yield "This commit", [one_line(f"in {first or 'no indexed release'}{earliest}")]
+        author = record["person"] or record["author"]
+        day = (record["date"] or "")[:10]
+        yield "Author", [one_line(", ".join(filter(None, [author, day])))]
+
+
+def _whereabouts(record: Story) -> _Facts:
+    if record["branches"]:
+        yield "Branches", [one_line(", ".join(record["branches"]))]
+    first = record["first_stable"] or record["first_release"]
+    earliest = f" (first in {record['first_release']})" if first != record["first_release"] else ""
+    yield "This commit", [one_line(f"in {first or 'no indexed release'}{earliest}")]
+
+
+def _relatives(screen: Screen, record: Story) -> _Facts:
     unknown_origins = [f"#{number}" for number in record["cherry_pick_of"]]
-    yield "Backport of", copies(record["backport_of"]) or unknown_origins
+    yield "Backport of", _copies(screen, record["backport_of"]) or unknown_origins
     if record["in_repository"] and "backport" not in record["flags"]:
-        yield "Backports", copies(record["backports"]) or ["no backport found"]
-    yield "Reverts", titled(record["reverts"])
-    yield "Reapplies", titled(record["reapplies"])
-    yield "Mends", titled(record["follows"])
+        yield "Backports", _copies(screen, record["backports"]) or ["no backport found"]
+    yield "Reverts", _titled(screen, record["reverts"])
+    yield "Reapplies", _titled(screen, record["reapplies"])
+    yield "Mends", _titled(screen, record["follows"])
     yield "Also as", _listed(screen, record["mirrors"], [f"in {each['source']}" for each in record["mirrors"]])
-    total = [wording.commits(record)] if record["commit_count"] > min(len(record["commits"]), _MOST_LISTED) else []
-    yield "Commits", total + titled([{**commit, "pr": None} for commit in record["commits"]])
-    fixes = [screen.link(issue, record["urls"]["fixes"].get(issue)) for issue in record["fixes"]]
-    yield "Fixes", [", ".join(fixes)] if fixes else []
+    commits = _titled(screen, [{**commit, "pr": None} for commit in record["commits"]])
+    if record["commit_count"] > min(len(record["commits"]), _MOST_LISTED):
+        commits.insert(0, wording.commits(record))
+    yield "Commits", commits
+
+
+def _labels(screen: Screen, record: Story) -> _Facts:
+    def line(names: list[str], origin: str = "") -> list[str]:
+        return [one_line(", ".join(names)) + screen.paint(origin, "dim")] if names else []
+
+    if record["fixes"]:
+        issues = [screen.link(issue, record["urls"]["fixes"].get(issue)) for issue in record["fixes"]]
+        yield "Fixes", [", ".join(issues)]
     declared = [sig for sig in record["sigs"] if sig not in record["published_sigs"]]
-    yield (
-        "SIGs",
-        labels(
-            (declared, " (from the message)"),
-            (record["published_sigs"], " (from published notes)"),
-            (record["inferred_sigs"], " (inferred from OWNERS)"),
-        ),
-    )
-    yield "Kinds", labels((record["kinds"], ""))
-    yield "Areas", labels((record["areas"], ""))
+    sigs = line(declared, " (from the message)")
+    sigs += line(record["published_sigs"], " (from published notes)")
+    sigs += line(record["inferred_sigs"], " (inferred from OWNERS)")
+    yield "SIGs", sigs
+    yield "Kinds", line(record["kinds"])
+    yield "Areas", line(record["areas"])
+
+
+def _titled(screen: Screen, links: Sequence[Link]) -> list[str]:
+    return _listed(screen, links, [_if_reverted(link, "(reverted) ") + wording.title(link) for link in links])
+
+
+def _copies(screen: Screen, links: Sequence[CopyLink]) -> list[str]:
+    return _listed(screen, links, [_if_reverted(link, "reverted; ") + wording.evidence(link) for link in links])
+
+
+def _if_reverted(link: Link, remark: str) -> str:
+    return remark if "reverted" in link["flags"] else ""

@@ -70,11 +70,10 @@ class Screen:
         self.width = max(40, min(columns, _WIDEST))
 
     def paint(self, text: str, *styles: str) -> str:
-        return (
-            f"\x1b[{';'.join(_CODES[style] for style in styles)}m{text}\x1b[0m"
-            if self._coloured and styles and text
-            else text
-        )
+        if not (self._coloured and styles and text):
+            return text
+        codes = ";".join(_CODES[style] for style in styles)
+        return f"\x1b[{codes}m{text}\x1b[0m"
 
     def link(self, text: str, url: str | None) -> str:
         return f"\x1b]8;;{plain(url)}\x1b\\{text}\x1b]8;;\x1b\\" if self._coloured and url else text
@@ -83,8 +82,10 @@ class Screen:
         pieces, done = [], 0
         for start, end in (*spans, (len(text), len(text))):
             start, end = min(max(start, done), len(text)), min(max(end, done), len(text))
-            pieces += [self.paint(plain(text[done:start]), *styles)] if start > done else []
-            pieces += [self.paint(plain(text[start:end]), "bold", "red")] if end > start else []
+            if start > done:
+                pieces.append(self.paint(plain(text[done:start]), *styles))
+            if end > start:
+                pieces.append(self.paint(plain(text[start:end]), "bold", "red"))
             done = end
         return "".join(pieces)
 
@@ -107,6 +108,12 @@ def time_left(stage: str, pace: float, done: int, total: int | None) -> str:
     return f", about {round(seconds / 60)} minutes left" if seconds >= 90 else f", about {round(seconds)} s left"
 
 
+def _amount(done: int, total: int | None) -> str:
+    if total:
+        return f" {done:,} of {total:,} records"
+    return f" {done:,} records" if done else "…"
+
+
 class ProgressLine:
     """One line that is redrawn on a terminal; elsewhere, a line now and then."""
 
@@ -118,7 +125,8 @@ class ProgressLine:
         self._redraws = sys.stderr.isatty()
         self._interval = 0.1 if self._redraws else 5.0
         self._shown_at = time.monotonic() - (self._interval if self._redraws else 0)
-        self._stage, self._started = "", dict[object, tuple[float, int]]()
+        self._stage = ""
+        self._started: dict[object, tuple[float, int]] = {}
 
     def __call__(self, name: str, stage: str, done: int, total: int | None) -> None:
         if self._heading:
@@ -127,14 +135,15 @@ class ProgressLine:
         since, done_then = self._started.setdefault((name, stage, total), (time.monotonic(), done))
         if time.monotonic() - self._shown_at < self._interval and not (self._redraws and stage != self._stage):
             return
-        self._shown_at, self._stage = time.monotonic(), stage
-        amount = f" {done:,} of {total:,} records" if total else f" {done:,} records" if done else "…"
+        self._shown_at = time.monotonic()
+        self._stage = stage
         pace = (time.monotonic() - since) / (done - done_then) if done > done_then else 0
-        line = one_line(f"{name}: {stage}{amount}{time_left(stage, pace, done, total)}")
+        line = one_line(f"{name}: {stage}{_amount(done, total)}{time_left(stage, pace, done, total)}")
         if self._redraws:
             filled = _BAR * done // total if total else 0
             bar = f"[{'#' * filled:<{_BAR}}] " if total else ""
-            line, ProgressLine._is_drawn = fitted(bar + line, max(shutil.get_terminal_size().columns - 1, 20)), True
+            line = fitted(bar + line, max(shutil.get_terminal_size().columns - 1, 20))
+            ProgressLine._is_drawn = True
         sys.stderr.write(f"\r{line}\x1b[K" if self._redraws else f"{line}\n")
         sys.stderr.flush()
 

@@ -20,12 +20,16 @@ _ENOUGH_ITEMS, _ENOUGH_CHARACTERS, _FEWEST_CHARACTERS = 200, 16_000, 125
 def brief(answer: Mapping[str, Any], *, without: tuple[str, ...] = ()) -> str:
     """As JSON. Texts and then lists are halved until it fits, and each cut says what it has left out."""
     items, characters = _ENOUGH_ITEMS, _ENOUGH_CHARACTERS
-    while len(text := to_json(_cut(answer, _NEEDLESS.union(without), items, characters))) >= LONGEST_ANSWER and items:
+    needless = _NEEDLESS.union(without)
+    while True:
+        text = to_json(_cut(answer, needless, items, characters))
+        if len(text) < LONGEST_ANSWER or not items:
+            return text
         if characters > _FEWEST_CHARACTERS:
             characters //= 2
         else:
-            items, answer = items // 2, {**answer, "cut": _CUT}
-    return text
+            items //= 2
+            answer = {**answer, "cut": _CUT}
 
 
 def _cut(value: Any, needless: frozenset[str], items: int, characters: int) -> Any:
@@ -33,12 +37,20 @@ def _cut(value: Any, needless: frozenset[str], items: int, characters: int) -> A
         return f"{value[:characters]}… ({len(value) - characters} more characters)"
     if isinstance(value, list):
         kept = [_cut(each, needless, items, characters) for each in value[:items]]
-        return kept + [f"… ({len(value) - items} more)"] * (len(value) > items)
+        if len(value) > items:
+            kept.append(f"… ({len(value) - items} more)")
+        return kept
     if isinstance(value, dict):
         within = needless | _OF_A_LINK if "title" in value else needless
         return {
             key: each if key in _NEVER_CUT else _cut(each, within, items, characters)
             for key, each in value.items()
-            if key not in needless and (each or (each is False and key in _TELLING_IF_FALSE) or key == "total")
+            if key not in needless and _says_something(key, each)
         }
     return value
+
+
+def _says_something(key: str, value: object) -> bool:
+    if value is False and key in _TELLING_IF_FALSE:
+        return True
+    return bool(value) or key == "total"
