@@ -30,7 +30,10 @@ def bare_title(title: str) -> str:
     title = " ".join(title[:_LONGEST].lower().split())
     while found := _BEFORE.match(title):
         title = title[found.end() :]
-    while title.endswith((")", "]", ".")) and (found := SUFFIX.search(title) or _AFTER.search(title)):
+    while title.endswith((")", "]", ".")):
+        found = SUFFIX.search(title) or _AFTER.search(title)
+        if not found:
+            break
         title = title[: found.start()].rstrip()
     return title[1:-1] if title[:1] == title[-1:] == '"' else title
 

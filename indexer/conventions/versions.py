@@ -78,16 +78,39 @@ def version(tag: str) -> Version:
     numbers = tuple(map(int, re.findall("[0-9]+", found[0])))
     prefix = _PREFIX_END.sub("", tag[: found.start()].lower()[:200], 1).replace("_", "-")
     suffix, plus, _ = tag[found.end() :].lower().partition("+")
-    pieces = [(word, int(digits or -1)) for word, digits in re.findall("([a-z]*)[._-]?([0-9]{0,18})", suffix)]
-    pieces = [piece for piece in pieces if piece != ("", -1)]
+    pieces = _pieces(suffix)
     words = [] if _PATCH_LETTERS.fullmatch(suffix) else [word for word, _ in pieces if word]
-    words += early.groups() if (early := _EARLY_PREFIX.fullmatch(prefix)) else ()
-    stage = min((_STAGES.get(word, _STABLE) for word in words), default=_STABLE)
-    others = [word for word in words if word not in _STAGES and word not in _STABLE_WORDS]
-    is_build = plus or (pieces and not any(word for word, _ in pieces))
-    kept = tuple(("" if word in _STAGES else word, n) for word, n in pieces if n >= 0 or word not in _STABLE_WORDS)
-    padded = (*numbers, 0, 0)[: max(3, len(numbers))]
-    return Version(False, prefix, padded, stage, kept, "-".join(others) or "+" * bool(is_build), len(numbers), tag)
+    if early := _EARLY_PREFIX.fullmatch(prefix):
+        words.append(early[1])
+    return Version(
+        unnumbered=False,
+        prefix=prefix,
+        numbers=(*numbers, 0, 0)[: max(3, len(numbers))],
+        stage=min((_STAGES.get(word, _STABLE) for word in words), default=_STABLE),
+        suffix=_for_sorting(pieces),
+        variant=_variant(words, pieces, has_metadata=bool(plus)),
+        length=len(numbers),
+        name=tag,
+    )
+
+
+def _pieces(suffix: str) -> list[tuple[str, int]]:
+    """Splits a suffix into words, each with the number after it, or with -1."""
+    found = re.findall("([a-z]*)[._-]?([0-9]{0,18})", suffix)
+    return [(word, int(digits or -1)) for word, digits in found if word or digits]
+
+
+def _for_sorting(pieces: list[tuple[str, int]]) -> tuple[tuple[str, int], ...]:
+    """Drops the words that only give the stage, so that `rc1` equals `cr1` and `1.0.final` equals `1.0`."""
+    telling = ((word, number) for word, number in pieces if number >= 0 or word not in _STABLE_WORDS)
+    return tuple(("" if word in _STAGES else word, number) for word, number in telling)
+
+
+def _variant(words: list[str], pieces: list[tuple[str, int]], *, has_metadata: bool) -> str:
+    if others := [word for word in words if word not in _STAGES and word not in _STABLE_WORDS]:
+        return "-".join(others)
+    is_only_numbers = bool(pieces) and not any(word for word, _ in pieces)
+    return "+" if has_metadata or is_only_numbers else ""
 
 
 def as_pre_release(found: Version) -> Version | None:

@@ -45,13 +45,8 @@ class Highlighter:
             text = _LINK.sub(lambda link: f"{link[1]} {link[2]}" if self._found(link[2]) else link[1], text)
         found = self._found(text)
         first, weight = self._best_window(found) if found else (0, 0.0)
-        start = 0
-        if found and found[first][1] > WIDTH // 2:
-            start = max(0, min(found[first][0] - _LEAD_IN, len(text) - WIDTH + _LEAD_IN))
-            start = text.find(" ", start, found[first][0]) + 1 or start if start else 0
-        end = start + WIDTH
-        if end < len(text):
-            end = max(text.rfind(" ", end - 30, end), 0) or end
+        start = _passage_start(text, *found[first][:2]) if found else 0
+        end = _passage_end(text, start)
         opening, closing = "…" if start else "", "…" if end < len(text) else ""
         shift = len(opening) - start
         inside = [mark for mark in found if start <= mark[0] < end]
@@ -72,9 +67,10 @@ class Highlighter:
     def _candidates(self, lowered: str) -> list[int]:
         places = [] if lowered.isascii() or not self._pieces else [at.start() for at in _NOT_ASCII.finditer(lowered)]
         for piece in self._pieces:
-            place = -1
-            while (place := lowered.find(piece, place + 1)) >= 0:
+            place = lowered.find(piece)
+            while place >= 0:
                 places.append(place)
+                place = lowered.find(piece, place + 1)
         return sorted(places)
 
     def _find_in_word(self, chunk: str) -> list[tuple[int, int, str]]:
@@ -111,6 +107,21 @@ class Highlighter:
         # A term that comes again within the window is no reason to start so early.
         window = [term for _, _, term in found[best:best_end]]
         return best + next(place for place, term in enumerate(window) if term not in window[place + 1 :]), best_weight
+
+
+def _passage_start(text: str, mark_start: int, mark_end: int) -> int:
+    """A passage starts with a word a little before its first mark, unless that mark is near the text's start."""
+    start = min(mark_start - _LEAD_IN, len(text) - WIDTH + _LEAD_IN)
+    if mark_end <= WIDTH // 2 or start <= 0:
+        return 0
+    space = text.find(" ", start, mark_start)
+    return space + 1 if space >= 0 else start
+
+
+def _passage_end(text: str, start: int) -> int:
+    end = start + WIDTH
+    space = text.rfind(" ", end - 30, end) if end < len(text) else -1
+    return space if space >= 0 else end
 
 
 def _merged(text: str, found: list[tuple[int, int, str]]) -> list[Span]:

@@ -83,24 +83,23 @@ def analyse(text: str) -> Word:
     """Takes one of `bare_words`."""
     if text.isascii() and text.isalnum() and text[1:] == text[1:].lower():  # a plain word, as most are
         spelled = (text.lower()[:LONGEST_TERM],)
-        return Word(stems := (stem(spelled[0]),), stems, (), None, spelled, spelled, stems)
-    text = fold_accents(text)
+        stems = (stem(spelled[0]),)
+        return Word(stems, stems, (), None, spelled, spelled, stems)
+    return _analyse_compound(fold_accents(text))
+
+
+def _analyse_compound(text: str) -> Word:
     cased_runs = _ASCII_RUN.findall(text) if text.isascii() else _other_runs(text)
     run_spellings = tuple([run.casefold()[:LONGEST_TERM] for run in cased_runs])
     runs = tuple(map(stem, run_spellings))
-    spellings, joined = run_spellings, []
+    spellings = run_spellings
+    joined: list[str] = []
     if not text.islower() and _HUMP.search(text):
-        humps = [[part.casefold()[:LONGEST_TERM] for part in _HUMP.split(run)] for run in cased_runs]
-        spellings = tuple(chain.from_iterable(humps))
-        for hump in humps:
-            for size in range(2, min(len(hump), 4)):
-                joined += ["".join(hump[start : start + size]) for start in range(len(hump) - size + 1)]
+        spellings, joined = _split_at_humps(cased_runs)
     parts = runs if spellings == run_spellings else tuple(map(stem, spellings))
     whole = None
     if len(runs) > 1:
-        # v1.2.9 and v1.29 are different versions, so numbers are never joined.
-        compounds = [compound for compound in _COMPOUND.findall(text) if not _SPLIT_NUMBER.search(compound)]
-        joined += ["".join(_ASCII_RUN.findall(compound)).lower() for compound in compounds]
+        joined += _joined_compounds(text)
         if len(text) <= LONGEST_JOIN and text.isascii() and not _SPLIT_NUMBER.search(text):
             joined.append("".join(run_spellings))
             whole = stem(joined[-1])
@@ -109,6 +108,22 @@ def analyse(text: str) -> Word:
     joins = tuple(dict.fromkeys(stem(join) for join in joined if len(join) <= LONGEST_JOIN))
     others = dict.fromkeys((*runs, *joins)).keys() - parts if joins or parts is not runs else ()
     return Word(parts, runs, joins, whole, spellings, run_spellings, (*parts, *sorted(others)))
+
+
+def _split_at_humps(cased_runs: list[str]) -> tuple[tuple[str, ...], list[str]]:
+    """Gives the parts of camel case, and the joins of each two or three neighbours that are less than a run."""
+    humps = [[part.casefold()[:LONGEST_TERM] for part in _HUMP.split(run)] for run in cased_runs]
+    joined = []
+    for hump in humps:
+        for size in range(2, min(len(hump), 4)):
+            joined += ["".join(hump[start : start + size]) for start in range(len(hump) - size + 1)]
+    return tuple(chain.from_iterable(humps)), joined
+
+
+def _joined_compounds(text: str) -> list[str]:
+    """Numbers are never joined, since v1.2.9 and v1.29 are different versions."""
+    compounds = [compound for compound in _COMPOUND.findall(text) if not _SPLIT_NUMBER.search(compound)]
+    return ["".join(_ASCII_RUN.findall(compound)).lower() for compound in compounds]
 
 
 def _other_runs(text: str) -> list[str]:

@@ -72,9 +72,11 @@ def without_citations(paragraphs: list[str]) -> tuple[list[str], list[str]]:
 
 def _end_of_text(marked: str) -> int:
     end = len(marked.rstrip())
-    while _may_cite(marked[(start := max(end - _TAIL_CHARACTERS, 0)) : end]) and (
-        found := _TAIL.search(marked, start, end)
-    ):
+    while True:
+        start = max(end - _TAIL_CHARACTERS, 0)
+        found = _TAIL.search(marked, start, end) if _may_cite(marked[start:end]) else None
+        if not found:
+            break
         if found["bare"] and _LEADS_TO.search(marked, max(found.start() - 12, 0), found.start()):
             break
         end = len(marked[: found.start()].rstrip(" \n,;-"))

@@ -46,16 +46,10 @@ def entries_in(text: str, path: str) -> Iterator[Written]:
 
 
 def _entry(block: Block, path: str) -> Written | None:
-    text = (block.lines[0] + "\n" + dedent("\n".join(block.lines[1:])))[:_LONGEST]
-    fields = {name: re.findall(r"[\w ]+", values) for name, values in _FIELD.findall(text)} if ":t" in text else {}
-    text = dedent(_FIELD.sub("", text)).strip() if fields else text.strip()
-    if ("`" in text or "::" in text) and not path.endswith((".md", ".markdown")):
-        text = from_rst(text)
+    text, fields = _text_and_fields(block, path)
     tags = [tag.strip().lower() for tag in fields.get("tags", ())]
-    kinds = [tag for tag in tags if tag in KIND_OF]
-    while (tag := _TAG.match(text)) and (kind := kind_of_heading(tag[1])):
-        text, kinds = text[tag.end() :], [*kinds, kind]
-    kind = "breaking" if requires_action(text) else next(iter(kinds), None) or _kind_under(block.headings)
+    text, leading_kinds = _without_kind_tags(text)
+    kind = _kind(text, [tag for tag in tags if tag in KIND_OF] + leading_kinds, block.headings)
     sigs = [label_name("sig", name) for each in _SIGS.findall(text) for name in re.split(",| and ", each)]
     paragraphs, names = without_citations(list(map(_unwrapped, _PARAGRAPH_END.split(_SIGS.sub("", text)))))
     note = "\n\n".join(paragraphs).strip()
@@ -65,6 +59,34 @@ def _entry(block: Block, path: str) -> Written | None:
     fixed = list(stances("", text, "", ())) if kind != KNOWN_ISSUE and names_an_advisory(text) else []
     areas = [tag.replace(" ", "-") for tag in tags if tag and tag not in KIND_OF]
     return Written(note, kind, list(filter(None, sigs)), areas, names, fixed, path)
+
+
+def _text_and_fields(block: Block, path: str) -> tuple[str, dict[str, list[str]]]:
+    """The fields are those of a `.. change::` directive, such as `:tickets:`."""
+    text = (block.lines[0] + "\n" + dedent("\n".join(block.lines[1:])))[:_LONGEST]
+    fields = {name: re.findall(r"[\w ]+", values) for name, values in _FIELD.findall(text)} if ":t" in text else {}
+    text = dedent(_FIELD.sub("", text)).strip() if fields else text.strip()
+    if ("`" in text or "::" in text) and not path.endswith((".md", ".markdown")):
+        text = from_rst(text)
+    return text, fields
+
+
+def _without_kind_tags(text: str) -> tuple[str, list[str]]:
+    """Takes tags such as `[Bugfix]` off the start, and gives their kinds."""
+    kinds: list[str] = []
+    while True:
+        tag = _TAG.match(text)
+        kind = kind_of_heading(tag[1]) if tag else None
+        if not tag or not kind:
+            return text, kinds
+        kinds.append(kind)
+        text = text[tag.end() :]
+
+
+def _kind(text: str, tagged: list[str], headings: tuple[str, ...]) -> str | None:
+    if requires_action(text):
+        return "breaking"
+    return tagged[0] if tagged else _kind_under(headings)
 
 
 @lru_cache(maxsize=1 << 10)

@@ -89,7 +89,8 @@ def _from_yaml(text: str) -> list[Written]:
     if not isinstance(parsed, dict):
         return []
     kind = _first_text(parsed, "kind", "change_type", "type")
-    if one := _first_text(parsed, "body", "note", "title", *["summary"] * bool(kind)):
+    keys = ("body", "note", "title", "summary") if kind else ("body", "note", "title")
+    if one := _first_text(parsed, *keys):
         return [Written(one, kind)]
     kinds = {key: own or kind for key, own in _NOTE_LISTS.items()} if kind else {key: key for key in parsed}
     listed = ((own, parsed[key]) for key, own in kinds.items() if key in parsed)

@@ -46,39 +46,32 @@ class Message(NamedTuple):
         return number_for(f"{occurrence} {''.join(f'{self.title}{text}'.split())}")
 
 
+class _Head(NamedTuple):
+    title: str
+    untitled: bool
+    rest: list[str]  # the lines below the title
+
+
 def parse(message: str) -> Message:
     lines = _plain_lines(message)
     upstream = _pop_upstream(lines) if MIRROR_TRAILER in message else None
-    filled = (number for number, line in enumerate(lines) if line and not line.isspace())
-    at = next(filled, None)
+    at = _next_filled(lines, 0)
     subject = "" if at is None else lines[at].strip()
     pull = read_pull(subject, message)
-    if pull and pull.merge and not pull.title:
-        at = next(filled, None)
-    banner = None
-    while at is not None and is_banner(lines[at]):
-        banner, at = lines[at].strip(), next(filled, None)
+    at, banner = _find_title(lines, at, pull)
     is_private_fix = bool(pull and PRIVATE_FIX.fullmatch(subject))
-    if at is None:
-        title, rest = (subject if pull or not banner else ""), []
-    elif pull and pull.merge and NO_TITLE.match(lines[at]):
-        title, rest, at = subject, lines[at:], None
-    else:
-        title, rest = (pull and pull.title) or lines[at].strip(), lines[at + 1 :]
-    if is_private_fix:  # squashed, its body is the list of its commits
-        title = "Fix from a security advisory's private fork" if at is None else title.removeprefix("* ")
+    title, untitled, rest = _read_head(lines, at, subject, pull, banner, is_private_fix)
     sections = split_sections(rest)
-    references = read_references(title, sections.prose, pull)
-    if batch := batch_numbers(subject):
-        references = References(batch=batch)
+    batch = batch_numbers(subject)
+    references = References(batch=batch) if batch else read_references(title, sections.prose, pull)
     if is_private_fix:
         references = references._replace(is_private_fix=True)
-    lowered, breaking = message.lower(), breaking_change(sections.body) if "BREAKING" in sections.prose else None
     if names_an_advisory(message):
         references = references._replace(advisories=advisories_in(f"{subject} {title} {sections.note} {sections.body}"))
+    breaking = breaking_change(sections.body) if "BREAKING" in sections.prose else None
     return Message(
         title=title,
-        untitled=at is None and not (pull and pull.title),
+        untitled=untitled,
         banner=banner,
         body=sections.body,
         note=sections.note or breaking,
@@ -89,8 +82,44 @@ def parse(message: str) -> Message:
         labels=read_labels(sections.prose),
         references=references,
         closings=read_closings(title, sections.prose),
-        co_authors=tuple(dict.fromkeys(_CO_AUTHOR.findall(sections.prose))) if "-by:" in lowered else (),
+        co_authors=tuple(dict.fromkeys(_CO_AUTHOR.findall(sections.prose))) if "-by:" in message.lower() else (),
     )
+
+
+def _next_filled(lines: list[str], start: int) -> int | None:
+    for number in range(start, len(lines)):
+        if lines[number].strip():
+            return number
+    return None
+
+
+def _find_title(lines: list[str], at: int | None, pull: Pull | None) -> tuple[int | None, str | None]:
+    """Passes over a forge's subject and a bot's banners. Gives the line that it comes to, and the last banner."""
+    if at is not None and pull and pull.merge and not pull.title:
+        at = _next_filled(lines, at + 1)
+    banner = None
+    while at is not None and is_banner(lines[at]):
+        banner = lines[at].strip()
+        at = _next_filled(lines, at + 1)
+    return at, banner
+
+
+def _read_head(
+    lines: list[str], at: int | None, subject: str, pull: Pull | None, banner: str | None, is_private_fix: bool
+) -> _Head:
+    pull_title = pull.title if pull else None
+    if at is not None and not (pull and pull.merge and NO_TITLE.match(lines[at])):
+        title = pull_title or lines[at].strip()
+        if is_private_fix:  # squashed, its body is the list of its commits
+            title = title.removeprefix("* ")
+        return _Head(title, False, lines[at + 1 :])
+    if is_private_fix:
+        title = "Fix from a security advisory's private fork"
+    elif banner and not pull:
+        title = ""
+    else:
+        title = subject
+    return _Head(title, not pull_title, [] if at is None else lines[at:])
 
 
 def _plain_lines(message: str) -> list[str]:

@@ -112,32 +112,54 @@ def read_closings(title: str, prose: str) -> Closings:
 
 
 def read_references(title: str, prose: str, pull: Pull | None) -> References:
-    text, branch = f"{title}\n{prose}", (pull and pull.branch) or ""
+    text = f"{title}\n{prose}"
+    branch = (pull.branch or "") if pull else ""
     lowered = f"{text}\n{branch}".lower()
     found = NO_REFERENCES
-    if not pull and "loses" in prose and (lines := list(pulls.CLOSES_LINE.finditer(prose))):
-        is_sure = bool(lines[-1]["url"] or pulls.FIXES_LINE.search(prose))
-        found = found._replace(closing_line=int(lines[-1]["number"]), closes_a_pull=is_sure)
+    # The patterns are slow, so each step runs only where the text has a sign of what it looks for.
+    if not pull and "loses" in prose:
+        found = _with_closing_line(found, prose)
     if "Change-Id: " in prose and (ids := _CHANGE_ID.findall(prose)):
         found = found._replace(change_id=ids[-1])
-    if stacked := suffix_numbers(title)[: None if pull and pull.merge else -1]:
-        found = found._replace(stacked_pulls=tuple(f"#{number}" for number in stacked))
-    if not (pull and pull.merge) and (listed := _listed_titles(prose.lstrip(), is_squash=bool(pull))):
-        found = found._replace(listed_titles=tuple(listed))
+    found = _with_parts(found, title, prose, pull)
     # What a revert's title quotes was said by the change that it undoes.
     if any(mended := read_mended(prose if lowered.startswith('revert "') else f"{title}\n\n{prose}")):
         found = found._replace(mended_hashes=mended[0], mended_pulls=mended[1])
     if "revert" in lowered or "reapply" in lowered:
         found = _with_reverts(found, title, text, branch, is_squash=bool(pull))
     if any(map(lowered.__contains__, _RELAND_SIGNS)):
-        relands = list(_RELANDS.finditer(text))
-        found = found._replace(
-            relanded_pulls=every_pull(" ".join(each["pulls"] or "" for each in relands)),
-            relanded_hashes=tuple(each["hash"].lower() for each in relands if each["hash"]),
-        )
+        found = _with_relands(found, text)
     if any(map(lowered.__contains__, _PICK_SIGNS)):
         found = _with_picks(found, title, text, branch, f"#{pull.number}" if pull else "")
     return found
+
+
+def _with_closing_line(found: References, prose: str) -> References:
+    lines = list(pulls.CLOSES_LINE.finditer(prose))
+    if not lines:
+        return found
+    is_sure = bool(lines[-1]["url"] or pulls.FIXES_LINE.search(prose))
+    return found._replace(closing_line=int(lines[-1]["number"]), closes_a_pull=is_sure)
+
+
+def _with_parts(found: References, title: str, prose: str, pull: Pull | None) -> References:
+    """Adds the pull requests and the commits that the change says it was made from."""
+    stacked = suffix_numbers(title)
+    if not (pull and pull.merge):
+        stacked = stacked[:-1]  # the last is its own
+        if listed := _listed_titles(prose.lstrip(), is_squash=bool(pull)):
+            found = found._replace(listed_titles=tuple(listed))
+    if stacked:
+        found = found._replace(stacked_pulls=tuple(f"#{number}" for number in stacked))
+    return found
+
+
+def _with_relands(found: References, text: str) -> References:
+    relands = list(_RELANDS.finditer(text))
+    return found._replace(
+        relanded_pulls=every_pull(" ".join(each["pulls"] or "" for each in relands)),
+        relanded_hashes=tuple(each["hash"].lower() for each in relands if each["hash"]),
+    )
 
 
 def _listed_titles(prose: str, *, is_squash: bool) -> list[str]:
@@ -170,11 +192,6 @@ def _with_picks(found: References, title: str, text: str, branch: str, own: str)
 
 def _with_reverts(found: References, title: str, text: str, branch: str, *, is_squash: bool) -> References:
     titled = _REVERT_TITLE.match(title)
-    quoted = None
-    if titled:
-        quoted = pulls.SUFFIX.sub("", titled["rest"]).strip()
-        if quoted.startswith('"'):
-            quoted = quoted[1 : quoted.rfind('"') or None]
     from_branch = _REVERT_BRANCH.match(branch)
     # What a quoted title says was said of another change.
     own_text = text[len(title) :] if titled and '"' in title else text
@@ -189,6 +206,14 @@ def _with_reverts(found: References, title: str, text: str, branch: str, *, is_s
         reverted_pulls=() if drafts else numbers,
         reverted_hashes=hashes,
         reverted_to=next(iter(_REVERTED_TO.findall(own_text)), None),
-        reverted_title=quoted or None,
-        reverted_scope=titled and titled["scope"],
+        reverted_title=_quoted_title(titled["rest"]) if titled else None,
+        reverted_scope=titled["scope"] if titled else None,
     )
+
+
+def _quoted_title(after_revert: str) -> str | None:
+    title = pulls.SUFFIX.sub("", after_revert).strip()
+    if title.startswith('"'):
+        closing = title.rfind('"')
+        title = title[1:closing] if closing else title[1:]
+    return title or None

@@ -16,29 +16,50 @@ class Pull(NamedTuple):
 
 
 def read_pull(subject: str, message: str) -> Pull | None:
+    if pull := _from_merge(subject, message) or _from_trailer(subject, message):
+        return pull
+    stacked = suffix_numbers(subject)
+    return Pull(stacked[-1], False) if stacked else None
+
+
+def _from_merge(subject: str, message: str) -> Pull | None:
     untagged = pulls.MERGE_TAGS.sub("", subject, 1) if subject.startswith("[") else subject
-    for form in pulls.MERGES if untagged.startswith(pulls.MERGE_STARTS) else ():
+    if not untagged.startswith(pulls.MERGE_STARTS):
+        return None
+    for form in pulls.MERGES:
         found = form.subject.fullmatch(untagged)
-        # A backport's own line comes after those that it copied.
-        line = found and ([None, *form.body.finditer(message)][-1] if form.body else found)
-        if found and line:
-            groups = found.groupdict() | line.groupdict()
-            handle, branch, title = (groups.get(name) or None for name in ("handle", "branch", "title"))
-            return Pull(int(groups.get("number") or 0), True, handle, branch, title, form.forge)
-    for trailer, forge in pulls.TRAILERS if any(map(message.__contains__, pulls.TRAILER_SIGNS)) else ():
+        if not found:
+            continue
+        groups = found.groupdict()
+        if form.body:
+            lines = list(form.body.finditer(message))
+            if not lines:
+                continue
+            groups |= lines[-1].groupdict()  # a backport's own line comes after those that it copied
+        handle, branch, title = (groups.get(name) or None for name in ("handle", "branch", "title"))
+        return Pull(int(groups.get("number") or 0), True, handle, branch, title, form.forge)
+    return None
+
+
+def _from_trailer(subject: str, message: str) -> Pull | None:
+    if not any(map(message.__contains__, pulls.TRAILER_SIGNS)):
+        return None
+    for trailer, forge in pulls.TRAILERS:
         # A backport's own trailer comes after those that it copied.
         if numbers := [found["number"] or found["other"] for found in trailer.finditer(message)]:
             own = suffix_numbers(subject)[-1:] if forge == "github" else ()
             return Pull(int([*numbers, *own][-1]), False, forge=forge)
-    stacked = suffix_numbers(subject)
-    return Pull(stacked[-1], False) if stacked else None
+    return None
 
 
 def suffix_numbers(subject: str) -> list[int]:
     """Those of `Title (#10) (#12)`, in order."""
     numbers: list[int] = []
     end = subject[-300:]
-    while end.endswith((")", ").")) and (found := pulls.SUFFIX.search(end)):
+    while end.endswith((")", ").")):
+        found = pulls.SUFFIX.search(end)
+        if not found:
+            break
         numbers.insert(0, int(found["number"]))
         end = end[: found.start()]
     return numbers
