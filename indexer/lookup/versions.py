@@ -30,6 +30,15 @@ def refs_named(snapshot: Snapshot, typed: list[str], among: Collection[str] = ()
     return found
 
 
+def one_source(candidates: Collection[str], typed: str, *, option: str) -> str:
+    """Gives the only candidate. Of several the user must name one, after `option`: `repo:` or `--source `."""
+    if len(candidates) > 1:
+        choices = " or ".join(f"{option}{name}" for name in candidates)
+        raise QueryError(f"Several sources could be meant for {typed}. Choose one by adding {choices}.")
+    [source] = candidates
+    return source
+
+
 def not_among(asked: str, value: str, what: str, valid: Collection[str]) -> str:
     """Words the error for a value that is none of the valid ones, and names those that are closest."""
     if not valid:

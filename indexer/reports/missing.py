@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..errors import QueryError
 from ..lookup.references import cleaned
 from ..lookup.relatives import by_keys
-from ..lookup.versions import refs_named
+from ..lookup.versions import one_source, refs_named
 from ..model.presence import Presence
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, term
@@ -26,12 +26,14 @@ def missing(
 ) -> Missing:
     """With `checking`, each change is also tried on the branch."""
     check_paging(limit, page)
-    match = (plan := make_plan(snapshot, query)).match
-    source, _, ref, lacks = branch = branch_of(snapshot, name, match)
+    plan = make_plan(snapshot, query)
+    match = plan.match
+    branch = branch_of(snapshot, name, match)
+    source, ref = branch.source, branch.ref
     presences = presences_of(snapshot, source)
     place = presences.places[ref]
     mending = set(presences.serials(lambda presence: place in presence.mends))
-    rows = (_changes if fold else _commits)(snapshot, Serials(lacks), match)
+    rows = (_changes if fold else _commits)(snapshot, Serials(branch.lacks), match)
     rows.sort(key=lambda row: (row.serial not in mending, row.oldest, row.serial))
     records = list(load_all(snapshot, rows[limit * (page - 1) : limit * page or None]))
     trials: list[Trial] = [{} for _ in records]
@@ -59,7 +61,7 @@ def missing(
 
 def branch_of(snapshot: Snapshot, name: str, match: Node) -> Branch:
     """Where several sources have the name, `match` tells which is meant."""
-    source, ref = _one_source(snapshot, cleaned(name), match)
+    source, ref = _source_and_ref(snapshot, cleaned(name), match)
     presences = presences_of(snapshot, source)
     if not presences.main:
         raise QueryError(f"The branches of {source} are not known yet. Run `commitdex index`.")
@@ -78,17 +80,17 @@ def _corrected(snapshot: Snapshot, query: str, plan: Plan) -> str | None:
     return correct_label(snapshot, query, plan) or (correction.query if correction else None)
 
 
-def _one_source(snapshot: Snapshot, branch: str, match: Node) -> tuple[str, str]:
+def _source_and_ref(snapshot: Snapshot, branch: str, match: Node) -> tuple[str, str]:
     if not branch:
         raise QueryError("Give the branch or release to compare with the main line.")
-    refs = {source: ref for source, [ref] in refs_named(snapshot, [branch]).items()}
-    refs = {source: refs[source] for source in required(match, "repo") & refs.keys()} or refs
-    if len(refs) > 1:
+    refs = refs_named(snapshot, [branch])
+    candidates = sorted(required(match, "repo") & refs.keys()) or list(refs)
+    if len(candidates) > 1:
         having = snapshot.find(match).facets(["repo"])["repo"]
-        refs = {source: ref for source, ref in refs.items() if source in having} or dict([min(refs.items())])
-    if len(refs) > 1:
-        raise QueryError(f"Several sources have {branch}. Add one of {', '.join(f'repo:{name}' for name in refs)}.")
-    return refs.popitem()
+        # Where the query meets nothing in any of them, each gives the same empty list.
+        candidates = [source for source in candidates if source in having] or [min(candidates)]
+    source = one_source(candidates, branch, option="repo:")
+    return source, refs[source][0]
 
 
 def _changes(snapshot: Snapshot, lacking: Node, match: Node) -> list[Row]:

@@ -16,10 +16,7 @@ from .trials import in_order, try_picks, untried
 
 
 def picks(snapshot: Snapshot, name: str, hashes: Sequence[str], source: str | None) -> Picks:
-    if not 0 < len(hashes) <= limits.PICKS:
-        raise QueryError(f"Choose at least one change, and at most {limits.PICKS}.")
-    if not all(len(each) in (40, 64) and not each.strip("0123456789abcdef") for each in hashes):
-        raise QueryError("Give each change by its whole hash.")
+    _check_hashes(hashes)
     wanted = any_of(*map(hash_filter, hashes))
     branch = branch_of(snapshot, name, all_of(wanted, term("repo", source)) if source else wanted)
     found = matching(snapshot, all_of(term("repo", branch.source), wanted))
@@ -45,6 +42,16 @@ def picks(snapshot: Snapshot, name: str, hashes: Sequence[str], source: str | No
     }
 
 
+def _check_hashes(hashes: Sequence[str]) -> None:
+    if not 0 < len(hashes) <= limits.PICKS:
+        raise QueryError(f"Choose at least one change, and at most {limits.PICKS}.")
+    if not all(len(each) in (40, 64) and not each.strip("0123456789abcdef") for each in hashes):
+        raise QueryError("Give each change by its whole hash.")
+
+
 def _command(records: Sequence[Record]) -> str | None:
-    mainline = " -m 1" * any(len(record.entry.parents) > 1 for record in records)
-    return f"git cherry-pick -x{mainline} {' '.join(record.entry.key for record in records)}" if records else None
+    if not records:
+        return None
+    has_merge = any(len(record.entry.parents) > 1 for record in records)
+    options = "-x -m 1" if has_merge else "-x"
+    return f"git cherry-pick {options} {' '.join(record.entry.key for record in records)}"

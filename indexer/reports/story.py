@@ -9,7 +9,7 @@ from ..model.tree import term
 from ..store.cached import presences_of
 from ..store.loading import matching
 from ..store.protocol import Snapshot
-from ..types import Link, Story
+from ..types import CopyLink, Link, Story
 from ..verdict.release_lines import Whereabouts
 
 
@@ -22,9 +22,7 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
     relatives = Relatives(snapshot, record)
     where = Whereabouts(presences_of(snapshot, record.source), record, relatives)
     # A backport's own story names its origin. The other copies are in `lines`.
-    is_backport = "backport" in record.flags
-    copies = relatives.backports if relatives.origin is record or not record.picks else []
-    backports = [copy for copy in copies if "backport" in copy.record.flags]
+    origins = relatives.origins if "backport" in record.flags else []
     # A pull request's note is often a fragment that one of its commits adds.
     writer = next((each for each in (record, *relatives.commits) if each.release_note), record)
     return {
@@ -38,10 +36,8 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "merge": relatives.merge.to_link() if relatives.merge else None,
         "commits": [commit.to_link() for commit in relatives.commits],
         "commit_count": record.commit_count,
-        "backport_of": [copy.to_link() for copy in relatives.origins if is_backport],
-        "backports": [
-            copy.to_link() for copy in sorted(backports, key=lambda copy: version(copy.record.first_release or ""))
-        ],
+        "backport_of": [copy.to_link() for copy in origins],
+        "backports": _backports(record, relatives),
         "reverts": _links(by_keys(snapshot, record.source, record.undoes)),
         "reverted_by": _links([each for each in relatives.reverts if record.entry.key in each.undoes]),
         "reverted": "reverted" in record.flags,
@@ -54,6 +50,14 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "branches": where.branches(where.presence.in_effect),
         "lines": where.lines(),
     }
+
+
+def _backports(record: Record, relatives: Relatives) -> list[CopyLink]:
+    if record.picks and relatives.origin is not record:
+        return []
+    backports = [copy for copy in relatives.backports if "backport" in copy.record.flags]
+    backports.sort(key=lambda copy: version(copy.record.first_release or ""))
+    return [copy.to_link() for copy in backports]
 
 
 def _original(snapshot: Snapshot, record: Record) -> Link | None:

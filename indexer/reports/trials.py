@@ -31,10 +31,12 @@ class Branch(NamedTuple):
 def try_picks(
     snapshot: Snapshot, branch: Branch, records: Sequence[Record], *, in_turn: bool, progress: Callable[[int], None]
 ) -> tuple[list[Trial], list[str]]:
-    """With warnings. Each is tried on the branch as it is; with `in_turn`, on top of those before it that apply."""
+    """Gives the trials and any warnings. With `in_turn`, each pick goes on top of those before it that apply."""
     warnings = check_unmoved(snapshot, branch.source, branch.typed, branch.ref)
     names = names_of(snapshot, branch.source)
-    folder, trials, failed = folder_of(snapshot, branch.source), list[Trial](), 0
+    folder = folder_of(snapshot, branch.source)
+    trials: list[Trial] = []
+    failed = 0
     with TemporaryDirectory(prefix="commitdex-") as scratch:
         try:
             bench = _Bench(snapshot, branch, Picker(folder, names.commit_of(branch.ref), Path(scratch)))
@@ -47,7 +49,9 @@ def try_picks(
             except SourceError:
                 trials.append(untried())
                 failed += 1
-    return trials, warnings + [f"{counted(failed, 'pick')} could not be tried: {_UNREADABLE}"] * bool(failed)
+    if failed:
+        warnings = [*warnings, f"{counted(failed, 'pick')} could not be tried: {_UNREADABLE}"]
+    return trials, warnings
 
 
 def untried() -> Trial:
@@ -91,7 +95,10 @@ class _Bench:
         needs: list[Record] = []
         for _ in range(_MOST_ROUNDS):
             more = self._causes([*needs, record])
-            if not more or len(needs := in_order(self._snapshot, record.source, [*needs, *more])) > _MOST_NEEDS:
+            if not more:
+                return []
+            needs = in_order(self._snapshot, record.source, [*needs, *more])
+            if len(needs) > _MOST_NEEDS:
                 return []
             if not self._first_conflict([*needs, record]):
                 return self._fewest(needs, record)

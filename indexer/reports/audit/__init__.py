@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from ... import deadline
 from ...errors import QueryError
 from ...lookup.references import cleaned
+from ...lookup.versions import one_source
 from ...store.cached import every_name
 from ...store.protocol import ADVISORIES, Snapshot
 from ...types import Audit, AuditedAdvisory, Verdict
@@ -20,8 +21,9 @@ from .known import Known, known_advisories
 def audit(snapshot: Snapshot, version: str, source: str | None, ignore: Collection[str]) -> Audit:
     version = cleaned(version)
     refs = refs_meant(snapshot, version)
-    source = _one_source(snapshot, list(refs), source, version)
-    ref, files = refs[source], Files(snapshot, source)
+    source = one_source(_candidates(refs, source, version), version, option="--source ")
+    ref = refs[source]
+    files = Files(snapshot, source)
     unseen = check_unmoved(snapshot, source, version, ref)
     known = known_advisories(snapshot, source)
     unseen += blind_spots(snapshot, source, ref, knows_advisories=any(not each.is_a_dependencys for each in known))
@@ -34,8 +36,9 @@ def audit(snapshot: Snapshot, version: str, source: str | None, ignore: Collecti
 
 
 def audit_folder(snapshot: Snapshot, folder: str, source: str | None, ignore: Collection[str]) -> Audit:
-    source = _one_source(snapshot, list(every_name(snapshot)), source, folder)
-    judge, known = FolderAudit(snapshot, source, folder), known_advisories(snapshot, source)
+    source = one_source(_candidates(every_name(snapshot), source, folder), folder, option="--source ")
+    judge = FolderAudit(snapshot, source, folder)
+    known = known_advisories(snapshot, source)
     knows_advisories = any(not each.is_a_dependencys for each in known)
     unseen = blind_spots(snapshot, source, judge.base, knows_advisories=knows_advisories)
     found = _audited(snapshot, source, folder, known, judge.verdict, ignore, unseen)
@@ -45,15 +48,12 @@ def audit_folder(snapshot: Snapshot, folder: str, source: str | None, ignore: Co
     return found | {"resembles": judge.base, "upgrade": upgrade}
 
 
-def _one_source(snapshot: Snapshot, options: list[str], chosen: str | None, version: str) -> str:
-    options = [name for name in options if name == chosen or not chosen]
-    if not options:
-        raise QueryError(
-            f"{chosen[:100]} is no repository that has {version}." if chosen else "No repository is indexed."
-        )
-    if len(options) > 1:
-        raise QueryError(f"Choose the source to audit {version} as: {', '.join(options)}.")
-    return options[0]
+def _candidates(repositories: Collection[str], chosen: str | None, version: str) -> Collection[str]:
+    if chosen and chosen not in repositories:
+        raise QueryError(f"{chosen[:100]} is no repository that has {version}.")
+    if not repositories:
+        raise QueryError("No repository is indexed.")
+    return [chosen] if chosen else repositories
 
 
 def _audited(
@@ -135,7 +135,8 @@ def _is_decided(answer: Verdict) -> bool:
 
 def _upgrade(snapshot: Snapshot, ref: str, known: Sequence[Known], lacking: Sequence[AuditedAdvisory]) -> str | None:
     """The first later release that has them all."""
-    subjects, options = {each.ids[0]: each.subject for each in known}, []
+    subjects = {each.ids[0]: each.subject for each in known}
+    options = []
     for each in lacking:
         history = ByHistory(snapshot, subjects[each["ids"][0]], ref)
         names = [release.name for release in history.upgrades(history.having)]

@@ -43,7 +43,9 @@ class FolderAudit:
         if there["has"] and all(_marks(copy["compared"]) == _marks(there["compared"]) for copy in answer["copies"]):
             return answer | {"has": True, "reason": there["reason"], "warnings": there["warnings"]}
         answer = self._explained(answer)
-        return answer | {"warnings": [*answer["warnings"], *[f"{self.base} lacks the fix."] * (not there["has"])]}
+        if there["has"]:
+            return answer
+        return answer | {"warnings": [*answer["warnings"], f"{self.base} lacks the fix."]}
 
     def _explained(self, answer: Verdict) -> Verdict:
         if answer["code"] != "changed":
@@ -55,7 +57,9 @@ class FolderAudit:
         trees = list(self._trees())
         names = {path.rpartition("/")[2] for _, edits in trees for path in product_files(edits)}
         found = [set(_blob_ids(data or b"")) for _, data in self._searcher.folder.files_named(sorted(names))]
-        own, files, best, most = set[str]().union(*found), dict[str, str](), None, _SAME_SHARE * len(found)
+        own = set[str]().union(*found)
+        files: dict[str, str] = {}
+        best, most = None, _SAME_SHARE * len(found)
         for release, edits in trees:
             files = {path: blob for path, blob in (files | edits).items() if blob}
             if (same := sum(blob in own for blob in files.values())) > most:

@@ -30,14 +30,8 @@ class Known(NamedTuple):
 
 def known_advisories(snapshot: Snapshot, source: str) -> list[Known]:
     """The newest first."""
-    names, flaws = names_of(snapshot, source), flaws_of(snapshot, source)
-    records = matching(snapshot, all_of(term("repo", source), term("is", "security")))
-    knowing = {
-        "history": {name for each in records if each.hash for name in _named_by_message(each)},
-        "changelog": {name for each in records for entry in each.written for name in entry.advisories},
-        "database": {name for flaw in flaws.every for name in flaw.ids},
-    }
-    knowing["history"].update(*names.advisories.values())
+    flaws = flaws_of(snapshot, source)
+    knowing = _ids_by_witness(snapshot, source)
     groups = [flaw.ids for flaw in flaws.every if not flaw.is_withdrawn]
     groups += ([name] for name in sorted((knowing["history"] | knowing["changelog"]) - knowing["database"]))
     found = []
@@ -50,6 +44,17 @@ def known_advisories(snapshot: Snapshot, source: str) -> list[Known]:
     return sorted(
         _with_aliases_joined(found), key=lambda each: (-max(part.seconds for part in each.subject.parts), each.ids)
     )
+
+
+def _ids_by_witness(snapshot: Snapshot, source: str) -> dict[str, set[str]]:
+    records = matching(snapshot, all_of(term("repo", source), term("is", "security")))
+    in_messages = {name for each in records if each.hash for name in _named_by_message(each)}
+    in_tags = names_of(snapshot, source).advisories.values()
+    return {
+        "history": in_messages.union(*in_tags),
+        "changelog": {name for each in records for entry in each.written for name in entry.advisories},
+        "database": {name for flaw in flaws_of(snapshot, source).every for name in flaw.ids},
+    }
 
 
 def _named_by_message(record: Record) -> set[str]:

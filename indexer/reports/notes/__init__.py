@@ -24,7 +24,8 @@ def notes(snapshot: Snapshot, typed: str, query: str, source: str | None) -> Not
     found = gather(snapshot, span, plan.match)
     noted = [item for item in found.news if item.notes]
     unnoted = [item for item in found.news if not item.notes and not item.declines_note]
-    sections, is_habit = Sections(found.news, required(plan.match, "sig")), _writes_as_it_goes(noted, unnoted)
+    sections = Sections(found.news, required(plan.match, "sig"))
+    is_habit = _writes_as_it_goes(noted, unnoted)
     written = [_entry(item, note, sections.of(item, note), True) for item in noted for note in item.notes]
     titled = [_entry(item, None, sections.of(item, None), not (is_habit or item.is_told)) for item in unnoted]
     order = sections.order([entry["section"] for entry in written + titled])
@@ -45,7 +46,8 @@ def notes(snapshot: Snapshot, typed: str, query: str, source: str | None) -> Not
         "markdown": "",
         "review": "",
     }
-    result["markdown"], result["review"] = markdown.to_publish(result), markdown.to_review(result)
+    result["markdown"] = markdown.to_publish(result)
+    result["review"] = markdown.to_review(result)
     return result
 
 

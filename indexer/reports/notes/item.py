@@ -1,5 +1,6 @@
 """One change as it stands in release notes."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +8,10 @@ from itertools import chain
 from typing import NamedTuple
 
 from ...conventions.kinds import requires_action, usual_names
+from ...conventions.paths import product_files
 from ...model.record import Record
+
+_NO_PRODUCT = re.compile(r"\.[^/]+(?:/|$)|(?:.*/)?(?:OWNERS|test-requirements|tox\.ini)")
 
 
 class ItemNote(NamedTuple):
@@ -26,9 +30,19 @@ class Item:
     is_told: bool = False  # its release has a changelog, so if it has no note it was left out on purpose
     is_listed: bool = False  # that changelog has an entry for it, which may stand with another item
 
+    @property
+    def original(self) -> Record:
+        return self.origin or self.carrier
+
+    @cached_property
+    def is_outside_product(self) -> bool:
+        """Whether it changes only such files as tests, documents and the settings of tools."""
+        paths = self.original.entry.paths
+        return bool(paths) and not any(product_files([path]) for path in paths if not _NO_PRODUCT.match(path))
+
     @cached_property
     def title(self) -> str:
-        return (self.origin or self.carrier).title
+        return self.original.title
 
     @cached_property
     def sigs(self) -> list[str]:
@@ -40,7 +54,7 @@ class Item:
 
     @cached_property
     def usual_kinds(self) -> list[str]:
-        return list(usual_names(self.kinds) or (self.origin or self.carrier).usual_kinds)
+        return list(usual_names(self.kinds) or self.original.usual_kinds)
 
     @cached_property
     def areas(self) -> list[str]:

@@ -23,8 +23,10 @@ _LINE_MARK = re.compile(r"\[[\w/ -]{0,12}[0-9]+\.[0-9x.]+\]:? ")
 def to_publish(result: Notes) -> str:
     entries = [entry for entry in result["notes"] + result["changes"] if entry["is_published"]]
     remarks = ", ".join(filter(None, [result["date"], result["query"] and f"only {result['query']}"]))
-    title = _inline(f"Release notes for {result['source']} {result['range']}" + f" ({remarks})" * bool(remarks))
-    return "\n".join([f"# {title}", "", *_sections(result["sections"], entries, "##")])
+    title = f"Release notes for {result['source']} {result['range']}"
+    if remarks:
+        title += f" ({remarks})"
+    return "\n".join([f"# {_inline(title)}", "", *_sections(result["sections"], entries, "##")])
 
 
 def to_review(result: Notes) -> str:
@@ -72,9 +74,8 @@ def _sections(order: list[str], entries: list[Note], mark: str) -> Iterator[str]
 
 def _some(links: Iterable[str]) -> str:
     every = list(dict.fromkeys(links))
-    return (
-        ", ".join(every[:_MOST_CITED]) + (f" and {len(every) - _MOST_CITED:,} more" * (len(every) > _MOST_CITED)) + "."
-    )
+    more = f" and {len(every) - _MOST_CITED:,} more" if len(every) > _MOST_CITED else ""
+    return f"{', '.join(every[:_MOST_CITED])}{more}."
 
 
 def _bullet(entry: Note) -> str:
@@ -86,7 +87,9 @@ def _bullet(entry: Note) -> str:
     if not entry["note_from"]:
         return f"- {_title(below_heading(entry['text'], entry['section']))} {cited}"
     text = re.sub(r"\A[-*] +", "", entry["text"])
-    starts_with_prose, written = _rewritten(text[:_LONGEST] + "…" * (len(text) > _LONGEST), is_title=False)
+    if len(text) > _LONGEST:
+        text = text[:_LONGEST] + "…"
+    starts_with_prose, written = _rewritten(text, is_title=False)
     # The links stand behind the first paragraph, never within a code block or a list.
     first, _, rest = written.partition("\n") if starts_with_prose else ("", "", f"\n{written}")
     return "\n".join(

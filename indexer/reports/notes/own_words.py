@@ -23,22 +23,49 @@ def in_own_words(snapshot: Snapshot, span: Span, items: list[Item]) -> list[Item
     told = {entry.release for record in listed for entry in record.written} & releases
     told_refs = presences.refs(filter(None, told))
     released = set(presences.serials(lambda presence: presence.contains.overlaps(told_refs)))
-    by_change: dict[str, list[Record]] = {}
-    for record in listed:
-        by_change.setdefault(record.merged_by or record.entry.key, []).append(record)
-    said, worded = set[str](), []
-    for item in items:
-        keys = (record.merged_by or record.entry.key for record in item.records)
-        own = [record for key in dict.fromkeys(keys) for record in by_change.get(key, ())]
-        if own or item.carrier.serial in released:
+    entries = _Entries(listed, releases)
+    worded = [entries.reword(item, is_released=item.carrier.serial in released) for item in items]
+    return worded + list(entries.left_over())
+
+
+class _Entries:
+    """Hands out the entries of some releases, each text once."""
+
+    def __init__(self, listed: list[Record], releases: Collection[str]) -> None:
+        self._listed = listed
+        self._releases = releases
+        self._said: set[str] = set()
+        self._by_change: dict[str, list[Record]] = {}
+        for record in listed:
+            self._by_change.setdefault(_change_key(record), []).append(record)
+
+    def reword(self, item: Item, *, is_released: bool) -> Item:
+        """`is_released` says that the item is in a release which has a changelog."""
+        keys = dict.fromkeys(map(_change_key, item.records))
+        if own := [record for key in keys for record in self._by_change.get(key, ())]:
+            return replace(item, notes=self._take(own), is_told=True, is_listed=True)
+        if is_released:
             # A fragment or an entry that is not among the release's was reworded or dropped. A message's note stays.
-            kept = [] if own else [note for note in item.notes if note.origin == "message"]
-            item = replace(item, notes=_unsaid(own, releases, said) or kept, is_told=True, is_listed=bool(own))
-        worded.append(item)
-    others = ((record, _unsaid([record], releases, said)) for record in listed)
-    return worded + [
-        Item(record, None, [record], notes, is_told=True, is_listed=True) for record, notes in others if notes
-    ]
+            return replace(item, notes=[note for note in item.notes if note.origin == "message"], is_told=True)
+        return item
+
+    def left_over(self) -> Iterator[Item]:
+        for record in self._listed:
+            if notes := self._take([record]):
+                yield Item(record, None, [record], notes, is_told=True, is_listed=True)
+
+    def _take(self, records: list[Record]) -> list[ItemNote]:
+        notes = []
+        for record in records:
+            for entry in record.written:
+                if entry.release in self._releases and entry.text not in self._said:
+                    self._said.add(entry.text)
+                    notes.append(ItemNote(entry.text, entry.path, entry.kind, is_habit=False))
+        return notes
+
+
+def _change_key(record: Record) -> str:
+    return record.merged_by or record.entry.key
 
 
 def _releases_in(presences: Presences, span: Span) -> Iterator[str]:
@@ -48,12 +75,3 @@ def _releases_in(presences: Presences, span: Span) -> Iterator[str]:
             contains = presences.at(release.name).contains
             if contains.overlaps(end) and not contains.overlaps(start):
                 yield release.name
-
-
-def _unsaid(records: list[Record], releases: Collection[str], said: set[str]) -> list[ItemNote]:
-    notes = []
-    for entry in (entry for record in records for entry in record.written if entry.release in releases):
-        if entry.text not in said:
-            said.add(entry.text)
-            notes.append(ItemNote(entry.text, entry.path, entry.kind, is_habit=False))
-    return notes

@@ -29,55 +29,76 @@ _CHORE_TITLE = re.compile(
 
 
 def is_housekeeping(item: Item) -> bool:
-    own = item.origin or item.carrier
-    if "feature" in usual_names(item.kinds) and not own.entry.paths:
+    if item.is_outside_product:
+        return True
+    if "feature" in usual_names(item.kinds):
         return False
-    has_only_chores = bool(item.kinds) and all(HEADING_OF.get(kind) in _CHORE_HEADINGS for kind in item.kinds)
-    by_bot = _BOT.search(f"{own.person} {own.handle}") and "backport" not in own.flags
-    is_chore = (
-        has_only_chores
-        or _CHORE_TITLE.match(own.title)
-        or (item.areas and all(map(_CHORE_AREAS.fullmatch, item.areas)))
-    )
-    return bool(by_bot or is_chore or own.entry.paths)
+    original = item.original
+    if _BOT.search(f"{original.person} {original.handle}") and "backport" not in original.flags:
+        return True
+    if item.kinds and all(HEADING_OF.get(kind) in _CHORE_HEADINGS for kind in item.kinds):
+        return True
+    if item.areas and all(map(_CHORE_AREAS.fullmatch, item.areas)):
+        return True
+    return bool(_CHORE_TITLE.match(original.title))
+
+
+def _telling_items(items: Sequence[Item]) -> list[Item]:
+    """Gives the items that show which labels a project uses: those with notes, if it writes notes."""
+    noted = [item for item in items if item.notes]
+    if any(item.is_listed or note.is_habit for item in noted for note in item.notes):
+        return noted
+    return [item for item in items if not is_housekeeping(item)]
+
+
+def _has_kind(item: Item) -> bool:
+    return any(kind in HEADING_OF for kind in item.usual_kinds) or any(note.kind for note in item.notes)
+
+
+def _kind_headings(item: Item, note: ItemNote | None) -> list[str]:
+    kinds = [note.kind] if note and note.kind else item.usual_kinds
+    return [heading for heading in HEADINGS if heading in map(HEADING_OF.get, kinds)]
 
 
 class Sections:
     def __init__(self, items: Sequence[Item], asked_sigs: set[str]) -> None:
-        telling = [item for item in items if item.notes] or [item for item in items if not is_housekeeping(item)]
-        if not any(item.is_listed or note.is_habit for item in telling for note in item.notes):
-            telling = [item for item in items if not is_housekeeping(item)]
+        telling = _telling_items(items)
         enough = max(_USED_SHARE * len(telling), 1)
-        self._asked_sigs = asked_sigs
         with_sig = sum(bool(item.sigs) for item in telling)
-        with_kind = sum(
-            any(kind in HEADING_OF for kind in item.usual_kinds) or any(note.kind for note in item.notes)
-            for item in telling
-        )
-        self._by_kind = with_kind >= enough
+        self._asked_sigs = asked_sigs
+        self._by_kind = sum(map(_has_kind, telling)) >= enough
         self._by_sig = bool(asked_sigs) or with_sig >= (enough if self._by_kind else 1)
         areas = Counter(item.areas[0] for item in telling if item.areas)
         self._areas = {area for area, count in areas.items() if count >= _FEWEST_OF_AN_AREA and areas.total() >= enough}
 
     def of(self, item: Item, note: ItemNote | None) -> str:
-        kinds = [note.kind] if note and note.kind else item.usual_kinds
-        headings = [heading for heading in HEADINGS if heading in map(HEADING_OF.get, kinds)]
         if item.requires_action(note):
             return ACTION_REQUIRED
-        if SECURITY in headings or (item.advisories and (note or not (item.origin or item.carrier).entry.paths)):
+        headings = _kind_headings(item, note)
+        if SECURITY in headings or (item.advisories and (note or not item.is_outside_product)):
             return SECURITY
         if not note and is_housekeeping(item):
             return HOUSEKEEPING
         if self._by_sig:
-            sigs = [sig for sig in item.sigs if sig in self._asked_sigs] or item.sigs
-            return _OTHER if not sigs else f"SIG {sigs[0]}" if len(sigs) == 1 or self._asked_sigs else SEVERAL_SIGS
+            return self._sig_section(item)
         if self._by_kind:
-            return (
-                headings[0] if headings else note.kind.replace("-", " ").capitalize() if note and note.kind else _OTHER
-            )
-        if self._areas:
-            return item.areas[0] if item.areas and item.areas[0] in self._areas else _OTHER
-        return _ONLY
+            return self._kind_section(headings, note)
+        return self._area_section(item) if self._areas else _ONLY
+
+    def _sig_section(self, item: Item) -> str:
+        sigs = [sig for sig in item.sigs if sig in self._asked_sigs] or item.sigs
+        if not sigs:
+            return _OTHER
+        return f"SIG {sigs[0]}" if len(sigs) == 1 or self._asked_sigs else SEVERAL_SIGS
+
+    @staticmethod
+    def _kind_section(headings: list[str], note: ItemNote | None) -> str:
+        if headings:
+            return headings[0]
+        return note.kind.replace("-", " ").capitalize() if note and note.kind else _OTHER
+
+    def _area_section(self, item: Item) -> str:
+        return item.areas[0] if item.areas and item.areas[0] in self._areas else _OTHER
 
     @staticmethod
     def order(used: Sequence[str]) -> list[str]:

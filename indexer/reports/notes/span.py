@@ -1,11 +1,12 @@
 """Finds the one source and the two refs that a range means."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...errors import QueryError
-from ...lookup.versions import refs_named
+from ...lookup.versions import one_source, refs_named
 from ...model.presence import Presences
-from ...model.series import Series
+from ...model.series import Release, Series
 from ...store.cached import presences_of
 from ...store.protocol import Snapshot
 
@@ -23,7 +24,9 @@ class Span(NamedTuple):
             return [
                 f"{self.start}..{self.end} starts and ends at one commit. Give {self.end} alone for what it brought."
             ]
-        return [f"{self.start} is later than {self.end}. Did you mean {self.end}..{self.start}?"] * self.is_reversed
+        if self.is_reversed:
+            return [f"{self.start} is later than {self.end}. Did you mean {self.end}..{self.start}?"]
+        return []
 
 
 def find_span(snapshot: Snapshot, typed: str, sources: set[str]) -> Span:
@@ -31,11 +34,8 @@ def find_span(snapshot: Snapshot, typed: str, sources: set[str]) -> Span:
     if len(ends) > 2 or not all(ends) or ends[-1].startswith("."):
         raise QueryError(f"Give a release, or two tags or branches as in v1.6.1..v1.6.2, not {typed[:80]!r}.")
     found = refs_named(snapshot, ends, sources)
-    if len(found) > 1:
-        raise QueryError(
-            f"Several sources have {typed}. Choose one by adding {' or '.join(f'repo:{name}' for name in found)}."
-        )
-    [(source, refs)] = found.items()
+    source = one_source(found, typed, option="repo:")
+    refs = found[source]
     presences = presences_of(snapshot, source)
     if len(refs) == 1:
         return Span(source, _release_before(presences, refs[0]), refs[0])
@@ -54,17 +54,29 @@ def series_of(presences: Presences, span: Span) -> Series | None:
 
 
 def _release_before(presences: Presences, ref: str) -> str | None:
-    """The one that its users come from: the highest that was out by then. For a stable release, that is stable too."""
     for series in presences.series:
-        for at, own in enumerate(series.releases):
-            if own.name == ref:
-                earlier = (each for each in reversed(series.releases[:at]) if each.place != own.place)
-                return next(
-                    (each.name for each in earlier if each.date <= own.date and (each.stable or not own.stable)), None
-                )
+        for at, release in enumerate(series.releases):
+            if release.name == ref:
+                return _predecessor(release, series.releases[:at])
+    return _last_stable_within(presences, ref)
+
+
+def _predecessor(release: Release, lower: Sequence[Release]) -> str | None:
+    """Its users come from the highest release that was out by then. For a stable release, that is stable too."""
+    for each in reversed(lower):
+        if each.place != release.place and each.date <= release.date and (each.stable or not release.stable):
+            return each.name
+    return None
+
+
+def _last_stable_within(presences: Presences, ref: str) -> str | None:
+    """Finds where the notes of a branch start, or those of a tag that is no release."""
     is_main = presences.only(ref) == presences.main
     stable = [each for series in presences.series for each in series.releases if each.stable]
     if len(presences.series) > 1:
         stable.sort(key=lambda each: each.date)
-    earlier = (each for each in reversed(stable) if is_main or presences.is_within(each.name, ref))
-    return next((each.name for each in earlier if ref in presences.lines or each.place != presences.places[ref]), None)
+    for each in reversed(stable):
+        is_other_name = ref not in presences.lines and each.place == presences.places[ref]
+        if not is_other_name and (is_main or presences.is_within(each.name, ref)):
+            return each.name
+    return None
