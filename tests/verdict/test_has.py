@@ -58,8 +58,11 @@ def test_a_number_of_two_projects_is_settled_by_the_version_or_refused(tmp_path,
     assert index.has("#7", "2.0.0")["change"]["source"] == "north"
     with pytest.raises(QueryError, match=r"(?s)2 unrelated.*north:.*south:"):
         index.has("#7", "1.0.0")
-    with pytest.raises(QueryError, match="repo:north, repo:south"):
+    with pytest.raises(QueryError, match="repo:north or repo:south"):
         index.missing("main")
+    with pytest.raises(QueryError, match="--source north or --source south"):
+        index.audit("1.0.0")
+    assert index.audit("1.0.0", source="south")["source"] == "south"
 
 
 def test_an_advisory_makes_one_change_of_its_fixes(forked, index):
