@@ -30,7 +30,7 @@ from .types import (
 )
 
 if TYPE_CHECKING:
-    from .own_clone import OwnClone
+    from .own_clone.clone import OwnClone
 
 _Result = TypeVar("_Result")
 _Warning = TypeVar("_Warning", Results, Verdict, Audit, Missing, Picks, Notes)
@@ -107,8 +107,8 @@ class Index:
         index = cls(auto_upgrade=auto_upgrade)
         if os.environ.get("COMMITDEX_INDEX") or os.path.exists(os.path.join(_DEFAULT_FOLDER, "commitdex.json")):
             return index
-        from .git.process import discover
-        from .own_clone import OwnClone
+        from .git.checkout import discover
+        from .own_clone.clone import OwnClone
 
         here = Path.cwd()
         if found := discover(here):

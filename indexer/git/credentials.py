@@ -19,7 +19,7 @@ class Credentials:
         self._file = Path(state, "commitdex", "credentials", hashlib.sha256(bytes(clone)).hexdigest()[:16])
 
     def read(self) -> str:
-        """As a URL spells them, before the @."""
+        """Returns them as a URL spells them, before the @."""
         return self._file.read_text() if os.path.exists(self._file) else ""
 
     def keep(self, spelled: str) -> None:
@@ -54,5 +54,6 @@ def offering(spelled: str, url: str) -> dict[str, str]:
     user, colon, password = (unquote(part, errors="surrogateescape") for part in spelled.partition(":"))
     section = f"credential.{'/'.join(url.split('/')[:3])}"
     # An empty helper sets the user's own aside. With no password given, those are asked first.
-    helpers = [(f"{section}.helper", helper) for helper in ([""] * len(colon) + [_HELPER])]
+    programs = ["", _HELPER] if colon else [_HELPER]
+    helpers = [(f"{section}.helper", program) for program in programs]
     return configured((f"{section}.username", user), *helpers) | {"COMMITDEX_GIT_PASSWORD": password}

@@ -11,17 +11,15 @@ from ..model.record import Entry
 from ..types import Warn
 from . import process as git
 
-# No message can hold the mark that starts each commit. The options undo whatever the user has configured.
+# No message can hold the mark that starts each commit.
 # --ignore-missing is for the old tips that a force push and gc removed, and counts only before --stdin.
 _MARK = f"{os.urandom(8).hex()}:"
 _LOG = (
     *("log", "--ignore-missing", "--stdin", "-z", f"--format={_MARK}%H%x00%P%x00%an%x00%ae%x00%cI%x00%at%x00%B"),
-    *("--encoding=UTF-8", "--no-color", "--no-show-signature", "--no-notes", "--no-use-mailmap", "--no-decorate"),
+    "--no-notes",
 )
-_PATHS = (
-    *("--name-only", "--root", "--diff-merges=first-parent", "--no-renames", "--no-relative", "--no-ext-diff"),
-    *("--ignore-submodules=none", f"-O{os.devnull}"),
-)
+# The last option overrules .gitmodules, which no setting does.
+_PATHS = ("--name-only", "--diff-merges=first-parent", "--no-renames", "--no-ext-diff", "--ignore-submodules=none")
 _MOST_RESTARTS = 20
 
 
@@ -45,7 +43,7 @@ def read_commits(
 
 
 def count_commits(folder: Path, revisions: list[str]) -> int:
-    listed = "".join(f"{each}\n" for each in revisions)
+    listed = git.one_a_line(revisions)
     return int(git.run(folder, "rev-list", "--count", "--ignore-missing", "--stdin", "--", stdin=listed))
 
 
@@ -75,7 +73,7 @@ def _with_what_paths_there_are(
 def _log(
     folder: Path, revisions: list[str], options: tuple[str, ...], cut_off: Collection[str], warn: Warn
 ) -> Iterator[Entry]:
-    output = git.stream(folder, *_LOG, *options, "--", stdin="".join(f"{each}\n" for each in revisions))
+    output = git.stream(folder, *_LOG, *options, "--", stdin=git.one_a_line(revisions))
     for commit in git.split(output, _MARK.encode()):
         key, parents, author, email, date, authored, message, listed = commit.decode(errors="replace").split("\0", 7)
         paths = [] if key in cut_off else listed.removeprefix("\n").split("\0")[:-1]

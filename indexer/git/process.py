@@ -1,4 +1,4 @@
-"""The only place that runs git. No setting can change what it answers, or make it run another program."""
+"""Runs git. No setting can change what it answers, or make it run another program."""
 
 import fcntl
 import os
@@ -12,23 +12,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from .. import deadline, limits
 from ..errors import SourceError
 
 # A hook or an alias that runs us would otherwise point git at its own repository.
-_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
+PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY")
 # All other variables stay, since a credential helper or an ssh command may read any.
 _DROPPED = {
-    *_PLACES,
+    *PLACES,
     *("GIT_INDEX_FILE", "GIT_NAMESPACE", "GIT_CONFIG", "GIT_IMPLICIT_WORK_TREE", "GIT_INTERNAL_SUPER_PREFIX"),
     *("GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_GRAFT_FILE", "GIT_SHALLOW_FILE"),
     *("GIT_LITERAL_PATHSPECS", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS", "GIT_ICASE_PATHSPECS"),
     *("GIT_DIFF_OPTS", "GIT_EXTERNAL_DIFF", "GIT_BASENAME_FACTOR", "GIT_ATTR_SOURCE", "GIT_PRINT_SHA1_ELLIPSIS"),
     *("GIT_DEFAULT_HASH", "GIT_REF_PARANOIA", "GIT_ALLOC_LIMIT", "GIT_MMAP_LIMIT", "GIT_CURL_VERBOSE"),
 }
-_ALWAYS = {
+ALWAYS = {
     "GIT_NO_REPLACE_OBJECTS": "1",
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_OPTIONAL_LOCKS": "0",
@@ -124,46 +124,6 @@ ONLINE = {
 _PIPE_BYTES = 1 << 20  # git and its reader both work in bursts, and a small pipe makes each wait for the other
 
 
-class Checkout(NamedTuple):
-    top: Path  # of the work tree; the git folder itself where there is none
-    git_folder: Path
-    shared: Path  # the git folder that worktrees share
-
-
-def discover(folder: Path) -> Checkout | None:
-    """The repository that git itself would use from here."""
-    found = _discover(folder, _own_environment())
-    # A hook is given its git folder alone, and git then takes whichever folder it is in for the top.
-    places = {name: os.environ[name] for name in _PLACES if name in os.environ}
-    named = _discover(folder, _own_environment() | places) if "GIT_DIR" in places else None
-    if named and not (found and found.git_folder == named.git_folder):
-        return named._replace(top=named.git_folder)
-    return found
-
-
-def _discover(folder: Path, environment: dict[str, str]) -> Checkout | None:
-    facts = ("--path-format=absolute", "--git-dir", "--git-common-dir", "--is-inside-work-tree", "--show-cdup")
-    try:
-        done = subprocess.run(
-            ["git", "rev-parse", *facts],
-            cwd=folder,
-            env=environment | _ALWAYS,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-        )
-    except OSError:
-        return None
-    if done.returncode:
-        if b"not a git repository" in done.stderr:
-            return None
-        raise SourceError(f"git refuses this repository: {done.stderr.decode(errors='replace').strip()}")
-    git_folder, shared, in_work_tree, up, *_ = *os.fsdecode(done.stdout).split("\n"), ""
-    top = (folder / up).resolve()
-    if in_work_tree != "true" or not os.path.exists(top / ".git"):  # core.worktree can name any folder
-        top = Path(git_folder.removesuffix("/.git"))
-    return Checkout(top, Path(git_folder), Path(shared))
-
-
 def configured(*settings: tuple[str, str], within: Mapping[str, str] = os.environ) -> dict[str, str]:
     """Settings in the variable that `git -c` fills, which outranks all others, and behind any that it has already."""
     earlier = within.get("GIT_CONFIG_PARAMETERS", "")
@@ -176,7 +136,7 @@ def _quoted(text: str) -> str:
     return "'" + text.replace("'", r"'\''") + "'"
 
 
-def _own_environment() -> dict[str, str]:
+def own_environment() -> dict[str, str]:
     # A trace can go to git's output, or bring a password into an error.
     return {
         name: value for name, value in os.environ.items() if name not in _DROPPED and not name.startswith("GIT_TRACE")
@@ -184,7 +144,7 @@ def _own_environment() -> dict[str, str]:
 
 
 def _environment(folder: Path, command: str, extra: Mapping[str, str]) -> dict[str, str]:
-    environment = _own_environment() | _ALWAYS | {"GIT_CEILING_DIRECTORIES": str(folder.parent), **extra}
+    environment = own_environment() | ALWAYS | {"GIT_CEILING_DIRECTORIES": str(folder.parent), **extra}
     names = () if command in _REF_COMMANDS else _driver_settings(folder, int(time.monotonic()))
     neutral = ((name, _NEUTRAL_VALUES.get(name.rpartition(".")[2], "")) for name in names)
     return environment | configured(*_SETTINGS.items(), *neutral, within=environment)
@@ -244,20 +204,27 @@ def stream(
 def _chunks(pipe: IO[bytes]) -> Iterator[bytes]:
     """Waits for each no longer than any time limit allows."""
     while True:
-        if (left := deadline.check()) is None or select.select([pipe], [], [], left)[0]:
-            if not (chunk := pipe.read(1 << 16)):
-                return
-            yield chunk
+        seconds_left = deadline.check()
+        if seconds_left is not None and not select.select([pipe], [], [], seconds_left)[0]:
+            continue
+        chunk = pipe.read(1 << 16)
+        if not chunk:
+            return
+        yield chunk
 
 
 def split(chunks: Iterable[bytes], mark: bytes, most: int = sys.maxsize) -> Iterator[bytes]:
     """What follows each mark. Of a part that is longer than `most`, only enough is kept to tell that it is."""
-    pending, tail, is_first = bytearray(), b"", True
+    pending = bytearray()
+    tail = b""
+    is_first = True
     for chunk in chunks:
         *ended, rest = (tail + chunk).split(mark)
         if ended:
             ended[0] = bytes(pending + ended[0])
-            yield from ended[is_first:]
+            if is_first:
+                del ended[0]  # it stands before any mark
+            yield from ended
             pending, is_first = bytearray(), False
         tail = rest[-len(mark) :]  # the next mark may have begun
         if len(pending) <= most:

@@ -23,6 +23,15 @@ class RefState(NamedTuple):
     tags_version: str  # it changes with any tag, or its message
 
     @property
+    def is_partial(self) -> bool:
+        return any(name.endswith((".promisor", ".partialclonefilter")) for name in self.settings)
+
+    @property
+    def has_trees(self) -> bool:
+        filters = (values[-1] for name, values in self.settings.items() if name.endswith(".partialclonefilter"))
+        return not any("tree:" in value for value in filters)
+
+    @property
     def fingerprint(self) -> str:
         # A CI job has a new token in its remote's URL each time.
         settings = [(name, list(map(without_credentials, values))) for name, values in self.settings.items()]
@@ -54,7 +63,9 @@ def read_ref_state(folder: Path) -> RefState:
 
 def _declared_default(folder: Path, refs: dict[str, str], *, is_bare: bool) -> str | None:
     """A work tree's HEAD says only what happens to be checked out."""
-    pointers = [*(f"refs/remotes/{remote}HEAD" for remote in REMOTES), *(["HEAD"] if is_bare else [])]
+    pointers = [f"refs/remotes/{remote}HEAD" for remote in REMOTES]
+    if is_bare:
+        pointers.append("HEAD")
     for pointer in filter(refs.__contains__, pointers):
         for target in git.lines(folder, "symbolic-ref", "--quiet", pointer, fine=(0, 1)):
             if target in refs:

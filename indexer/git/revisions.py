@@ -1,19 +1,20 @@
-"""Asks git what only it can tell: a file's history through renames, a revision's commit, and a line's."""
+"""Asks git about revisions: which commit one names, and which commits lie in its history."""
 
-import os
-import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ..errors import QueryError, SourceError
-from ..wording import DEEPEN
+from ..errors import SourceError
 from . import process as git
-from .ref_state import read_ref_state
 
-_FILE_LINE = re.compile(r"(.+?):([0-9]{1,9})(?:[-,]([0-9]{1,9})|:[0-9]*)?")
-_BLAMED = re.compile("([0-9a-f]{40,64}) ")
 _LONGEST_REVISION = 1000
+
+
+def first_root(folder: Path) -> str | None:
+    """The commit that HEAD's line starts with."""
+    with suppress(SourceError, IndexError):
+        return git.lines(folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")[0]
+    return None
 
 
 def followed(folder: Path, head: str, path: str) -> list[str]:
@@ -36,57 +37,15 @@ def current_commits(folder: Path, refs: Sequence[str]) -> list[str | None]:
     return [None if " " in line else line for line in found]
 
 
+def may_be_a_revision(text: str) -> bool:
+    return text.isprintable() and len(text) <= _LONGEST_REVISION
+
+
 def commit_of(folder: Path, revision: str) -> str | None:
-    if not revision.isprintable() or len(revision) > _LONGEST_REVISION:
+    if not may_be_a_revision(revision):
         return None
     with suppress(SourceError):
         if revision.startswith(":/"):  # it would take the ending that asks for a commit for more of its text
             [revision] = git.lines(folder, "rev-parse", "--verify", "--end-of-options", revision)
         return current_commits(folder, [revision])[0]
-    return None
-
-
-def last_to_change(top: Path, here: Path, reference: str) -> list[str]:
-    """For FILE:LINE as an editor or a compiler prints it, or FILE:FIRST-LAST. Empty for any other reference."""
-    place = _FILE_LINE.fullmatch(reference) if len(reference) <= _LONGEST_REVISION else None
-    if not (place and reference.isprintable() and (file := _file(top, here, place[1]))):
-        return []
-    try:
-        commits = blamed(top, file, [(int(place[2]), int(place[3] or place[2]))])
-    except SourceError as error:
-        raise QueryError(_why_not_blamed(top, reference, str(error))) from None
-    if not commits:
-        raise QueryError(f"{reference} is not committed yet.")
-    if not set(commits).isdisjoint(read_ref_state(top).shallow):
-        raise QueryError(f"This clone is shallow, and {reference} was last changed at its cut or before. {DEEPEN}")
-    return commits
-
-
-def blamed(folder: Path, path: str, spans: Iterable[tuple[int, int]], *revisions: str) -> list[str]:
-    """The commits that last changed these lines: in the work tree, or in a revision. Each span has both its ends."""
-    # No later setting takes back blame.ignoreRevsFile.
-    blame = ("blame", "--porcelain", "--no-textconv", "--no-ignore-revs-file")
-    asked = (*blame, *(f"-L{first},{last}" for first, last in spans), *revisions)
-    commits = (found[1] for line in git.lines(folder, *asked, "--", path) if (found := _BLAMED.match(line)))
-    return [commit for commit in dict.fromkeys(commits) if commit.strip("0")]
-
-
-def _why_not_blamed(top: Path, reference: str, complaint: str) -> str:
-    if short := re.search("has only [0-9]+ lines?|invalid line number", complaint):
-        return f"{reference} is no line: the file {short[0].replace('invalid line number', 'starts at line 1')}."
-    if "no such path" in complaint:
-        return f"{reference} is not committed yet."
-    if any(name.endswith((".promisor", ".partialclonefilter")) for name in read_ref_state(top).settings):
-        return (
-            f"This partial clone lacks the older contents that {reference} needs, and commitdex fetches nothing. "
-            "Run `git blame` on that file once, which fetches them."
-        )
-    return f"git cannot tell who last changed {reference}. `git blame` on that file says why."
-
-
-def _file(top: Path, here: Path, name: str) -> str | None:
-    for folder in (here, top):
-        path = Path(os.path.realpath(folder / name))
-        if path.is_relative_to(top) and os.path.isfile(path):
-            return str(path.relative_to(top))
     return None

@@ -31,7 +31,13 @@ class Choices(NamedTuple):
             )
         return replace(
             refs,
-            chosen_main=earlier.chosen_main if self.main_branch is None else self.main_branch or None,
-            chosen_releases=earlier.chosen_releases if self.releases is None else self.releases or None,
-            chosen_changelogs=earlier.chosen_changelogs if self.changelogs is None else self.changelogs or None,
+            chosen_main=_chosen(self.main_branch, earlier.chosen_main),
+            chosen_releases=_chosen(self.releases, earlier.chosen_releases),
+            chosen_changelogs=_chosen(self.changelogs, earlier.chosen_changelogs),
         )
+
+
+def _chosen(now: str | None, earlier: str | None) -> str | None:
+    if now is None:
+        return earlier
+    return now or None

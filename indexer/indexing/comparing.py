@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,7 +59,8 @@ def answer(
 
 def _others(question: Question, *, has_contents: bool = True) -> list[int]:
     namesakes = [] if question.namesake is None else [question.namesake]
-    return list(dict.fromkeys([*namesakes, *question.twins, *question.rivals * has_contents]))
+    rivals = question.rivals if has_contents else ()
+    return list(dict.fromkeys([*namesakes, *question.twins, *rivals]))
 
 
 def _digest(keys: Sequence[str], question: Question) -> int:
@@ -69,12 +71,34 @@ def _name(path: str) -> str:
     return path.rpartition("/")[2]
 
 
+def _telling_files(files: list[ChangedFile]) -> list[ChangedFile]:
+    """The files of the product say what a commit does. If it has none, all of its files count."""
+    product = set(product_files([file.path for file in files]))
+    return [file for file in files if file.path in product] or files
+
+
+def _delta_between(name: str, old: set[bytes], new: set[bytes]) -> _Delta:
+    """`old` and `new` are the paragraphs of a file of this name."""
+    come = _bare_lines(new - old)
+    gone = _bare_lines(old - new)
+    # Edits that only repeat or reorder lines look alike at first.
+    lines = (come ^ gone) - {b""} or {b""}
+    return frozenset(hash((name, line, line in come)) for line in lines)
+
+
+def _bare_lines(paragraphs: set[bytes]) -> set[bytes]:
+    return set(b"\n".join(paragraphs).translate(None, SPACES).split(b"\n"))
+
+
 class _Comparer:
     def __init__(
         self, folder: Path, structure: Structure, asked: Questions, is_partial: bool, tick: Callable[[], None]
     ) -> None:
         self._tick = tick
-        self._folder, self._structure, self._asked, self._is_partial = folder, structure, asked, is_partial
+        self._folder = folder
+        self._structure = structure
+        self._asked = asked
+        self._is_partial = is_partial
         self._files: dict[int, list[ChangedFile]] = {}  # by row, those that say what it does
         self._names: dict[int, set[str]] = defaultdict(set)  # of those files
         self._present: set[str] = set()
@@ -147,11 +171,13 @@ class _Comparer:
             table.keys[row]: table.keys[table.first_parents[row]] for row in new if table.first_parents[row] >= 0
         }
         self._files |= {row: [] for row in new}
-        for commit, files in changed_files(self._folder, parents) if parents else ():
-            product = set(product_files([file.path for file in files]))
-            self._files[table.rows[commit]] = kept = [file for file in files if file.path in product] or files
-            self._names[table.rows[commit]] = {_name(file.path) for file in kept}
-        if parents and not self._is_partial:
+        if not parents:
+            return
+        for commit, files in changed_files(self._folder, parents):
+            row = table.rows[commit]
+            self._files[row] = _telling_files(files)
+            self._names[row] = {_name(file.path) for file in self._files[row]}
+        if not self._is_partial:
             self._present |= present(self._folder, {blob for row in new for blob in self._blobs(row)})
 
     def _blobs(self, row: int) -> Iterator[str]:
@@ -160,19 +186,23 @@ class _Comparer:
     def _is_readable(self, row: int) -> bool:
         return self._present.issuperset(self._blobs(row))
 
-    def _read_deltas(self, pairs: list[tuple[int, int]]) -> None:
-        dates, wanted = self._structure.table.dates, dict[ChangedFile, int]()
+    def _files_to_read(self, pairs: list[tuple[int, int]]) -> list[ChangedFile]:
+        """They are in order of path and then newest first, so that one's old blob is often the next one's new blob."""
         names: dict[int, set[str]] = defaultdict(set)
         for row, other in pairs:
             names[row] |= self._names[row]
             is_namesake = other == self._asked[row].namesake
             names[other] |= self._names[other] if is_namesake else self._names[other] & self._names[row]
+        dates: dict[ChangedFile, int] = {}
         for row, own in names.items():
-            wanted |= {file: dates[row] for file in self._files[row] if _name(file.path) in own}
-        files = sorted(wanted.keys() - self._deltas.keys(), key=lambda file: (file.path, -wanted[file]))
+            dates |= {file: self._structure.table.dates[row] for file in self._files[row] if _name(file.path) in own}
+        return sorted(dates.keys() - self._deltas.keys(), key=lambda file: (file.path, -dates[file]))
+
+    def _read_deltas(self, pairs: list[tuple[int, int]]) -> None:
+        files = self._files_to_read(pairs)
         blobs = [blob for file in files for blob in (file.new, file.old) if blob]
-        fresh = [blob for blob, last in zip(blobs, ["", *blobs], strict=False) if blob != last]
-        contents = read_files(self._folder, fresh)
+        # A blob that comes twice in a row is read once, and the cache below gives it the second time.
+        contents = read_files(self._folder, [blob for blob, _ in groupby(blobs)])
 
         @lru_cache(maxsize=1)
         def paragraphs_of(_: str) -> set[bytes]:
@@ -181,14 +211,11 @@ class _Comparer:
         for file in files:
             self._tick()
             new, old = (paragraphs_of(blob) if blob else set() for blob in (file.new, file.old))
-            come, gone = (set(b"\n".join(own).translate(None, SPACES).split(b"\n")) for own in (new - old, old - new))
-            # Edits that only repeat or reorder lines look alike at first.
-            lines = (come ^ gone) - {b""} or {b""}
-            self._deltas[file] = frozenset(hash((_name(file.path), line, line in come)) for line in lines)
+            self._deltas[file] = _delta_between(_name(file.path), old, new)
         self._delta.cache_clear()
 
     def _joined_deltas(self, row: int) -> _Delta:
-        """As far as they have been read."""
+        """Joins the deltas of the commit's files, as far as they have been read."""
         return frozenset().union(*(self._deltas.get(file, ()) for file in self._files[row]))
 
     def _first_look(self, row: int, other: int) -> _Pair | None:
@@ -231,10 +258,13 @@ class _Comparer:
             if after.state != "holds":
                 return after.state if after.new or after.old else "no code"
             before = compare(edits, {path: code(path, old) for path, (old, _) in sides.items() if contents.get(old)})
-            return "had" if before.state == "holds" else "completes" if before.made else "holds"
+            if before.state == "holds":
+                return "had"
+            return "completes" if before.made else "holds"
 
         for row, other, may_hold, may_be_within in pairs:
-            forward, backward = state(other, row) if may_hold else "", state(row, other) if may_be_within else ""
+            forward = state(other, row) if may_hold else ""
+            backward = state(row, other) if may_be_within else ""
             if relation := self._relation(row, other, forward, backward):
                 self._found[row, other] = relation
 
@@ -254,9 +284,7 @@ class _Comparer:
         by_name = {_name(file.path): file for file in self._files[holder] if file.path not in own}
         sides = {}
         for path in (path for path in own if "\n" not in path):
-            file, unchanged = (
-                by_path.get(path) or by_name.get(_name(path)),
-                f"{self._structure.table.keys[holder]}:{path}",
-            )
+            file = by_path.get(path) or by_name.get(_name(path))
+            unchanged = f"{self._structure.table.keys[holder]}:{path}"
             sides[path] = (file.old, file.new) if file else (unchanged, unchanged)
         return sides

@@ -4,7 +4,7 @@ from collections.abc import Collection, Set
 
 from ..errors import IndexUnavailableError
 from ..model.record import is_loose_entry, record_id
-from ..store.packs.pack import FILES_BLOB, DiffState, Files
+from ..store.packs.pack import DiffState, Files, blobs_of
 from ..store.protocol import Snapshot, SourceInfo, Writer
 from .diffs import serials_of, without_lost_commits
 from .source_update import SourceUpdate, stored_table
@@ -53,11 +53,13 @@ def _remaining_keys(snapshot: Snapshot, update: SourceUpdate, removed: Collectio
 
 def _erase_lines(writer: Writer, info: SourceInfo, live: Set[int]) -> SourceInfo:
     """A pack that is damaged is dropped, and its commits are read again."""
-    state, packs = DiffState(**info.diffs or {}), []
+    state = DiffState(**(info.diffs or {}))
+    packs = []
     for pack in state.packs:
-        old_blobs = dict.fromkeys(DiffState(packs=[pack]).blobs)
+        files_blob, lines_blob = blobs_of(pack)
+        old_blobs = dict.fromkeys((files_blob, lines_blob))
         try:
-            if live >= set(Files(writer.snapshot.blob(info.name, FILES_BLOB + pack[0])).serials):
+            if live >= set(Files(writer.snapshot.blob(info.name, files_blob)).serials):
                 packs.append(pack)
                 continue
             new_pack, new_blobs = without_lost_commits(writer.snapshot, info.name, pack, live)

@@ -37,7 +37,7 @@ def name_for(snapshot: Snapshot, source: Source, taken: Collection[str]) -> str:
             return info.name
     name = usable(source.default_name)
     parent = "".join(_NAME.findall(PurePath(source.location).parent.name))[:40].strip()
-    options = [name, *([f"{parent}-{name}"[:100]] if parent else [])]
+    options = [name, f"{parent}-{name}"[:100]] if parent else [name]
     numbered = (f"{name}-{number}" for number in count(2))
     used = {*snapshot.sources, *taken}
     return next(option for found in (options, numbered) for option in found if option not in used)

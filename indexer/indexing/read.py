@@ -12,7 +12,7 @@ from ..errors import SourceError
 from ..history.entries import ends_of_lines
 from ..history.table import EMPTY_TABLE
 from ..model.advisory import Database
-from ..model.refs import Refs
+from ..model.refs import Comparisons, Refs
 from ..sources.changelogs import read_changelogs
 from ..sources.fragments import NoteReader
 from ..sources.protocol import Source, State
@@ -23,6 +23,7 @@ from .source_update import SourceUpdate, some
 from .tail_update import as_tail
 
 _LONG_READING = 5000
+_MATCHES_NO_DIGEST = -1
 
 
 def is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
@@ -53,38 +54,57 @@ def read(
         error=None,
     )
     before = snapshot.refs(name) if earlier else Refs()
-    can_continue = earlier and earlier.is_repository and not earlier.incomplete and not earlier.needs_refresh
-    reading = source.read(before if can_continue and choices.changelogs is None else None, warn)
-    refs, entries = choices.applied(reading.refs, before, is_repository=info.is_repository), reading.entries
+    reading = source.read(before if _can_continue(earlier, choices) else None, warn)
+    refs = choices.applied(reading.refs, before, is_repository=info.is_repository)
+    entries = reading.entries
     if reading.folder:
         entries = NoteReader(reading.folder, refs.chosen_changelogs).with_notes(entries)
     if not reading.whole:
-        first, more = list(some(entries)), list(islice(entries, 1))
+        first = list(some(entries))
+        more = list(islice(entries, 1))
         if not more and (tail := as_tail(snapshot, info, before, refs, first)):
             yield tail
             return
         entries = chain(first, more, entries)
-    if earlier and not earlier.incomplete:
-        update = SourceUpdate.stored(snapshot, name)
-    else:
-        keys = (entry.key for entry in snapshot.entries(name)) if earlier else ()
-        update = SourceUpdate(info, before, EMPTY_TABLE, dict.fromkeys(keys, -1))
-    known = {} if reading.whole else before.comparisons
+    update = _starting_point(snapshot, info, before)
     update = replace(update, info=info, refs=refs, table=EMPTY_TABLE if reading.whole else update.table)
     if reading.database:
         update.database = reading.database(Database.from_bytes(snapshot.blob(name, ADVISORIES) if earlier else b""))
     with update.taking(entries, workspace, _with_total(progress, reading.total)):
         if reading.folder:
-            from .comparing import answer  # slow to load, and a small refresh never comes here
-
-            progress(name, "linking", 0, None)
-            asked, tick = update.claims.open_questions(), partial(progress, name, "comparing contents", 0, None)
-            comparisons = answer(reading.folder, refs, update.structure, asked, known, warn, tick)
-            update.refs = replace(refs, comparisons=comparisons)
-            ends, choice = ends_of_lines(update.structure), refs.chosen_changelogs
-            with suppress(SourceError):  # a tree is missing, which reading the commits has reported
-                update.changelogs = read_changelogs(reading.folder, ends, choice, update.changelogs, warn)
+            _read_contents(reading.folder, update, {} if reading.whole else before.comparisons, warn, progress)
         yield update
+
+
+def _can_continue(earlier: SourceInfo | None, choices: Choices) -> bool:
+    """Whether it is enough to read the commits that are new since the last update."""
+    if not earlier or earlier.incomplete or earlier.needs_refresh:
+        return False
+    return earlier.is_repository and choices.changelogs is None
+
+
+def _starting_point(snapshot: Snapshot, info: SourceInfo, before: Refs) -> SourceUpdate:
+    """What the index holds of the source. After an interrupted update, only the keys of its records can be trusted."""
+    earlier = snapshot.sources.get(info.name)
+    if earlier and not earlier.incomplete:
+        return SourceUpdate.stored(snapshot, info.name)
+    keys = (entry.key for entry in snapshot.entries(info.name)) if earlier else ()
+    return SourceUpdate(info, before, EMPTY_TABLE, dict.fromkeys(keys, _MATCHES_NO_DIGEST))
+
+
+def _read_contents(folder: Path, update: SourceUpdate, known: Comparisons, warn: Warn, progress: Progress) -> None:
+    """Gives the update what linking needs from the files: comparisons of commits, and the changelogs."""
+    from .comparing import answer  # slow to load, and a small refresh never comes here
+
+    name = update.info.name
+    progress(name, "linking", 0, None)
+    questions = update.claims.open_questions()
+    tick = partial(progress, name, "comparing contents", 0, None)
+    comparisons = answer(folder, update.refs, update.structure, questions, known, warn, tick)
+    update.refs = replace(update.refs, comparisons=comparisons)
+    ends = ends_of_lines(update.structure)
+    with suppress(SourceError):  # a tree is missing, which reading the commits has reported
+        update.changelogs = read_changelogs(folder, ends, update.refs.chosen_changelogs, update.changelogs, warn)
 
 
 def _with_total(progress: Progress, count: Callable[[], int] | None) -> Progress:

@@ -29,8 +29,6 @@ from ..parse.message.references import References
 from ..store.protocol import ADVISORIES, Originals, Snapshot, SourceInfo
 from ..types import Progress
 
-# Called with a source's name, the stage, the records done, and their total if it is known.
-
 _BATCH = 500
 
 
@@ -86,7 +84,9 @@ class SourceUpdate:
     def taking(self, entries: Iterable[Entry], workspace: Path | None, progress: Progress) -> Iterator[None]:
         """Adds the entries. They wait on disk, since no record is final before the whole history is known."""
         with tempfile.TemporaryFile(dir=workspace) as self.spool:
-            packages, known, rows = Packages(self.refs.tags), self.table.rows, dict[str, Row]()
+            packages = Packages(self.refs.tags)
+            known = self.table.rows
+            rows: dict[str, Row] = {}
             unseen = (entry for entry in entries if entry.key not in known)
             while batch := [(entry, read_message(entry)) for entry in some(unseen)]:
                 for entry, message in batch:
@@ -94,7 +94,8 @@ class SourceUpdate:
                         rows[entry.key] = to_row(entry, message, packages.of(entry.paths))
                 pickle.dump(batch, self.spool, 5)
                 progress(self.info.name, "reading", len(rows), None)
-            self.table, self.new_keys = with_rows(self.table, list(rows.values())), list(rows)
+            self.table = with_rows(self.table, list(rows.values()))
+            self.new_keys = list(rows)
             del rows
             yield
 
@@ -120,9 +121,10 @@ class SourceUpdate:
 
 
 def some(entries: Iterator[Entry]) -> Iterator[Entry]:
-    """As many as may be held in memory."""
+    """Takes as many of the entries as may be held in memory."""
     size = 0
     for entry in islice(entries, _BATCH):
         yield entry
-        if (size := size + len(entry.message)) > _BATCH * 10_000:
+        size += len(entry.message)
+        if size > _BATCH * 10_000:
             return

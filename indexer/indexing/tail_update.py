@@ -30,32 +30,39 @@ class TailUpdate(SourceUpdate):
         return self.tail.history.structure
 
     def whole(self, snapshot: Snapshot) -> SourceUpdate:
-        """For linking together with other sources."""
+        """The same update with the whole table, which linking it together with other sources needs."""
         stored = SourceUpdate.stored(snapshot, self.info.name)
         table = with_rows(stored.table, [row for row in self.tail.rows if row.keys not in stored.table.rows])
         return replace(stored, info=self.info, refs=self.refs, table=table, new_keys=self.new_keys, spool=self.spool)
 
 
+def _only_branches_moved(earlier: Refs, refs: Refs) -> bool:
+    return refs == replace(earlier, heads=refs.heads, branches=refs.branches, owners_version=refs.owners_version)
+
+
 def as_tail(
     snapshot: Snapshot, info: SourceInfo, earlier: Refs, refs: Refs, entries: Sequence[Entry]
 ) -> TailUpdate | None:
-    """None where the whole history has to be linked again."""
-    name, refs = info.name, replace(refs, comparisons=earlier.comparisons)
-    moved = replace(earlier, heads=refs.heads, branches=refs.branches, owners_version=refs.owners_version)
-    if moved != refs or info.project != snapshot.sources[name].project or info.related:
+    """Returns None where the whole history has to be linked again."""
+    name = info.name
+    refs = replace(refs, comparisons=earlier.comparisons)
+    if not _only_branches_moved(earlier, refs) or info.project != snapshot.sources[name].project or info.related:
         return None
-    stored, presences = StoredTail.of(snapshot, name), Presences(snapshot.blob(name, "presences"))
+    stored = StoredTail.of(snapshot, name)
+    presences = Presences(snapshot.blob(name, "presences"))
     digests = {row.keys: digest for row, digest in zip(*stored, strict=True)}
     # Where clocks were wrong, git may list a commit that it listed before.
     unseen = (each for each in entries if not presences.of(number_for(record_id(name, each.key))).contains)
     new = [(entry, read_message(entry)) for entry in unseen if entry.key not in digests]
     if len(stored.rows) + len(new) > limits.TAIL_COMMITS:
         return None
-    packages, base = Packages(refs.tags), Base.from_bytes(snapshot.blob(name, "base"))
+    packages = Packages(refs.tags)
+    base = Base.from_bytes(snapshot.blob(name, "base"))
     rows = [*stored.rows, *(to_row(entry, message, packages.of(entry.paths)) for entry, message in new)]
     if not (tail := link_tail(name, base, presences, rows, refs, info.project)):
         return None
-    structure, new_keys = tail.history.structure, [entry.key for entry, _ in new]
+    structure = tail.history.structure
+    new_keys = [entry.key for entry, _ in new]
     lines = [next(iter(structure.releases.lines)), *list(presences.lines)[1:]]
     names = replace(
         RefNames.from_bytes(snapshot.blob(name, "names")),

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ..conventions.forges import without_credentials
 from ..errors import IndexUnavailableError, QueryError, SourceError
-from ..sources import lost_objects, open_source
+from ..git import lost_objects
+from ..sources import open_source
 from ..sources.clone import discard_clone
 from ..sources.protocol import Source
 from ..store.protocol import ADVISORIES, Engine, Snapshot, SourceInfo, Writer, state_of_databases
@@ -32,9 +33,12 @@ class UpdateRequest(NamedTuple):
     diffs: DiffChoices = DiffChoices()
 
 
+_Opened = tuple[UpdateRequest, Source | None]  # a source that is refreshed by its name is opened later
+
+
 def update(engine: Engine, requests: Iterable[UpdateRequest], progress: Progress) -> Iterator[Updated | SourceError]:
     """A source that cannot be read gives its error, and does not stop the others."""
-    pending: deque[tuple[UpdateRequest, Source | None]] = deque()
+    pending: deque[_Opened] = deque()
     for request in requests:
         if request.given is not None and request.name is not None:
             require_valid(request.name)
@@ -44,14 +48,7 @@ def update(engine: Engine, requests: Iterable[UpdateRequest], progress: Progress
             yield _blamed(request, error)
     with_diffs: list[tuple[UpdateRequest, Updated]] = []
     while pending:
-        with engine.writer() as writer, without_collector(), ExitStack() as spools:
-            batch = _Batch(engine, writer, spools, progress)
-            batch.read(*pending.popleft())
-            # Related sources are linked together, so one at a time would cost the square of their number.
-            for waiting in [waiting for waiting in pending if batch.belongs(*waiting)]:
-                pending.remove(waiting)
-                batch.read(*waiting)
-            batch.write()
+        batch = _publish_next_batch(engine, pending, progress)
         if not pending:
             _join_advisories(engine, progress)
         for request, outcome in batch.outcomes:
@@ -65,6 +62,20 @@ def update(engine: Engine, requests: Iterable[UpdateRequest], progress: Progress
         with without_collector():
             result["warnings"] += update_diffs(engine, result["name"], request.diffs, progress)
         yield result | {"seconds": round(result["seconds"] + time.monotonic() - started, 3)}
+
+
+def _publish_next_batch(engine: Engine, pending: deque[_Opened], progress: Progress) -> "_Batch":
+    """Takes the first source out of `pending`, with those that are related to it."""
+    with engine.writer() as writer, without_collector(), ExitStack() as spools:
+        batch = _Batch(engine, writer, spools, progress)
+        batch.read(*pending.popleft())
+        # Related sources are linked together, so one at a time would cost the square of their number.
+        related = [waiting for waiting in pending if batch.belongs(*waiting)]
+        for waiting in related:
+            pending.remove(waiting)
+            batch.read(*waiting)
+        batch.write()
+    return batch
 
 
 def remove(engine: Engine, name: str, progress: Progress) -> Removed:
@@ -105,7 +116,10 @@ class _Batch:
     """Sources that are published together."""
 
     def __init__(self, engine: Engine, writer: Writer, spools: ExitStack, progress: Progress) -> None:
-        self._engine, self._writer, self._spools, self._progress = engine, writer, spools, progress
+        self._engine = engine
+        self._writer = writer
+        self._spools = spools
+        self._progress = progress
         self._sources: dict[str, Source] = {}
         self._earlier: dict[str, SourceInfo | None] = {}
         self._updates: dict[str, SourceUpdate] = {}
@@ -128,7 +142,8 @@ class _Batch:
         return not request.diffs.postponed and (request.diffs.are_wanted(earlier) or bool(earlier and earlier.diffs))
 
     def read(self, request: UpdateRequest, source: Source | None) -> None:
-        started, name = time.monotonic(), self._claim(request, source)
+        started = time.monotonic()
+        name = self._claim(request, source)
         if name in self._earlier:  # it was given twice
             return
         earlier = self._earlier[name] = self._writer.snapshot.sources.get(name)
@@ -152,59 +167,89 @@ class _Batch:
         if (more := len(result["warnings"]) - _MOST_WARNINGS) > 0:
             result["warnings"][_MOST_WARNINGS:] = [f"{more:,} more warnings are not shown."]
         if source.kind == ADVISORIES:
-            database = self._updates[name].database if name in self._updates else None
-            result["advisories"] = len(database.advisories) if database else earlier.advisories if earlier else 0
+            result["advisories"] = self._advisory_count(name)
         result["seconds"] = round(time.monotonic() - started, 3)
         self._results[name] = result
         self.outcomes.append((request, result))
 
     def write(self) -> None:
-        writer, started, updates = self._writer, time.monotonic(), list(self._updates.values())
-        if updates:
-            sharing = {name for each in updates for name in sharing_a_change(writer.snapshot, each)}
-            group = claim_group(writer, set(self._earlier), sharing) & writer.snapshot.sources.keys()
-            self._require_undisturbed()
-            updates += _stored(writer.snapshot, group - self._updates.keys())
+        writer = self._writer
+        started = time.monotonic()
+        updates = self._with_related_sources()
+        with_new_errors = self._with_new_errors()
+        if not (updates or with_new_errors):
+            return
         known = writer.snapshot.sources
-        noted = {
+        for each in updates:
+            now = known.get(each.info.name)
+            # The changed lines are published on their own, so another writer may have gone on with them.
+            each.info = with_new_errors.pop(each.info.name, each.info)._replace(diffs=now.diffs if now else None)
+        for info in with_new_errors.values():
+            writer.save_source(info, {})
+        counts = link_and_write(writer, updates, self._progress) if updates else {}
+        self._discard_clones_of_moved_sources()
+        if unseen := writer.commit():
+            self._link_unseen(unseen)
+        seconds = time.monotonic() - started
+        for name in self._updates:
+            result = self._results[name]
+            result["added"], result["updated"], result["removed"], result["records"] = counts[name]
+            result["seconds"] = round(result["seconds"] + seconds / len(self._updates), 3)
+
+    def _with_related_sources(self) -> list[SourceUpdate]:
+        """The updates that were read, and one for each stored source that has to be linked with them."""
+        if not self._updates:
+            return []
+        writer = self._writer
+        group = claim_group(writer, set(self._earlier), self._sharing_a_change()) & writer.snapshot.sources.keys()
+        self._require_undisturbed()
+        return [*self._updates.values(), *_stored(writer.snapshot, group - self._updates.keys())]
+
+    def _sharing_a_change(self) -> set[str]:
+        return {name for each in self._updates.values() for name in sharing_a_change(self._writer.snapshot, each)}
+
+    def _with_new_errors(self) -> dict[str, SourceInfo]:
+        """The stored sources whose error has come, changed or gone."""
+        known = self._writer.snapshot.sources
+        return {
             name: known[name]._replace(error=error)
             for name, error in self._errors.items()
             if name in known and known[name].error != error
         }
-        if not (updates or noted):
-            return
-        for each in updates:
-            now = known.get(each.info.name)
-            each.info = noted.pop(each.info.name, each.info)._replace(diffs=now and now.diffs)
-        for info in noted.values():
-            writer.save_source(info, {})
-        changes = link_and_write(writer, updates, self._progress) if updates else {}
+
+    def _discard_clones_of_moved_sources(self) -> None:
         for name, each in self._updates.items():
-            if (earlier := self._earlier[name]) and earlier.location != each.info.location:
-                _discard_unshared_clone(self._engine, writer.snapshot, earlier)
-        if unseen := writer.commit():
-            self._link_unseen(unseen)
-        for name in self._updates:
-            result = self._results[name]
-            result["added"], result["updated"], result["removed"], result["records"] = changes[name]
-            result["seconds"] = round(result["seconds"] + (time.monotonic() - started) / len(self._updates), 3)
+            earlier = self._earlier[name]
+            if earlier and earlier.location != each.info.location:
+                _discard_unshared_clone(self._engine, self._writer.snapshot, earlier)
+
+    def _advisory_count(self, name: str) -> int:
+        read_now = self._updates.get(name)
+        if read_now and read_now.database:
+            return len(read_now.database.advisories)
+        earlier = self._earlier[name]
+        return earlier.advisories if earlier else 0
 
     def _claim(self, request: UpdateRequest, source: Source | None) -> str:
-        def free_name() -> str:
-            if request.name is not None or not source:
-                return request.name or ""
-            twins = (name for name, other in self._sources.items() if other.location == source.location)
-            return next(twins, None) or name_for(self._writer.snapshot, source, self._earlier)
+        """Another indexer may take a free name before our claim on it holds, so the name is chosen again after it."""
+        name = self._name_for(request, source)
+        while True:
+            self._writer.claim({*self._earlier, name})
+            still_free = self._name_for(request, source)
+            if still_free == name:
+                return name
+            name = still_free
 
-        chosen = None
-        # Another indexer may take a free name before our claim on it holds.
-        while chosen != (chosen := free_name()):
-            self._writer.claim({*self._earlier, chosen})
-        assert chosen is not None
-        return chosen
+    def _name_for(self, request: UpdateRequest, source: Source | None) -> str:
+        if request.name is not None or not source:
+            return request.name or ""
+        twins = (name for name, other in self._sources.items() if other.location == source.location)
+        return next(twins, None) or name_for(self._writer.snapshot, source, self._earlier)
 
     def _read_if_changed(self, name: str, source: Source, request: UpdateRequest, warnings: list[str]) -> int:
-        workspace, earlier, choices = self._engine.workspace, self._earlier[name], request.choices
+        workspace = self._engine.workspace
+        earlier = self._earlier[name]
+        choices = request.choices
         if source.kind == "clone":
             self._progress(name, "fetching", 0, None)
         state = source.inspect(workspace)
@@ -232,8 +277,7 @@ class _Batch:
 
     def _link_unseen(self, unseen: Collection[str]) -> None:
         writer = self._writer
-        sharing = {name for each in self._updates.values() for name in sharing_a_change(writer.snapshot, each)}
-        if related := sharing.intersection(unseen):
+        if related := self._sharing_a_change().intersection(unseen):
             group = claim_group(writer, set(self._updates), related)
             link_and_write(writer, _stored(writer.snapshot, group), self._progress)
             writer.commit()

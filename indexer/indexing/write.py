@@ -56,8 +56,9 @@ def link_and_write(
     updates = [each.whole(writer.snapshot) if isinstance(each, TailUpdate) else each for each in updates]
     originals = originals or writer.snapshot
     databases = stored_databases(originals) if any(update.info.is_repository for update in updates) else {}
-    for update in (update for update in updates if update.info.is_repository):
-        update.info = update.info._replace(joined_with=state_of_databases(originals.sources))
+    for update in updates:
+        if update.info.is_repository:
+            update.info = update.info._replace(joined_with=state_of_databases(originals.sources))
     histories = {update.info.name: update.linked(databases) for update in updates}
     results = find_results(histories)
     writer.begin([update.info for update in updates])
@@ -70,7 +71,9 @@ def link_and_write(
 def _write_whole(
     writer: Writer, update: SourceUpdate, history: History, results: Results, progress: Progress
 ) -> Counts:
-    name, refs, structure, table = update.info.name, update.refs, history.structure, history.structure.table
+    name = update.info.name
+    structure = history.structure
+    table = structure.table
     digests = results.digests()
     loose = {entry.key: loose_record(name, entry, structure) for entry in history.noted.loose}
     loose_digests = {key: zlib.crc32(repr(record).encode()) for key, record in loose.items()}
@@ -81,16 +84,7 @@ def _write_whole(
     if update.database:
         blobs[ADVISORIES] = update.database.to_bytes()
     if update.spool or writer.snapshot.blob(name, "tail") or update.info.joined_with != _joined_with(writer, name):
-        names = ref_names(table, structure.ancestry, structure.releases, refs, max(structure.changes.prs, default=0))
-        names = replace(names, listed=history.noted.advisories, changelogs=history.noted.counts)
-        blobs["changelogs"] = update.changelogs.to_bytes() if update.changelogs.entries else None
-        blobs |= {"refs": refs.to_bytes(), "table": table.to_bytes(), "names": names.to_bytes()}
-        blobs |= {"presences": pack_presences(name, history), "tail": None, "tail-presences": None}
-        blobs["base"] = (
-            Base.of(history, update.claims, refs, update.changelogs.entries).to_bytes()
-            if structure.is_repository
-            else None
-        )
+        blobs |= _history_blobs(update, history)
     info = update.info._replace(
         records=len(by_key),
         advisories=len(update.database.advisories if update.database else history.flaws.reports),
@@ -103,12 +97,36 @@ def _write_whole(
     return counts._replace(records=info.records)
 
 
+def _history_blobs(update: SourceUpdate, history: History) -> dict[str, bytes | None]:
+    """They take in the tail, whose own blobs are deleted."""
+    refs = update.refs
+    structure = history.structure
+    changelogs = update.changelogs
+    highest_pr = max(structure.changes.prs, default=0)
+    names = ref_names(structure.table, structure.ancestry, structure.releases, refs, highest_pr)
+    names = replace(names, listed=history.noted.advisories, changelogs=history.noted.counts)
+    return {
+        "changelogs": changelogs.to_bytes() if changelogs.entries else None,
+        "refs": refs.to_bytes(),
+        "table": structure.table.to_bytes(),
+        "names": names.to_bytes(),
+        "presences": pack_presences(update.info.name, history),
+        "tail": None,
+        "tail-presences": None,
+        "base": Base.of(history, update.claims, refs, changelogs.entries).to_bytes()
+        if structure.is_repository
+        else None,
+    }
+
+
 def _joined_with(writer: Writer, name: str) -> str:
     return writer.snapshot.sources[name].joined_with if name in writer.snapshot.sources else ""
 
 
 def _write_tail(writer: Writer, update: TailUpdate, progress: Progress) -> Counts:
-    name, (rows, history, presences), table = update.info.name, update.tail, update.structure.table
+    name = update.info.name
+    rows, history, presences = update.tail
+    table = update.structure.table
     older = {parent for row in rows for parent in row.parents.split()} - table.rows.keys()
     depths = {record.entry.key: record.depth for record in _stored_records(writer.snapshot, name, older)}
     if len(depths) < len(older):
@@ -136,7 +154,10 @@ def _write_records(
     progress: Progress,
     loose: Mapping[str, Record],
 ) -> Counts:
-    snapshot, name, table, stored = writer.snapshot, update.info.name, update.structure.table, update.stored_digests
+    snapshot = writer.snapshot
+    name = update.info.name
+    table = update.structure.table
+    stored = update.stored_digests
     was_whole = name in snapshot.sources and not snapshot.sources[name].incomplete
     changed = {key for key, digest in digests.items() if stored.get(key) != digest or not was_whole}
     if stored and update.stored_owners != update.refs.owners:
@@ -145,14 +166,16 @@ def _write_records(
     replaced = [key for key in changed if key in stored]
 
     def records() -> Iterator[Record]:
-        owners, pending = Owners(update.refs.owners), changed - loose.keys()
+        owners = Owners(update.refs.owners)
+        pending = changed - loose.keys()
         yield from (record for key, record in loose.items() if key in changed)
         for entry, message in update.new_entries():
             if entry.key in pending:
                 pending.remove(entry.key)
                 yield assemble(name, entry, message, results.of(table.rows[entry.key]), owners)
         for record in _stored_records(snapshot, name, pending):
-            pending.remove((entry := record.entry).key)
+            entry = record.entry
+            pending.remove(entry.key)
             yield assemble(name, entry, read_message(entry), results.of(table.rows[entry.key]), owners)
         if pending and was_whole:
             raise _missing_records(name)

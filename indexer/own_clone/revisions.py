@@ -13,10 +13,12 @@ from ..store.protocol import Snapshot, SourceInfo
 
 def with_revisions(snapshot: Snapshot, info: SourceInfo, head: str | None, revisions: Mapping[str, str]) -> Snapshot:
     """`revisions` has a commit for each name. A `head` that is too new for the index gets no name."""
-    names, presences = names_of(snapshot, info.name), presences_of(snapshot, info.name)
+    names = names_of(snapshot, info.name)
+    presences = presences_of(snapshot, info.name)
     if not presences.places.keys() >= set(revisions.values()):
         presences = _linked_with(snapshot, info, revisions.values())
-    named = {**({"HEAD": head} if head and head in presences.places else {}), **revisions}
+    named = {"HEAD": head} if head and head in presences.places else {}
+    named.update(revisions)
     branches = {name: commit for name, commit in names.branches.items() if name != "HEAD"}
     branches |= {name: commit[:TAG_DIGITS] for name, commit in named.items()}
     return seen_from(

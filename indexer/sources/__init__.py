@@ -6,7 +6,9 @@ from pathlib import Path
 
 from ..conventions.forges import without_credentials
 from ..errors import SourceError
+from .clone import Clone
 from .protocol import Source
+from .repository import Repository, is_repository
 
 _URL = re.compile(r"(?:https?|ssh|git|git\+ssh|file)://.+|[\w.][\w.-]*@[\w.-]+:.+", re.IGNORECASE | re.DOTALL)
 _UNDECODED = re.compile("[\ud800-\udfff]")
@@ -14,13 +16,10 @@ _UNDECODED = re.compile("[\ud800-\udfff]")
 
 def open_source(given: str) -> Source:
     """Tells what kind of source this is. Only a pipe is read at once, since it cannot be read twice."""
-    # The readers are slow to load, and a search in a clone needs this package only to run git.
-    from .clone import Clone
-    from .repository import Repository, is_repository
-
     if given == "-":
         return _from_files(given)
-    shown, exists = without_credentials(given), os.path.exists(given)
+    shown = without_credentials(given)
+    exists = os.path.exists(given)
     if _UNDECODED.search(os.path.realpath(given) if exists else given):
         raise SourceError(f"{shown!a} is not valid UTF-8. Rename it.")
     if not exists and _URL.fullmatch(given):

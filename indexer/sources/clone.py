@@ -1,24 +1,18 @@
 """A git URL as a source: a clone beside the index, fetched on every refresh."""
 
-import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
 
 from ..conventions.forges import CREDENTIALS
 from ..errors import SourceError
-from ..git import process as git
-from ..git.credentials import Credentials, offering, split_url
+from ..git import cloning
+from ..git.credentials import Credentials, split_url
 from ..model.refs import Refs
 from ..store.repositories import clone_folder
 from ..types import Warn
-from . import lost_objects
 from .protocol import Reading, State
 from .repository import Repository
-
-_FETCH = ("-c", "gc.autoDetach=false", "fetch", "--quiet", "--no-write-fetch-head")
-
-_DEFAULT_BRANCH = re.compile(r"^ref: (refs/heads/\S+)\tHEAD$", re.MULTILINE)
 
 
 def discard_clone(workspace: Path, location: str) -> None:
@@ -50,11 +44,12 @@ class Clone:
         try:
             if self.folder.exists():
                 self._move_credentials(kept)
-            self._online = git.ONLINE | offering(self._given or kept.read(), self.location)
-            if self.folder.exists() and not self._lacks_contents():
-                self._fetch()
+            credentials = self._given or kept.read()
+            # Up to format 3, clones were made without contents.
+            if self.folder.exists() and not cloning.lacks_contents(self.folder):
+                cloning.fetch(self.location, self.folder, credentials)
             else:
-                self._clone()
+                self._clone(credentials)
             if self._given:
                 with suppress(OSError):  # with no home, each refresh needs the whole URL again
                     kept.keep(self._given)
@@ -66,43 +61,21 @@ class Clone:
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:
         return self._repository.read(earlier, warn)
 
-    def _lacks_contents(self) -> bool:
-        """Clones were made so up to format 3."""
-        return bool(git.run(self.folder, "config", "remote.origin.promisor", fine=(0, 1)))
-
     def _move_credentials(self, kept: Credentials) -> None:
         """A clone that was made for format 1 has them in its configuration."""
-        url = git.run(self.folder, "config", "remote.origin.url").decode(errors="replace").strip()
+        url = cloning.origin_url(self.folder)
         if url.rstrip("/") != self.location and (found := CREDENTIALS.search(url)):
             with suppress(OSError):
                 kept.keep(found[1])
-                git.run(self.folder, "config", "--", "remote.origin.url", self.location)
+                cloning.set_origin_url(self.folder, self.location)
 
-    def _clone(
-        self,
-    ) -> None:
+    def _clone(self, credentials: str) -> None:
         # An interrupted clone must not pass for a finished one.
         draft = self.folder.with_suffix(".draft")
         discard = self.folder.with_suffix(".old")
         draft.parent.mkdir(mode=0o700, exist_ok=True)
-        # Before git 2.39, --bare refuses --origin.
-        command = ("-c", "clone.defaultRemoteName=origin", "clone", "--quiet", "--bare")
-        git.run(draft.parent, *command, "--template=", "--", self.location, str(draft), env=self._online)
-        lost_objects.mark_clean(draft)
+        cloning.clone_bare(self.location, draft, credentials)
         with suppress(FileNotFoundError):
             self.folder.rename(discard)
         draft.rename(self.folder)
         shutil.rmtree(discard, ignore_errors=True)
-
-    def _fetch(self) -> None:
-        # We hold the writer's lock, so any lock of git's was left by a process that was killed.
-        for stale in list(self.folder.rglob("*.lock")):
-            stale.unlink()
-        refspecs = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-        with lost_objects.watching(self.folder):
-            git.run(self.folder, *_FETCH, "--prune", "origin", *refspecs, env=self._online)
-        said = git.run(self.folder, "ls-remote", "--symref", "origin", "HEAD", env=self._online).decode(
-            errors="replace"
-        )
-        if default := _DEFAULT_BRANCH.search(said):
-            git.run(self.folder, "symbolic-ref", "HEAD", default[1])

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import limits
 from ..errors import SourceError
@@ -13,10 +14,27 @@ from ..parse.changelogs.fragments import SIGNS, is_fragment
 from ..parse.changelogs.names import is_changelog, may_name_a_changelog
 from .changelog_edits import added_lines
 
-_BATCH, _BATCH_CHARACTERS = 5000, 20 * limits.MIB
+_BATCH = 5000
+_BATCH_CHARACTERS = 20 * limits.MIB
 _MOST_FRAGMENTS = 8  # a commit with more is a release, a move or an import
 
 _Files = dict[str, list[ChangedFile]]  # by commit
+
+
+class _Fragment(NamedTuple):
+    path: str
+    blob: str
+    earlier_path: str | None  # None for a new one
+
+
+def _written(files: list[ChangedFile]) -> list[_Fragment]:
+    """The fragments that a commit added, edited or renamed, out of all that it changed."""
+    deleted = [file.path for file in files if not file.new]
+    written = [_Fragment(file.path, file.new, file.path if file.old else None) for file in files if file.new]
+    is_rename = len(deleted) == len(written) == 1 and not written[0].earlier_path
+    if is_rename:
+        return [written[0]._replace(earlier_path=deleted[0])]
+    return written if len(written) <= _MOST_FRAGMENTS else []
 
 
 class NoteReader:
@@ -39,7 +57,8 @@ class NoteReader:
                 yield entry
                 continue
             held[entry.key] = entry
-            if len(held) >= _BATCH or (size := size + len(entry.message) + len(listed)) > _BATCH_CHARACTERS:
+            size += len(entry.message) + len(listed)
+            if len(held) >= _BATCH or size > _BATCH_CHARACTERS:
                 yield from self._read(held)
                 held, size = {}, 0
         if held:
@@ -55,14 +74,10 @@ class NoteReader:
             yield entry._replace(fragments=fragments.get(key, ()), changelog_lines=lines.get(key, ()))
 
     def _fragments(self, changed: _Files) -> dict[str, list[list[str | None]]]:
-        wanted: dict[str, list[tuple[str, str, str | None]]] = {}
-        for commit, files in changed.items():
-            own = [file for file in files if self._is_fragment(file.path)]
-            gone = [path for path, _, new in own if not new]
-            written = [(path, new, path if old else None) for path, old, new in own if new]
-            if len(gone) == len(written) == 1 and not written[0][2]:  # renamed
-                written = [(*written[0][:2], gone[0])]
-            wanted[commit] = written if len(written) <= _MOST_FRAGMENTS else []
+        wanted = {
+            commit: _written([file for file in files if self._is_fragment(file.path)])
+            for commit, files in changed.items()
+        }
         blobs = list(present(self._folder, {blob for files in wanted.values() for _, blob, _ in files}))
         contents = zip(blobs, read_files(self._folder, blobs, limits.FRAGMENT_BYTES), strict=True)
         texts = {blob: data.decode(errors="replace") for blob, data in contents if data is not None}

@@ -31,10 +31,10 @@ class Source(Protocol):
 
     @property
     def family(self) -> str | None:
-        """Most likely equal for forks."""
+        """Forks of one project most likely have the same value."""
 
     def inspect(self, workspace: Path) -> State:
-        """Quick, unless it has to fetch."""
+        """Finds out where the source stands. That is quick, unless it has to fetch."""
 
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:
         """Comes after `inspect`, and reads the state that it saw."""

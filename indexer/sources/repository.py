@@ -9,10 +9,12 @@ from pathlib import Path
 
 from ..conventions.advisories import advisories_in
 from ..errors import SourceError
-from ..git import process as git
 from ..git.log import count_commits, read_commits
 from ..git.main_branch import MainBranch, find_main_branch
+from ..git.objects import differ_in, kinds_of
 from ..git.ref_state import read_ref_state
+from ..git.revisions import first_root
+from ..git.tags import tag_messages
 from ..history.packages import tag_prefixes
 from ..model.refs import Refs
 from ..types import Warn
@@ -40,64 +42,68 @@ class Repository:
 
     @cached_property
     def family(self) -> str | None:
-        with suppress(SourceError, IndexError):
-            return git.lines(self.folder, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--")[0]
-        return None
+        return first_root(self.folder)
 
     def inspect(self, workspace: Path) -> State:
-        self._state = state = read_ref_state(self.folder)
-        filters = [values[-1] for name, values in state.settings.items() if name.endswith(".partialclonefilter")]
-        self._is_partial = bool(filters) or any(name.endswith(".promisor") for name in state.settings)
-        self._has_trees = not any("tree:" in value for value in filters)
-        return State(state.fingerprint, find_project(state.settings))
+        self._state = read_ref_state(self.folder)
+        return State(self._state.fingerprint, find_project(self._state.settings))
 
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:
-        commits, main = self._commits, self._main
+        refs = self._refs(earlier)
+        has_trees = self._state.has_trees
+        if has_trees:
+            refs = self._with_owners(refs, earlier, warn)
+        else:
+            warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
+        revisions = list(refs.heads)
+        is_whole = True
+        if earlier and _reads_alike(earlier, refs):
+            revisions += [f"^{head}" for head in earlier.heads]
+            is_whole = False
+        entries = read_commits(self.folder, revisions, set(refs.shallow), warn, with_paths=has_trees)
+        count = partial(count_commits, self.folder, revisions)
+        return Reading(refs, entries if refs.heads else iter(()), is_whole, self.folder, count)
+
+    def _refs(self, earlier: Refs | None) -> Refs:
+        commits = self._commits
+        main = self._main
         # A local branch comes last, to win over a remote one of the same short name.
         branches = sorted((name for name in commits if name.startswith(_BRANCHES) or name == "HEAD"), reverse=True)
-        order = sorted(commits, key=lambda name: (name != main.ref, not name.startswith("refs/"), name))
-        tags = {name.removeprefix(_TAGS): commit for name, commit in commits.items() if name.startswith(_TAGS)}
-        refs = Refs(
-            heads=list(dict.fromkeys(commits[name] for name in order)),
-            tags=tags,
+        main_first = sorted(commits, key=lambda name: (name != main.ref, not name.startswith("refs/"), name))
+        return Refs(
+            heads=list(dict.fromkeys(commits[name] for name in main_first)),
+            tags={name.removeprefix(_TAGS): commit for name, commit in commits.items() if name.startswith(_TAGS)},
             branches={_short(name, commits): commits[name] for name in branches if not name.endswith("/HEAD")},
-            default_branch=main.ref and _short(main.ref, commits),
+            default_branch=_short(main.ref, commits) if main.ref else None,
             default_is_guess=main.is_guess,
             tag_advisories=self._tag_advisories(earlier),
             tags_version=self._state.tags_version,
             shallow=self._state.shallow,
-            is_partial=self._is_partial,
+            is_partial=self._state.is_partial,
         )
-        if not self._has_trees:
-            warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
-        elif earlier and self._has_the_same_owners(earlier):
-            refs = replace(refs, owners_version=earlier.owners_version, owners=earlier.owners)
-        elif owners := self._owners_files():
-            version, rules = owners.read(earlier, warn)
-            refs = replace(refs, owners_version=version, owners=rules)
-        goes_on = earlier and _reads_alike(earlier, refs)
-        revisions = [*refs.heads, *(f"^{head}" for head in (earlier.heads if earlier and goes_on else ()))]
-        entries = read_commits(self.folder, revisions, set(refs.shallow), warn, with_paths=self._has_trees)
-        count = partial(count_commits, self.folder, revisions)
-        return Reading(refs, entries if refs.heads else iter(()), not goes_on, self.folder, count)
 
     def _tag_advisories(self, earlier: Refs | None) -> dict[str, list[str]]:
         if earlier and earlier.tags_version == self._state.tags_version:
             return earlier.tag_advisories
-        shape = "--format=%(refname:strip=2)%00%(if)%(tag)%(then)%(contents)%(end)%00"
-        with suppress(SourceError):  # a tag's object is missing
-            fields = git.run(self.folder, "for-each-ref", shape, _TAGS).decode(errors="replace").split("\0")
-            found = {tag.strip(): advisories_in(text) for tag, text in zip(fields[::2], fields[1::2], strict=False)}
-            return {tag: list(ids) for tag, ids in found.items() if ids}
-        return {}
+        try:
+            messages = tag_messages(self.folder)
+        except SourceError:  # a tag's object is missing
+            return {}
+        return {tag: list(ids) for tag, message in messages.items() if (ids := advisories_in(message))}
+
+    def _with_owners(self, refs: Refs, earlier: Refs | None, warn: Warn) -> Refs:
+        if earlier and self._has_the_same_owners(earlier):
+            return replace(refs, owners_version=earlier.owners_version, owners=earlier.owners)
+        if files := self._owners_files():
+            version, rules = files.read(earlier, warn)
+            return replace(refs, owners_version=version, owners=rules)
+        return refs
 
     def _has_the_same_owners(self, earlier: Refs) -> bool:
-        """Quicker than listing every file. A partial clone may have fetched some since."""
-        if earlier.owners_version and self._main.ref and not (self._is_partial or earlier.is_partial):
+        """This is quicker than listing every file. A partial clone may have fetched some since."""
+        if earlier.owners_version and self._main.ref and not (self._state.is_partial or earlier.is_partial):
             with suppress(SourceError):  # the earlier commit is gone
-                ends = earlier.heads[0], self._commits[self._main.ref]
-                asked = ("diff-tree", "-r", "--name-only", *ends, "--", ":(top,glob)**/OWNERS")
-                return len(set(ends)) == 1 or not git.run(self.folder, *asked)
+                return not differ_in(self.folder, earlier.heads[0], self._commits[self._main.ref], "OWNERS")
         return False
 
     def _owners_files(self) -> OwnersFiles | None:
@@ -110,8 +116,7 @@ class Repository:
     def _commits(self) -> dict[str, str]:
         """By full name, the refs that name a commit. Another worktree's HEAD is named by its hash."""
         named = self._state.refs | {commit: commit for commit in self._state.detached}
-        listed = "".join(f"{commit}\n" for commit in named.values())
-        kinds = git.lines(self.folder, "cat-file", "--batch-check=%(objecttype)", stdin=listed)
+        kinds = kinds_of(self.folder, named.values())
         return {name: named[name] for name, kind in zip(named, kinds, strict=True) if kind == "commit"}
 
     @cached_property

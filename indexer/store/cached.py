@@ -1,4 +1,4 @@
-"""Tags and branches as filters: finds the one that a user means, and the records that it has."""
+"""What a snapshot knows of each source's refs and flaws, decoded once and kept as long as the snapshot lives."""
 
 from collections.abc import Callable
 from copy import copy
@@ -15,7 +15,7 @@ _loaded: WeakKeyDictionary[Snapshot, dict[tuple[str, str], Any]] = WeakKeyDictio
 
 
 def load_once(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes], _Loaded]) -> _Loaded:
-    """Once for each snapshot."""
+    """Calls `read` on the blob only the first time that this snapshot is asked for it."""
     known = _loaded.setdefault(snapshot, {})
     if (source, blob) not in known:
         known[source, blob] = read(snapshot.blob(source, blob))
@@ -48,5 +48,5 @@ def seen_from(snapshot: Snapshot, info: SourceInfo, names: RefNames, presences: 
 
 
 def every_name(snapshot: Snapshot) -> dict[str, RefNames]:
-    """By source, for the repositories."""
+    """The names of each repository's refs, by source."""
     return {name: names_of(snapshot, name) for name, info in sorted(snapshot.sources.items()) if info.is_repository}

@@ -19,5 +19,5 @@ def load_all(snapshot: Snapshot, rows: Iterable[Row]) -> Iterator[Record]:
 
 
 def matching(snapshot: Snapshot, match: Node) -> list[Record]:
-    """Every match, oldest first."""
+    """Loads every match, oldest first."""
     return list(load_all(snapshot, snapshot.find(match).rows("oldest")))

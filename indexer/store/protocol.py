@@ -145,7 +145,7 @@ class Snapshot(Originals, Protocol):
 
     @property
     def workspace(self) -> Path:
-        """As its engine's."""
+        """It is the same folder as its engine's."""
 
     def find(self, match: Node, ranking: Ranking | None = None) -> Matches: ...
 
@@ -167,7 +167,7 @@ class Snapshot(Originals, Protocol):
         """The parts of a blob of changed lines that may have what is sought."""
 
     def size(self) -> int:
-        """In bytes."""
+        """Returns the size of the index in bytes."""
 
 
 class Writer(Protocol):

@@ -12,7 +12,5 @@ def clone_folder(workspace: Path, location: str) -> Path:
 
 def folder_of(snapshot: Snapshot, source: str) -> Path:
     """Where git finds a repository that is indexed."""
-    from .repositories import clone_folder
-
     info = snapshot.sources[source]
     return clone_folder(snapshot.workspace, info.location) if info.kind == "clone" else Path(info.location)

@@ -25,7 +25,7 @@ def reverted(dex, repo):
 
 def test_a_locked_index_that_is_behind_gives_no_verdict(reverted, repo, monkeypatch):
     monkeypatch.chdir(repo.path)
-    monkeypatch.setattr("indexer.own_clone._VERDICT_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("indexer.own_clone.clone._VERDICT_PATIENCE_SECONDS", 0)
     index = Index.at_hand()
     with filelock.FileLock(repo.path / ".git" / "commitdex" / "index" / "commitdex.lock"):
         for version in ("HEAD", "main", "HEAD~0", "1.0.0"):
@@ -52,7 +52,7 @@ def test_has_waits_for_another_writer_when_the_change_is_new_too(repo, monkeypat
     if is_built:
         Index.at_hand().search("ferry")
     else:  # a first build may take longer than a verdict's patience
-        monkeypatch.setattr("indexer.own_clone._VERDICT_PATIENCE_SECONDS", 0)
+        monkeypatch.setattr("indexer.own_clone.clone._VERDICT_PATIENCE_SECONDS", 0)
     repo.commit("Add the buoy")
     with filelock.FileLock(repo.path / ".git" / "commitdex" / "index" / "commitdex.lock") as lock:
         verdict = Index.at_hand(progress=release_once_it_waits).has("HEAD", "HEAD")

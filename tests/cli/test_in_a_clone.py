@@ -155,7 +155,7 @@ def test_a_request_never_sets_off_the_reading_of_changed_lines(dex, monkeypatch)
 
 def test_a_server_follows_the_clone(dex, repo, monkeypatch):
     monkeypatch.chdir(dex.cwd)
-    monkeypatch.setattr("indexer.own_clone._CHECK_SECONDS", 0)
+    monkeypatch.setattr("indexer.own_clone.clone._CHECK_SECONDS", 0)
     client = create_app(Index.at_hand()).test_client()
     assert client.get("/api/v1/search?q=ferry").json["total"] == 1
     repo.commit("Moor another ferry")

@@ -227,7 +227,7 @@ def test_a_clone_without_contents_is_replaced_and_read_again(repo, local_index, 
     shutil.rmtree(folder)
     repo.git("clone", "--quiet", "--bare", "--filter=blob:none", repo.path.as_uri(), folder)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("indexer.sources.clone.Clone._lacks_contents", lambda _: False)
+        patch.setattr("indexer.git.cloning.lacks_contents", lambda _: False)
         local_index.refresh("harbour")
     assert titles(local_index, "sig:node") == []
     local_index.refresh("harbour")

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ...contents.moved import Namesakes, file_name
 from ...conventions.kinds import calls_itself_a_fix
 from ...errors import QueryError, SourceError
+from ...git.blame import blamed
 from ...git.patches import lines_touched
-from ...git.revisions import blamed
 from ...lookup.relatives import by_keys
 from ...lookup.versions import refs_named
 from ...model.record import Record

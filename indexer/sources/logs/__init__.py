@@ -15,6 +15,7 @@ from .common import USE_GIT_LOG, MessageLines, uncoloured
 from .onelines import is_oneline, read_onelines
 
 _EMAIL = re.compile(r"[*|\\/ ]*From [0-9a-f]{7,64} Mon Sep 17 00:00:00 2001")
+_MERGE_SUBJECT = "Merge pull request #"
 _LOOK_AHEAD = 5000  # lines in which a log must show its form
 
 
@@ -49,18 +50,26 @@ def _read_bodies(lines: Iterable[str]) -> Iterator[Entry]:
 
     Nothing marks where the body of a plain commit starts, so it stays with the merge above it.
     """
-    message, filled, last = MessageLines(), 0, ""
-    for line in chain(lines, [None]):
-        if line is not None and (not line or line.isspace()):
+    message = MessageLines()
+    filled = 0  # how many of its lines are not blank
+    last = ""  # the last of those
+    for line in lines:
+        if not line or line.isspace():
             message.add(line)
             continue
-        is_subject = line is not None and line.startswith("Merge pull request #")
-        follows_subject = filled == 1 and last.startswith("Merge pull request #")
-        starts = line is None or is_subject or (is_banner(line) and not follows_subject)
-        if filled and (starts or TRAILER.fullmatch(last)):
-            text = message.text()
-            yield Entry(f"m{hashlib.sha256(''.join(text.split()).encode()).hexdigest()[:12]}", text)
-            message, filled = MessageLines(), 0
-        if line is not None:
-            message.add(line)
-            filled, last = filled + 1, line
+        follows_subject = filled == 1 and last.startswith(_MERGE_SUBJECT)
+        starts_record = line.startswith(_MERGE_SUBJECT) or (is_banner(line) and not follows_subject)
+        if filled and (starts_record or TRAILER.fullmatch(last)):
+            yield _keyed_by_text(message.text())
+            message = MessageLines()
+            filled = 0
+        message.add(line)
+        filled += 1
+        last = line
+    if filled:
+        yield _keyed_by_text(message.text())
+
+
+def _keyed_by_text(text: str) -> Entry:
+    digest = hashlib.sha256("".join(text.split()).encode()).hexdigest()
+    return Entry(f"m{digest[:12]}", text)

@@ -40,11 +40,13 @@ def starts_commit(line: str, following: str) -> bool:
 
 def read_commits(lines: Iterable[str], warn: Warn) -> Iterator[Entry]:
     indented: Counter[bool | None] = Counter()
-    unread = None
+    unread: str | None = None  # the first date that could not be read
     for commit in _commits(lines):
         indented[commit.is_indented] += 1
-        yield (entry := commit.entry())
-        unread = unread or (not entry.date and commit.date)
+        entry = commit.entry()
+        yield entry
+        if not unread and not entry.date:
+            unread = commit.date
     if unread:
         warn(f"has dates such as {unread[:40]!r}, which name no exact day, and are left out. Save it with --date=iso.")
     # One such commit proves nothing: it looks the same as an empty message above the paths of --name-only.
@@ -75,7 +77,9 @@ class _Commit:
         self._headers: dict[str, str] = {}
         self._parents: list[str] = []
         self._message, self._changed = MessageLines(), ChangedFiles()
-        self._part, self._is_signed, self._follows_text = "headers", False, False
+        self._part = "headers"
+        self._is_signed = False
+        self._follows_text = False
 
     def take(self, whole_line: str) -> None:
         line = whole_line[self.graph_width :]
@@ -93,20 +97,24 @@ class _Commit:
         elif found := _HEADER.fullmatch(line):
             name, value = found[1] or found[3], found[2] or found[4] or ""
             self._headers[name] = value.strip()
-            self._parents += value.split() if name in ("Merge", "parent") else ()
+            if name in ("Merge", "parent"):
+                self._parents += value.split()
         elif line.startswith(("gpgsig", "mergetag")):
             self._is_signed = True
 
     def _take_message(self, line: str, whole_line: str) -> None:
-        if line.startswith("    ") or not line.strip():
-            self._message.add(line[4:] if line.strip() else "")  # a graph pads its blank lines
-            self.is_indented = self.is_indented or bool(line.strip()) or None
-        elif tells_of_changes(line) or _NOTES.fullmatch(line) or ONLY_GRAPH.fullmatch(line) or is_shell_prompt(line):
+        if not line.strip():
+            self._message.add("")  # a graph pads its blank lines
+        elif line.startswith("    "):
+            self._message.add(line[4:])
+            self.is_indented = True
+        elif _follows_a_message(line):
             self._part = "rest"
         elif self._follows_text:  # an editor or a shell broke the line, as PowerShell does at a lone CR
             self._message.add(whole_line.lstrip("| ") if self.graph_width else line)
         elif self.is_indented or not self._is_signed:  # else more of a signature whose blank line was trimmed
-            self.is_indented, self._part = bool(self.is_indented), "rest"
+            self.is_indented = bool(self.is_indented)
+            self._part = "rest"
         self._follows_text = bool(line and self.is_indented)
 
     @property
@@ -126,6 +134,10 @@ class _Commit:
             date=_iso_date(date) if date else None,
             paths=list(self._changed.paths),
         )
+
+
+def _follows_a_message(line: str) -> bool:
+    return bool(tells_of_changes(line) or _NOTES.fullmatch(line) or ONLY_GRAPH.fullmatch(line) or is_shell_prompt(line))
 
 
 def _iso_date(text: str) -> str | None:

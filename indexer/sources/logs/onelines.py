@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from ... import limits
 from ...conventions.versions import RELEASE_BRANCH
@@ -38,41 +39,66 @@ def is_oneline(head: Sequence[str]) -> bool:
 
 def read_onelines(head: Sequence[str], lines: Iterable[str], warn: Warn) -> Iterator[Entry]:
     subjects = [found["subject"] or "" for found in map(_ONELINE.fullmatch, head) if found]
-    if all(subject.startswith("(") and subject.endswith(")") and ", " in subject for subject in subjects):
+    if all(map(_is_in_reference_form, subjects)):
         raise SourceError(f"is in the form of --pretty=reference, which runs subject and date together. {USE_GIT_LOG}")
     is_decorated = any(_SURE_REF.search(found[0]) for found in map(_DECORATION.match, subjects) if found)
-    entry, changed, width, empty, doubtful = None, ChangedFiles(), 0, 0, None
-    for number, line in enumerate(lines, 1):
-        found = _ONELINE.fullmatch(line)
-        if found and (not entry or is_next_commit(found["graph"], width)):
-            if entry:
-                yield entry._replace(paths=list(changed.paths))
-            entry = _entry(found["hash"], found["subject"] or "", is_decorated)
-            doubtful = doubtful or (
-                is_decorated and entry.message.startswith(found["subject"] or "") and _DECORATION.match(entry.message)
-            )
-            changed, width, empty = ChangedFiles(), len(found["graph"]), 0
-        elif changed.in_patch or tells_of_changes(line[width:]):
-            changed.take(line[width:])
-        elif (empty := empty + 1) > _MOST_EMPTY_LINES or (
-            entry and not ONLY_GRAPH.fullmatch(line) and not is_shell_prompt(line)
-        ):
-            raise SourceError(f"looks like `git log --oneline`, but line {number:,} has no hash. {USE_GIT_LOG}")
-    if entry:
-        yield entry._replace(paths=list(changed.paths))
+    doubtful = None
+    for commit in _commits(lines):
+        title = _without_decoration(commit.subject) if is_decorated else commit.subject
+        if is_decorated and not doubtful and title == commit.subject:
+            doubtful = _DECORATION.match(title)
+        message = MessageLines()
+        message.add(title)
+        yield Entry(commit.hash, message.text(), paths=list(commit.changed.paths))
     if doubtful:
         brackets = doubtful[0][:60].strip()
         warn(f"has decorations, and {brackets} may be a branch or part of a title. Save it with --no-decorate.")
 
 
-def _entry(commit: str, subject: str, is_decorated: bool) -> Entry:
-    decoration = _DECORATION.match(subject) if is_decorated else None
-    if decoration and (
-        _SURE_REF.search(decoration[0])
-        or re.search("/|, ", decoration[0])
-        or RELEASE_BRANCH.fullmatch(decoration[0].strip("() "))
-    ):
-        subject = subject[decoration.end() :]
-    message = MessageLines()
-    message.add(subject)
-    return Entry(commit, message.text())
+class _Commit(NamedTuple):
+    hash: str
+    subject: str
+    changed: ChangedFiles
+
+
+def _commits(lines: Iterable[str]) -> Iterator[_Commit]:
+    commit = None
+    changed = ChangedFiles()
+    graph_width = 0
+    idle_lines = 0  # since the last commit
+    for number, line in enumerate(lines, 1):
+        found = _ONELINE.fullmatch(line)
+        if found and (not commit or is_next_commit(found["graph"], graph_width)):
+            if commit:
+                yield commit
+            changed = ChangedFiles()
+            commit = _Commit(found["hash"], found["subject"] or "", changed)
+            graph_width = len(found["graph"])
+            idle_lines = 0
+        elif changed.in_patch or tells_of_changes(line[graph_width:]):
+            changed.take(line[graph_width:])
+        else:
+            idle_lines += 1
+            if idle_lines > _MOST_EMPTY_LINES or (commit and not _is_filler(line)):
+                raise SourceError(f"looks like `git log --oneline`, but line {number:,} has no hash. {USE_GIT_LOG}")
+    if commit:
+        yield commit
+
+
+def _is_filler(line: str) -> bool:
+    return bool(ONLY_GRAPH.fullmatch(line)) or is_shell_prompt(line)
+
+
+def _is_in_reference_form(subject: str) -> bool:
+    return subject.startswith("(") and subject.endswith(")") and ", " in subject
+
+
+def _without_decoration(subject: str) -> str:
+    """Brackets stay unless they look like the names of refs."""
+    found = _DECORATION.match(subject)
+    if not found:
+        return subject
+    brackets = found[0]
+    if _SURE_REF.search(brackets) or re.search("/|, ", brackets) or RELEASE_BRANCH.fullmatch(brackets.strip("() ")):
+        return subject[found.end() :]
+    return subject

@@ -64,7 +64,7 @@ class Catalog:
         }
 
     def save(self, generation: str, sources: Mapping[str, Source | None]) -> None:
-        """None drops a source."""
+        """A source that is None is dropped."""
         actions = []
         for name, source in sources.items():
             document_id = f"source-{generation}-{name}"

@@ -44,7 +44,8 @@ def _faults(snapshot: ClusterSnapshot, name: str, count: int) -> Iterator[str]:
         except IndexUnavailableError as error:
             if error.state != "damaged":
                 raise
-            yield f"The {blob} of {name} cannot be read. {rebuild_remedy([name] * (blob not in DERIVED_BLOBS))}"
+            lost_sources = [] if blob in DERIVED_BLOBS else [name]
+            yield f"The {blob} of {name} cannot be read. {rebuild_remedy(lost_sources)}"
 
 
 def _searchable(snapshot: ClusterSnapshot, source: str, blob: str) -> int:

@@ -84,7 +84,8 @@ class Claims:
                 holder = f"process {rival.pid} on {rival.host}, writing {what} since {rival.since}"
                 message = f"The index at {self._client.label} is locked by {holder}. Wait for it to finish, or stop it."
                 raise IndexUnavailableError("locked", message)
-            time.sleep(pause := min(pause * 2, 1))
+            pause = min(pause * 2, 1)
+            time.sleep(pause)
 
     def confirm(self) -> None:
         """Comes before each write, since a process that was suspended may have been taken for dead."""

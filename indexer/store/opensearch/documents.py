@@ -16,7 +16,7 @@ _BATCH, _BATCH_CHARACTERS = 4000, 8 << 20
 
 
 def to_documents(records: Iterable[Record]) -> Iterator[tuple[str, Json]]:
-    """Each with its id."""
+    """Yields the id and the document of each record."""
     remaining = iter(records)
     while True:
         batch, documents, size = Batch(), list[tuple[str, Json]](), 0

@@ -15,8 +15,11 @@ class Records:
         self._client, self._index = client, index
 
     def pages(self, body: Json, size: int) -> Iterator[tuple[int, list[Json]]]:
+        if not self._index:
+            yield 0, []
+            return
         with _unless_replaced():
-            yield from self._client.pages(self._index, body, size) if self._index else [(0, [])]
+            yield from self._client.pages(self._index, body, size)
 
     def hits(self, body: Json, size: int = 1000) -> Iterator[Json]:
         return (hit for _, hits in self.pages(body, size) for hit in hits)

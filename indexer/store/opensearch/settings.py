@@ -17,6 +17,7 @@ TIMEOUT = "COMMITDEX_CLUSTER_TIMEOUT"
 
 _URL = re.compile(r"(?i:(https?))://([^/]+)((?:/[\w.~-]+)*)/([a-z0-9][a-z0-9._-]{0,199})/?", re.ASCII)
 _NODE = re.compile(r"(?:([\w.-]+)|\[([0-9a-fA-F:]+)\])(?::([0-9]{1,5}))?", re.ASCII)
+_URL_FORM = "A cluster's URL is http(s)://HOST:PORT/NAME, where NAME has lower-case letters, digits, '.', '_' and '-'."
 _DEFAULT_TIMEOUT_SECONDS = 60
 
 
@@ -44,16 +45,14 @@ def read_settings(location: str) -> Settings:
     if "@" in location:
         raise _unusable(f"A cluster's URL must not hold credentials. Set ${USER} and ${PASSWORD} instead.")
     url = _URL.fullmatch(location)
-    nodes = [_NODE.fullmatch(node) for node in url[2].split(",")] if url else []
-    if not url or not all(node and int(node[3] or 0) < 1 << 16 for node in nodes):
-        raise _unusable(
-            "A cluster's URL is http(s)://HOST:PORT/NAME, where NAME has lower-case letters, digits, '.', '_' and '-'."
-        )
-    secure, user = url[1].lower() == "https", os.environ.get(USER)
+    if not url:
+        raise _unusable(_URL_FORM)
+    secure = url[1].lower() == "https"
+    user = os.environ.get(USER)
     return Settings(
         label=location.rstrip("/"),
         secure=secure,
-        nodes=[(node[1] or node[2], int(node[3] or (443 if secure else 80))) for node in nodes if node],
+        nodes=[_host_and_port(node, secure=secure) for node in url[2].split(",")],
         path_prefix=url[3],
         name=url[4],
         credentials=f"{user}:{os.environ.get(PASSWORD, '')}" if user else None,
@@ -62,6 +61,18 @@ def read_settings(location: str) -> Settings:
         replicas=_number(REPLICAS, least=0),
         timeout=_number(TIMEOUT, least=1) or _DEFAULT_TIMEOUT_SECONDS,
     )
+
+
+def _host_and_port(node: str, *, secure: bool) -> tuple[str, int]:
+    found = _NODE.fullmatch(node)
+    if not found:
+        raise _unusable(_URL_FORM)
+    name, ipv6_address, given_port = found.groups()
+    default_port = 443 if secure else 80
+    port = int(given_port) if given_port else default_port
+    if port >= 1 << 16:
+        raise _unusable(_URL_FORM)
+    return name or ipv6_address, port
 
 
 def _number(variable: str, *, least: int) -> int | None:

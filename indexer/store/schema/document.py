@@ -108,7 +108,7 @@ def _month(day: int) -> tuple[str]:
 
 @lru_cache(maxsize=1 << 12)
 def _people(*people: str | None) -> tuple[str, ...]:
-    """Each can be put in quotes."""
+    """The names lose their addresses and quotation marks, so that a query can quote each."""
     names = (" ".join(re.sub('["\u201c\u201d]|<.*', " ", person or "").split()) for person in people)
     return tuple(dict.fromkeys(filter(None, names)))
 
@@ -123,7 +123,7 @@ def _one(value: str | None) -> tuple[str, ...]:
 
 
 def _keywords(record: Record, sigs: Sequence[str], change: int) -> dict[str, Collection[str]]:
-    """Only the fields that have any."""
+    """A field with no keywords is left out."""
     source = record.source
     keywords: dict[str, Collection[str]] = {
         "id": (record.id,),

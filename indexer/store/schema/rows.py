@@ -21,7 +21,7 @@ class Rows(NamedTuple):
         return Rows(self.records[wanted], self.items[wanted])
 
     def counts(self, size: int) -> Column:
-        """By record."""
+        """Counts the rows of each record."""
         return np.bincount(self.records, minlength=size).astype(np.int32)
 
     def places(self) -> Column:

@@ -20,7 +20,8 @@ class WhooshEngine:
     def __init__(self, folder: Path, *, named: bool, patient: bool) -> None:
         self.workspace = folder.expanduser().absolute()
         self.label = str(folder)
-        self._named, self._wait = named, _LOCK_WAIT_SECONDS * patient
+        self._named = named
+        self._wait = _LOCK_WAIT_SECONDS if patient else 0
         self._latest: tuple[bytes, WhooshSnapshot] | None = None
 
     def snapshot(self, *, any_format: bool = False) -> WhooshSnapshot:

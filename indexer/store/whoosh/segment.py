@@ -121,7 +121,7 @@ class Segment:
 
     @cached_property
     def stored_checksum(self) -> int:
-        """Covers all that a rebuild reads."""
+        """It covers all that a rebuild reads."""
         checksum = zlib.crc32(self._part(".records")(0, self._size(".records")))
         for name in (".record_places", ".block_starts", ".repo_facet", ".facets"):
             checksum = zlib.crc32(self._whole(name), checksum)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import SourceError
-from ..git import process as git
+from . import process as git
 
 _MARK = "commitdex-clean"
 # The user's settings could spare a large pack, move the objects to a cruft pack, or leave a stale commit graph.
@@ -23,7 +23,8 @@ def mark_clean(folder: Path) -> None:
 @contextmanager
 def watching(folder: Path) -> Iterator[None]:
     """Goes around a fetch. The clone keeps its mark if the refs still reach all that they reached before."""
-    was_clean, before = (folder / _MARK).exists(), _tips(folder)
+    was_clean = (folder / _MARK).exists()
+    before = _tips(folder)
     (folder / _MARK).unlink(missing_ok=True)
     try:
         yield
@@ -56,4 +57,4 @@ def _reaches_all(folder: Path, earlier_tips: set[str]) -> bool:
         return True
     revisions = [*(earlier_tips - tips), *(f"^{tip}" for tip in tips)]
     # With --objects, git also lists an annotated tag that was replaced.
-    return not git.run(folder, "rev-list", "--objects", "--max-count=1", "--stdin", stdin="\n".join(revisions) + "\n")
+    return not git.run(folder, "rev-list", "--objects", "--max-count=1", "--stdin", stdin=git.one_a_line(revisions))
