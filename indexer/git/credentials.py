@@ -36,7 +36,9 @@ def split_url(url: str) -> tuple[str, str]:
     found = CREDENTIALS.search(url)
     if not found:
         return url, ""
-    spelled, scheme, address = found[1], url[: found.start()], url[found.end() :]
+    spelled = found[1]
+    scheme = url[: found.start()]
+    address = url[found.end() :]
     if "/" in spelled and "/" not in address:  # what looks like the host may be the end of a path
         raise SourceError(f"{without_credentials(url)} has no path. If an @ belongs to the path, write it as %40.")
     if not scheme.lower().startswith("http"):

@@ -35,7 +35,9 @@ class Picker:
         work_tree = _with_attributes(folder, branch, scratch / "tree")
         places = {"GIT_DIR": git_folder, "GIT_WORK_TREE": work_tree, "GIT_OBJECT_DIRECTORY": scratch / "objects"}
         self._environment = git.OFFLINE | {name: str(place) for name, place in places.items()}
-        self._folder, self._branch, self._work_tree = folder, branch, work_tree
+        self._folder = folder
+        self._branch = branch
+        self._work_tree = work_tree
         self._tried: dict[tuple[str, str], Picked] = {}
 
     def pick(self, tree: str, commit: str, parent: str | None) -> Picked:
@@ -67,7 +69,9 @@ class Picker:
     def _disputed(self, tree: str, commit: str, parent: str, path: str) -> Iterator[tuple[int, int]]:
         """Spans of the parent's lines. Edits that only touch each other conflict too."""
         own = self._edited(parent, commit, path)
-        for start, end in self._edited(parent, tree, path) if own else ():
+        if not own:
+            return
+        for start, end in self._edited(parent, tree, path):
             if any(start <= own_end and own_start <= end for own_start, own_end in own):
                 yield (start + 1, end) if start < end else (max(start, 1), start + 1)
 

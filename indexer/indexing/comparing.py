@@ -132,7 +132,8 @@ class _Comparer:
         return found
 
     def _commits_to_try(self, row: int) -> Iterator[int]:
-        table, others = self._structure.table, self._others[row]
+        table = self._structure.table
+        others = self._others[row]
         if not any(self._found.get((row, other)) in ("patch", "same") for other in others):
             for other in others:
                 if self._found.get((row, other)) != "holds" and self._delta(row) & self._delta(other):
@@ -253,7 +254,8 @@ class _Comparer:
 
         def state(change: int, holder: int) -> str:
             """As the holder left it. It "completes" a change of which some was there, and "had" one that all was."""
-            sides, edits = self._sides(change, holder), edits_of(change)
+            sides = self._sides(change, holder)
+            edits = edits_of(change)
             after = compare(edits, {path: code(path, new) for path, (_, new) in sides.items() if contents.get(new)})
             if after.state != "holds":
                 return after.state if after.new or after.old else "no code"

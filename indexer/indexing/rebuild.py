@@ -119,8 +119,10 @@ def _carry_diffs(originals: Originals, writer: Writer, update: SourceUpdate) -> 
     """A pack that is damaged is dropped. The next refresh reads its commits again."""
     if not update.info.diffs:
         return
-    state, name = DiffState(**update.info.diffs), update.info.name
-    live, packs = serials_of(name, update.table.keys), []
+    state = DiffState(**update.info.diffs)
+    name = update.info.name
+    live = serials_of(name, update.table.keys)
+    packs = []
     for pack in state.packs:
         try:
             kept, blobs = without_lost_commits(originals, name, pack, live)

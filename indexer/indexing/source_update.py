@@ -50,7 +50,8 @@ class StoredTail(NamedTuple):
 
 def stored_table(snapshot: Snapshot, name: str) -> CommitTable:
     """Empty for a source whose first update did not end."""
-    data, tail = snapshot.blob(name, "table"), StoredTail.of(snapshot, name)
+    data = snapshot.blob(name, "table")
+    tail = StoredTail.of(snapshot, name)
     table = CommitTable.from_bytes(data) if data else EMPTY_TABLE
     return with_rows(table, tail.rows) if tail.rows else table
 
@@ -74,7 +75,8 @@ class SourceUpdate:
 
     @classmethod
     def stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
-        refs, table = snapshot.refs(name), stored_table(snapshot, name)
+        refs = snapshot.refs(name)
+        table = stored_table(snapshot, name)
         digests = [*array("I", snapshot.blob(name, "digests")), *StoredTail.of(snapshot, name).digests]
         by_key = dict(zip(table.keys, digests, strict=True)) | json.loads(snapshot.blob(name, "loose") or "{}")
         changelogs = Changelogs.from_bytes(snapshot.blob(name, "changelogs"))

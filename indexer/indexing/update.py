@@ -269,7 +269,8 @@ class _Batch:
 
     def _require_undisturbed(self) -> None:
         for name in self._updates:
-            now, earlier = self._writer.snapshot.sources.get(name), self._earlier[name]
+            now = self._writer.snapshot.sources.get(name)
+            earlier = self._earlier[name]
             if (now and now.indexed_at) != (earlier and earlier.indexed_at):
                 raise IndexUnavailableError(
                     "locked", f"Another writer updated {name} meanwhile. Run the command again."

@@ -105,6 +105,7 @@ def _history_blobs(update: SourceUpdate, history: History) -> dict[str, bytes | 
     highest_pr = max(structure.changes.prs, default=0)
     names = ref_names(structure.table, structure.ancestry, structure.releases, refs, highest_pr)
     names = replace(names, listed=history.noted.advisories, changelogs=history.noted.counts)
+    base = Base.of(history, update.claims, refs, changelogs.entries).to_bytes() if structure.is_repository else None
     return {
         "changelogs": changelogs.to_bytes() if changelogs.entries else None,
         "refs": refs.to_bytes(),
@@ -113,9 +114,7 @@ def _history_blobs(update: SourceUpdate, history: History) -> dict[str, bytes | 
         "presences": pack_presences(update.info.name, history),
         "tail": None,
         "tail-presences": None,
-        "base": Base.of(history, update.claims, refs, changelogs.entries).to_bytes()
-        if structure.is_repository
-        else None,
+        "base": base,
     }
 
 

@@ -24,7 +24,8 @@ _OSV_KEY = re.compile(
     r'^(?:aliases|affected|modified):|"(?:schema_version|aliases|affected|modified)"\s*:', re.MULTILINE
 )
 _LISTINGS = re.compile(r"(?:^|/)(?:\.|__MACOSX/|index/)")  # hidden files, and the lists beside Go's advisories
-_FIRST_FILES, _FIRST_BYTES = 20, 1 << 16
+_FIRST_FILES = 20
+_FIRST_BYTES = 1 << 16
 
 
 def holds_advisories(given: str | os.PathLike[str]) -> bool:
@@ -68,7 +69,8 @@ class Advisories:
         """A bad file keeps the advisories that it had."""
         from .osv import read_osv  # slow to load
 
-        advisories, faults = list[Advisory](), dict[str, str]()
+        advisories = list[Advisory]()
+        faults = dict[str, str]()
         for name, data in self._contents():
             name = name.encode(errors="replace").decode()
             try:
@@ -84,7 +86,8 @@ class Advisories:
         return Database([*advisories, *(each for each in earlier.advisories if each.file in faults)], list(faults))
 
     def _contents(self) -> Iterator[tuple[str, bytes]]:
-        top, most = self._path if self._path.is_dir() else self._path.parent, limits.ADVISORY_FILE_BYTES + 1
+        top = self._path if self._path.is_dir() else self._path.parent
+        most = limits.ADVISORY_FILE_BYTES + 1
         try:
             for path in self._files:
                 with path.open("rb") as file:
@@ -109,7 +112,8 @@ def _files_in(path: Path) -> Iterator[Path]:
         raise error  # to skip a folder would be to drop its advisories
 
     if not path.is_dir():
-        yield from [path] * (path.is_file() and path.name.lower().endswith(_ENDINGS))
+        if path.is_file() and path.name.lower().endswith(_ENDINGS):
+            yield path
         return
     for parent, folders, names in os.walk(path, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))

@@ -40,7 +40,8 @@ def _written(files: list[ChangedFile]) -> list[_Fragment]:
 class NoteReader:
     def __init__(self, folder: Path, choice: str | None) -> None:
         """`choice` names the changelogs, where the user did."""
-        self._folder, self._choice = folder, choice
+        self._folder = folder
+        self._choice = choice
         self._is_changelog = cache(partial(is_changelog, choice=choice))
         self._is_fragment = cache(is_fragment)
 
@@ -69,7 +70,8 @@ class NoteReader:
         lines: dict[str, list[list[str]]] = {}
         with suppress(SourceError):  # an object is missing, which costs these notes alone
             changed = dict(changed_files(self._folder, dict.fromkeys(entries, "")))
-            fragments, lines = self._fragments(changed), self._changelog_lines(changed)
+            fragments = self._fragments(changed)
+            lines = self._changelog_lines(changed)
         for key, entry in entries.items():
             yield entry._replace(fragments=fragments.get(key, ()), changelog_lines=lines.get(key, ()))
 

@@ -48,9 +48,11 @@ def _advisory(entry: dict[str, Any], file: str) -> Advisory:
     if not _ID.fullmatch(_text(entry.get("id"))):
         raise SourceError('is no advisory in the format of OSV: it has no "id".')
     ids = (_text(each) for each in (entry["id"], *_checked(entry.get("aliases"), list, "aliases")))
-    affected, git_ranges = [], []
+    affected = []
+    git_ranges = []
     for each in _objects(entry, "affected"):
-        package, ranges = _checked(each.get("package"), dict, "package"), _objects(each, "ranges")
+        package = _checked(each.get("package"), dict, "package")
+        ranges = _objects(each, "ranges")
         git_ranges += [(_text(one.get("repo")), _events(one)) for one in ranges if one.get("type") == "GIT"]
         numbered = [_events(one) for one in ranges if one.get("type") in ("SEMVER", "ECOSYSTEM")]
         versions = list(map(_text, _checked(each.get("versions"), list, "versions")))

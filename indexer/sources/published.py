@@ -35,7 +35,8 @@ def _entry(note: Any, place: int) -> Entry:
         raise SourceError(f'has no string as the "text" of #{number}. {_SHAPE}')
     if len(note["text"]) > limits.MESSAGE_BYTES:
         raise SourceError(f"has a note, for #{number}, over the limit of {limits.MESSAGE_BYTES:,} bytes.")
-    commit, author = _text(note.get("commit")).lower(), _text(note.get("author")) or None
+    commit = _text(note.get("commit")).lower()
+    author = _text(note.get("author")) or None
     published: Json = {
         "pr": int(number),
         "commit": commit if re.fullmatch("[0-9a-f]{7,64}", commit) else None,

@@ -72,11 +72,13 @@ class _Commit:
     """Headers, a blank line, the message indented by four, and then whatever else was asked for."""
 
     def __init__(self, commit: str, graph_width: int) -> None:
-        self._hash, self.graph_width = commit, graph_width
+        self._hash = commit
+        self.graph_width = graph_width
         self.is_indented: bool | None = None  # the first line below the headers; None if there is none
         self._headers: dict[str, str] = {}
         self._parents: list[str] = []
-        self._message, self._changed = MessageLines(), ChangedFiles()
+        self._message = MessageLines()
+        self._changed = ChangedFiles()
         self._part = "headers"
         self._is_signed = False
         self._follows_text = False
@@ -95,7 +97,8 @@ class _Commit:
         if not line or (line.startswith("    ") and not self._is_signed):
             self._part = "message"
         elif found := _HEADER.fullmatch(line):
-            name, value = found[1] or found[3], found[2] or found[4] or ""
+            name = found[1] or found[3]
+            value = found[2] or found[4] or ""
             self._headers[name] = value.strip()
             if name in ("Merge", "parent"):
                 self._parents += value.split()
@@ -123,7 +126,8 @@ class _Commit:
         return self._headers.get("CommitDate") or (committer and committer[3]) or self._headers.get("Date")
 
     def entry(self) -> Entry:
-        headers, date = self._headers, self.date
+        headers = self._headers
+        date = self.date
         author = _PERSON.match(headers.get("Author") or headers.get("author", ""))
         return Entry(
             key=self._hash,

@@ -16,7 +16,10 @@ Search = Callable[[str, Json], Iterator[Json]]
 
 class Format1Cluster:
     def __init__(self, search: Search, label: str, *, catalog: str, records: str, generation: str) -> None:
-        self._search, self._label, self._catalog, self._records = search, label, catalog, records
+        self._search = search
+        self._label = label
+        self._catalog = catalog
+        self._records = records
         stored = [json.loads(hit["_source"]["data"]) for hit in self._filed(kind="source", generation=generation)]
         self.sources = {info["name"]: to_source(info) for info, _ in stored}
         self._blobs = {info["name"]: blobs for info, blobs in stored}

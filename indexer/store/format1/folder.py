@@ -24,7 +24,9 @@ class _PlainUnpickler(pickle.Unpickler):
 class Format1Folder:
     def __init__(self, folder: Path, label: str, manifest: Json) -> None:
         """The manifest's checksum and signature have been verified."""
-        self._folder, self._label, self._manifest = folder, label, manifest
+        self._folder = folder
+        self._label = label
+        self._manifest = manifest
         self.sources = {name: to_source(info) for name, info in manifest["sources"].items()}
         self._packed: dict[str, list[memoryview]] | None = None
 
@@ -57,7 +59,8 @@ class Format1Folder:
         self._packed = packed or None
 
     def _records(self, segment: Json) -> Iterator[memoryview]:
-        name, deleted = segment["name"], set(segment["deleted"])
+        name = segment["name"]
+        deleted = set(segment["deleted"])
         try:
             with (self._folder / f"{name}.seg").open("rb") as file:
                 data = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))

@@ -41,7 +41,9 @@ class BrokenBlobError(Exception):
 
 class Catalog:
     def __init__(self, client: Client, indexes: Indexes) -> None:
-        self._client, self._indexes, self.index = client, indexes, indexes.catalog
+        self._client = client
+        self._indexes = indexes
+        self.index = indexes.catalog
         # Every query about releases reads every source's tags.
         self._read_small = lru_cache(_CACHED_BLOBS)(self._read)
 
@@ -76,7 +78,8 @@ class Catalog:
         self._client.bulk(self.index, actions, refresh="true")
 
     def write(self, generation: str, source: str, blobs: Mapping[str, bytes]) -> dict[str, Blob]:
-        written, actions = {}, list[bytes]()
+        written = {}
+        actions = list[bytes]()
         for name, data in blobs.items():
             packed = zlib.compress(data, 1)
             blob = written[name] = Blob(os.urandom(12).hex(), len(packed))

@@ -28,15 +28,18 @@ MAPPINGS: Json = {
     },
 }
 _PART_LINES = 64
-_MOST_PIECES, _LONGEST_PIECE = 8, 60  # each trigram is a clause
+_MOST_PIECES = 8
+_LONGEST_PIECE = 60  # each trigram is a clause
 
 
 def parts(blob: bytes) -> Iterator[Json]:
-    lines, keys = Lines(memoryview(blob)), dict[int, list[tuple[int, int]]]()
+    lines = Lines(memoryview(blob))
+    keys = dict[int, list[tuple[int, int]]]()
     for key, number in lines.keyed():
         keys.setdefault(number // _PART_LINES, []).append((key, number % _PART_LINES))
     for place, start in enumerate(range(0, lines.count, _PART_LINES)):
-        numbers, own = range(start, min(start + _PART_LINES, lines.count)), keys.get(place, [])
+        numbers = range(start, min(start + _PART_LINES, lines.count))
+        own = keys.get(place, [])
         texts = list(map(lines.line, numbers))
         data = zlib.compress(pack_lines(texts, list(map(lines.edits, numbers)), own), 1)
         yield {

@@ -50,8 +50,10 @@ class Lease(NamedTuple):
 
 class Claims:
     def __init__(self, client: Client, catalog: str) -> None:
-        self._client, self._path = client, f"/{catalog}/_doc/claims"
-        self._token, self._since = os.urandom(8).hex(), f"{datetime.now(UTC):%F %T} UTC"
+        self._client = client
+        self._path = f"/{catalog}/_doc/claims"
+        self._token = os.urandom(8).hex()
+        self._since = f"{datetime.now(UTC):%F %T} UTC"
         self._subject: str | None = None
         self._held: Lease | None = None
         self._turn = threading.RLock()
@@ -76,7 +78,8 @@ class Claims:
         wanted = None if sources is None else sorted(sources)
         if wanted and len(wanted) == 1:
             [self._subject] = wanted
-        started, pause = time.monotonic(), 0.05
+        started = time.monotonic()
+        pause = 0.05
         while rival := self._try(wanted):
             is_relative = wanted and rival.sources and rival.subject != self._subject
             if time.monotonic() - started > (_RELATIVE_WAIT_SECONDS if is_relative else _WAIT_SECONDS):

@@ -50,7 +50,8 @@ def encode(body: Json) -> bytes:
 class Client:
     def __init__(self, settings: Settings, *, writing: bool) -> None:
         """A writer outwaits the loss of a node. A reader has someone waiting, so it gives up soon."""
-        self.settings, self.label = settings, settings.label
+        self.settings = settings
+        self.label = settings.label
         self._patience = settings.timeout if writing else min(settings.timeout, _READER_PATIENCE_SECONDS)
         self._refused_state = "unwritable" if writing else "unreachable"
         secret = settings.credentials and base64.b64encode(os.fsencode(settings.credentials)).decode()
@@ -80,15 +81,18 @@ class Client:
 
         A page starts after the last sort key, so no context stays open, and any copy of a shard can serve it.
         """
-        seen, body = 0, body | {"track_total_hits": True}
+        seen = 0
+        body = body | {"track_total_hits": True}
         while True:
             found = self.search(index, body | {"size": size})["hits"]
-            total, hits = found["total"]["value"], found["hits"]
+            total = found["total"]["value"]
+            hits = found["hits"]
             yield total, hits
             if len(hits) < size or (not seen and total == size):
                 return
             seen += len(hits)
-            body["search_after"], size = hits[-1]["sort"], min(size * 8, _LARGEST_PAGE)
+            body["search_after"] = hits[-1]["sort"]
+            size = min(size * 8, _LARGEST_PAGE)
 
     def hits(self, index: str, body: Json, size: int = 1000) -> Iterator[Json]:
         return (hit for _, hits in self.pages(index, body, size) for hit in hits)
@@ -124,7 +128,8 @@ class Client:
             self._retrying(attempt)
 
     def _retrying(self, attempt: Callable[[], _Result]) -> _Result:
-        patience, pause = time.monotonic() + self._patience, 0.05
+        patience = time.monotonic() + self._patience
+        pause = 0.05
         while True:
             try:
                 return attempt()

@@ -12,14 +12,17 @@ from ..schema.document import PHRASE_FIELDS, WEIGHT_FIELDS, to_document
 from ..schema.rows import differs, in_order
 from .mapping import STORED, TERM_FIELDS, facet_field, number_field
 
-_BATCH, _BATCH_CHARACTERS = 4000, 8 << 20
+_BATCH = 4000
+_BATCH_CHARACTERS = 8 << 20
 
 
 def to_documents(records: Iterable[Record]) -> Iterator[tuple[str, Json]]:
     """Yields the id and the document of each record."""
     remaining = iter(records)
     while True:
-        batch, documents, size = Batch(), list[tuple[str, Json]](), 0
+        batch = Batch()
+        documents = list[tuple[str, Json]]()
+        size = 0
         for record in islice(remaining, _BATCH):
             batch.add(document := to_document(record))
             fields: Json = {STORED: json.dumps(record.to_stored(), separators=(",", ":"))}

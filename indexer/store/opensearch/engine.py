@@ -14,7 +14,8 @@ from .snapshot import ClusterSnapshot, Reader
 
 class ClusterEngine:
     def __init__(self, settings: Settings) -> None:
-        self._settings, self.label = settings, settings.label
+        self._settings = settings
+        self.label = settings.label
         self._reader = Reader(Client(settings, writing=False))
         self.workspace = settings.workspace
 
@@ -26,7 +27,8 @@ class ClusterEngine:
         return snapshot
 
     def originals(self) -> Originals:
-        snapshot, reader = self.snapshot(any_format=True), self._reader
+        snapshot = self.snapshot(any_format=True)
+        reader = self._reader
         if unfinished := [name for name, info in snapshot.sources.items() if info.incomplete]:
             leases = Claims(reader.client, reader.catalog.index).live()
             if any(lease.sources and lease.covers(unfinished) for lease in leases) or reader.open() is not snapshot:

@@ -29,8 +29,10 @@ class Generation(NamedTuple):
 
 class Indexes:
     def __init__(self, client: Client) -> None:
-        self._client, self.alias = client, client.settings.name
-        self.catalog, self.lines = f"{self.alias}.catalog", f"{self.alias}.lines"
+        self._client = client
+        self.alias = client.settings.name
+        self.catalog = f"{self.alias}.catalog"
+        self.lines = f"{self.alias}.lines"
 
     def current(self) -> Generation | None:
         marks = self._marks(self.alias)
@@ -127,7 +129,8 @@ class Indexes:
             self._client.request("PUT", f"/{index}", body)
         except RefusedError as error:
             # A cluster that balances zones wants as many copies in each.
-            zones, settings = _ZONES.search(str(error)), body["settings"]
+            zones = _ZONES.search(str(error))
+            settings = body["settings"]
             if zones and settings.get("auto_expand_replicas", "false") not in ("false", f"0-{int(zones[1]) - 1}"):
                 self._create(
                     index, **body | {"settings": settings | {"auto_expand_replicas": f"0-{int(zones[1]) - 1}"}}

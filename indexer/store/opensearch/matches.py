@@ -27,7 +27,8 @@ _DISTINCT_CHANGES = {
 
 class ClusterMatches:
     def __init__(self, records: Records, match: Node, ranking: Ranking | None) -> None:
-        self._records, self._match = records, matching(match)
+        self._records = records
+        self._match = matching(match)
         self._scoring, self._base_score = scoring(match, ranking or Ranking())
         self._total: int | None = None
         self._every_row: list[Row] | None = None  # where the first page held them all
@@ -50,7 +51,8 @@ class ClusterMatches:
         for number, (total, hits) in enumerate(self._records.pages(body, _FIRST_PAGE)):
             rows = list(map(self._row, hits))
             if number == 0:
-                self._total, self._every_row = total, rows if total == len(rows) else None
+                self._total = total
+                self._every_row = rows if total == len(rows) else None
             self._recent_changes.append({row.change for row in rows})
             yield from rows
 

@@ -53,7 +53,8 @@ def scoring(match: Node, ranking: Ranking) -> tuple[list[Json], float]:
         (bonus, _clauses(node), [{"constant_score": {"filter": matching(node), "boost": bonus}}])
         for node, bonus in bonuses
     ]
-    kept, room = list[Json](), _MOST_CLAUSES - _CLAUSES_FOR_FOLDING - _clauses(match)
+    kept = list[Json]()
+    room = _MOST_CLAUSES - _CLAUSES_FOR_FOLDING - _clauses(match)
     for _, size, clauses in sorted(terms + constants, key=lambda part: -part[0]):
         if size <= room:
             kept += clauses

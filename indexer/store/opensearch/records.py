@@ -12,7 +12,8 @@ from .indexes import NOT_FOUND
 class Records:
     def __init__(self, client: Client, index: str | None) -> None:
         """With no index, every search finds nothing."""
-        self._client, self._index = client, index
+        self._client = client
+        self._index = index
 
     def pages(self, body: Json, size: int) -> Iterator[tuple[int, list[Json]]]:
         if not self._index:

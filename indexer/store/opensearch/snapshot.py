@@ -26,13 +26,15 @@ class Reader:
     """Opens snapshots, and reads the sources again only when they have changed."""
 
     def __init__(self, client: Client) -> None:
-        self.client, self.indexes = client, Indexes(client)
+        self.client = client
+        self.indexes = Indexes(client)
         self.catalog = Catalog(client, self.indexes)
         self._latest: tuple[object, ClusterSnapshot] | None = None
 
     def open(self) -> "ClusterSnapshot":
         """Has no generation where there is no index."""
-        latest, generation = self._latest, self.indexes.current()
+        latest = self._latest
+        generation = self.indexes.current()
         while generation:
             try:
                 version = (generation, self.catalog.version(generation.id))
@@ -54,7 +56,9 @@ class Reader:
 
 class ClusterSnapshot:
     def __init__(self, reader: Reader, generation: Generation | None, stored: Mapping[str, Source]) -> None:
-        self._reader, self.generation, self.stored = reader, generation, stored
+        self._reader = reader
+        self.generation = generation
+        self.stored = stored
         self._records = Records(reader.client, generation.name if generation else None)
         self.version = generation.version if generation else IndexVersion.current()
         self.workspace = reader.client.settings.workspace
@@ -64,7 +68,8 @@ class ClusterSnapshot:
         return ClusterMatches(self._records, match, ranking)
 
     def load(self, rows: Sequence[Row]) -> list[Record]:
-        ids, found = tuple(row.address for row in rows), dict[str, Json]()
+        ids = tuple(row.address for row in rows)
+        found = dict[str, Json]()
         for start in range(0, len(ids), _LOAD_BATCH):
             batch = ids[start : start + _LOAD_BATCH]
             found |= {hit["sort"][0]: stored_in(hit) for hit in self._stored(Terms("id", batch), len(batch))}
@@ -99,7 +104,8 @@ class ClusterSnapshot:
             raise damaged(self._reader.client.label, f"the {name} of {source} cannot be read") from error
 
     def lines(self, source: str, name: str, sought: Sought) -> Iterator[Lines]:
-        blob, reader = self.stored[source].blobs[name], self._reader
+        blob = self.stored[source].blobs[name]
+        reader = self._reader
         yield from map(
             changed_lines.to_lines, reader.client.hits(reader.indexes.lines, changed_lines.search(blob.id, sought), 500)
         )
@@ -119,9 +125,10 @@ class ClusterSnapshot:
             raise StaleSnapshotError
 
     def size(self) -> int:
-        return self._records.size(
-            [self._reader.catalog.index, *[self._reader.indexes.lines] * self._reader.indexes.has_lines()]
-        )
+        others = [self._reader.catalog.index]
+        if self._reader.indexes.has_lines():
+            others.append(self._reader.indexes.lines)
+        return self._records.size(others)
 
     def _stored(self, match: Node, size: int) -> Iterator[Json]:
         body = {"query": matching(match), "sort": [TERM_FIELDS["id"]], "stored_fields": [STORED]}

@@ -38,8 +38,12 @@ def writing(reader: Reader, snapshot: ClusterSnapshot, *, replace: bool) -> Iter
 
 class ClusterWriter:
     def __init__(self, reader: Reader, claims: Claims, snapshot: ClusterSnapshot) -> None:
-        self._reader, self._claims, self.snapshot = reader, claims, snapshot
-        self._client, self._indexes, self._catalog = reader.client, reader.indexes, reader.catalog
+        self._reader = reader
+        self._claims = claims
+        self.snapshot = snapshot
+        self._client = reader.client
+        self._indexes = reader.indexes
+        self._catalog = reader.catalog
         self._saved: dict[str, Source | None] = {}
         self._target: Generation | None = None
         self._first_seen = snapshot.sources
@@ -114,7 +118,8 @@ class ClusterWriter:
         return earlier.blobs if earlier else {}
 
     def _publish(self) -> dict[str, Source | None]:
-        saved, self._saved = self._saved, {}
+        saved = self._saved
+        self._saved = {}
         self._refresh()
         self._claims.renew()
         self._catalog.save(self._generation.id, saved)

@@ -73,7 +73,8 @@ def log_keys(line: str) -> list[int]:
 
 def printed_part(message: str, line: str) -> list[str]:
     """The message's pieces, if the line has them all in order. Runs of spaces in the line are single."""
-    found, at = [], 0
+    found = []
+    at = 0
     for piece in filter(None, (" ".join(piece.split()) for piece in pieces_of(message))):
         if (at := line.find(piece, at)) < 0:
             return []

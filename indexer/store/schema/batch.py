@@ -32,7 +32,10 @@ class Batch:
     """Records are numbered from 0, as they are added."""
 
     def __init__(self) -> None:
-        self.size, self._words, self._authors, self._paths = 0, Lists().numbering, Lists(), Lists()
+        self.size = 0
+        self._words = Lists().numbering
+        self._authors = Lists()
+        self._paths = Lists()
         self._texts = {field: Lists(self._words) for field in TEXTS}
         self._keywords: defaultdict[str, Lists] = defaultdict(Lists)
 
@@ -58,8 +61,10 @@ class Batch:
 
     def _path_postings(self) -> Postings:
         """A path is also found by each folder above it."""
-        paths, self._paths = self._paths, Lists()
-        folders, parents = Lists(), Lists(paths.numbering)
+        paths = self._paths
+        self._paths = Lists()
+        folders = Lists()
+        parents = Lists(paths.numbering)
         for number, path in enumerate(paths.numbering):
             folders.add(number, [path.rpartition("/")[0]])
         for number, folder in enumerate(folders.numbering):
@@ -81,7 +86,8 @@ class Batch:
             spellings = word.spellings if word.spellings is word.run_spellings else word.spellings + word.run_spellings
             for terms in (word.parts, word.runs, word.joins, word.terms, spellings):
                 forms.add(number, terms)
-        names, words = list(forms.numbering), {field: lists.rows() for field, lists in self._texts.items()}
+        names = list(forms.numbering)
+        words = {field: lists.rows() for field, lists in self._texts.items()}
         self._words.clear()
 
         def form(field: str, which: int) -> Rows:
@@ -97,16 +103,18 @@ class Batch:
 
     def _passages(self, field: str, parts: Rows, runs: Rows, joins: Rows) -> Iterator[tuple[Rows, Column]]:
         """A text's parts, its runs where those differ, and each join alone. No phrase spans the gaps between them."""
-        lengths, run_lengths = parts.counts(self.size), runs.counts(self.size)
+        lengths = parts.counts(self.size)
+        run_lengths = runs.counts(self.size)
         has_runs = run_lengths != lengths
         if field == "branch":  # it has no qualifier, so only phrases look here, and one term is no phrase
-            parts, has_runs = parts.where((lengths > 1)[parts.records]), has_runs & (run_lengths > 1)
+            parts = parts.where((lengths > 1)[parts.records])
+            has_runs = has_runs & (run_lengths > 1)
         yield parts, parts.places()
         runs = runs.where(has_runs[runs.records])
         yield runs, (lengths + 1)[runs.records] + runs.places()
         if field != "branch":
             joins = distinct(joins)
-            yield joins, (lengths + 1 + has_runs * (run_lengths + 1))[joins.records] + 2 * joins.places()
+            yield joins, (lengths + 1 + np.where(has_runs, run_lengths + 1, 0))[joins.records] + 2 * joins.places()
 
 
 def _keyword_postings(field: str, names: list[str], *found: Rows) -> Postings:

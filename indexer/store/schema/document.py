@@ -48,7 +48,8 @@ def to_document(record: Record) -> Document:
     moment = min(max(seconds, 0), _LAST_SECOND)
     oldest = (moment if date else _LAST_SECOND + 1) << _DEPTH_BITS | record.depth % (1 << _DEPTH_BITS)
     sigs = tuple(dict.fromkeys([*record.sigs, *record.inferred_sigs]))
-    paths, change = record.entry.paths, number_for(record.change)
+    paths = record.entry.paths
+    change = number_for(record.change)
     keywords = _keywords(record, sigs, change)
     return Document(
         texts={

@@ -35,7 +35,8 @@ class Lists:
     def __init__(self, numbering: defaultdict[str, int] | None = None) -> None:
         self.numbering = defaultdict(count().__next__) if numbering is None else numbering
         self._items = array("I")  # Python fills an unsigned one faster
-        self._records, self._ends = array("i"), array("i", [0])
+        self._records = array("i")
+        self._ends = array("i", [0])
 
     def add(self, record: int, texts: Iterable[str]) -> None:
         self._items.extend(map(self.numbering.__getitem__, texts))
@@ -47,7 +48,8 @@ class Lists:
 
     def replace(self, rows: Rows, step: int = 1, offset: int = 0) -> Rows:
         """Puts in each item's place the list that was added as number `item * step + offset`."""
-        ends, lists = np.asarray(self._ends), rows.items * step + offset
+        ends = np.asarray(self._ends)
+        lists = rows.items * step + offset
         sizes = ends[lists + 1] - ends[lists]
         items = np.frombuffer(self._items, np.int32)[np.repeat(ends[lists], sizes) + _places(sizes)]
         return Rows(np.repeat(rows.records, sizes), items)

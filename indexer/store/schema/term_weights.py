@@ -44,7 +44,9 @@ def term_weights(found: Iterable[Rows], lengths: Sequence[Column]) -> Iterator[t
     )
     is_first = differs(terms, records)
     weights = _scaled(np.bincount(np.cumsum(is_first), shares[texts, records])[1:])
-    terms, records, is_own = terms[is_first], records[is_first], texts[is_first] < len(OWN_TEXTS)
+    terms = terms[is_first]
+    records = records[is_first]
+    is_own = texts[is_first] < len(OWN_TEXTS)
     for field, wanted in (("text", is_own), ("context", ~is_own)):
         yield field, terms[wanted], records[wanted], weights[wanted]
 

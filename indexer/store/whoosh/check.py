@@ -42,7 +42,8 @@ def _remedy(parsed: manifest.Manifest, faults: dict[str, str], originals: Callab
 
 def _fault(path: Path, entry: Json) -> str | None:
     try:
-        size, checksum = path.stat().st_size, manifest.checksum(path)
+        size = path.stat().st_size
+        checksum = manifest.checksum(path)
     except OSError as error:
         return f"{path.name} cannot be read: {error.strerror}."
     if size != entry["size"]:

@@ -21,7 +21,8 @@ class Dictionary:
         end = size - _NUMBER.size
         start = end - _NUMBER.unpack(read(end, size))[0]
         self._count: int = plain(read(start, min(start + _HEAD_BYTES, end)))["indexlen"]
-        self._read, self._positions_start = read, end - _NUMBER.size * self._count
+        self._read = read
+        self._positions_start = end - _NUMBER.size * self._count
 
     def get(self, key: bytes) -> bytes | None:
         found, value = next(self.items_from(key), (None, None))

@@ -69,7 +69,8 @@ def parse(data: bytes, label: str, *, signed: bool) -> Manifest:
         fields = json.loads(data)
         found = int(fields.pop("format"))
         require_version(IndexVersion(found, ""), label, older_will_do=True)
-        checksum, signature = fields.pop("checksum"), fields.pop("signature")
+        checksum = fields.pop("checksum")
+        signature = fields.pop("signature")
         body = _canonical(fields)
         if checksum != zlib.crc32(body + signature.encode()):
             raise ValueError("wrong checksum")

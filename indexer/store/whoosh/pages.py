@@ -39,7 +39,10 @@ class PagedFile:
     """Bytes are copied before they are verified, so damage that comes while a server runs is caught too."""
 
     def __init__(self, path: Path, table: Json, label: str) -> None:
-        self._data, self._name, self._table, self._label = mapped(path), path.name, table, label
+        self._data = mapped(path)
+        self._name = path.name
+        self._table = table
+        self._label = label
         self._kept: dict[int, bytes] = {}
 
     def read(self, start: int, end: int) -> bytes:

@@ -32,7 +32,8 @@ _TOP_WEIGHT = 255
 
 def write_private(file: IO[bytes], postings: Postings) -> Block:
     """Each term's record numbers, and then any weights. Returns the terms in order, with where each is."""
-    docs, starts = postings.records.astype(np.uint16).tobytes(), np.array(postings.starts)
+    docs = postings.records.astype(np.uint16).tobytes()
+    starts = np.array(postings.starts)
     places = file.tell() + starts * (2 if postings.values is None else 3)
     if postings.values is None:
         file.write(docs)
@@ -50,17 +51,24 @@ def write_public(file: IO[bytes], postings: Postings) -> Iterator[bytes]:
     is_first = differs(postings.records)
     is_first[postings.starts[:-1]] = True
     firsts = np.append(np.flatnonzero(is_first), len(is_first))
-    starts, docs = np.searchsorted(firsts, postings.starts).tolist(), postings.records[is_first]
-    gaps, numbers, values, weights = _gaps(docs, starts[:-1]).data, docs.data, [], b""
+    starts = np.searchsorted(firsts, postings.starts).tolist()
+    docs = postings.records[is_first]
+    gaps = _gaps(docs, starts[:-1]).data
+    numbers = docs.data
+    values = []
+    weights = b""
     if postings.values is not None:
-        steps, cuts = _gaps(postings.values, is_first).tobytes(), (4 * firsts).data
+        steps = _gaps(postings.values, is_first).tobytes()
+        cuts = (4 * firsts).data
         values = list(map(_encoded, map(steps.__getitem__, map(slice, cuts, cuts[1:]))))
         weights = np.diff(firsts).astype(np.uint8).tobytes()  # the low byte of how often it stands there
     field_id = WHOOSH_FIELDS[postings.field].to_bytes(2)
     # Code points sort as their UTF-8 does.
     for term in sorted(range(len(postings.terms)), key=postings.terms.__getitem__):
         start, end = starts[term : term + 2]
-        count, first, last = end - start, numbers[start], numbers[end - 1]
+        count = end - start
+        first = numbers[start]
+        last = numbers[end - 1]
         top = _TOP_WEIGHT if count > 1 else weights[start] if weights else 1
         info = TERM_INFO.pack(count == 1, count, count, 1, 1, top, first, last)
         if count == 1:

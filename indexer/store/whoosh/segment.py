@@ -35,7 +35,8 @@ ID_FIELDS = (
     "fingerprint",
 )  # keyed by `number_for`
 # Whoosh's W3TermInfo: is inlined, total weight, records, two lengths, top weight, first and last id.
-TERM_INFO, EXTENT = struct.Struct("!BfIBBfII"), struct.Struct("!qi")
+TERM_INFO = struct.Struct("!BfIBBfII")
+EXTENT = struct.Struct("!qi")
 _BLOCK_START = 8  # a magic number and the block's length
 
 
@@ -64,7 +65,9 @@ def positions(value: bytes) -> frozenset[int]:
 
 class Segment:
     def __init__(self, name: str, count: int, read: Read) -> None:
-        self.name, self.count, self._read = name, count, read
+        self.name = name
+        self.count = count
+        self._read = read
         self._whole_parts: dict[str, bytes] = {}
         self._term_lists: dict[str, TermList] = {}
 
@@ -111,12 +114,18 @@ class Segment:
 
     def packed(self, docs: Sequence[int]) -> Iterator[bytes]:
         """The stored records. Neighbours share a compressed block."""
-        places, unpacker, last, block = self.column("record_places"), zstandard.ZstdDecompressor(), -1, b""
+        places = self.column("record_places")
+        unpacker = zstandard.ZstdDecompressor()
+        last = -1
+        block = b""
         for doc in docs:
-            number, start, end = places[doc] >> 48, places[doc] >> 28 & 0xFFFFF, places[doc] & 0xFFFFFFF
+            number = places[doc] >> 48
+            start = places[doc] >> 28 & 0xFFFFF
+            end = places[doc] & 0xFFFFFFF
             if number != last:
                 low, high = self.column("block_starts")[number : number + 2]
-                last, block = number, unpacker.decompress(self._part(".records")(low, high))
+                last = number
+                block = unpacker.decompress(self._part(".records")(low, high))
             yield block[start:end]
 
     @cached_property
@@ -147,7 +156,8 @@ class Segment:
 
     def _part(self, name: str) -> Read:
         """Reads by positions within the part."""
-        read, offset = self._read, self._directory[self.name + name]["offset"]
+        read = self._read
+        offset = self._directory[self.name + name]["offset"]
         return lambda start, end: read(offset + start, offset + end)
 
     def _size(self, name: str) -> int:

@@ -36,7 +36,9 @@ _BLOCK_BYTES = 32_000  # a larger one packs better, but each hit unpacks a whole
 
 def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
     """Takes the records as they are stored, and returns the segment's entry for the manifest."""
-    name, batch, directory = f"MAIN_{manifest.new_name()}", Batch(), {}
+    name = f"MAIN_{manifest.new_name()}"
+    batch = Batch()
+    directory = {}
     path = folder / f"{name}.seg"
     columns = {column: array("q") for column in (*NUMBER_COLUMNS, "record_places", "block_starts")}
     columns |= {f"{facet}_facet": array("H") for facet in FACETS}
@@ -91,7 +93,11 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
 
 def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
     """Adds the terms and postings to `parts`. Returns each text field's total length."""
-    terms, private, public, entries, lengths = io.BytesIO(), io.BytesIO(), io.BytesIO(), {}, {}
+    terms = io.BytesIO()
+    private = io.BytesIO()
+    public = io.BytesIO()
+    entries = {}
+    lengths = {}
     for postings in batch.postings():
         if (field := postings.field) in WHOOSH_FIELDS:
             entries[field] = list(write_public(public, postings))
@@ -99,7 +105,8 @@ def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
             parts[f".{field}_heads"] = write_term_list(terms, write_private(private, postings))
         if field in PHRASE_FIELDS:  # only stock Whoosh ranks by these
             counts = np.bincount(postings.records, minlength=batch.size).tolist()
-            parts[f"._{field}_len.col"], lengths[field] = bytes(map(length_to_byte, counts)), sum(counts)
+            parts[f"._{field}_len.col"] = bytes(map(length_to_byte, counts))
+            lengths[field] = sum(counts)
     dictionary = to_dictionary([entry for field in WHOOSH_FIELDS for entry in entries.pop(field)])
     parts |= {".terms": terms.getvalue(), ".private": private.getvalue(), ".pst": public.getvalue(), ".trm": dictionary}
     return lengths
@@ -107,7 +114,8 @@ def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
 
 def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", starts: "array[int]") -> Iterator[Record]:
     """Writes them in compressed blocks, as `Segment.packed` reads them."""
-    compressor, block = zstandard.ZstdCompressor(write_checksum=True), bytearray()
+    compressor = zstandard.ZstdCompressor(write_checksum=True)
+    block = bytearray()
     starts.append(0)
     for data in packed:
         if len(block) >= _BLOCK_BYTES:

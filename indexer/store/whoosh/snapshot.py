@@ -35,16 +35,19 @@ class _OpenSegment(NamedTuple):
 
 
 def _open_segment(folder: Path, entry: Json, label: str) -> _OpenSegment:
-    name, count = entry["name"], entry["count"]
+    name = entry["name"]
+    count = entry["count"]
     file = PagedFile(folder / f"{name}.seg", entry.get("pages", {}), label)  # an older format is only ever rebuilt
     return _OpenSegment(Segment(name, count, file.read), Segment(name, count, file.read_unverified))
 
 
 class WhooshSnapshot:
     def __init__(self, folder: Path, label: str, parsed: manifest.Manifest, earlier: "WhooshSnapshot | None") -> None:
-        self.manifest, self.version = parsed, IndexVersion(parsed.format, parsed.analyser)
+        self.manifest = parsed
+        self.version = IndexVersion(parsed.format, parsed.analyser)
         self.sources = {name: SourceInfo(**info) for name, info in parsed.sources.items()}
-        self.workspace, self._label = folder, label
+        self.workspace = folder
+        self._label = label
         self._held: dict[str, memoryview] = {}
         self._lines: dict[str, Lines] = {}
         known = earlier._opened if earlier else {}
@@ -71,7 +74,9 @@ class WhooshSnapshot:
             return [to_record(data) for segment, run in runs for data in segment.packed([doc for _, doc in run])]
 
     def frequencies(self, field: str, terms: Collection[str], *, rough: bool = False) -> dict[str, int]:
-        counts, segments, scale = dict.fromkeys(terms, 0), self.segments, 1.0
+        counts = dict.fromkeys(terms, 0)
+        segments = self.segments
+        scale = 1.0
         if rough and len(segments) > _SAMPLED_SEGMENTS:
             segments = sorted(segments, key=lambda pair: -pair[0].count)[:_SAMPLED_SEGMENTS]
             scale = sum(segment.count for segment, _ in self.segments) / sum(segment.count for segment, _ in segments)
@@ -118,7 +123,8 @@ class WhooshSnapshot:
         # Reads no postings, so that a rebuild also mends an index whose postings are damaged.
         with self._reading():
             for entry in self.manifest.segments:
-                segment, deleted = self._opened[entry["name"]].unverified, set(entry["deleted"])
+                segment = self._opened[entry["name"]].unverified
+                deleted = set(entry["deleted"])
                 if segment.stored_checksum != entry["stored_checksum"]:
                     raise damaged(self._label, f"{segment.name}.seg has the wrong checksum")
                 if [source] in (sources := segment.facet_values["repo"]):
@@ -169,7 +175,9 @@ class _Part:
     """The matches within one segment."""
 
     def __init__(self, evaluator: Evaluator, deleted: Set[int], match: Node, ranking: Ranking | None) -> None:
-        self.segment, self._evaluator, self._ranking = evaluator.segment, evaluator, ranking
+        self.segment = evaluator.segment
+        self._evaluator = evaluator
+        self._ranking = ranking
         docs = evaluator.matches(match)
         self.docs = docs - deleted if deleted else docs
 
@@ -208,7 +216,8 @@ class _Part:
 
 class WhooshMatches:
     def __init__(self, parts: list[_Part], reading: Callable[[], AbstractContextManager[None]]) -> None:
-        self._parts, self._reading = parts, reading
+        self._parts = parts
+        self._reading = reading
         self.total = sum(len(part.docs) for part in parts)
 
     def changes(self) -> int:
@@ -226,7 +235,8 @@ class WhooshMatches:
             for part in self._parts:
                 # A look-up in the dictionary costs about as much as reading thirty cells of the column.
                 if len(part.docs) < 30 * len(changes):
-                    column, wanted = part.segment.column("change"), set(changes)
+                    column = part.segment.column("change")
+                    wanted = set(changes)
                     docs = [doc for doc in part.docs if column[doc] in wanted]
                 else:
                     members = part.segment.postings("change", list(map(str, changes)))

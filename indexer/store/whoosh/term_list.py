@@ -47,15 +47,18 @@ def _pickled(value: object) -> bytes:
 class TermList:
     def __init__(self, heads: bytes, read: Read) -> None:
         self._firsts, bounds = plain(heads)
-        self._bounds, self._read = memoryview(bounds).cast("I"), read
+        self._bounds = memoryview(bounds).cast("I")
+        self._read = read
 
     def find(self, terms: Iterable[Any]) -> Iterator[Listed]:
         """Leaves out those that the field lacks."""
-        unpacked, block = -1, Block((), (), ())  # no block holds a term that sorts before the first
+        unpacked = -1
+        block = Block((), (), ())  # no block holds a term that sorts before the first
         for term in sorted(set(terms)):
             number = bisect_right(self._firsts, term) - 1
             if number != unpacked:
-                unpacked, block = number, _unpack(self._packed(number))
+                unpacked = number
+                block = _unpack(self._packed(number))
             at = bisect_left(block.terms, term)
             if at < len(block.terms) and block.terms[at] == term:
                 yield term, block.starts[at], block.counts[at]

@@ -32,7 +32,8 @@ def write_toc(folder: Path, generation: int, entries: list[Json]) -> Json:
         segment = W3Segment(
             W3Codec(), "MAIN", entry["count"], entry["name"].removeprefix("MAIN_"), set(entry["deleted"])
         )
-        segment.compound, segment._fieldlengths = True, entry["lengths"]
+        segment.compound = True
+        segment._fieldlengths = entry["lengths"]
         segments.append(segment)
     TOC(schema, segments, generation).write(FileStorage(str(folder)), "MAIN")
     path = folder / f"_MAIN_{generation}.toc"

@@ -26,7 +26,8 @@ class SegmentWriters:
     """The workers go on between `write` and `finish`, so the caller can do its other work meanwhile."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._expected = folder, 0
+        self._folder = folder
+        self._expected = 0
         self._written: list[Json] = []
         self._running: deque[subprocess.Popen[bytes]] = deque()
 
@@ -105,7 +106,8 @@ def _tell(worker: "subprocess.Popen[bytes]", size: int) -> None:
 
 def _result(worker: "subprocess.Popen[bytes]") -> Json:
     # Not `communicate` with its input, since closing that ends the worker.
-    lifeline, worker.stdin = worker.stdin, None
+    lifeline = worker.stdin
+    worker.stdin = None
     try:
         output, complaints = worker.communicate()
     finally:

@@ -22,7 +22,8 @@ from .evaluate import Evaluator
 from .snapshot import WhooshSnapshot
 from .workers import SegmentWriters
 
-_TINY_SEGMENT, _SMALL_SEGMENT = 128, 5000
+_TINY_SEGMENT = 128
+_SMALL_SEGMENT = 5000
 
 
 @contextmanager
@@ -54,7 +55,8 @@ def writing(
 
 @contextmanager
 def _locked(folder: Path, label: str, wait: float) -> Iterator[None]:
-    lock, holder = filelock.FileLock(folder / manifest.LOCK), folder / manifest.HOLDER
+    lock = filelock.FileLock(folder / manifest.LOCK)
+    holder = folder / manifest.HOLDER
     try:
         lock.acquire(timeout=wait)
     except filelock.Timeout as error:
@@ -85,9 +87,13 @@ class WhooshWriter:
     def __init__(
         self, folder: Path, label: str, snapshot: WhooshSnapshot, segments: SegmentWriters, *, replace: bool
     ) -> None:
-        self.snapshot, self._folder, self._label, self._segments = snapshot, folder, label, segments
+        self.snapshot = snapshot
+        self._folder = folder
+        self._label = label
+        self._segments = segments
         start = manifest.EMPTY if replace else snapshot.manifest
-        self._sources, self._blobs = dict(start.sources), dict(start.blobs)
+        self._sources = dict(start.sources)
+        self._blobs = dict(start.blobs)
         self._kept = {entry["name"]: entry for entry in start.segments}
         self._deleted = {name: set(entry["deleted"]) for name, entry in self._kept.items()}
         self._pending: list[bytes] = []
@@ -170,7 +176,8 @@ class WhooshWriter:
     def _write_pending(self) -> None:
         """Writes the small updates together with the records of segments that are small or mostly deleted."""
         live = {name: entry["count"] - len(self._deleted[name]) for name, entry in self._kept.items()}
-        absorbed, total = set(), len(self._pending)
+        absorbed = set()
+        total = len(self._pending)
         for name in sorted(live, key=live.__getitem__):
             # Absorbing only what is of a like size keeps segments few, and rewrites each record rarely.
             small = self._pending and live[name] <= min(max(total, _TINY_SEGMENT), _SMALL_SEGMENT)
