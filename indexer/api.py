@@ -137,7 +137,8 @@ class Index:
         With `version`, each hit says in `included` whether it is in effect there, and a stack trace is held
         against its files.
         """
-        from .search.results import Request, search
+        from .search.matching import Request
+        from .search.results import search
 
         request = Request(query, limit, page, sort, fold)
         read = self._verdict if version else self._read
@@ -156,7 +157,7 @@ class Index:
         warn: Callable[[str], None] = _ignored,
     ) -> Iterator[Record]:
         """As `search --jsonl`: the matching records, one at a time. `warn` gets what a search has in `warnings`."""
-        from .search.results import Request, records
+        from .search.matching import Request, records
 
         found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold), warn), query)
         return (record.to_json() for record in found)

@@ -9,9 +9,9 @@ from ..lookup.versions import one_source, refs_named
 from ..model.presence import Presence
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, term
+from ..search.matching import check_paging
 from ..search.query.plan import Plan, make_plan, required
 from ..search.query.spelling import correct, correct_label
-from ..search.results import check_paging
 from ..store.cached import names_of, presences_of
 from ..store.loading import load_all
 from ..store.protocol import Row, Snapshot

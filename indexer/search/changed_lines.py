@@ -8,13 +8,11 @@ from ..errors import QueryError
 from ..model.tree import Node, Serials
 from ..store.cached import load_once
 from ..store.packs.functions import FUNCTION_MARK, function_key, function_line
-from ..store.packs.lines import LINES_BLOB, Lines, Sought
+from ..store.packs.lines import LINES_BLOB, Lines, Sought, is_added
 from ..store.packs.pack import FILES_BLOB, DiffState, Files
-from ..store.protocol import ADVISORIES, Snapshot
+from ..store.packs.patterns import Pattern
+from ..store.protocol import ADVISORIES, Snapshot, SourceInfo
 from ..types import ChangedLine
-from .query.parser import Text
-
-_SIDES = {"diff": (0, 1), "added": (0,), "removed": (1,)}
 
 
 class Part(NamedTuple):
@@ -29,11 +27,11 @@ class LineEdit(NamedTuple):
 
     @classmethod
     def of(cls, files: Files, edit: int) -> "LineEdit":
-        return cls(files.serial(edit), files.path(edit), not edit & 1)
+        return cls(files.serial(edit), files.path(edit), is_added(edit))
 
 
 def states(snapshot: Snapshot) -> dict[str, DiffState]:
-    """By source, for those with any changed lines, or with none to have."""
+    """The state of each source that has any changed lines, or has none to have."""
     wanted = {name: DiffState(**info.diffs) for name, info in sorted(snapshot.sources.items()) if info.diffs}
     return {name: state for name, state in wanted.items() if state.packs or (state.fingerprint and not state.problem)}
 
@@ -45,31 +43,38 @@ def parts(snapshot: Snapshot, source: str, state: DiffState, sought: Sought) -> 
 
 
 def gaps(snapshot: Snapshot, among: set[str], *, needs_functions: bool = False) -> list[str]:
-    """Warnings of what a query for changed lines cannot see in these sources."""
-    having, among = states(snapshot), {name for name in among if snapshot.sources[name].kind != ADVISORIES}
-    if not among & having.keys():
-        infos = [snapshot.sources[name] for name in sorted(among)]
-        if any(info.diffs and not info.diffs["fingerprint"] for info in infos):
-            raise QueryError("The changed lines are not read yet. Wait for `commitdex index`, or run it again.")
-        if infos and all(not info.is_repository or info.diffs for info in infos):
-            raise QueryError("These sources have no file contents. Run `commitdex index --diffs` on a full clone.")
-        raise QueryError("No changed lines are indexed. Run `commitdex index --diffs`.")
-    skipped = sorted(among - having.keys())
-    partly = [
-        name
-        for name in sorted(among & having.keys())
-        if having[name].problem or having[name].fingerprint != snapshot.sources[name].fingerprint
-    ]
-    older = [name for name in sorted(among & having.keys()) if needs_functions and not having[name].has_functions]
-    return [
-        *([f"The functions of {', '.join(older)} are not read yet. Run `commitdex index`."] if older else []),
-        *([f"Skipped {', '.join(skipped)}: no changed lines are indexed there."] if skipped else []),
-        *([f"Only some of the changed lines of {', '.join(partly)} have been read."] if partly else []),
-    ]
+    """Warns of what a query for changed lines cannot see in these sources, and raises if it can see nothing."""
+    names = sorted(name for name in among if snapshot.sources[name].kind != ADVISORIES)
+    having = {name: state for name, state in states(snapshot).items() if name in names}
+    if not having:
+        raise QueryError(_why_none([snapshot.sources[name] for name in names]))
+    older = [name for name, state in having.items() if needs_functions and not state.has_functions]
+    skipped = [name for name in names if name not in having]
+    partly = [name for name, state in having.items() if not _is_whole(state, snapshot.sources[name])]
+    warnings = []
+    if older:
+        warnings.append(f"The functions of {', '.join(older)} are not read yet. Run `commitdex index`.")
+    if skipped:
+        warnings.append(f"Skipped {', '.join(skipped)}: no changed lines are indexed there.")
+    if partly:
+        warnings.append(f"Only some of the changed lines of {', '.join(partly)} have been read.")
+    return warnings
+
+
+def _is_whole(state: DiffState, info: SourceInfo) -> bool:
+    return not state.problem and state.fingerprint == info.fingerprint
+
+
+def _why_none(sources: list[SourceInfo]) -> str:
+    if any(info.diffs and not info.diffs["fingerprint"] for info in sources):
+        return "The changed lines are not read yet. Wait for `commitdex index`, or run it again."
+    if sources and all(not info.is_repository or info.diffs for info in sources):
+        return "These sources have no file contents. Run `commitdex index --diffs` on a full clone."
+    return "No changed lines are indexed. Run `commitdex index --diffs`."
 
 
 def function_edits(snapshot: Snapshot, source: str, names: Collection[str]) -> dict[str, set[LineEdit]]:
-    """By the name of the function."""
+    """The edits within each function, by its name."""
     wanted = {function_line(name): name for name in names}
     sought, found = Sought(keys=sorted(map(function_key, wanted))), {name: set[LineEdit]() for name in names}
     for files, lines in parts(snapshot, source, states(snapshot)[source], sought) if wanted else ():
@@ -80,9 +85,7 @@ def function_edits(snapshot: Snapshot, source: str, names: Collection[str]) -> d
 
 
 def line_edits(snapshot: Snapshot, source: str, text: str) -> set[LineEdit]:
-    """Of the line that is just this text, with its indent."""
-    from ..store.packs.patterns import Pattern  # slow to load
-
+    """The edits of the line that is just this text, with its indent."""
     pattern, found = Pattern(text, is_regex=False), set[LineEdit]()
     for files, lines in parts(snapshot, source, states(snapshot)[source], pattern.sought):
         for number in lines.matching(pattern.find):
@@ -98,24 +101,29 @@ def changing_function(snapshot: Snapshot, name: str, is_within: Callable[[str], 
 
 
 class LineSearch:
-    def __init__(self, snapshot: Snapshot, asked: Text, is_within: Callable[[str], bool] | None) -> None:
+    def __init__(
+        self, snapshot: Snapshot, qualifier: str, text: str, is_within: Callable[[str], bool] | None, *, is_regex: bool
+    ) -> None:
         """`is_within` says which files count."""
-        from ..store.packs.patterns import Pattern  # slow to load
-
-        self._pattern, sides = Pattern(asked.value, is_regex=asked.is_regex), _SIDES[asked.qualifier or "diff"]
+        self._pattern = Pattern(text, is_regex=is_regex)
         self._found: list[tuple[Part, list[int], set[int]]] = []  # with its lines that match, and their edits
         for source, state in states(snapshot).items():
             for part in parts(snapshot, source, state, self._pattern.sought):
-                numbers, edits = list[int](), set[int]()
-                for number in part.lines.matching(self._pattern.find):
-                    deadline.check()
-                    if not part.lines.starts_with(number, FUNCTION_MARK):
-                        numbers.append(number)
-                        edits.update(part.lines.edits(number))
-                edits = {edit for edit in edits if edit & 1 in sides}
+                numbers = self._matching(part.lines)
+                edits = {edit for number in numbers for edit in part.lines.edits(number)}
+                if qualifier != "diff":
+                    edits = {edit for edit in edits if is_added(edit) == (qualifier == "added")}
                 if is_within:
                     edits = {edit for edit in edits if is_within(part.files.path(edit))}
                 self._found.append((part, numbers, edits))
+
+    def _matching(self, lines: Lines) -> list[int]:
+        numbers = []
+        for number in lines.matching(self._pattern.find):
+            deadline.check()
+            if not lines.starts_with(number, FUNCTION_MARK):
+                numbers.append(number)
+        return numbers
 
     @property
     def match(self) -> Node:
@@ -126,7 +134,7 @@ class LineSearch:
             wanted = {edit for edit in edits if files.serial(edit) in serials}
             for number in numbers if wanted else ():
                 for edit in wanted.intersection(lines.edits(number)):
-                    text, added = lines.line(number).decode(), not edit & 1
+                    text, added = lines.line(number).decode(), is_added(edit)
                     yield files.serial(edit), {"path": files.path(edit), "added": added, "text": text, "highlights": []}
 
     def spans(self, text: str) -> list[list[int]]:

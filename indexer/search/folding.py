@@ -9,7 +9,8 @@ from ..model.record import BACKPORT_PRECEDENCE
 from ..model.tree import Not, Terms, all_of, term
 from ..store.protocol import Matches, Row, Snapshot
 from ..store.schema.document import newest_key
-from .query.plan import NAMED, Plan
+from .query.plan import Plan
+from .query.references import NAMED
 
 _LARGEST_BATCH = 500
 _BACKPORT = term("is", "backport")
@@ -22,8 +23,14 @@ class Group(NamedTuple):
     lead_matches: bool = True
 
 
-def unfolded(matches: Matches, sort: str) -> Iterator[Group]:
-    return (Group(row, (), row) for row in matches.rows(sort))
+def grouped(
+    snapshot: Snapshot, plan: Plan, matches: Matches, sort: str, *, fold: bool, expected: int
+) -> Iterator[Group]:
+    """`expected` is how many groups will be taken; 0 for all."""
+    if not fold:
+        return (Group(row, (), row) for row in matches.rows(sort))
+    grouper = ChangeGrouper(snapshot, plan, matches)
+    return grouper.by_relevance(expected) if sort == "relevance" else grouper.by_date(sort, expected)
 
 
 class ChangeGrouper:
@@ -33,7 +40,7 @@ class ChangeGrouper:
         self._snapshot, self._plan, self._matches = snapshot, plan, matches
 
     def by_relevance(self, expected: int) -> Iterator[Group]:
-        """A change ranks by its best match. `expected` is how many groups will be taken; 0 for all."""
+        """A change ranks by its best match."""
         groups: dict[int, Group | None] = {}
         for batch in _batches(self._matches.rows("relevance"), expected):
             groups |= self._groups({row.change for row in batch} - groups.keys())
@@ -63,21 +70,28 @@ class ChangeGrouper:
         return heapq.merge(insiders(), outsiders, key=key)
 
     def _groups(self, changes: Collection[int]) -> dict[int, Group]:
-        groups = {}
-        for change, rows in _by_change(self._matches, changes).items():
-            best = max(rows, key=lambda row: row.score)
-            # A record that the query names by hash or number stands for itself.
-            lead = next((row for row in rows if _is_named(row)), rows[0])
-            groups[change] = Group(lead, [row for row in rows if row is not lead], best)
-        leads = (group.lead for group in groups.values())
-        copied = [lead.change for lead in leads if lead.precedence & BACKPORT_PRECEDENCE and not _is_named(lead)]
-        if copied and self._plan.filters != self._plan.match:
-            originals = all_of(Terms("change", tuple(map(str, copied))), Not(_BACKPORT), self._plan.filters)
-            for change, rows in _by_change(self._snapshot.find(originals), copied).items():
-                group = groups[change]
-                others = [row for row in (group.lead, *group.others) if row.serial != rows[0].serial]
-                groups[change] = Group(rows[0], others, group.best, len(others) == len(group.others))
+        groups = {change: _group(rows) for change, rows in _by_change(self._matches, changes).items()}
+        led_by_backports = [change for change, group in groups.items() if _yields_to_its_original(group.lead)]
+        if led_by_backports and self._plan.filters != self._plan.match:
+            originals = all_of(Terms("change", tuple(map(str, led_by_backports))), Not(_BACKPORT), self._plan.filters)
+            for change, rows in _by_change(self._snapshot.find(originals), led_by_backports).items():
+                groups[change] = _led_by(rows[0], groups[change])
         return groups
+
+
+def _group(rows: list[Row]) -> Group:
+    # A record that the query names by hash or number stands for itself.
+    lead = next(filter(_is_named, rows), rows[0])
+    return Group(lead, [row for row in rows if row is not lead], max(rows, key=lambda row: row.score))
+
+
+def _led_by(original: Row, group: Group) -> Group:
+    others = [row for row in (group.lead, *group.others) if row.serial != original.serial]
+    return Group(original, others, group.best, lead_matches=len(others) == len(group.others))
+
+
+def _yields_to_its_original(row: Row) -> bool:
+    return bool(row.precedence & BACKPORT_PRECEDENCE) and not _is_named(row)
 
 
 def _is_named(row: Row) -> bool:

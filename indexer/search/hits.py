@@ -1,6 +1,8 @@
 """Makes hits out of groups of matches: their records, and why each is there."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
+from typing import NamedTuple
 
 from ..model.record import Record
 from ..store.loading import load_all
@@ -15,37 +17,43 @@ _MOST_LINES = 20
 
 
 def to_hits(
-    snapshot: Snapshot, plan: Plan, groups: list[Group], highlighter: Highlighter, *, expand: bool, is_near: bool
+    snapshot: Snapshot, plan: Plan, groups: Sequence[Group], highlighter: Highlighter, *, expand: bool, is_near: bool
 ) -> list[Hit]:
-    loaded = load_all(snapshot, (row for group in groups for row in (group.lead, *group.others)))
-    changed = _changed_lines(plan, {row.serial for group in groups for row in (group.lead, *group.others)})
+    rows = [row for group in groups for row in (group.lead, *group.others)]
+    loaded = load_all(snapshot, rows)
+    changed = _changed_lines(plan, {row.serial for row in rows})
     hits: list[Hit] = []
     for group in groups:
-        record, *others = islice(loaded, 1 + len(group.others))
-        best = [other for row, other in zip(group.others, others, strict=True) if row.serial == group.best.serial]
+        lead, *others = islice(loaded, 1 + len(group.others))
+        better = [other for row, other in zip(group.others, others, strict=True) if row.serial == group.best.serial]
         # A lead with every word has a passage of its own to show.
-        passage = _snippet(record, best if is_near or not group.lead_matches else [], highlighter)
+        passage = _snippet(lead, better if is_near or not group.lead_matches else [], highlighter)
+        lines = _lines_of(group, changed, plan)
         asked: OnRequest = {"folded": [other.to_link() for other in others]} if expand else {}
-        lines = next((changed[row.serial] for row in (group.lead, *group.others) if row.serial in changed), [])
-        for line in lines[:_MOST_LINES]:
-            line["highlights"] = sorted(span for search in plan.lines for span in search.spans(line["text"]))
-        hits.append(
-            {
-                **record.to_json(),
-                "score": round(group.best.score, 4),
-                "also": [other.id for other in others],
-                "lacks": _lacking(plan, [record, *best]) if is_near else [],
-                "changed_lines": lines[:_MOST_LINES],
-                "changed_line_count": len(lines),
-                **passage,
-                **asked,
-            }
-        )
+        hit: Hit = {
+            **lead.to_json(),
+            "score": round(group.best.score, 4),
+            "also": [other.id for other in others],
+            "lacks": _lacking(plan, [lead, *better]) if is_near else [],
+            "changed_lines": lines[:_MOST_LINES],
+            "changed_line_count": len(lines),
+            **passage,
+            **asked,
+        }
+        hits.append(hit)
     return hits
 
 
+def _lines_of(group: Group, changed: Mapping[int, list[ChangedLine]], plan: Plan) -> list[ChangedLine]:
+    """The lines of the first of its records that has any. Those that will be shown are marked."""
+    lines = next((changed[row.serial] for row in (group.lead, *group.others) if row.serial in changed), [])
+    for line in lines[:_MOST_LINES]:
+        line["highlights"] = sorted(span for search in plan.lines for span in search.spans(line["text"]))
+    return lines
+
+
 def _changed_lines(plan: Plan, serials: set[int]) -> dict[int, list[ChangedLine]]:
-    """By file, and there the removed before the added, as in a patch."""
+    """A record's lines come by file, and there the removed before the added, as in a patch."""
     found: dict[int, dict[tuple[str, bool, str], ChangedLine]] = {}
     for search in plan.lines:
         for serial, line in search.lines_of(serials):
@@ -68,29 +76,43 @@ def _lacking(plan: Plan, records: list[Record]) -> list[str]:
     return list(dict.fromkeys(wanted.typed for wanted in absent))
 
 
+class _Option(NamedTuple):
+    record: Record
+    field: SnippetField
+    snippet: Snippet
+
+
 def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Passage:
     """The passage that matched best: the lead's own, unless a record folded into it has more of the query."""
-    options = []
-    for record in (lead, *better):
-        texts: dict[SnippetField, str | None]
-        texts = {"body": record.body, "release_note": record.release_note, "title": record.title}
-        texts["advisory_summary"] = record.advisory_summary
-        options += [(record, field, highlighter.snippet(text)) for field, text in texts.items() if text]
+    options = [option for record in (lead, *better) for option in _options(record, highlighter)]
     title_marks = highlighter.marks(lead.title)
-    # The lead's title shows anyway, so it is the snippet only when the match is nowhere else.
-    passages = [
-        option for option in options if option[2].marks and (option[1], option[0].title) != ("title", lead.title)
-    ]
-    fallback = [option for option in options if option[1] == "title" and title_marks] or options
-    nothing: tuple[Record, SnippetField, Snippet] = (lead, "title", highlighter.snippet(""))
-    record, field, snippet = max(passages, key=lambda option: option[2].weight, default=next(iter(fallback), nothing))
+    chosen = _chosen(options, lead, is_in_title=bool(title_marks)) or _Option(lead, "title", highlighter.snippet(""))
     return {
-        "snippet": snippet.text,
-        "snippet_field": field if record is lead else "folded",
-        "snippet_from": record.id,
+        "snippet": chosen.snippet.text,
+        "snippet_field": chosen.field if chosen.record is lead else "folded",
+        "snippet_from": chosen.record.id,
         "highlights": {
-            "snippet": [list(span) for span in snippet.marks],
+            "snippet": [list(span) for span in chosen.snippet.marks],
             "title": [list(span) for span in title_marks],
             "release_note": [list(span) for span in highlighter.marks(lead.release_note or "")],
         },
     }
+
+
+def _options(record: Record, highlighter: Highlighter) -> Iterator[_Option]:
+    texts: dict[SnippetField, str | None] = {
+        "body": record.body,
+        "release_note": record.release_note,
+        "title": record.title,
+        "advisory_summary": record.advisory_summary,
+    }
+    return (_Option(record, field, highlighter.snippet(text)) for field, text in texts.items() if text)
+
+
+def _chosen(options: list[_Option], lead: Record, *, is_in_title: bool) -> _Option | None:
+    """The lead's title shows anyway, so it is the snippet only when the match is nowhere else."""
+    titles = [option for option in options if option.field == "title"]
+    repeats = [option for option in titles if option.record.title == lead.title]
+    if matching := [option for option in options if option.snippet.marks and option not in repeats]:
+        return max(matching, key=lambda option: option.snippet.weight)
+    return next(iter(titles if is_in_title and titles else options), None)

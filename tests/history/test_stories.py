@@ -170,7 +170,7 @@ def test_what_only_looks_like_a_revert(repo, index):
     two = repo.commit("Two", {"two.c": "2"}, on=None, parents=[one])
     subject = "Merge pull request #1 from crew/oil\n\nOil the winch"
     merge = repo.commit(subject, {"one.c": "1", "two.c": "2"}, parents=[base, two])
-    repo.commit(f"Undo half\n\nThis reverts commit {repo.git('rev-parse', 'main^2')}.")
+    repo.commit(f"Undo half\n\nThis reverts commit {two}.", {"two.c": None})
     repo.commit(f"Some more\n\nThis partially reverts commit {merge}. We may need to revert #1 later.")
     repo.commit("Elsewhere\n\nReverts example/lighthouse#1")
     index.add(repo.path)

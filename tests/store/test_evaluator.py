@@ -32,11 +32,16 @@ def fill(index, folder):
         extras = [f"/sig {dice.choice(SIGS)}", note(sentence(5)), sentence(12)]
         return "\n\n".join([sentence(5), *(extra for extra in extras if dice.random() < 0.5)])
 
+    reverts = []
     for count, dropped in ((500, 60), (220, 30), (20, 0)):
         hashes = repo.commits([message() for _ in range(count)])
         index.add(repo.path)
         repo.git("update-ref", "refs/heads/main", hashes[-1 - dropped])
         index.add(repo.path)
+        reverts += (f"This reverts commit {commit}." for commit in hashes[:10])
+    # A dropped commit is erased, but a record that is written again leaves a deleted one behind.
+    repo.commit("\n\n".join(["Undo", *reverts]))
+    index.add(repo.path)
     index.add(EXAMPLE_LOG)
     return index
 
@@ -46,7 +51,7 @@ def filled(new_location, tmp_path_factory):
     index = fill(Index(new_location()), tmp_path_factory.mktemp("evaluator"))
     snapshot = index._engine.snapshot()
     records = matching(snapshot, EVERYTHING)
-    assert len(records) == 650 + 7
+    assert len(records) == 651 + 7
     return index, snapshot, list(zip(records, indexed(records), strict=True))
 
 

@@ -9,24 +9,49 @@ from .parser import QUOTES, Open, Spanned, Text, tokens_of
 def split_query(query: str) -> list[Clause]:
     """Parts that must all match. Any can be dropped, and more can be added, without changing what the rest mean."""
     query = readable(query)
-    tokens, clauses = tokens_of(query), list[Clause]()
-    depth, continues, glued, has_alternatives = 0, False, False, False
-    for place, spanned in enumerate(tokens):
-        token, text = spanned.token, _settled(query, spanned)
-        if token == "-" and tokens[place + 1].start != spanned.end:  # it stood before a bracket with no partner
-            text = "NOT"
-        if depth or continues:
-            clauses[-1]["text"] += text if glued or token == ")" else f" {text}"
-        elif token != "AND":
-            first = tokens[place + 1].token if text == "-" and token == "-" else token
-            name = None if isinstance(first, str) or first.qualifier in TEXT_QUALIFIERS else first.qualifier
-            clauses.append({"text": text, "filter": name})
-        depth += isinstance(token, Open) - (token == ")")
-        continues, glued = token in ("-", "NOT"), isinstance(token, Open) or token == text == "-"
-        has_alternatives |= token == "OR" and not depth
-    if has_alternatives:
+    groups = _groups(tokens_of(query))
+    clauses: list[Clause] = [{"text": _written(query, group), "filter": _filter_name(group)} for group in groups]
+    if any(group[0].token == "OR" for group in groups):
         return [{"text": f"({' '.join(clause['text'] for clause in clauses)})", "filter": None}]
     return clauses
+
+
+def _groups(tokens: list[Spanned]) -> list[list[Spanned]]:
+    """A group is a word, a phrase or a bracket, with any negations before it."""
+    groups: list[list[Spanned]] = []
+    depth, is_negated = 0, False
+    for spanned in tokens:
+        if depth or is_negated:
+            groups[-1].append(spanned)
+        elif spanned.token != "AND":
+            groups.append([spanned])
+        if isinstance(spanned.token, Open):
+            depth += 1
+        elif spanned.token == ")":
+            depth -= 1
+        is_negated = spanned.token in ("-", "NOT")
+    return groups
+
+
+def _written(query: str, group: list[Spanned]) -> str:
+    written, needs_space = "", False
+    for place, spanned in enumerate(group):
+        text = _settled(query, spanned)
+        if spanned.token == "-" and not _is_attached(group, place):
+            text = "NOT"
+        written += f" {text}" if needs_space and spanned.token != ")" else text
+        needs_space = not (isinstance(spanned.token, Open) or spanned.token == text == "-")
+    return written
+
+
+def _is_attached(group: list[Spanned], place: int) -> bool:
+    """A minus stands apart from its operand if a bracket with no partner was dropped between them."""
+    return group[place + 1].start == group[place].end
+
+
+def _filter_name(group: list[Spanned]) -> str | None:
+    first = group[1].token if group[0].token == "-" and _is_attached(group, 0) else group[0].token
+    return None if isinstance(first, str) or first.qualifier in TEXT_QUALIFIERS else first.qualifier
 
 
 def _settled(query: str, spanned: Spanned) -> str:

@@ -17,7 +17,14 @@ from .plan import make_plan
 
 _MOST = 12
 _MOST_CONSIDERED = 2000
-_LAST_WORD = re.compile(r'(?<!\S)([-(]*)(?:([a-z]+):(?:"([^"]*)|((?:\S*(?:,|\.\.))?)(\S*))|(\S*))\Z')
+_SHORTEST_WORD = 3
+# `settled` holds the earlier values of a list or a range.
+_LAST_WORD = re.compile(
+    r"(?<!\S)(?P<opening>[-(]*)"
+    r'(?:(?P<name>[a-z]+):(?:"(?P<quoted>[^"]*)|(?P<settled>(?:\S*(?:,|\.\.))?)(?P<value>\S*))|(?P<word>\S*))\Z'
+)
+
+_Options = list[tuple[str, str]]  # each is a text with its help
 
 
 def complete(snapshot: Snapshot, query: str) -> list[Completion]:
@@ -25,25 +32,40 @@ def complete(snapshot: Snapshot, query: str) -> list[Completion]:
     query = readable(query[-limits.QUERY_CHARACTERS :])
     last = _LAST_WORD.search(query)
     assert last
-    opening, name, settled, typed = last[1], last[2], last[4] or "", last[3] or last[5] or last[6] or ""
+    rest = _match_of(snapshot, _last_alternative(query[: last.start()]))
+    if last["name"] is None:
+        options = _words(snapshot, rest, last["word"])
+    else:
+        options = _qualified(snapshot, rest, last["name"], last["settled"] or "", last["quoted"] or last["value"] or "")
+    return [{"text": last["opening"] + text, "help": note} for text, note in options]
+
+
+def _match_of(snapshot: Snapshot, unfinished: str) -> Node:
     try:
-        rest = make_plan(snapshot, _last_alternative(query[: last.start()])).match
+        match = make_plan(snapshot, unfinished).match
     except QueryError:
-        rest = EVERYTHING
-    rest = EVERYTHING if rest == NOTHING else rest
-    if name is None:
-        found = [(f"{each.name}:", each.help) for each in QUALIFIERS.values() if each.name.startswith(typed)]
-        if len(typed) >= 3:
-            found += _counted_within(snapshot, rest, "", snapshot.vocabulary("word", typed.lower(), _MOST_CONSIDERED))
-        return [{"text": opening + text, "help": note} for text, note in found[: _MOST if typed else None]]
+        return EVERYTHING
+    return EVERYTHING if match == NOTHING else match
+
+
+def _words(snapshot: Snapshot, rest: Node, typed: str) -> _Options:
+    found = [(f"{each.name}:", each.help) for each in QUALIFIERS.values() if each.name.startswith(typed)]
+    if len(typed) >= _SHORTEST_WORD:
+        found += _counted_within(snapshot, rest, "", snapshot.vocabulary("word", typed.lower(), _MOST_CONSIDERED))
+    return found[:_MOST] if typed else found
+
+
+def _qualified(snapshot: Snapshot, rest: Node, name: str, settled: str, typed: str) -> _Options:
+    if name not in QUALIFIERS:
+        return []
     if name == "range" and settled:
-        rest = all_of(
-            rest,
-            term("repo", *(source for source, names in every_name(snapshot).items() if names.resolve(settled[:-2]))),
-        )
-    values = _values(snapshot, rest, name, typed)[: None if name == "sig" else _MOST] if name in QUALIFIERS else []
-    spelled = ((_in_a_list(name, value) if settled else _quoted(name, value), note) for value, note in values)
-    return [{"text": f"{opening}{name}:{settled}{text}", "help": note} for text, note in spelled if text]
+        having_the_start = (source for source, names in every_name(snapshot).items() if names.resolve(settled[:-2]))
+        rest = all_of(rest, term("repo", *having_the_start))
+    values = _values(snapshot, rest, name, typed)
+    if name != "sig":  # people pick a SIG from the whole list
+        values = values[:_MOST]
+    spell = _in_a_list if settled else _quoted
+    return [(f"{name}:{settled}{text}", note) for value, note in values if (text := spell(name, value))]
 
 
 def _in_a_list(name: str, value: str) -> str:
@@ -65,7 +87,7 @@ def _quoted(name: str, value: str) -> str:
     return f'"{value}"' if name == "author" or re.search(r"[\s,()*?]", value) else value
 
 
-def _values(snapshot: Snapshot, rest: Node, name: str, typed: str) -> list[tuple[str, str]]:
+def _values(snapshot: Snapshot, rest: Node, name: str, typed: str) -> _Options:
     if QUALIFIERS[name].values:
         return [(value, "") for value in QUALIFIERS[name].values if value.startswith(typed)]
     if name in ("sig", "repo", "author"):
@@ -78,14 +100,19 @@ def _values(snapshot: Snapshot, rest: Node, name: str, typed: str) -> list[tuple
         found = _counted_within(snapshot, rest, "path", steps)
         return found if name == "path" else [(path, "") for path, _ in found]
     if name in ("release", "range", "included", "shipped"):
-        every = every_name(snapshot)
-        sources = snapshot.find(rest).facets(["repo"])["repo"] if len(every) > 1 else every
-        owners: dict[str, list[str]] = {}
-        for source in sorted(every.keys() & sources):
-            for ref in _likeliest(ref for ref in every[source].likeliest_first() if _could_be(ref, typed)):
-                owners.setdefault(ref, []).append(source)
-        return [(ref, ", ".join(names) if len(every) > 1 else "") for ref, names in owners.items()]
+        return _refs(snapshot, rest, typed)
     return []
+
+
+def _refs(snapshot: Snapshot, rest: Node, typed: str) -> _Options:
+    """Where there are several repositories, the help names those that have the ref."""
+    every = every_name(snapshot)
+    sources = snapshot.find(rest).facets(["repo"])["repo"] if len(every) > 1 else every
+    owners: dict[str, list[str]] = {}
+    for source in sorted(every.keys() & sources):
+        for ref in _likeliest(ref for ref in every[source].likeliest_first() if _could_be(ref, typed)):
+            owners.setdefault(ref, []).append(source)
+    return [(ref, ", ".join(names) if len(every) > 1 else "") for ref, names in owners.items()]
 
 
 def _likeliest(refs: Iterable[str]) -> list[str]:
@@ -102,7 +129,7 @@ def _could_be(ref: str, typed: str) -> bool:
     )
 
 
-def _counted_within(snapshot: Snapshot, rest: Node, name: str, options: dict[str, int]) -> list[tuple[str, str]]:
+def _counted_within(snapshot: Snapshot, rest: Node, name: str, options: dict[str, int]) -> _Options:
     """The index's own counts only choose which to try."""
     texts = {value: f"{name}:{_quoted(name, value)}" if name else value for value, _ in _counted(options)[: 2 * _MOST]}
     totals = {
@@ -111,7 +138,7 @@ def _counted_within(snapshot: Snapshot, rest: Node, name: str, options: dict[str
     return _counted({value: total for value, total in totals.items() if total}, texts)
 
 
-def _counted(counts: dict[str, int], order: Iterable[str] = ()) -> list[tuple[str, str]]:
+def _counted(counts: dict[str, int], order: Iterable[str] = ()) -> _Options:
     commonest = sorted(
         [value for value in order if value in counts] or sorted(counts), key=lambda value: -counts[value]
     )

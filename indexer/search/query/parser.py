@@ -49,6 +49,7 @@ class Spanned(NamedTuple):
     end: int
 
 
+_OPERATORS = ("OR", "AND", "NOT")
 QUOTES = '"\u201c\u201d'
 
 # "Kind:Pod" in a pasted Go struct is text. So are "--flag", the "-v" of a command and the "-1" of an exit status.
@@ -98,33 +99,53 @@ def fitted(query: str) -> str:
 
 def tokens_of(query: str, *, as_text: bool = False) -> list[Spanned]:
     tokens: list[Spanned] = []
-    at = 0
-    while (at := _end(_SPACE, query, at)) < len(query):
-        start = _START.match(query, at)
-        assert start
-        if start["minus"]:
-            tokens.append(Spanned("-", at, at + 1))
-        qualifier = start["qualifier"] and start["qualifier"].lower()
-        begin, at = at + bool(start["minus"]), start.end()
-        if query[at] == "(":
-            tokens.append(Spanned(Open(qualifier), begin, at := at + 1))
-        elif qualifier in DIFF_QUALIFIERS and (code := _CODE.match(query, at)):
-            value = "(?i)" * bool(code["flag"]) + (code["regex"] or code["text"].replace('\\"', '"'))
-            tokens.append(Spanned(Text(value, qualifier, True, at + 1, bool(code["regex"])), begin, at := code.end()))
-        elif quoted := _QUOTED.match(query, at):
-            tokens.append(Spanned(Text(quoted[1], qualifier, True, at + 1), begin, at := quoted.end()))
-        else:
-            word = query[at : _end(_WORD, query, at)]
-            # Brackets that pair up within the word, as in `sync()`, are part of it.
-            closers = max(0, min(len(word) - len(word.rstrip(")")), word.count(")") - word.count("(")))
-            value = word[: len(word) - closers]
-            if value:
-                is_operator = value in ("OR", "AND", "NOT") and not start[0]
-                token = value if is_operator else Text(value, qualifier, False, at)
-                tokens.append(Spanned(token, begin, at + len(value)))
-            tokens += [Spanned(")", place, place + 1) for place in range(at + len(value), at + len(word))]
-            at += len(word)
+    at = _end(_SPACE, query, 0)
+    while at < len(query):
+        tokens += _tokens_at(query, at)
+        at = _end(_SPACE, query, tokens[-1].end)
     return _balanced(_as_text(query, tokens) if as_text or _is_pasted(tokens) else tokens)
+
+
+def _tokens_at(query: str, at: int) -> list[Spanned]:
+    """Reads one word, phrase or opening bracket, with any minus before it and closing brackets behind it."""
+    start = _START.match(query, at)
+    assert start
+    minus = [Spanned("-", at, at + 1)] if start["minus"] else []
+    qualifier = start["qualifier"].lower() if start["qualifier"] else None
+    begin, at = at + len(minus), start.end()
+    if query[at] == "(":
+        return [*minus, Spanned(Open(qualifier), begin, at + 1)]
+    if qualifier in DIFF_QUALIFIERS and (code := _CODE.match(query, at)):
+        return [
+            *minus,
+            Spanned(Text(_code_text(code), qualifier, True, at + 1, bool(code["regex"])), begin, code.end()),
+        ]
+    if quoted := _QUOTED.match(query, at):
+        return [*minus, Spanned(Text(quoted[1], qualifier, True, at + 1), begin, quoted.end())]
+    end = _end(_WORD, query, at)
+    value = _without_closers(query[at:end])
+    closers = [Spanned(")", place, place + 1) for place in range(at + len(value), end)]
+    if not value:
+        return minus + closers
+    is_operator = value in _OPERATORS and not start[0]
+    return [
+        *minus,
+        Spanned(value if is_operator else Text(value, qualifier, False, at), begin, at + len(value)),
+        *closers,
+    ]
+
+
+def _code_text(code: re.Match[str]) -> str:
+    if not code["regex"]:
+        return code["text"].replace('\\"', '"')
+    return f"(?i){code['regex']}" if code["flag"] else code["regex"]
+
+
+def _without_closers(word: str) -> str:
+    """Brackets that pair up within the word, as in `sync()`, are part of it."""
+    trailing = len(word) - len(word.rstrip(")"))
+    unpaired = max(word.count(")") - word.count("("), 0)
+    return word[: len(word) - min(trailing, unpaired)]
 
 
 def _is_word(token: _Token) -> TypeGuard[Text]:
@@ -146,7 +167,7 @@ def _as_text(query: str, tokens: list[Spanned]) -> list[Spanned]:
         if kept and kept[-1].token == "-" and _is_word(token):
             start = kept.pop().start
             token = Text(query[start:end], start=start)
-        elif token in ("OR", "AND", "NOT") and not is_deliberate:
+        elif token in _OPERATORS and not is_deliberate:
             token = Text(query[start:end], start=start)
         kept.append(Spanned(token, start, end))
     return kept
@@ -159,25 +180,30 @@ def _end(pattern: re.Pattern[str], text: str, at: int) -> int:
 
 def _balanced(tokens: list[Spanned]) -> list[Spanned]:
     """Drops brackets that have no partner, and turns operators that have no operand into words."""
-    unpaired: list[int] = []
-    stray = set()
-    for place, (token, _, _) in enumerate(tokens):
-        if isinstance(token, Open):
-            unpaired.append(place)
-        elif token == ")" and unpaired:
-            unpaired.pop()
-        elif token == ")":
-            stray.add(place)
-    stray.update(unpaired)
-    paired = [token for place, token in enumerate(tokens) if place not in stray]
+    paired = _without_stray_brackets(tokens)
     kept: list[Spanned] = []
-    for (token, start, end), following in zip(paired, [*(each.token for each in paired[1:]), ")"], strict=False):
+    for place, (token, start, end) in enumerate(paired):
         if isinstance(token, str) and token != ")":
-            follows_operand = bool(kept) and (isinstance(kept[-1].token, Text) or kept[-1].token == ")")
-            if following == ")" or not (follows_operand or token in ("-", "NOT")):
+            has_left = bool(kept) and (isinstance(kept[-1].token, Text) or kept[-1].token == ")")
+            has_right = place + 1 < len(paired) and paired[place + 1].token != ")"
+            if not (has_right and (has_left or token in ("-", "NOT"))):
                 token = Text(token, start=-1)
         kept.append(Spanned(token, start, end))
     return kept
+
+
+def _without_stray_brackets(tokens: list[Spanned]) -> list[Spanned]:
+    still_open: list[int] = []
+    stray: set[int] = set()
+    for place, (token, _, _) in enumerate(tokens):
+        if isinstance(token, Open):
+            still_open.append(place)
+        elif token == ")" and still_open:
+            still_open.pop()
+        elif token == ")":
+            stray.add(place)
+    stray.update(still_open)
+    return [token for place, token in enumerate(tokens) if place not in stray]
 
 
 class _Parser:

@@ -23,23 +23,35 @@ class Correction(NamedTuple):
 
 def correct(snapshot: Snapshot, query: str, plan: Plan) -> Correction | None:
     typed = [(wanted.word, wanted.text) for wanted in plan.wanted if wanted.text]
-    counts = snapshot.frequencies("text", {part for found, _ in typed for part in found.parts})
-    replacements: dict[str, str | None] = {}
-    for found, _ in typed:
-        for part, spelling in zip(found.parts, found.spellings, strict=True):
-            suspect = counts.get(part, 0) <= _RARE and len(spelling) >= _SHORTEST and spelling.isalpha()
-            if suspect and spelling not in replacements and len(replacements) < _MOST_CORRECTIONS:
-                replacements[spelling] = _likeliest(snapshot, spelling, counts.get(part, 0))
+    replacements = _replacements(snapshot, [found for found, _ in typed])
     corrected, better_words = query, []
-    for found, text in reversed(typed):
-        value = text.value
-        for spelling in found.spellings:
-            if (better := replacements.get(spelling)) and (at := value.lower().find(spelling)) >= 0:
-                value = value[:at] + _cased_like(value[at : at + len(spelling)], better) + value[at + len(spelling) :]
+    for found, text in reversed(typed):  # from the end, so that the earlier ones keep their places
+        value = _respelled(text.value, found, replacements)
         if value != text.value:
             corrected = corrected[: text.start] + value + corrected[text.start + len(text.value) :]
             better_words += words(value)
     return Correction(corrected, better_words) if better_words else None
+
+
+def _replacements(snapshot: Snapshot, typed: list[Word]) -> dict[str, str | None]:
+    """For each of the first few rare spellings, a likelier one if there is any."""
+    counts = snapshot.frequencies("text", {part for found in typed for part in found.parts})
+    replacements: dict[str, str | None] = {}
+    for found in typed:
+        for part, spelling in zip(found.parts, found.spellings, strict=True):
+            is_suspect = counts.get(part, 0) <= _RARE and len(spelling) >= _SHORTEST and spelling.isalpha()
+            if is_suspect and spelling not in replacements and len(replacements) < _MOST_CORRECTIONS:
+                replacements[spelling] = _likeliest(snapshot, spelling, counts.get(part, 0))
+    return replacements
+
+
+def _respelled(value: str, found: Word, replacements: dict[str, str | None]) -> str:
+    for spelling in found.spellings:
+        better, start = replacements.get(spelling), value.lower().find(spelling)
+        if better and start >= 0:
+            end = start + len(spelling)
+            value = value[:start] + _cased_like(value[start:end], better) + value[end:]
+    return value
 
 
 def correct_label(snapshot: Snapshot, query: str, plan: Plan) -> str | None:
@@ -64,7 +76,7 @@ def _likeliest(snapshot: Snapshot, spelling: str, own_count: int) -> str | None:
 
 
 def _two_words(snapshot: Snapshot, spelling: str) -> dict[str, int]:
-    """A lost space: "leaderelection"."""
+    """Finds a lost space, as in "leaderelection"."""
     splits = [(spelling[:at], spelling[at:]) for at in range(3, len(spelling) - 2)]
     known = snapshot.frequencies("word", {half for split in splits for half in split}) if splits else {}
     return {f"{one} {two}": min(known[one], known[two]) for one, two in splits if one in known and two in known}

@@ -38,6 +38,10 @@ def pack_lines(texts: Sequence[bytes], edits: Sequence[Iterable[int]], keys: Ite
     return b"".join([head, keyed, starts, ends, every, b"\n".join(texts), b"\n"])
 
 
+def is_added(edit: int) -> bool:
+    return edit % 2 == 0
+
+
 def cut(data: memoryview, sizes: Iterable[int]) -> list[memoryview]:
     """A part of each size, and then the rest."""
     bounds = [0, *accumulate(sizes), len(data)]

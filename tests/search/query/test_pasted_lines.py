@@ -4,7 +4,7 @@ import pytest
 
 from indexer import Index
 from indexer.search.query.plan import make_plan
-from indexer.search.ranking import stock_words
+from indexer.search.ranking.weights import stock_words
 from indexer.store import open_engine
 
 from ...support import Repo

@@ -1,0 +1,75 @@
+"""Finds the records that meet a query, in order and folded into changes."""
+
+import re
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from .. import limits
+from ..errors import QueryError
+from ..model.qualifiers import SORTS
+from ..model.record import Record
+from ..model.tree import NOTHING, Ranking, any_of
+from ..store.loading import load_all
+from ..store.protocol import Matches, Snapshot
+from .folding import Group, grouped
+from .query.plan import Plan, make_plan
+from .ranking.weights import Weighing, weigh
+
+_NUMBERED = re.compile("[#!][0-9]+")
+
+
+class Request(NamedTuple):
+    query: str
+    limit: int
+    page: int
+    sort: str
+    fold: bool
+
+
+class Matched(NamedTuple):
+    plan: Plan
+    weighing: Weighing
+    matches: Matches
+    groups: Iterator[Group]  # from the start of the page that was asked for
+
+
+def match(snapshot: Snapshot, request: Request) -> Matched:
+    query, limit, page, sort, fold = request
+    if sort not in SORTS:
+        raise QueryError(f"sort is one of {', '.join(SORTS)}.")
+    check_paging(limit, page)
+    plan = _with_reference_checked(snapshot, make_plan(snapshot, query))
+    weighing = weigh(snapshot, plan)
+    ranking = Ranking(weighing.weights, [*plan.named, *weighing.runs]) if weighing.weights or plan.named else None
+    matches = snapshot.find(plan.match, ranking)
+    order = "newest" if sort == "relevance" and not ranking else sort
+    groups = grouped(snapshot, plan, matches, order, fold=fold, expected=limit * page + 1 if limit else 0)
+    return Matched(plan, weighing, matches, islice(groups, limit * (page - 1), None))
+
+
+def records(snapshot: Snapshot, request: Request, warn: Callable[[str], None] | None = None) -> Iterator[Record]:
+    """The records that lead the hits, without holding them all at once."""
+    matched = match(snapshot, request)
+    if warn:
+        for warning in matched.plan.warnings:
+            warn(warning)
+    return load_all(snapshot, (group.lead for group in islice(matched.groups, request.limit or None)))
+
+
+def check_paging(limit: int, page: int) -> None:
+    if limit < 0 or page < 1 or (page > 1 and not limit):
+        raise QueryError("limit is 0 (all) or more, and page is 1 or more. With limit 0 there is only one page.")
+    if page * limit > limits.PAGE_DEPTH:
+        raise QueryError(
+            f"Pages reach {limits.PAGE_DEPTH:,} results deep. Narrow the query, or ask for all with limit 0."
+        )
+
+
+def _with_reference_checked(snapshot: Snapshot, plan: Plan) -> Plan:
+    """Warns where the whole query is a reference, and the index has nothing of that name."""
+    if not plan.reference or snapshot.find(any_of(*(node for node, _ in plan.named))).total:
+        return plan
+    # A bare number stands in many messages by chance. A hash or a URL does not.
+    remaining = NOTHING if _NUMBERED.fullmatch(plan.reference) else plan.match
+    return plan._replace(match=remaining, warnings=[f"Nothing in the index is named {plan.reference}."])

@@ -1,0 +1,1 @@
+"""Puts results in order. Every number that decides a rank is here."""
