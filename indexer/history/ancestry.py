@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 
 from .graph import Graph
+from .masks import lowest_place
 from .table import CommitTable
 
 
@@ -29,9 +30,17 @@ class Ancestry:
         """The named rows of a mask that contain no other."""
         rows = []
         while mask:
-            rows.append(self.named[(mask & -mask).bit_length() - 1])
+            rows.append(self.named[lowest_place(mask)])
             mask &= ~self.masks[rows[-1]]
         return rows
+
+    def place(self, row: int) -> int:
+        """The row must be one that a ref names."""
+        return lowest_place(self.bits[row])
+
+    def containing_others(self, row: int) -> int:
+        """The mask of a named row, without its own bit."""
+        return self.masks[row] ^ self.bits[row]
 
     def fork(self, row: int) -> int:
         """The position of the last commit of the main line that a row contains; -1 if none."""
@@ -59,5 +68,8 @@ def _containing_masks(table: CommitTable, order: list[int], bits: Mapping[int, i
                 if parent >= 0 and known is not mask:
                     # Long stretches of history share one number, instead of each holding a copy.
                     united = known | mask
-                    masks[parent] = mask if united == mask else known if united == known else united
+                    if united == mask:
+                        masks[parent] = mask
+                    elif united != known:
+                        masks[parent] = united
     return masks[:-1]

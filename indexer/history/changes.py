@@ -38,15 +38,18 @@ def find_changes(
 
 def _numbers(table: CommitTable, graph: Graph, *, closes_pulls: bool) -> list[int]:
     prs = list(table.prs)
-    for row, said in table.references.items() if closes_pulls else ():
-        prs[row] = said.closing_line or prs[row]
-    # bors merges several at once. Each number belongs to the parent in the same place.
+    if closes_pulls:
+        for row, said in table.references.items():
+            prs[row] = said.closing_line or prs[row]
     for merge, said in table.references.items():
-        for row, number in (
-            reversed(list(zip(table.parents(merge)[1:], said.batch, strict=False))) if said.batch else ()
-        ):
+        if not said.batch:
+            continue
+        # bors merges several at once. Each number belongs to the parent in the same place.
+        tips = list(zip(table.parents(merge)[1:], said.batch, strict=False))
+        for row, number in reversed(tips):
             while row >= 0 and graph.mergers[row] == merge:
-                prs[row], row = number, table.first_parents[row]
+                prs[row] = number
+                row = table.first_parents[row]
     return prs
 
 
@@ -89,7 +92,10 @@ def _owners(table: CommitTable, graph: Graph, releases: ReleaseMap, imported: Se
         if shapes[merge] & PULL_MESSAGE:
             owners[row] = merge
         elif has_parents and not table.says(merge).batch and (row in imported) == (merge in imported):
-            owners[row] = owners[merge] if owners[merge] >= 0 else merge if is_topic(merge) else -1
+            if owners[merge] >= 0:
+                owners[row] = owners[merge]
+            elif is_topic(merge):
+                owners[row] = merge
     return owners
 
 
@@ -112,7 +118,8 @@ def _without_squashed_pulls(
         if owners[row] >= 0 and prs[row] != prs[owners[row]]:
             squashes.setdefault(owners[row], []).append(row)
     apart = {row for merge, rows in squashes.items() if len(rows) > 1 or not prs[merge] for row in rows}
-    leads, members = list(range(len(table.keys))), dict[int, list[int]]()
+    leads = list(range(len(table.keys)))
+    members: dict[int, list[int]] = {}
     for row in graph.order:
         if owners[row] >= 0 and row not in apart:
             leads[row] = owners[row]

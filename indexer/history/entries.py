@@ -13,6 +13,7 @@ from ..conventions.versions import version
 from ..model.record import number_for
 from ..model.series import Release
 from ..model.written import Written
+from .masks import has_place
 from .packages import Packages
 from .rows import NO_PRODUCT
 from .structure import Structure
@@ -46,25 +47,38 @@ def find_noted(structure: Structure, entries: Sequence[Written], reports: Sequen
         entry._replace(release=release.name) if (release := finder.release(entry)) else entry for entry in entries
     ]
     found = [(entry, *finder.rows(entry)) for entry in entries]
-    totals, repeats = Counter(entry.path for entry in entries), Counter(each.path for each, _, same in found if same)
-    generated = {
-        path for path, count in totals.items() if count >= GENERATED_FROM and repeats[path] >= GENERATED_SHARE * count
-    }
-    by_row, loose, advisories, placed = defaultdict(list), [], defaultdict[str, list[str]](list), Counter[str]()
-    for entry, rows, _ in found:
-        placed[entry.path] += bool(rows)
+    totals = Counter(entry.path for entry in entries)
+    repeats = Counter(entry.path for entry, _, repeats_a_title in found if repeats_a_title)
+    placed = Counter(entry.path for entry, rows, _ in found if rows)
+    generated = {path for path, count in totals.items() if _is_generated(count, repeats[path])}
+    kept = [(entry, rows) for entry, rows, _ in found if entry.path not in generated or entry.advisories]
+    by_row, loose = _hand_out([*kept, *reports])
+    counts = {path: (count, placed[path], path in generated) for path, count in sorted(totals.items())}
+    return Noted(by_row, finder.added, loose, _advisories_by_release(entries), counts)
+
+
+def _is_generated(entries: int, repeated_titles: int) -> bool:
+    return entries >= GENERATED_FROM and repeated_titles >= GENERATED_SHARE * entries
+
+
+def _hand_out(entries: Iterable[tuple[Written, list[int]]]) -> tuple[dict[int, list[Written]], list[Written]]:
+    """Gives the entries of each row, and those of none."""
+    by_row = defaultdict(list)
+    loose = []
+    for entry, rows in entries:
+        if not rows:
+            loose.append(entry)
+        for row in rows:
+            by_row[row].append(entry)
+    return by_row, loose
+
+
+def _advisories_by_release(entries: Iterable[Written]) -> dict[str, list[str]]:
+    advisories: dict[str, list[str]] = defaultdict(list)
+    for entry in entries:
         if entry.release and entry.advisories:
             advisories[entry.release] += entry.advisories
-        if entry.path not in generated or entry.advisories:
-            loose += [entry] * (not rows)
-            for row in rows:
-                by_row[row].append(entry)
-    for report, rows in reports:
-        loose += [report] * (not rows)
-        for row in rows:
-            by_row[row].append(report)
-    counts = {path: (count, placed[path], path in generated) for path, count in sorted(totals.items())}
-    return Noted(by_row, finder.added, loose, advisories, counts)
+    return advisories
 
 
 class _Finder:
@@ -82,8 +96,9 @@ class _Finder:
         for row, writings in self._table.writings.items():
             if keys := [key for key, names in writings if self._writes_for_itself(row, names)]:
                 self.added[row] = keys
-                for key in keys if structure.is_on_a_line(row) else ():
-                    self._writers[key].append(row)
+                if structure.is_on_a_line(row):
+                    for key in keys:
+                        self._writers[key].append(row)
 
     def release(self, entry: Written) -> Release | None:
         value = version(entry.version).value
@@ -125,17 +140,19 @@ class _Finder:
 
     def _titled(self, text: str, release: Release | None) -> list[int]:
         """The one commit with just this title that the release contains."""
-        titles = dict.fromkeys([bare_title(text), bare_title(_AFTER_A_TITLE.sub("", text[:300]))]) if release else ()
+        if not release:
+            return []
+        titles = dict.fromkeys([bare_title(text), bare_title(_AFTER_A_TITLE.sub("", text[:300]))])
         rows = (row for title in titles for row in self._by_title.get(number_for(title), ()))
         masks = self._structure.ancestry.masks
-        leads = {self._structure.changes.leads[row]: row for row in rows if release and masks[row] >> release.place & 1}
+        leads = {self._structure.changes.leads[row]: row for row in rows if has_place(masks[row], release.place)}
         return list(leads.values()) if len(leads) == 1 else []
 
     def _in_time(self, release: Release | None, rows: Iterable[int]) -> list[int]:
         """What was written after a release is not what that release tells of."""
         masks, authored = self._structure.ancestry.masks, self._table.authored
         timely = (
-            row for row in rows if not release or masks[row] >> release.place & 1 or authored[row] <= release.date
+            row for row in rows if not release or has_place(masks[row], release.place) or authored[row] <= release.date
         )
         return sorted(filter(self._structure.is_on_a_line, timely), key=self._structure.rank)
 
@@ -143,8 +160,9 @@ class _Finder:
     def _by_issue(self) -> dict[int, list[int]]:
         found = defaultdict(list)
         for row, issues in self._table.issues.items():
-            is_telling = not self._table.shapes[row] & NO_PRODUCT and not self._table.says(row).is_revert
-            for number in self._structure.pulls(row, issues) if is_telling else ():
+            if self._table.shapes[row] & NO_PRODUCT or self._table.says(row).is_revert:
+                continue
+            for number in self._structure.pulls(row, issues):
                 found[number].append(row)
         return found
 

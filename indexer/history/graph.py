@@ -53,8 +53,10 @@ def walk(table: CommitTable, heads: Iterable[int], *, is_log: bool) -> Graph:
 
 def added_by(table: CommitTable, graph: Graph, merge: int, base: int) -> list[int]:
     """As `git rev-list BASE..MERGE`. Unlike `brought`, it also has what another line had merged earlier."""
-    is_new, pending = {merge: True, base: False}, [(-graph.depths[merge], merge), (-graph.depths[base], base)]
-    found, undecided = [], 1
+    is_new = {merge: True, base: False}
+    pending = [(-graph.depths[merge], merge), (-graph.depths[base], base)]  # a heap, with the deepest on top
+    found = []
+    undecided = 1  # how many of the pending rows count as new
     heapq.heapify(pending)
     while undecided:
         row = heapq.heappop(pending)[1]
@@ -64,7 +66,8 @@ def added_by(table: CommitTable, graph: Graph, merge: int, base: int) -> list[in
         for parent in table.parents(row):
             if parent not in is_new:
                 is_new[parent] = is_new[row]
-                undecided += is_new[row]
+                if is_new[row]:
+                    undecided += 1
                 heapq.heappush(pending, (-graph.depths[parent], parent))
             elif is_new[parent] and not is_new[row] and graph.depths[parent] < graph.depths[row]:
                 is_new[parent] = False

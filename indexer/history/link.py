@@ -11,7 +11,7 @@ from .copies.likeness import Likeness
 from .copies.settle import Copies, settle
 from .effect import Effect, find_effects
 from .entries import Noted, find_noted
-from .flaws import NONE_FOUND, Found
+from .flaws.find import NONE_FOUND, Found
 from .follow_ups import find_follows
 from .relands import find_relands
 from .reverts import Reverts, find_reverts

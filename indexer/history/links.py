@@ -1,14 +1,14 @@
-"""The links that a record keeps, and the change that it folds under."""
+"""The links that a record keeps."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from ..types import Evidence
-from .changes import pull_key
 from .copies.settle import Pick
 from .link import History
+from .masks import highest_bit
 from .reverts import whole
-from .rows import PULL_MESSAGE
 
 
 class Links(NamedTuple):
@@ -36,11 +36,14 @@ def find_links(history: History) -> dict[int, Links]:
     same, redoes = copies.steps | copies.same, find_redoes(history)
     picks = copies.picks | {row: copies.picks[leads[row]] for row in copies.steps}
     backports = _backports(history, picks)
-    reverted = {row for row, effect in history.effects.items() if not effect.some & _home(history, row)}
+    reverted = _reverted(history)
     backported = _backported(history, (pick for row in backports - reverted for pick in picks.get(row, ())))
-    followed = _whole_changes(history, (row for rows in history.follows.values() for row in rows))
-    naming = (row for row, said in structure.table.references.items() if said.advisories or said.is_private_fix)
-    security = _whole_changes(history, naming)
+    followed = _whole_changes(history, chain.from_iterable(history.follows.values()))
+    security = _whole_changes(history, _naming_a_flaw(history))
+
+    def keys_of(rows: Iterable[int]) -> list[str]:
+        return [keys[row] for row in rows]
+
     links = {}
     for row in backports.union(backported, reverted, followed, security, picks, undoes, redoes, history.follows):
         own = picks.get(row, ())
@@ -54,13 +57,21 @@ def find_links(history: History) -> dict[int, Links]:
             partly_picks=[keys[pick.origin] for pick in own if not pick.is_whole],
             does_more=row in copies.picks and row not in copies.only_picks,
             cherry_pick_of=_picked_numbers(history, row, own) if row in backports else (),
-            undoes=sorted(keys[target] for target in undoes.get(row, ())),
-            redoes=sorted(keys[target] for target in redoes.get(row, ())),
-            follows=[keys[target] for target in history.follows.get(row, ())],
+            undoes=sorted(keys_of(undoes.get(row, ()))),
+            redoes=sorted(keys_of(redoes.get(row, ()))),
+            follows=keys_of(history.follows.get(row, ())),
             followed=row in followed,
             security=row in security,
         )
     return links
+
+
+def _reverted(history: History) -> set[int]:
+    return {row for row, effect in history.effects.items() if not effect.some & _home(history, row)}
+
+
+def _naming_a_flaw(history: History) -> list[int]:
+    return [row for row, said in history.structure.table.references.items() if said.advisories or said.is_private_fix]
 
 
 def find_redoes(history: History) -> dict[int, list[int]]:
@@ -73,43 +84,10 @@ def find_redoes(history: History) -> dict[int, list[int]]:
     return redoes
 
 
-def find_roots(history: History) -> list[int]:
-    """For each row, the row that leads its change."""
-    table, changes = history.structure.table, history.structure.changes
-    steps = history.copies.steps | history.copies.same
-    for row, picks in history.copies.picks.items():
-        # A batch of picks that names none of them is a change of its own. Each commit folds into its origin.
-        is_named = row in history.claims and history.claims[row].evidence in ("trailer", "reference")
-        if row in history.copies.only_picks and row in history.structure.off_main and (is_named or len(picks) == 1):
-            steps.setdefault(row, picks[0].origin)
-    for row, number in enumerate(changes.prs):
-        # The same pull request, merged twice. Equal numbers alone may come from a history that was imported.
-        if number and table.shapes[row] & PULL_MESSAGE and row not in steps:
-            first = changes.by_number.get(pull_key(table, row, number), row)
-            if first != row and table.titles[first] == table.titles[row]:
-                steps[row] = first
-    ends = {row: _end_of_chain(table.keys, changes.leads, steps, row) for row in steps}
-    roots = list(changes.leads)
-    for row, end in ends.items():
-        roots[row] = end
-        for member in changes.members.get(row, ()):
-            roots[member] = ends.get(member, end)
-    return roots
-
-
-def _end_of_chain(keys: Sequence[str], leads: Sequence[int], steps: Mapping[int, int], row: int) -> int:
-    passed: dict[int, None] = {}
-    while row not in passed:
-        passed[row] = None
-        row = steps.get(row, leads[row])
-    # Messages can name each other in a circle; any member of it will do, as long as it is always the same.
-    chain = list(passed)
-    return min(chain[chain.index(row) :], key=keys.__getitem__)
-
-
 def _backports(history: History, picks: Mapping[int, Sequence[Pick]]) -> set[int]:
     """A copy on a topic branch, or within the same releases, is none. Nor is what brings a fix to the main line."""
-    structure, found = history.structure, set()
+    structure = history.structure
+    found = set()
     for row in filter(structure.is_on_a_line, picks):
         earlier = (pick.origin for pick in picks[row] if structure.rank(pick.origin) < structure.rank(row))
         if any(structure.goes_further(row, origin) for origin in earlier):
@@ -132,14 +110,14 @@ def _backported(history: History, picks: Iterable[Pick]) -> set[int]:
 
 
 def _picked_numbers(history: History, row: int, picks: Sequence[Pick]) -> list[int]:
-    """As the message gives them, since some may not be indexed."""
+    """The message's own numbers are preferred, since some may not be indexed."""
     changes = history.structure.changes
     found = list(dict.fromkeys(filter(None, (changes.prs[changes.leads[pick.origin]] for pick in picks))))
     claim = history.claims.get(row) or history.claims.get(changes.leads[row])
-    is_borne_out = (
-        claim and claim.numbers and (not found or (row in history.claims and not set(found).isdisjoint(claim.numbers)))
-    )
-    return list(claim.numbers) if claim and is_borne_out else found
+    if not (claim and claim.numbers):
+        return found
+    is_borne_out = row in history.claims and not set(found).isdisjoint(claim.numbers)
+    return list(claim.numbers) if is_borne_out or not found else found
 
 
 def _home(history: History, row: int) -> int:
@@ -149,7 +127,7 @@ def _home(history: History, row: int) -> int:
     if mask & ancestry.main and row not in history.structure.off_main:
         return ancestry.main
     tips = (ancestry.bits[releases.branches[line]] for line in reversed(releases.lines))
-    last = 1 << (mask & releases.line_mask).bit_length() >> 1
+    last = highest_bit(mask & releases.line_mask)
     return next((tip for tip in tips if tip & mask), last or mask)
 
 

@@ -1,7 +1,7 @@
 """Links sources to each other: mirrors, clones, saved logs and published notes of the same change."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from enum import IntEnum
 from itertools import product
 from typing import NamedTuple
@@ -80,12 +80,7 @@ def find_shared(sources: Sequence[Linked]) -> dict[str, Shared]:
         roots = {leader((at, sources[at].roots[row])) for at, row in group if (at, row) not in commits}
         first = min(roots, key=lambda place: (place[1] in sources[place[0]].backports, seniority(place)))
         leaders.update((place, first) for place in (*roots, *commits) if place != first)
-        notes = (
-            {**structures[at].table.published[row], "source": sources[at].name}
-            for at, row in sorted(group)
-            if row in structures[at].table.published
-        )
-        note = next(notes, None)
+        note = _published_note(sources, group)
         for at, row in group:
             shared[at].related.add(sources[senior[0]].name)
             shared[senior[0]].related.add(sources[at].name)
@@ -97,24 +92,44 @@ def find_shared(sources: Sequence[Linked]) -> dict[str, Shared]:
     return {source.name: each for source, each in zip(sources, shared, strict=True)}
 
 
+def _published_note(sources: Sequence[Linked], group: list[_Place]) -> Json | None:
+    for at, row in sorted(group):
+        published = sources[at].structure.table.published
+        if row in published:
+            return {**published[row], "source": sources[at].name}
+    return None
+
+
 def _same_hash(tables: Sequence[CommitTable]) -> Iterator[list[_Place]]:
     # The largest source is only looked into, so that one large source costs nothing.
     largest = max(range(len(tables)), key=lambda at: len(tables[at].keys), default=0)
     groups: dict[str, dict[_Place, None]] = {}
     for at, table in enumerate(tables):
-        own = enumerate(table.keys if at != largest else ())
-        named = ((row, table.named_hash(row)) for row in (*table.upstreams, *table.published))
-        for row, commit in (*own, *named):
-            if commit and is_hash(commit):
-                groups.setdefault(commit, {})[at, row] = None
+        for row, commit in _hashes_in(table, with_own=at != largest):
+            groups.setdefault(commit, {})[at, row] = None
     shortened = [at for at, table in enumerate(tables) if table.short_hash_lengths()]
     for commit, group in groups.items():
-        bearer = next(((tables[at], row) for at, row in group if tables[at].keys[row] == commit), None)
-        for at in range(len(tables)) if len(commit) < FULL_HASH_DIGITS else {largest, *shortened}:
-            row = tables[at].find(commit)
-            if row >= 0 and (not bearer or tables[at].keys[row] == commit or _alike(*bearer, tables[at], row)):
-                group[at, row] = None
+        to_search = range(len(tables)) if len(commit) < FULL_HASH_DIGITS else {largest, *shortened}
+        _add_matches(tables, to_search, commit, group)
     return (sorted(groups[commit]) for commit in sorted(groups) if len(groups[commit]) > 1)
+
+
+def _hashes_in(table: CommitTable, *, with_own: bool) -> list[tuple[int, str]]:
+    """Gives rows with the hashes that they stand for in other repositories, and with their own if asked."""
+    own = enumerate(table.keys) if with_own else ()
+    named = ((row, table.named_hash(row)) for row in (*table.upstreams, *table.published))
+    return [(row, commit) for row, commit in (*own, *named) if commit and is_hash(commit)]
+
+
+def _add_matches(
+    tables: Sequence[CommitTable], to_search: Iterable[int], commit: str, group: dict[_Place, None]
+) -> None:
+    """A row whose hash only starts the same must also look like the one that bears this hash."""
+    bearer = next(((tables[at], row) for at, row in group if tables[at].keys[row] == commit), None)
+    for at in to_search:
+        row = tables[at].find(commit)
+        if row >= 0 and (not bearer or tables[at].keys[row] == commit or _alike(*bearer, tables[at], row)):
+            group[at, row] = None
 
 
 def _alike(one: CommitTable, row: int, two: CommitTable, other_row: int) -> bool:
@@ -131,7 +146,9 @@ def _same_text(structures: Sequence[Structure]) -> Iterator[list[_Place]]:
     groups: dict[int, list[_Place]] = {
         table.message_fingerprints[row]: [] for table in logs for row in _unhashed(table)
     }
-    for at, table in enumerate(tables if groups else ()):
+    if not groups:
+        return
+    for at, table in enumerate(tables):
         for row, fingerprint in enumerate(table.message_fingerprints):
             if fingerprint in groups:
                 groups[fingerprint].append((at, row))

@@ -32,16 +32,16 @@ def read_message(entry: Entry) -> Message:
     note = _published_note({**entry.published, "text": entry.message})
     title = _title_of(note or f"Pull request #{entry.published['pr']}, published with no note")
     return Message(
-        title,
-        False,
-        None,
-        entry.message.strip() if "withheld" in entry.published else "",
-        None,
-        False,
-        None,
-        None,
-        Labels(),
-        References(),
+        title=title,
+        untitled=False,
+        banner=None,
+        body=entry.message.strip() if "withheld" in entry.published else "",
+        note=None,
+        action_required=False,
+        upstream=None,
+        pull=None,
+        labels=Labels(),
+        references=References(),
     )
 
 
@@ -90,7 +90,9 @@ def _describe(entry: Entry, message: Message, title: str, published: Json, entri
         published.get("action_required"),
         requires_action(published_note),
     )
-    kinds = [each.kind for each in written if each.kind] + ["security"] * message.references.is_private_fix
+    kinds = [each.kind for each in written if each.kind]
+    if message.references.is_private_fix:
+        kinds.append("security")
     return _Description(
         note or None,
         note_from,
@@ -103,11 +105,9 @@ def _describe(entry: Entry, message: Message, title: str, published: Json, entri
 def _flags(
     entry: Entry, message: Message, result: Result, *, requires_action: bool, is_security: bool
 ) -> tuple[str, ...]:
-    pull, links = message.pull, result.links
+    links = result.links
     flags = {
-        "merge": len(entry.parents) > 1
-        or message.banner
-        or (pull and pull.merge and (pull.number or not entry.parents)),
+        "merge": _is_merge(entry, message),
         "revert": message.references.is_revert or links.undoes,
         "reverted": links.reverted,
         "backport": links.backport,
@@ -117,6 +117,14 @@ def _flags(
         "follow-up": links.follows,
     }
     return tuple(flag for flag, holds in flags.items() if holds)
+
+
+def _is_merge(entry: Entry, message: Message) -> bool:
+    """A log may give no parents, so the message counts too."""
+    if len(entry.parents) > 1 or message.banner:
+        return True
+    pull = message.pull
+    return bool(pull and pull.merge and (pull.number or not entry.parents))
 
 
 def _closed_issues(message: Message, forge: str, pr: int) -> tuple[str, ...]:
@@ -130,31 +138,73 @@ def _each(*lists: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(chain(*lists)))
 
 
+def _reports(result: Result) -> list[Written]:
+    """Those of advisory databases are kept with a change's entries, but do not describe it."""
+    entries = (Written(*each) for each in result.entries)
+    return [entry for entry in entries if entry.is_report]
+
+
+def _published(source: str, entry: Entry, result: Result) -> Json:
+    """The entry is a published note itself, or another source may have one for it."""
+    if entry.published:
+        return {**entry.published, "text": entry.message, "source": source}
+    return result.published or {}
+
+
+def _project(entry: Entry, result: Result) -> str | None:
+    if entry.published:
+        project: str | None = entry.published["project"]
+        return project
+    return MIRRORED_PROJECT if result.provenance.is_mirrored else result.project
+
+
+def _branch(message: Message, title: str) -> str | None:
+    """A plain merge has its first commit's title, and is still found by the name of its branch."""
+    if message.pull:
+        return message.pull.branch
+    return message.title if message.title != title else None
+
+
+def _person(result: Result, handle: str | None, project: str | None) -> str | None:
+    if result.person:
+        return result.person
+    is_organisation = f"/{handle}/".lower() in (project or "").lower()
+    return None if is_organisation else handle
+
+
+def _precedence(result: Result) -> int:
+    """The lowest leads its change: an original before a backport, then by provenance, a merge before its commits."""
+    precedence = 2 * result.provenance
+    if result.merged_by:
+        precedence += 1
+    if result.links.backport:
+        precedence += BACKPORT_PRECEDENCE
+    return precedence
+
+
 def assemble(source: str, entry: Entry, message: Message, result: Result, owners: Owners) -> Record:
-    pull, labels, links, shipping = message.pull, message.labels, result.links, result.shipping
-    own = entry.published and {**entry.published, "text": entry.message, "source": source}
-    published: Json = own or result.published or {}
+    pull, labels = message.pull, message.labels
+    links, shipping = result.links, result.shipping
+    published = _published(source, entry, result)
     entries = _entries(entry, result)
     description = _describe(entry, message, result.title, published, entries)
-    entries += (report for each in result.entries if (report := Written(*each)).is_report)
+    if result.entries:
+        entries += _reports(result)
     noted = advisories_in(description.note) if description.note else ()
     advisories = _each(message.references.advisories, noted, *(each.advisories for each in entries))
     published_sigs = _each(published.get("sigs", ()), *(each.sigs for each in entries))
-    is_mirrored = result.provenance.is_mirrored
-    forge = DEFAULT_FORGE if is_mirrored else result.forge
-    project = published["project"] if own else MIRRORED_PROJECT if is_mirrored else result.project
-    handle = (pull and pull.handle) or published.get("author")
-    is_organisation = f"/{handle}/".lower() in (project or "").lower()
+    forge = DEFAULT_FORGE if result.provenance.is_mirrored else result.forge
+    project = _project(entry, result)
+    handle = pull.handle if pull and pull.handle else published.get("author")
     return Record(
         entry=entry,
         source=source,
-        upstream=published["commit"] if own else message.upstream,
+        upstream=published["commit"] if entry.published else message.upstream,
         title=result.title,
         body=message.body,
-        # A plain merge has its first commit's title, and is still found by the name of its branch.
-        branch=pull.branch if pull else message.title if message.title != result.title else None,
+        branch=_branch(message, result.title),
         handle=handle,
-        person=result.person or (None if is_organisation else handle),
+        person=_person(result, handle, project),
         release_note=description.note,
         note_from=description.note_from,
         declines_note=not description.note and (message.declines_note or "withheld" in published),
@@ -181,7 +231,7 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
         project=project,
         message_fingerprint=message.message_fingerprint(entry.occurrence),
         change=result.change,
-        precedence=BACKPORT_PRECEDENCE * links.backport + 2 * result.provenance + bool(result.merged_by),
+        precedence=_precedence(result),
         depth=result.depth,
         merged_by=result.merged_by,
         picks=links.picks,

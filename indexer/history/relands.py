@@ -15,8 +15,10 @@ def find_relands(structure: Structure, reverts: Reverts) -> dict[int, list[int]]
     for revert in sorted(reverts.shown, key=structure.graph.positions.__getitem__):
         for row in reverts.shown[revert]:
             reverts_of.setdefault(row, []).append(revert)
+    if not reverts_of:
+        return {}
     relands: dict[int, dict[int, None]] = {}
-    for again, row in (*_by_title(structure, reverts_of), *_declared(structure)) if reverts_of else ():
+    for again, row in (*_by_title(structure, reverts_of), *_declared(structure)):
         if again not in reverts.undone and latest_before(structure, reverts_of.get(row, []), again) is not None:
             relands.setdefault(again, {})[row] = None
     for again, row in list(_whole_merges(structure, relands)):
@@ -38,7 +40,11 @@ def _by_title(structure: Structure, reverts_of: dict[int, list[int]]) -> Iterato
     table, changes = structure.table, structure.changes
     reverted: dict[int, tuple[list[int], list[int]]] = {}
     for row in sorted(reverts_of, key=structure.graph.positions.__getitem__):
-        reverted.setdefault(table.title_keys[row], ([], []))[row in changes.members].append(row)
+        commits, merges = reverted.setdefault(table.title_keys[row], ([], []))
+        if row in changes.members:
+            merges.append(row)
+        else:
+            commits.append(row)
     reverted.pop(0, None)
     for again, title in enumerate(changes.titles):
         says_so = RELAND.match(bare_title(title)) if title[:2].lower() in ("re", "un", "ro", "ad", "br") else None

@@ -2,16 +2,17 @@
 
 from array import array
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, reduce
-from operator import or_
+from functools import cache
 from typing import Any, NamedTuple
 
 from ..model import presence
 from ..model.presence import Masks
 from ..model.record import Json, number_for, record_id
-from ..model.series import Release, series_for
+from ..model.series import Release, Series, series_for
+from .folding import find_roots
 from .link import History
-from .links import Links, find_links, find_redoes, find_roots
+from .links import Links, find_links, find_redoes
+from .masks import union
 from .mirrors import Linked, Provenance, Shared, find_shared, provenance
 from .releases import earliest_tags
 from .rows import PULL_MESSAGE, UNTITLED, checksum
@@ -122,16 +123,17 @@ def pack_presences(name: str, history: History) -> bytes:
         mask = ancestry.masks[releases.tags[entry.release]] if entry.release else 0
         serials.setdefault(Masks(0, mask, mask), []).append(number_for(record_id(name, entry.key)))
     refs = {keys[row]: row for row in ancestry.named} | releases.branches | releases.tags
-    places = {ref: ancestry.bits[row].bit_length() - 1 for ref, row in refs.items()}
+    places = {ref: ancestry.place(row) for ref, row in refs.items()}
     return presence.pack(places, releases.lines, releases.series, serials, list(map(presence_of, ancestry.named)))
 
 
 def _presence_finder(history: History) -> Callable[[int], Masks]:
     structure, undoes, redoes = history.structure, history.reverts.shown, find_redoes(history)
-    table, changes, everywhere = structure.table, structure.changes, (1 << len(structure.ancestry.named)) - 1
+    table, changes = structure.table, structure.changes
+    everywhere = union(structure.ancestry.bits.values())
 
     def anywhere(rows: Sequence[int]) -> int:
-        return reduce(or_, (history.effect(row).some for row in rows), 0)
+        return union(history.effect(row).some for row in rows)
 
     def presence_of(row: int) -> Masks:
         of_no_use = 0
@@ -145,7 +147,7 @@ def _presence_finder(history: History) -> Callable[[int], Masks]:
                 else everywhere & ~anywhere(undoes[revert])
             )
         elif row in history.relands:
-            of_no_use = reduce(or_, (history.effect(each).whole for each in history.relands[row]))
+            of_no_use = union(history.effect(each).whole for each in history.relands[row])
         mends = anywhere(history.follows[row]) if row in history.follows else 0
         return Masks(structure.ancestry.masks[row], *history.effect(row), of_no_use, mends)
 
@@ -199,23 +201,28 @@ def _shippings(history: History) -> list[Shipping]:
 
 
 def _shipping(structure: Structure, contains: int, in_effect: int, packages: Sequence[str]) -> Shipping:
-    def earliest(releases: list[Release]) -> str | None:
-        return min(releases, key=lambda release: (release.date, release.place)).name if releases else None
-
-    every = series_for(structure.releases.series, packages, contains | in_effect)
-    firsts = [release for series in every if (release := series.first(contains))]
-    stables = [release for series in every if (release := series.first_stable(contains))]
-    shipped = [release for series in every for release in series.first_of_each_line(in_effect)]
     # Where the project has releases of its own, they say where the commit is, and a package's where it shipped.
     own = [series for series in structure.releases.series[:1] if series.package is None]
-    own_firsts = [release for series in own if (release := series.first(contains))]
-    own_stables = [release for series in own if (release := series.first_stable(contains))]
-    firsts, stables = own_firsts + firsts, own_stables + stables
+    relevant = series_for(structure.releases.series, packages, contains | in_effect)
+    own_firsts, own_stables = _first_releases(own, contains)
+    firsts, stables = _first_releases([*own, *relevant], contains)
+    shipped = [release for series in relevant for release in series.first_of_each_line(in_effect)]
     return Shipping(
-        earliest_tags(structure.table, structure.ancestry, contains),
-        earliest(own_firsts or firsts),
-        earliest(own_stables or stables),
-        tuple(dict.fromkeys(release.name for release in firsts + stables)),
-        tuple(release.name for release in shipped),
-        {release.name: release.other_names for release in firsts + stables + shipped if release.other_names},
+        earliest_tags=earliest_tags(structure.table, structure.ancestry, contains),
+        first_release=_earliest(own_firsts or firsts),
+        first_stable=_earliest(own_stables or stables),
+        firsts=tuple(dict.fromkeys(release.name for release in firsts + stables)),
+        shipped_in=tuple(release.name for release in shipped),
+        other_names={each.name: each.other_names for each in firsts + stables + shipped if each.other_names},
     )
+
+
+def _first_releases(every: Sequence[Series], contains: int) -> tuple[list[Release], list[Release]]:
+    """Gives the first release of each series that contains a commit, and the first stable one of each."""
+    firsts = [release for series in every if (release := series.first(contains))]
+    stables = [release for series in every if (release := series.first_stable(contains))]
+    return firsts, stables
+
+
+def _earliest(releases: list[Release]) -> str | None:
+    return min(releases, key=lambda release: (release.date, release.place)).name if releases else None

@@ -16,7 +16,7 @@ _SCOPED = re.compile(r"\w+(\([^()]+\))!?: (.*)")
 
 
 class Reverts(NamedTuple):
-    """By revert."""
+    """Each mapping has the row of a revert as its key."""
 
     undone: dict[int, list[int]]  # all that it takes out, with the commits of a merge
     reapplied: dict[int, list[int]]  # what it brings back by undoing a revert
@@ -25,14 +25,7 @@ class Reverts(NamedTuple):
 
 def find_reverts(structure: Structure, copies: Copies) -> Reverts:
     reach = _Reach(structure, copies)
-    targets = _named(structure, reach)
-    targets |= _by_title(structure, {structure.changes.leads[row] for row in targets})
-    for merge in targets.keys() & structure.changes.members.keys():
-        if len(commits := structure.commits(merge)) == 1:  # a later revert may name this commit, and not its merge
-            targets.setdefault(commits[0], targets[merge])
-    for row, origin in copies.same.items():
-        if origin in targets:
-            targets.setdefault(row, targets[origin])
+    targets = _targets(structure, copies, reach)
     undone: dict[int, list[int]] = {}
     reapplied: dict[int, list[int]] = {}
     for row in sorted(targets, key=structure.graph.positions.__getitem__):
@@ -73,7 +66,8 @@ class _Reach:
         self._holders: dict[int, list[int]] = {}
         for row in sorted(copies.picks, key=structure.graph.positions.__getitem__):
             for pick in copies.picks[row]:
-                self._holders.setdefault(pick.origin, []).extend([row] * pick.is_whole)
+                if pick.is_whole:
+                    self._holders.setdefault(pick.origin, []).append(row)
 
     def of(self, revert: int, rows: Iterable[int]) -> list[int]:
         found = (self._one(revert, row) for row in rows if row not in (-1, self._structure.changes.leads[revert]))
@@ -84,10 +78,25 @@ class _Reach:
         for each in (row, origin):
             if structure.ancestry.precedes(each, revert):
                 return each
-        for held in (origin, self._same.get(lead := structure.changes.leads[origin], lead)):
+        lead = structure.changes.leads[origin]
+        for held in (origin, self._same.get(lead, lead)):
             if (holder := latest_before(structure, self._holders.get(held, []), revert)) is not None:
                 return holder if self._same.get(holder) == origin else origin  # a batch's other changes stay
         return None
+
+
+def _targets(structure: Structure, copies: Copies, reach: _Reach) -> dict[int, list[int]]:
+    """Gives what each revert names or quotes. A copy of a revert has the same targets."""
+    targets = _named(structure, reach)
+    targets |= _by_title(structure, {structure.changes.leads[row] for row in targets})
+    for merge in targets.keys() & structure.changes.members.keys():
+        commits = structure.commits(merge)
+        if len(commits) == 1:  # a later revert may name this commit, and not its merge
+            targets.setdefault(commits[0], targets[merge])
+    for row, origin in copies.same.items():
+        if origin in targets:
+            targets.setdefault(row, targets[origin])
+    return targets
 
 
 def _named(structure: Structure, reach: _Reach) -> dict[int, list[int]]:
@@ -106,24 +115,33 @@ def _named(structure: Structure, reach: _Reach) -> dict[int, list[int]]:
 
 def _by_title(structure: Structure, settled: set[int]) -> dict[int, list[int]]:
     """The latest earlier commit with the quoted title. `revert(ui): x` may undo `fix(ui): x`."""
-    table, changes = structure.table, structure.changes
-    unsettled = {row: said for row, said in table.references.items() if changes.leads[row] not in settled}
+    table, leads = structure.table, structure.changes.leads
+    unsettled = {row: said for row, said in table.references.items() if leads[row] not in settled}
     quoted = {row: bare_title(said.reverted_title) for row, said in unsettled.items() if said.reverted_title}
+    if not quoted:
+        return {}
     scopes = {said.reverted_scope for said in unsettled.values() if said.reverted_scope}
-    bearers: dict[object, list[int]] = {number_for(title): [] for title in quoted.values()}
-    for row in structure.graph.order if quoted else ():
-        if table.title_keys[row] in bearers:
-            bearers[table.title_keys[row]].append(row)
-        if scopes and (scoped := _SCOPED.match(changes.titles[row])) and scoped[1] in scopes:
-            bearers.setdefault((scoped[1], bare_title(scoped[2])), []).append(row)
-    for rows in bearers.values():
-        rows.sort(key=structure.graph.positions.__getitem__)
+    bearers = _bearers(structure, quoted.values(), scopes)
     targets = {}
     for row, title in quoted.items():
         options = bearers.get((unsettled[row].reverted_scope, title)) or bearers[number_for(title)]
         if (target := latest_before(structure, options, row)) is not None:
             targets[row] = [target]
     return targets
+
+
+def _bearers(structure: Structure, titles: Iterable[str], scopes: set[str]) -> dict[object, list[int]]:
+    """Gives rows in graph order: by the key of each of the titles, and by the pair of a scope and a bare title."""
+    title_keys = structure.table.title_keys
+    bearers: dict[object, list[int]] = {number_for(title): [] for title in titles}
+    for row in structure.graph.order:
+        if title_keys[row] in bearers:
+            bearers[title_keys[row]].append(row)
+        if scopes and (scoped := _SCOPED.match(structure.changes.titles[row])) and scoped[1] in scopes:
+            bearers.setdefault((scoped[1], bare_title(scoped[2])), []).append(row)
+    for rows in bearers.values():
+        rows.sort(key=structure.graph.positions.__getitem__)
+    return bearers
 
 
 def _with_commits(structure: Structure, revert: int, target: int) -> list[int]:

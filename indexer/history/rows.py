@@ -67,15 +67,12 @@ def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
     product = product_files(entry.paths)
     fragments, added = own_fragments(entry), added_entries(entry)
     references = _with_fixed_advisories(entry, message, fragments)
-    titled = every_pull(message.title) if "#" in message.title else ()
-    issues = (*message.closings.issues, *titled, *(name for each in fragments for name in each.names))
-    own_number = f"#{message.pull.number}" if message.pull else ""
     return Row(
         keys=entry.key,
         parents=" ".join(entry.parents),
         titles=message.title,
         prs=message.pull.number if message.pull else 0,
-        shapes=_shape(entry, message) | NO_PRODUCT * bool(entry.paths and not product),
+        shapes=_shape(entry, message, product),
         dates=date,
         authored=int(entry.authored) if entry.authored and entry.authored.isdecimal() else date,
         authors=sys.intern(entry.author or ""),
@@ -88,7 +85,7 @@ def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
         upstreams=message.upstream,
         published=entry.published and {**entry.published, "text": entry.message},
         packages=packages,
-        issues=sorted(set(issues) - {own_number}),
+        issues=_issues(message, fragments),
         writings=[[number_for(each.opening), each.names] for each in (*fragments, *added)],
     )
 
@@ -111,18 +108,44 @@ def checksum(values: tuple[Any, ...]) -> int:
     return zlib.crc32(marshal.dumps(values, 2))
 
 
-def _shape(entry: Entry, message: Message) -> int:
-    pull, is_merge = message.pull, len(entry.parents) > 1
-    shape = UNTITLED * message.untitled | MIRRORED * bool(message.upstream)
-    shape |= EDITS_A_CHANGELOG * entry.edits_a_changelog
+def _shape(entry: Entry, message: Message, product: Sequence[str]) -> int:
+    pull = message.pull
+    is_merge = len(entry.parents) > 1
+    shape = 0
+    if message.untitled:
+        shape |= UNTITLED
+    if message.upstream:
+        shape |= MIRRORED
+    if entry.edits_a_changelog:
+        shape |= EDITS_A_CHANGELOG
+    if entry.paths and not product:
+        shape |= NO_PRODUCT
+    if is_merge and _is_within_one_folder(entry):
+        shape |= ONE_FOLDER
     if pull:
-        shape |= PULL_MESSAGE * (pull.merge or is_merge) | FORGE_NUMBERS.get(pull.forge or "", 0) << FORGE_SHIFT
-    if is_merge:
-        first, last = ("", "") if not entry.paths else (min(entry.paths), max(entry.paths))
-        is_one_folder = "/" in first and last.startswith(first[: first.index("/") + 1])
-        shape |= ONE_FOLDER * (is_one_folder or "git-subtree-dir: " in entry.message)
-        shape |= MERGES_A_LINE * (not pull and merges_a_line(message.title))
+        shape |= FORGE_NUMBERS.get(pull.forge or "", 0) << FORGE_SHIFT
+        if pull.merge or is_merge:
+            shape |= PULL_MESSAGE
+    elif is_merge and merges_a_line(message.title):
+        shape |= MERGES_A_LINE
     return shape
+
+
+def _is_within_one_folder(entry: Entry) -> bool:
+    if "git-subtree-dir: " in entry.message:
+        return True
+    folder, slash, _ = min(entry.paths, default="").partition("/")
+    return bool(slash) and max(entry.paths).startswith(folder + slash)
+
+
+def _issues(message: Message, fragments: list[Written]) -> list[str]:
+    issues = set(message.closings.issues)
+    if "#" in message.title:
+        issues.update(every_pull(message.title))
+    for fragment in fragments:
+        issues.update(fragment.names)
+    issues.discard(f"#{message.pull.number}" if message.pull else "")
+    return sorted(issues)
 
 
 def _with_fixed_advisories(entry: Entry, message: Message, fragments: list[Written]) -> References:

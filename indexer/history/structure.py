@@ -9,6 +9,7 @@ from .ancestry import Ancestry
 from .census import Census
 from .changes import Changes, find_changes, pull_key
 from .graph import Graph, walk
+from .masks import EVERY_REF
 from .releases import ReleaseMap, main_branch, map_releases
 from .rows import MIRRORED, NO_PRODUCT
 from .table import CommitTable, only_rows
@@ -38,7 +39,8 @@ class Structure:
 
     def goes_further(self, row: int, other: int) -> bool:
         """Whether it would take the other's change to some ref that the other does not."""
-        masks, refs = self.ancestry.masks, self.releases.line_mask if self.is_on_a_line(row) else -1
+        masks = self.ancestry.masks
+        refs = self.releases.line_mask if self.is_on_a_line(row) else EVERY_REF
         is_elsewhere = bool(masks[row] & ~masks[other] & refs) or not self.is_repository
         return is_elsewhere and self.changes.leads[row] != self.changes.leads[other]
 
@@ -89,12 +91,15 @@ def find_structure(
 
 def _off_main(graph: Graph, ancestry: Ancestry, releases: ReleaseMap) -> set[int]:
     """A commit was made on a release line if that line has it and lacks an earlier commit of the main line."""
-    rows, lacking, last = set(), 0, -1
+    rows = set()
+    lacking = 0  # the lines that lack some commit of the main line so far
+    last = -1
     lines = releases.line_mask if releases.lines else releases.release_mask
     for row in graph.order:
         mask = ancestry.masks[row]
         if not mask & ancestry.main or mask & lacking:
             rows.add(row)
         elif mask is not last:
-            lacking, last = lacking | lines & ~mask, mask
+            lacking |= lines & ~mask
+            last = mask
     return rows

@@ -42,9 +42,10 @@ class Base(NamedTuple):
 
     @classmethod
     def of(cls, history: History, claims: Claims, refs: Refs, entries: Sequence[Written]) -> "Base":
-        structure, entries = history.structure, [*entries, Written("", names=history.flaws.awaited)]
+        structure = history.structure
         packages = sorted({package for each in structure.table.packages.values() for package in each})
-        highest_pr, touchpoints = max(structure.changes.prs, default=0), find_touchpoints(structure, claims, entries)
+        highest_pr = max(structure.changes.prs, default=0)
+        touchpoints = find_touchpoints(structure, claims, entries, history.flaws.awaited)
         return cls(refs.heads, refs.branches, packages, highest_pr, structure.census, touchpoints)
 
     def to_bytes(self) -> bytes:
@@ -83,8 +84,9 @@ def link_tail(
     if not (census.bears_out(base.census) and packages <= set(base.packages)):
         return None
     structure = older.structure_with(reached, refs, project, census)
-    line, *_ = structure.releases.lines
-    if anchors[refs.branches[line]] != base.branches[next(iter(stored.lines))] or older.is_touched(structure, anchors):
+    main_line, stored_main_line = next(iter(structure.releases.lines)), next(iter(stored.lines))
+    is_same_main = anchors[refs.branches[main_line]] == base.branches[stored_main_line]
+    if not is_same_main or older.is_touched(structure, anchors):
         return None
     claims = read_claims(structure)
     if claims.open_questions():
@@ -96,9 +98,11 @@ def link_tail(
 
 
 def _reached(rows: Mapping[str, Row], heads: Sequence[str]) -> list[Row]:
-    found, pending = dict[str, Row](), list(heads)
+    found: dict[str, Row] = {}
+    pending = list(heads)
     while pending:
-        if (key := pending.pop()) in rows and key not in found:
+        key = pending.pop()
+        if key in rows and key not in found:
             found[key] = rows[key]
             pending += rows[key].parents.split()
     return list(found.values())

@@ -31,14 +31,16 @@ class Touchpoints(NamedTuple):
     open_files: Mapping[str, int]  # those of commits on a line that may yet get an origin, each with the latest date
 
     def touch(self, structure: Structure, row: int, first_parent: str, *, is_up_to_date: bool) -> bool:
-        """Of a new commit. It is up to date if it contains all of the history's main line."""
+        """Whether a new commit shares any. It is up to date if it contains all of the history's main line."""
         table = structure.table
         if _needs_the_whole_history(table, row):
             return True
         texts = [table.keys[row][:_HASH_DIGITS], *_mentions(table.says(row)), *_numbers([table.prs[row]])]
         texts += (text for _, names in table.writings.get(row, ()) for text in _of_entry(names))
         if row in structure.off_main:
-            texts += [f"copy {first_parent}", *([] if is_up_to_date else [_hand(table, row, is_on_main=True)])]
+            texts.append(f"copy {first_parent}")
+            if not is_up_to_date:
+                texts.append(_hand(table, row, is_on_main=True))
         elif table.shapes[row] & EDITS_A_CHANGELOG:
             return True
         else:
@@ -55,21 +57,50 @@ class Touchpoints(NamedTuple):
         return at < len(self.keys) and self.keys[at] == key
 
 
-def find_touchpoints(structure: Structure, claims: Claims, entries: Sequence[Written]) -> Touchpoints:
-    table, said, off_main = structure.table, claims.by_row, structure.off_main
-    texts = [*_numbers(table.prs), *(text for each in table.references.values() for text in _mentions(each))]
-    texts += (commit[:_HASH_DIGITS] for each in table.references.values() for commit in _hashes(each))
-    writings = (names for own in table.writings.values() for _, names in own)
-    texts += (text for names in chain(writings, (each.names for each in entries)) for text in _of_entry(names))
-    texts += (text for each in entries for text in _of_entry(each.names, "issue "))
-    texts += (f"entry {number_for(each.opening)}" for each in entries)
-    texts += (f"copy {table.keys[row]}" for row in said)
-    texts += (_hand(table, row, is_on_main=row not in off_main) for row, files in enumerate(table.files) if files)
-    titles = [*table.title_keys, *(key for each in table.references.values() for key in _listed(each))]
-    unexplained = (row for row in off_main if not (row in said and said[row].is_final))
+def find_touchpoints(
+    structure: Structure, claims: Claims, entries: Sequence[Written], awaited: Sequence[str]
+) -> Touchpoints:
+    """`awaited` has the commits and pull requests that advisories cite."""
+    table = structure.table
+    texts = chain(_texts_of_commits(structure, claims), _texts_of_entries(table, entries), _cited(awaited))
+    listed_titles = (key for said in table.references.values() for key in _listed(said))
+    keys = _keys(texts, chain(table.title_keys, listed_titles))
+    return Touchpoints(array("I", sorted(keys)), _open_files(structure, claims))
+
+
+def _texts_of_commits(structure: Structure, claims: Claims) -> Iterator[str]:
+    table = structure.table
+    yield from _numbers(table.prs)
+    for said in table.references.values():
+        yield from _mentions(said)
+        for commit in _hashes(said):
+            yield commit[:_HASH_DIGITS]
+    for row in claims.by_row:
+        yield f"copy {table.keys[row]}"
+    for row, files in enumerate(table.files):
+        if files:
+            yield _hand(table, row, is_on_main=row not in structure.off_main)
+
+
+def _texts_of_entries(table: CommitTable, entries: Sequence[Written]) -> Iterator[str]:
+    for writings in table.writings.values():
+        for _, names in writings:
+            yield from _of_entry(names)
+    for entry in entries:
+        yield from _cited(entry.names)
+        yield f"entry {number_for(entry.opening)}"
+
+
+def _cited(names: Sequence[str]) -> list[str]:
+    """A number may be that of a pull request or of an issue."""
+    return [*_of_entry(names), *_of_entry(names, "issue ")]
+
+
+def _open_files(structure: Structure, claims: Claims) -> dict[str, int]:
+    table, said = structure.table, claims.by_row
+    unexplained = (row for row in structure.off_main if not (row in said and said[row].is_final))
     by_date = sorted(filter(structure.is_on_a_line, unexplained), key=table.dates.__getitem__)
-    open_files = {file: table.dates[row] for row in by_date for file in sorted(table.files_of(row))}
-    return Touchpoints(array("I", sorted(_keys(texts, titles))), open_files)
+    return {file: table.dates[row] for row in by_date for file in sorted(table.files_of(row))}
 
 
 def _needs_the_whole_history(table: CommitTable, row: int) -> bool:
@@ -88,8 +119,15 @@ def _numbers(numbers: Iterable[int]) -> Iterator[str]:
 
 
 def _mentions(said: References) -> list[str]:
-    numbers = [*_numbers([said.closing_line, *said.batch]), *_NUMBER.findall(repr(list(filter(None, said))))]
-    return [*numbers, *said.advisories, *filter(None, [said.change_id])]
+    picked = [*said.branch_picks, *said.picked_pulls, *said.stacked_pulls, *said.mentioned_picks]
+    other_pulls = [*said.reverted_pulls, *said.relanded_pulls, *said.mended_pulls]
+    quoted = [*said.listed_titles, said.reverted_title or "", said.reverted_scope or ""]
+    mentions = _NUMBER.findall(" ".join(picked + other_pulls + quoted))
+    mentions += _numbers([said.closing_line, *said.batch])
+    mentions += said.advisories
+    if said.change_id:
+        mentions.append(said.change_id)
+    return mentions
 
 
 def _of_entry(names: Iterable[str], role: str = "") -> Iterator[str]:

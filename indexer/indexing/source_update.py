@@ -13,7 +13,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, NamedTuple
 
-from ..history.flaws import find_flaws
+from ..history.flaws.find import find_flaws
 from ..history.link import Claims, History, link, read_claims
 from ..history.packages import Packages
 from ..history.records import read_message

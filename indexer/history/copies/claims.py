@@ -27,7 +27,8 @@ class Claim(NamedTuple):
 
 
 def find_claims(structure: Structure, likeness: Likeness) -> dict[int, Claim]:
-    table, claims = structure.table, {}
+    table = structure.table
+    claims: dict[int, Claim] = {}
     for row in {*likeness.suspects, *table.references}:
         declared = _declared(structure, likeness, row) if row in table.references else None
         if declared and declared.origins:
@@ -70,33 +71,49 @@ def _declared(structure: Structure, likeness: Likeness, row: int) -> Claim | Non
         return max(named, key=lambda claim: any(likeness.are_alike(row, origin) for origin in claim.origins))
     if not may_pick:
         return None
-    # A number that is only mentioned must name a change that looks like this one.
-    mentioned = (
-        _pulls(structure, row, said.stacked_pulls).origins or _pulls(structure, row, said.mentioned_picks).origins
-    )
-    if alike := [each for each in mentioned if likeness.may_copy(row, each) and likeness.are_alike(row, each)]:
-        return Claim("reference", alike, tuple(structure.changes.prs[each] for each in alike))
+    if mentioned := _mentioned(structure, likeness, row):
+        return Claim("reference", mentioned, tuple(structure.changes.prs[each] for each in mentioned))
     return Claim("trailer", []) if said.picked_hashes else None
+
+
+def _mentioned(structure: Structure, likeness: Likeness, row: int) -> list[int]:
+    """A number that is only mentioned must name a change that looks like this one."""
+    said = structure.table.says(row)
+    named = _pulls(structure, row, said.stacked_pulls).origins or _pulls(structure, row, said.mentioned_picks).origins
+    return [each for each in named if likeness.may_copy(row, each) and likeness.are_alike(row, each)]
 
 
 def _listed(structure: Structure, likeness: Likeness, row: int) -> Claim | None:
     """A squash lists what it was made of. It holds those changes of other lines whose files it has."""
-    table, origins = structure.table, list[int]()
-    files = table.files_of(row) if table.says(row).listed_titles else frozenset()
-    numbered = 0
-    for title in table.says(row).listed_titles if files else ():
+    table = structure.table
+    titles = table.says(row).listed_titles
+    if not (titles and table.files[row]):
+        return None
+    files = table.files_of(row)
+    origins: list[int] = []
+    evidence: Evidence = "reference"
+    for title in titles:
         pulls = structure.pulls(row, [f"#{number}" for number in suffix_numbers(title)]).values()
-        named = [pull for pull in pulls if pull >= 0]
-        for other in named or likeness.with_telling_title(row, number_for(bare_title(title))):
-            is_elsewhere = structure.is_on_a_line(other) and structure.goes_further(row, other)
-            if is_elsewhere and table.files[other] and table.files_of(other) <= files:
-                origins.append(other)
-                numbered += bool(named)
-                break
+        by_number = [pull for pull in pulls if pull >= 0]
+        candidates = by_number or likeness.with_telling_title(row, number_for(bare_title(title)))
+        origin = _first_held(structure, row, files, candidates)
+        if origin is not None:
+            origins.append(origin)
+            if not by_number:
+                evidence = "title"
     if not origins:
         return None
-    is_all = len(origins) == len(table.says(row).listed_titles) and files <= set().union(*map(table.files_of, origins))
-    return Claim("reference" if numbered == len(origins) else "title", list(dict.fromkeys(origins)), is_all=is_all)
+    is_all = len(origins) == len(titles) and files <= set().union(*map(table.files_of, origins))
+    return Claim(evidence, list(dict.fromkeys(origins)), is_all=is_all)
+
+
+def _first_held(structure: Structure, row: int, files: frozenset[str], candidates: Iterable[int]) -> int | None:
+    table = structure.table
+    for other in candidates:
+        is_elsewhere = structure.is_on_a_line(other) and structure.goes_further(row, other)
+        if is_elsewhere and table.files[other] and table.files_of(other) <= files:
+            return other
+    return None
 
 
 def _pulls(structure: Structure, row: int, references: Iterable[str]) -> Claim:

@@ -19,10 +19,12 @@ class Question(NamedTuple):
 
 
 Questions = dict[int, Question]
+_NOTHING_TO_ASK = Question(None, [], [])
 
 
 def questions(structure: Structure, likeness: Likeness, claims: Mapping[int, Claim]) -> Questions:
-    table, found = structure.table, Questions()
+    table = structure.table
+    found: Questions = {}
     suspects = [row for row in likeness.suspects if _is_open(structure, claims, row)]
     by_file, by_files = _origins(structure, likeness, suspects)
 
@@ -32,8 +34,7 @@ def questions(structure: Structure, likeness: Likeness, claims: Mapping[int, Cla
                 yield other
 
     for row in suspects:
-        claim = claims.get(row)
-        namesake = claim.origins[0] if claim and claim.is_all and len(claim.origins) == 1 else None
+        namesake = _sole_origin(claims.get(row))
         if namesake is not None and (picked := likeness.same_authorship(row)):
             found[row] = Question(namesake, [other for other in picked if other not in structure.off_main], [])
             continue
@@ -41,7 +42,11 @@ def questions(structure: Structure, likeness: Likeness, claims: Mapping[int, Cla
         rivals = (other for file in files for other in candidates(row, by_file.get(file, [])))
         twins = candidates(row, by_files.get(table.files[row], []))
         found[row] = Question(namesake, list(twins), list(dict.fromkeys(rivals)))
-    return {row: question for row, question in found.items() if question != (None, [], [])}
+    return {row: question for row, question in found.items() if question != _NOTHING_TO_ASK}
+
+
+def _sole_origin(claim: Claim | None) -> int | None:
+    return claim.origins[0] if claim and claim.is_all and len(claim.origins) == 1 else None
 
 
 def _is_open(structure: Structure, claims: Mapping[int, Claim], row: int) -> bool:
@@ -59,10 +64,12 @@ def _is_open(structure: Structure, claims: Mapping[int, Claim], row: int) -> boo
 
 def _origins(structure: Structure, likeness: Likeness, suspects: list[int]) -> tuple[Groups, Groups]:
     """The changes that reached the main line: by each file that a suspect has, and by all their files."""
+    if not suspects:
+        return {}, {}
     table, masks, main = structure.table, structure.ancestry.masks, structure.ancestry.main
     sets = {table.files[row] for row in suspects}
     files = frozenset().union(*map(table.files_of, suspects))
-    rows = [row for row in structure.graph.order if suspects and masks[row] & main and likeness.has_own_edits(row)]
+    rows = [row for row in structure.graph.order if masks[row] & main and likeness.has_own_edits(row)]
     leads = (row for row in rows if structure.changes.leads[row] == row)
     return (
         likeness.grouped((file, row) for row in leads for file in table.files_of(row) & files),
@@ -71,40 +78,77 @@ def _origins(structure: Structure, likeness: Likeness, suspects: list[int]) -> t
 
 
 def with_contents(structure: Structure, claims: Mapping[int, Claim], comparisons: Comparisons) -> dict[int, Claim]:
-    table, rows, found = structure.table, structure.table.rows, dict(claims)
-    holders: dict[int, list[int]] = {}
-    for row in sorted((rows[key] for key in comparisons if key in rows), key=structure.rank):
-        stored = comparisons[structure.table.keys[row]].relations
-        relations = {rows[key]: relation for key, relation in stored.items() if key in rows}
-        if _is_open(structure, claims, row):
-            found.pop(row, None)
-            found |= {row: claim} if (claim := _claim(structure, row, claims.get(row), relations)) else {}
-            for other in (other for other in relations if relations[other] == "within"):
-                holders.setdefault(other, []).append(row)
-            # The main line may have got the same patch twice, through two branches.
-            same = (other for other in relations if relations[other] == "patch" and other not in structure.off_main)
-            twins = [twin for twin in same if not (table.is_merge(twin) or table.says(twin).is_revert)]
-            found |= {twin: Claim("patch", twins[:1]) for twin in twins[1:] if twin not in found}
-    for row, held in holders.items():
-        earlier = found.get(row)
-        if not (earlier and earlier.origins and earlier.is_all):
-            found[row] = Claim("contents", [*(earlier.origins if earlier else ()), *held], is_all=False)
+    found = dict(claims)
+    held_by: dict[int, list[int]] = {}  # for a row, those whose edits are among its own
+    for row, relations in _compared(structure, comparisons):
+        if not _is_open(structure, claims, row):
+            continue
+        found.pop(row, None)
+        if claim := _claim(structure, row, claims.get(row), relations):
+            found[row] = claim
+        for other, relation in relations.items():
+            if relation == "within":
+                held_by.setdefault(other, []).append(row)
+        twins = _twins_on_main(structure, relations)
+        for twin in twins[1:]:
+            found.setdefault(twin, Claim("patch", [twins[0]]))
+    for row, held in held_by.items():
+        found[row] = _also_holding(found.get(row), held)
     return found
+
+
+def _compared(structure: Structure, comparisons: Comparisons) -> Iterator[tuple[int, dict[int, Relation]]]:
+    """Gives the stored comparisons by rows, origins first, without the commits that are gone."""
+    keys, rows = structure.table.keys, structure.table.rows
+    for row in sorted((rows[key] for key in comparisons if key in rows), key=structure.rank):
+        stored = comparisons[keys[row]].relations
+        yield row, {rows[key]: relation for key, relation in stored.items() if key in rows}
+
+
+def _twins_on_main(structure: Structure, relations: Mapping[int, Relation]) -> list[int]:
+    """The main line may have got the same patch twice, through two branches."""
+    table = structure.table
+    same = (row for row, relation in relations.items() if relation == "patch" and row not in structure.off_main)
+    return [row for row in same if not (table.is_merge(row) or table.says(row).is_revert)]
+
+
+def _also_holding(claim: Claim | None, held: list[int]) -> Claim:
+    """A claim that explains the whole commit stands as it is."""
+    if claim is None:
+        return Claim("contents", held, is_all=False)
+    if claim.origins and claim.is_all:
+        return claim
+    return Claim("contents", [*claim.origins, *held], is_all=False)
 
 
 def _claim(structure: Structure, row: int, said: Claim | None, relations: Mapping[int, Relation]) -> Claim | None:
     """The relations come likeliest first. `said` is what the message and the title suggest."""
-    named, numbers = (said.origins, said.numbers) if said else ([], ())
+    numbers = said.numbers if said else ()
     held = [other for other, relation in relations.items() if relation in ("bundles", "holds")]
+    origin = _origin_by_contents(structure, row, relations)
+    if origin is not None:
+        if relations[origin] == "patch":
+            return Claim("patch", [origin], numbers)
+        # What was adapted may be the lines of a later change that mends it.
+        return Claim("contents", [origin, *held], numbers)
+    standing = _unrefuted(said, relations) if said else None
+    named = standing.origins if standing else []
+    if not held or (standing and standing.is_all and set(held) <= set(named)):
+        return standing
+    return Claim("contents", list(dict.fromkeys([*named, *held])), numbers, is_all="holds" not in relations.values())
+
+
+def _origin_by_contents(structure: Structure, row: int, relations: Mapping[int, Relation]) -> int | None:
     for other, relation in relations.items():
         is_earlier = structure.rank(other) < structure.rank(row) or other not in structure.off_main
         if relation in ("patch", "same") and is_earlier and structure.goes_further(row, other):
-            # What was adapted may be the lines of a later change that mends it.
-            return (
-                Claim("patch", [other], numbers) if relation == "patch" else Claim("contents", [other, *held], numbers)
-            )
-    kept = [origin for origin in named if relations.get(origin) not in ("lacks", "within")]
-    if held and not (said and said.is_all and kept and set(held) <= set(kept)):
-        is_all = "holds" not in relations.values()
-        return Claim("contents", list(dict.fromkeys([*kept, *held])), numbers, is_all)
-    return said._replace(origins=kept) if said and (kept or numbers or not named) else None
+            return other
+    return None
+
+
+def _unrefuted(said: Claim, relations: Mapping[int, Relation]) -> Claim | None:
+    """Takes out the origins that the files refute. A claim that rested on those alone is gone."""
+    kept = [origin for origin in said.origins if relations.get(origin) not in ("lacks", "within")]
+    if said.origins and not kept and not said.numbers:
+        return None
+    return said._replace(origins=kept)

@@ -94,17 +94,23 @@ class Likeness:
 
     def _same_advisory(self, row: int) -> list[int]:
         """A fix can have several parts, so the title or the files must tell which one this is."""
-        table, fixes = self._table, self._by_advisories.get(frozenset(self._table.says(row).fixed_advisories), [])
+        fixes = self._by_advisories.get(frozenset(self._table.says(row).fixed_advisories), [])
         others = [other for other in self.nearest(row, fixes) if self.may_copy(row, other)]
         if not others or row in self._structure.changes.members:
             return []
         if titled := self.same_authorship(row) or self._same_title(row):
             return titled if titled[0] in others else []
-        others = [other for other in others if table.shares_a_file(row, other) or not table.files[row]]
+        return self._told_by_files(row, others)
+
+    def _told_by_files(self, row: int, fixes: list[int]) -> list[int]:
+        """Of several parts on the main line, exactly one must have the very same files."""
+        table = self._table
+        others = [other for other in fixes if table.shares_a_file(row, other) or not table.files[row]]
         on_main = [other for other in others if other not in self._structure.off_main]
-        if len(on_main) > 1:
-            others = [other for other in on_main if table.files[other] == table.files[row]]
-        return sorted(others, key=self._structure.rank) if len(on_main) < 2 or len(others) == 1 else []
+        if len(on_main) <= 1:
+            return sorted(others, key=self._structure.rank)
+        exact = [other for other in on_main if table.files[other] == table.files[row]]
+        return exact if len(exact) == 1 else []
 
     def _same_title(self, row: int) -> list[int]:
         table, members = self._table, self._structure.changes.members

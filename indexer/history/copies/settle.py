@@ -26,7 +26,8 @@ class Copies(NamedTuple):
 def settle(structure: Structure, claims: Mapping[int, Claim]) -> Copies:
     changes, settling = structure.changes, _Settling(structure)
     for row in sorted(claims.keys() - changes.members.keys(), key=structure.rank):
-        if claim := claims[row] if claims[row].origins else None:
+        claim = claims[row]
+        if claim.origins:
             settling.record(row, [Pick(origin, claim.evidence) for origin in claim.origins], is_all=claim.is_all)
     linked = {changes.leads[row] for row in (*claims, *settling.evidence)} & changes.members.keys()
     for merge in sorted(linked, key=structure.rank):
@@ -61,14 +62,13 @@ class _Settling:
             self.evidence.setdefault(picks[0].origin, picks[0].evidence)
         elif picks:
             self._held[row] = picks
-            self._only_picks |= {row} if is_all else set()
+            if is_all:
+                self._only_picks.add(row)
 
     def record_merge(self, merge: int, claim: Claim | None) -> None:
         """What a merge says of itself is held against what its commits are copies of."""
         structure, leads = self._structure, self._structure.changes.leads
-        copied: dict[int, dict[int, Evidence]] = {}  # by the lead of each origin
-        for pick in (pick for commit in structure.commits(merge) if commit != merge for pick in self._picks_of(commit)):
-            copied.setdefault(leads[pick.origin], {})[pick.origin] = pick.evidence
+        copied = self._copied_by_commits(merge)
         unexplained = [each for each in structure.essential_commits(merge) if not self._is_only_picks(each)]
         named = {self.origin(origin): claim.evidence for origin in claim.origins} if claim else {}
         picks = [self._pick(merge, lead, commits, named.get(lead), unexplained) for lead, commits in copied.items()]
@@ -87,21 +87,31 @@ class _Settling:
         steps = {row: self.origin(merge) for row, merge in self._steps.items() if row not in picks}
         return Copies(same, picks, (self._only_picks | same.keys()) & picks.keys(), steps)
 
+    def _copied_by_commits(self, merge: int) -> dict[int, dict[int, Evidence]]:
+        """Groups the origins of a merge's commits by their leads."""
+        leads = self._structure.changes.leads
+        copied: dict[int, dict[int, Evidence]] = {}
+        for commit in self._structure.commits(merge):
+            if commit != merge:
+                for pick in self._picks_of(commit):
+                    copied.setdefault(leads[pick.origin], {})[pick.origin] = pick.evidence
+        return copied
+
     def _picks_of(self, row: int) -> list[Pick]:
-        return (
-            [Pick(self.origin(row), self.evidence[row])]
-            if row in self._towards
-            else self._distinct(row, self._held.get(row, []))
-        )
+        if row in self._towards:
+            return [Pick(self.origin(row), self.evidence[row])]
+        return self._distinct(row, self._held.get(row, []))
 
     def _is_only_picks(self, row: int) -> bool:
         return row in self._towards or row in self._only_picks
 
     def _distinct(self, row: int, picks: list[Pick]) -> list[Pick]:
-        """By their origins. A merge that is there whole stands for its commits."""
-        leads, found = self._structure.changes.leads, dict[int, Pick]()
+        """Keeps one pick for each origin. A merge that is there whole stands for its commits."""
+        leads = self._structure.changes.leads
+        found: dict[int, Pick] = {}
         for pick in picks:
-            found.setdefault(origin := self.origin(pick.origin), pick._replace(origin=origin))
+            origin = self.origin(pick.origin)
+            found.setdefault(origin, pick._replace(origin=origin))
         wholes = {origin for origin, pick in found.items() if pick.is_whole}
         others = (pick for origin, pick in found.items() if leads[origin] == origin or leads[origin] not in wholes)
         return [pick for pick in others if pick.origin != self.origin(row) and leads[pick.origin] != leads[row]]

@@ -1,7 +1,7 @@
 """Tells which advisories are of a repository's own flaws. A mere link to the project makes none its own."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ...conventions.ecosystems import PSEUDO_VERSION, package_name, project_of, sort_key
@@ -33,46 +33,65 @@ class Joiner:
         }
 
     def joined(self) -> Iterator[Joined]:
-        ours: dict[tuple[str, str], Series] = {}
-        for advisory in self._advisories:
-            for each in advisory.affected:
-                if (key := _key(each))[1] and key not in ours and (series := self._series_of(advisory, each)):
-                    ours[key] = series
+        ours = self._our_packages()
         for advisory in self._advisories:
             packages = [(each, ours[_key(each)]) for each in advisory.affected if _key(each) in ours]
             git_ranges = [events for address, events in advisory.git_ranges if self._is_our_range(address, events)]
-            sure = [
-                *self._cited(advisory, "FIX"),
-                *(value for each in git_ranges for name, value in each if name == "fixed"),
-            ]
-            sure += (
-                found[2] for each, _ in packages for value in _fixed(each) if (found := PSEUDO_VERSION.search(value))
-            )
-            if packages or git_ranges or self._rows(sure):
-                others = self._cited(advisory, "WEB")
-                fixes = (
-                    self._rows(sure) or self._rows([each for each in others if each.isalnum()]) or self._rows(others)
-                )
-                yield Joined(advisory, packages, git_ranges, fixes, sure + others)
+            declared = [*self._cited(advisory, "FIX"), *_fixing_commits(git_ranges, packages)]
+            fixes = self._rows(declared)
+            if packages or git_ranges or fixes:
+                linked = self._cited(advisory, "WEB")
+                yield Joined(advisory, packages, git_ranges, fixes or self._likely_fixes(linked), declared + linked)
+
+    def _our_packages(self) -> dict[tuple[str, str], Series]:
+        """One advisory that shows a package to be ours does so for all the others."""
+        ours: dict[tuple[str, str], Series] = {}
+        for advisory in self._advisories:
+            for affected in advisory.affected:
+                # A distribution's package has no name here, since it numbers versions in its own way.
+                if _key(affected) in ours or not package_name(affected.ecosystem, affected.package):
+                    continue
+                if series := self._series_of(advisory, affected):
+                    ours[_key(affected)] = series
+        return ours
+
+    def _likely_fixes(self, linked: Sequence[str]) -> list[int]:
+        """Where no link is marked as the fix, a commit is likelier to be it than a pull request."""
+        commits = [name for name in linked if name.isalnum()]
+        return self._rows(commits) or self._rows(linked)
 
     def _series_of(self, advisory: Advisory, affected: Affected) -> Series | None:
         """A package is ours by its address, by its name and versions, or by a fix of ours that its release has."""
-        name, every = package_name(affected.ecosystem, affected.package), list(self._releases)
-        named = [series for series in every if series.package and package_name("", series.package) == name]
-        series = next(iter(named or [each for each in every if not each.package]), None)
+        name = package_name(affected.ecosystem, affected.package)
+        series = self._series_for(name)
         if not series:
             return None
-        is_named = bool(named) or name == self._name
-        if is_named and (self._project and project_of(affected.package) == self._project):
+        has_our_name = bool(series.package) or name == self._name
+        if has_our_name and self._is_more_than_a_namesake(advisory, affected, series):
             return series
-        fixed = [release for value in _fixed(affected) if (release := self._releases[series].get(sort_key(value)))]
-        if is_named:
-            homes = {found[1].lower() for _, url in advisory.links if (found := _HOME.match(url))}
-            is_elsewhere = homes and not any(package_name("", home.rpartition("/")[2]) == self._name for home in homes)
-            is_listed = fixed or any(sort_key(value) in self._releases[series] for value in affected.versions)
-            if self._project in homes or (is_listed and not is_elsewhere and not project_of(affected.package)):
-                return series
+        fixed = self._releases_among(series, _fixed(affected))
         return series if fixed and self._follows_a_fix(advisory, fixed) else None
+
+    def _series_for(self, name: str) -> Series | None:
+        """Gives the releases of the package with this name, else the project's own."""
+        for series in self._releases:
+            if series.package and package_name("", series.package) == name:
+                return series
+        return next((series for series in self._releases if not series.package), None)
+
+    def _is_more_than_a_namesake(self, advisory: Advisory, affected: Affected, series: Series) -> bool:
+        address = project_of(affected.package)
+        homes = {found[1].lower() for _, url in advisory.links if (found := _HOME.match(url))}
+        if (address and address == self._project) or self._project in homes:
+            return True
+        home_names = {package_name("", home.rpartition("/")[2]) for home in homes}
+        if address or (homes and self._name not in home_names):
+            return False
+        return bool(self._releases_among(series, [*_fixed(affected), *affected.versions]))
+
+    def _releases_among(self, series: Series, versions: Iterable[str]) -> list[Release]:
+        releases = self._releases[series]
+        return [releases[key] for key in map(sort_key, versions) if key in releases]
 
     def _follows_a_fix(self, advisory: Advisory, fixed: Sequence[Release]) -> bool:
         rows = self._rows([*self._cited(advisory, "FIX"), *self._cited(advisory, "WEB")])
@@ -104,8 +123,17 @@ class Joiner:
 
 
 def _key(affected: Affected) -> tuple[str, str]:
-    """Its name is empty where the ecosystem numbers versions in its own way."""
-    return affected.ecosystem, affected.package.lower() * bool(package_name(affected.ecosystem, affected.package))
+    return affected.ecosystem, affected.package.lower()
+
+
+def _fixing_commits(git_ranges: Iterable[Events], packages: Iterable[tuple[Affected, Series]]) -> Iterator[str]:
+    """A git range names them, and so does a pseudo-version of Go."""
+    for events in git_ranges:
+        yield from (value for name, value in events if name == "fixed")
+    for affected, _ in packages:
+        for value in _fixed(affected):
+            if pseudo := PSEUDO_VERSION.search(value):
+                yield pseudo[2]
 
 
 def _fixed(affected: Affected) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """What an advisory's ranges say of each release. The evaluation is that of the OSV schema."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -10,8 +10,15 @@ from ...conventions.ecosystems import GO_MAJOR, PSEUDO_VERSION, SortKey, sort_ke
 from ...conventions.versions import version
 from ...model.advisory import Affected, Events, Status
 from ...model.series import Release, Series
+from ..masks import has_place, union
 from ..structure import Structure
 from .joining import Joined
+
+WORST_FIRST: tuple[Status, ...] = ("affected", "fixed", "before")
+
+
+def worst(statuses: Collection[Status]) -> Status:
+    return min(statuses, key=WORST_FIRST.index)
 
 
 class Judge:
@@ -31,10 +38,7 @@ class Judge:
             for name, status in self._by_commit(events):
                 if name not in by_version:
                     said.setdefault(name, []).append(status)
-        return {
-            name: "affected" if "affected" in own else "fixed" if "fixed" in own else "before"
-            for name, own in said.items()
-        }
+        return {name: worst(own) for name, own in said.items()}
 
     def first_fixed(self, statuses: Mapping[str, Status]) -> list[str]:
         """The fixed stable releases that follow an affected one."""
@@ -53,26 +57,38 @@ class Judge:
         return any(tags[each.name] == row and sort_key(each.name) in numbers for each in self._releases)
 
     def _by_commit(self, events: Events) -> Iterator[tuple[str, Status]]:
-        table, masks = self._structure.table, self._structure.ancestry.masks
+        table, rows = self._structure.table, self._rows_by_event(events)
+        if rows is None:
+            return
+        introduced, limits = rows["introduced"], rows["limit"]
+        is_from_the_start = not introduced or _starts_at_zero(events)
+        before_limit = self._ancestors([parent for row in limits for parent in table.parents(row)])
+        for release in self._releases:
+            tagged = self._structure.releases.tags[release.name]
+            earlier_last_affected = [row for row in rows["last_affected"] if row != tagged]
+            if self._contains_any(release, [*rows["fixed"], *earlier_last_affected, *limits]):
+                yield release.name, "fixed"
+            elif is_from_the_start or self._contains_any(release, introduced):
+                if not limits or tagged in before_limit:
+                    yield release.name, "affected"
+            # The flaw may have been backported, unless the release is older than it.
+            elif all(release.date < table.authored[row] for row in introduced):
+                yield release.name, "before"
+
+    def _rows_by_event(self, events: Events) -> dict[str, list[int]] | None:
+        """A range that names an unknown commit says nothing, and gives None."""
         rows: dict[str, list[int]] = {"introduced": [], "fixed": [], "last_affected": [], "limit": []}
         for name, commit in events:
             if commit != "0" and "*" not in commit:
-                rows[name].append(table.find(commit))
-        if -1 in (row for own in rows.values() for row in own):
-            return
-        from_the_start = not rows["introduced"] or ("introduced", "0") in map(tuple, events)
-        before_limit = self._ancestors([parent for row in rows["limit"] for parent in table.parents(row)])
-        for release in self._releases:
-            own, bit = self._structure.releases.tags[release.name], 1 << release.place
-            ends = [*rows["fixed"], *(row for row in rows["last_affected"] if row != own)]
-            if any(masks[row] & bit for row in (*ends, *rows["limit"])):
-                yield release.name, "fixed"
-            elif not (from_the_start or any(masks[row] & bit for row in rows["introduced"])):
-                # The flaw may have been backported, unless the release is older than it.
-                if all(release.date < table.authored[row] for row in rows["introduced"]):
-                    yield release.name, "before"
-            elif not rows["limit"] or own in before_limit:
-                yield release.name, "affected"
+                row = self._structure.table.find(commit)
+                if row < 0:
+                    return None
+                rows[name].append(row)
+        return rows
+
+    def _contains_any(self, release: Release, rows: list[int]) -> bool:
+        masks = self._structure.ancestry.masks
+        return has_place(union(masks[row] for row in rows), release.place)
 
     def _ancestors(self, rows: list[int]) -> set[int]:
         found = set[int]()
@@ -81,6 +97,10 @@ class Judge:
                 found.add(row)
                 rows += self._structure.table.parents(row)
         return found
+
+
+def _starts_at_zero(events: Events) -> bool:
+    return any(name == "introduced" and value == "0" for name, value in events)
 
 
 def _go_major(affected: Affected) -> re.Match[str] | None:
@@ -95,8 +115,8 @@ def _by_version(affected: Affected, series: Series, first_major: int | None) -> 
         own = version(release.name).numbers[0]
         said = {_by_events(events, release, dates) for events in affected.ranges}
         if major and own != int(major[1]):
-            is_named = not any(("introduced", "0") in map(tuple, events) for events in affected.ranges)
-            said &= {"before"} if own < int(major[1]) and is_named else set()
+            names_its_start = not any(map(_starts_at_zero, affected.ranges))
+            said &= {"before"} if own < int(major[1]) and names_its_start else set()
         elif not major and first_major is not None and own >= first_major:
             continue
         if "affected" in said or sort_key(release.name) in listed:
@@ -110,7 +130,6 @@ def _by_version(affected: Affected, series: Series, first_major: int | None) -> 
 def _by_events(events: Events, release: Release, dates: Mapping[SortKey, int]) -> Status | None:
     """A higher number is no fix if it was released first, as on another line or in a pre-release."""
     own = sort_key(release.name)
-    limits = [value for name, value in events if name == "limit"]
     status: Status | None = "before" if events else None
     for name, value in sorted(events, key=lambda event: (sort_key(event[1]), event[0] != "fixed", event[0])):
         at = sort_key(value)
@@ -118,9 +137,12 @@ def _by_events(events: Events, release: Release, dates: Mapping[SortKey, int]) -
             status = "affected"
         elif (name == "fixed" and own >= at) or (name == "last_affected" and own > at):
             status = "fixed" if own == at or release.date >= _date_of(value, dates) else None
-    if status == "affected" and limits and not any("*" in value or own < sort_key(value) for value in limits):
-        return "fixed"
-    return status
+    return "fixed" if status == "affected" and _is_past_the_limits(events, own) else status
+
+
+def _is_past_the_limits(events: Events, own: SortKey) -> bool:
+    limits = [value for name, value in events if name == "limit"]
+    return bool(limits) and all("*" not in value and own >= sort_key(value) for value in limits)
 
 
 def _date_of(value: str, dates: Mapping[SortKey, int]) -> float:

@@ -1,9 +1,7 @@
 """Which of a source's tags are releases, and which of its branches are lines."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import or_
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...conventions.versions import REMOTES, version
@@ -11,6 +9,7 @@ from ...model.ref_names import TAG_DIGITS, RefNames
 from ...model.refs import Refs
 from ...model.series import Series
 from ..ancestry import Ancestry
+from ..masks import EVERY_REF, union
 from ..table import CommitTable
 from .branches import find_lines
 from .order import to_series
@@ -28,7 +27,7 @@ class ReleaseMap(NamedTuple):
     line_mask: int  # the refs that people run: releases and lines
 
     def tagged_rows(self) -> Iterator[int]:
-        """Of the releases."""
+        """Tags that are no releases are left out."""
         return (self.tags[release.name] for series in self.series for release in series.releases)
 
 
@@ -44,20 +43,23 @@ def main_branch(refs: Refs) -> str | None:
 
 
 def map_releases(table: CommitTable, ancestry: Ancestry, refs: Refs, project: str | None) -> ReleaseMap:
-    tags = {name: table.rows[commit] for name, commit in refs.tags.items() if commit in table.rows}
-    branches = {name: table.rows[commit] for name, commit in refs.branches.items() if commit in table.rows}
+    tags, branches = _rows_of(table, refs.tags), _rows_of(table, refs.branches)
     folders = {package for packages in table.packages.values() for package in packages if package}
     schemes = choose_schemes(tags, ancestry, (project or "").rpartition("/")[2], folders, refs.chosen_releases)
     series = [to_series(scheme, ancestry, table.dates, branches) for scheme in schemes]
     main = main_branch(refs)
     lines = find_lines(branches, main, ancestry, series) if main and main in branches else {}
-    tag_mask = reduce(or_, (ancestry.bits[row] for row in tags.values()), 0)
-    release_mask = reduce(or_, (each.mask for each in series), 0)
-    # Where branches have no names, as after an upgrade, any ref may be a line.
-    line_mask = (
-        reduce(or_, (ancestry.bits[branches[line]] for line in lines), release_mask | ancestry.main) if lines else -1
-    )
+    tag_mask = union(ancestry.bits[row] for row in tags.values())
+    release_mask = union(each.mask for each in series)
+    if lines:
+        line_mask = release_mask | ancestry.main | union(ancestry.bits[branches[line]] for line in lines)
+    else:
+        line_mask = EVERY_REF  # where branches have no names, as after an upgrade, any ref may be a line
     return ReleaseMap(tags, branches, schemes, series, lines, tag_mask, release_mask, line_mask)
+
+
+def _rows_of(table: CommitTable, commits: Mapping[str, str]) -> dict[str, int]:
+    return {name: table.rows[commit] for name, commit in commits.items() if commit in table.rows}
 
 
 def earliest_tags(table: CommitTable, ancestry: Ancestry, tag_mask: int) -> tuple[str, ...]:
@@ -74,19 +76,15 @@ def newest_tag(table: CommitTable, releases: ReleaseMap) -> str | None:
 
 def ref_names(table: CommitTable, ancestry: Ancestry, releases: ReleaseMap, refs: Refs, highest_pr: int) -> RefNames:
     keys, tags, branches = table.keys, releases.tags, releases.branches
-    every = (release for series in releases.series for release in series.releases)
-    families = (family for scheme in releases.schemes for family in (*scheme.families, scheme.alias) if family)
-    chosen = {"main_branch": refs.chosen_main, "releases": refs.chosen_releases, "changelogs": refs.chosen_changelogs}
-    later = {row: (ancestry.masks[row] ^ ancestry.bits[row]) & releases.tag_mask for row in tags.values()}
     return RefNames(
         commits={tag: keys[tags[tag]][:TAG_DIGITS] for tag in sorted(tags, key=version)},
-        following={keys[row][:TAG_DIGITS]: earliest_tags(table, ancestry, mask) for row, mask in later.items()},
-        releases={name: release.name for release in every for name in (release.name, *release.other_names)},
+        following=_following_tags(table, ancestry, releases),
+        releases=_shown_names(releases.series),
         branches={name: keys[branches[name]][:TAG_DIGITS] for name in (*releases.lines, *sorted(branches))},
         advisories={tag: ids for tag, ids in refs.tag_advisories.items() if tag in tags},
         main=main_branch(refs),
-        scheme=list(dict.fromkeys(_pattern(family.tags[-1].version.name) for family in families)),
-        chosen=[what for what, is_set in chosen.items() if is_set],
+        scheme=_patterns(releases.schemes),
+        chosen=_chosen_settings(refs),
         main_is_guess=refs.default_is_guess and not find_branch(refs, refs.chosen_main),
         shallow=[commit for commit in refs.shallow if commit in table.rows],
         is_partial=refs.is_partial,
@@ -94,7 +92,31 @@ def ref_names(table: CommitTable, ancestry: Ancestry, releases: ReleaseMap, refs
     )
 
 
+def _following_tags(table: CommitTable, ancestry: Ancestry, releases: ReleaseMap) -> dict[str, tuple[str, ...]]:
+    """For each tagged commit, gives the nearest other tagged commits that contain it."""
+    following = {}
+    for row in releases.tags.values():
+        later = ancestry.containing_others(row) & releases.tag_mask
+        following[table.keys[row][:TAG_DIGITS]] = earliest_tags(table, ancestry, later)
+    return following
+
+
+def _shown_names(every: Sequence[Series]) -> dict[str, str]:
+    releases = (release for series in every for release in series.releases)
+    return {name: release.name for release in releases for name in (release.name, *release.other_names)}
+
+
+def _chosen_settings(refs: Refs) -> list[str]:
+    settings = {"main_branch": refs.chosen_main, "releases": refs.chosen_releases, "changelogs": refs.chosen_changelogs}
+    return [name for name, value in settings.items() if value]
+
+
+def _patterns(schemes: Sequence[Scheme]) -> list[str]:
+    families = (family for scheme in schemes for family in (*scheme.families, scheme.alias) if family)
+    return list(dict.fromkeys(_pattern(family.tags[-1].version.name) for family in families))
+
+
 def _pattern(tag: str) -> str:
-    """One that `--releases` would take."""
+    """Gives one that `--releases` would take."""
     number = re.search(r"[0-9]+[._-][0-9]", tag) or re.search("[0-9]", tag)
     return f"{tag[: number.start()]}*" if number and number.start() else "[0-9]*"

@@ -1,12 +1,13 @@
 """Tells the main line and the release branches from topic branches."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 
 from ...conventions.versions import BRANCH_FOLDER, MAIN_BRANCHES, RELEASE_BRANCH, REMOTES, version
 from ...model.ref_names import without_remote
 from ...model.series import Release, Series
 from ..ancestry import Ancestry
+from ..masks import places_in, union
 
 
 def find_lines(
@@ -15,37 +16,41 @@ def find_lines(
     """By name, main first and then the newest: the place of the last release that is the branch's own, if any."""
     tips = _one_of_each_name(branches, main, ancestry)
     main_name = without_remote(main)
-    main_bit = ancestry.bits[branches[tips[main_name]]]
-    at_place: dict[int, list[str]] = {}
-    for name, ref in tips.items():
-        at_place.setdefault(ancestry.bits[branches[ref]].bit_length() - 1, []).extend([name] * (name != main_name))
-    tip_mask = sum(1 << place for place in at_place)
-    latest = {(series.package, release.line): release for series in every for release in series.releases}
-    owned: dict[str, int] = {}
-    for (package, _), release in latest.items():
-        mask = ancestry.masks[ancestry.named[release.place]]
-        having = [] if mask & main_bit else [name for place in _places(mask & tip_mask) for name in at_place[place]]
-        if (owner := _owner(release, having)) and not (package and owner in owned):
-            owned[owner] = release.place
+    side_rows = {name: branches[ref] for name, ref in tips.items() if name != main_name}
+    owned = _last_own_releases(side_rows, branches[tips[main_name]], ancestry, every)
     patterns = {_pattern(name) for name in owned}
     others = [name for name in tips.keys() - {main_name} if name in owned or _is_named_as_a_line(name, patterns)]
     others.sort(key=lambda name: (ancestry.fork(branches[tips[name]]), version(name)), reverse=True)
     return {tips[name]: owned.get(name) for name in (main_name, *others)}
 
 
+def _last_own_releases(
+    side_rows: Mapping[str, int], main_row: int, ancestry: Ancestry, every: Sequence[Series]
+) -> dict[str, int]:
+    """Gives a release's place for each branch on which one was made. The project's own win over a package's."""
+    at_place: dict[int, list[str]] = {}
+    for name, row in side_rows.items():
+        at_place.setdefault(ancestry.place(row), []).append(name)
+    tip_mask = union(ancestry.bits[row] for row in side_rows.values())
+    latest = {(series.package, release.line): release for series in every for release in series.releases}
+    owned: dict[str, int] = {}
+    for (package, _), release in latest.items():
+        mask = ancestry.masks[ancestry.named[release.place]]
+        if mask & ancestry.bits[main_row]:
+            continue
+        owner = _owner(release, [name for place in places_in(mask & tip_mask) for name in at_place[place]])
+        if owner and not (package and owner in owned):
+            owned[owner] = release.place
+    return owned
+
+
 def may_be_a_line(branch: str, release_branches: Iterable[str]) -> bool:
-    """By its name alone."""
+    """Judges by its name alone."""
     return _is_named_as_a_line(without_remote(branch), set(map(_pattern, map(without_remote, release_branches))))
 
 
 def _is_named_as_a_line(name: str, patterns: Container[str]) -> bool:
     return _pattern(name) in patterns or bool(RELEASE_BRANCH.fullmatch(name)) or name in MAIN_BRANCHES[:2]
-
-
-def _places(mask: int) -> Iterator[int]:
-    while mask:
-        yield (place := mask.bit_length() - 1)
-        mask ^= 1 << place
 
 
 def _one_of_each_name(branches: Mapping[str, int], main: str, ancestry: Ancestry) -> dict[str, str]:

@@ -41,13 +41,15 @@ def find_families(tags: Iterable[Tag], ancestry: Ancestry, project_name: str) ->
     grouped: dict[tuple[str, bool], list[Tag]] = {}
     for tag in tags:
         name = _letters(tag.version.prefix)
-        grouped.setdefault((name * (name != _letters(project_name)), tag.version.numbers[0] >= _FIRST_YEAR), []).append(
-            tag
-        )
-    return [
-        Family(name and members[0].version.prefix, in_order(_genuine(_with_stages(members, ancestry), ancestry)))
-        for (name, _), members in grouped.items()
-    ]
+        if name == _letters(project_name):
+            name = ""
+        is_year = tag.version.numbers[0] >= _FIRST_YEAR
+        grouped.setdefault((name, is_year), []).append(tag)
+    families = []
+    for (name, _), members in grouped.items():
+        prefix = members[0].version.prefix if name else ""
+        families.append(Family(prefix, in_order(_genuine(_with_stages(members, ancestry), ancestry))))
+    return families
 
 
 def in_order(tags: Iterable[Tag]) -> list[Tag]:

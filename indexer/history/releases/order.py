@@ -34,11 +34,11 @@ def to_series(scheme: Scheme, ancestry: Ancestry, dates: Sequence[int], branches
     releases = []
     for place in _after_their_ancestors([named.tag for _, _, named in placed], ancestry):
         number, line, (tag, _, names) = placed[place]
-        bit = ancestry.bits[tag.row]
         is_inherited = not any(tag.version.numbers[2:]) or bool(ancestry.masks[tag.row] & ancestry.main)
         opens = tag is _head(line) and tag.version.stable and is_inherited
-        bit_place, stable = bit.bit_length() - 1, tag.version.stable
-        releases.append(Release(names[0], names[1:], bit_place, stable, number, opens, dates[tag.row]))
+        releases.append(
+            Release(names[0], names[1:], ancestry.place(tag.row), tag.version.stable, number, opens, dates[tag.row])
+        )
     return Series(scheme.package, releases)
 
 
@@ -151,5 +151,5 @@ def _after_their_ancestors(tags: list[Tag], ancestry: Ancestry) -> list[int]:
                     max(keys[at] for at in later if contains(ancestry, tag, tags[at]))[0],
                     ancestry.bits[tag.row],
                 )
-            containing_a_later |= ancestry.masks[tag.row] ^ ancestry.bits[tag.row]
+            containing_a_later |= ancestry.containing_others(tag.row)
     return sorted(range(len(tags)), key=keys.__getitem__)

@@ -26,16 +26,28 @@ def choose_schemes(
         Tag(version(name), tags[name], ancestry.fork(tags[name])) for name in matching_tags(tags, pattern or "*")
     )
     families = find_families(sorted(numbered), ancestry, project_name)
-    packages = [family for family in families if family.prefix in folders]
-    others = [family for family in families if family.prefix not in folders]
-    if len(packages) == 1 and not any(len(family.stable) >= ESTABLISHED and not family.prefix for family in others):
-        packages, others = [], families  # a folder that happens to be named as the project is
+    packages, others = _packages_and_others(families, folders)
     if pattern and not packages:
         return [Scheme(None, others)] if others else []
     own = _own_scheme([family for family in others if not (packages and family.prefix)])
-    apart = (family for family in packages if not (own and _is_in_step(family, own)))
-    by_prefix = {family.prefix: family for family in sorted(apart, key=lambda family: family.weight)}
-    return [*filter(None, [own]), *(Scheme(prefix, [by_prefix[prefix]]) for prefix in sorted(by_prefix))]
+    if not own:
+        return _package_schemes(packages)
+    return [own, *_package_schemes(family for family in packages if not _is_in_step(family, own))]
+
+
+def _packages_and_others(families: list[Family], folders: Set[str]) -> tuple[list[Family], list[Family]]:
+    packages = [family for family in families if family.prefix in folders]
+    others = [family for family in families if family.prefix not in folders]
+    has_own_releases = any(len(family.stable) >= ESTABLISHED and not family.prefix for family in others)
+    if len(packages) == 1 and not has_own_releases:
+        return [], families  # a folder happens to be named as the project is
+    return packages, others
+
+
+def _package_schemes(families: Iterable[Family]) -> list[Scheme]:
+    """Of two families with one prefix, the weightier counts."""
+    by_prefix = {family.prefix: family for family in sorted(families, key=lambda family: family.weight)}
+    return [Scheme(prefix, [by_prefix[prefix]]) for prefix in sorted(by_prefix)]
 
 
 def matching_tags(tags: Iterable[str], patterns: str) -> list[str]:
