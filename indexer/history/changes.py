@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from .graph import Graph
-from .releases import ReleaseMap
+from .releases.map import ReleaseMap
 from .rows import MERGES_A_LINE, MIRRORED, ONE_FOLDER, PULL_MESSAGE, UNTITLED
 from .table import CommitTable
 
@@ -70,13 +70,12 @@ def _imported(table: CommitTable, graph: Graph, cut_off: Set[str]) -> set[int]:
 
 def _owners(table: CommitTable, graph: Graph, releases: ReleaseMap, imported: Set[int]) -> list[int]:
     """By row, the merge that it belongs to; -1 for none. A pull request within another stays a change of its own."""
-    shapes, owners = table.shapes, [-1] * len(table.keys)
+    shapes = table.shapes
+    owners = [-1] * len(table.keys)
     on_branches = _first_parents_of(table, (releases.branches[line] for line in releases.lines))
     on_lines = on_branches | _first_parents_of(table, releases.tagged_rows())
-    # Most logs give the parents of merges alone. A merge within a pull request may then bring in any of the main line.
-    has_parents = any(
-        first >= 0 > second for first, second in zip(table.first_parents, table.second_parents, strict=True)
-    )
+    # Without parents, a merge within a pull request may bring in any of the main line.
+    has_parents = _gives_every_parent(table)
 
     def is_topic(merge: int) -> bool:
         side = table.second_parents[merge]
@@ -87,7 +86,8 @@ def _owners(table: CommitTable, graph: Graph, releases: ReleaseMap, imported: Se
         merge = graph.mergers[row]
         if merge < 0 or row in on_branches or not (has_parents or row in table.parents(merge)):
             continue
-        if shapes[row] & PULL_MESSAGE and (table.is_merge(row) or not table.says(row).picked_hashes):
+        is_a_pull = shapes[row] & PULL_MESSAGE and (table.is_merge(row) or not table.says(row).picked_hashes)
+        if is_a_pull:
             continue
         if shapes[merge] & PULL_MESSAGE:
             owners[row] = merge
@@ -97,6 +97,11 @@ def _owners(table: CommitTable, graph: Graph, releases: ReleaseMap, imported: Se
             elif is_topic(merge):
                 owners[row] = merge
     return owners
+
+
+def _gives_every_parent(table: CommitTable) -> bool:
+    """Most logs give the parents of merges alone."""
+    return any(first >= 0 > second for first, second in zip(table.first_parents, table.second_parents, strict=True))
 
 
 def _first_parents_of(table: CommitTable, tips: Iterable[int]) -> set[int]:

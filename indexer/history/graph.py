@@ -18,9 +18,12 @@ class Graph(NamedTuple):
 
 
 def walk(table: CommitTable, heads: Iterable[int], *, is_log: bool) -> Graph:
-    size, firsts, seconds = len(table.keys), table.first_parents, table.second_parents
+    size = len(table.keys)
+    firsts, seconds = table.first_parents, table.second_parents
     # One more cell, so that the row -1 of a missing parent reads as seen, at depth 0.
-    seen, depths, mergers = bytearray(size) + b"\1", [0] * (size + 1), [-1] * size
+    seen = bytearray(size) + b"\1"
+    depths = [0] * (size + 1)
+    mergers = [-1] * size
     order: list[int] = []
     stack: list[int] = []
     starts: dict[int, int] = {}

@@ -59,37 +59,61 @@ def provenance(structure: Structure, row: int) -> Provenance:
 
 
 def find_shared(sources: Sequence[Linked]) -> dict[str, Shared]:
-    """By source. One that shares nothing changes nothing for the others."""
+    """Gives a result for each source. One that shares nothing changes nothing for the others."""
     sources = sorted(sources, key=lambda source: source.name)
-    structures, shared = [source.structure for source in sources], [Shared({}, {}, set()) for _ in sources]
-    leaders: dict[_Place, _Place] = {}
-
-    def leader(place: _Place) -> _Place:
-        while place in leaders:
-            place = leaders[place]
-        return place
-
-    def seniority(place: _Place) -> tuple[int, int, str]:
-        return provenance(structures[place[0]], place[1]), place[0], structures[place[0]].table.keys[place[1]]
-
+    structures = [source.structure for source in sources]
+    shared = [Shared({}, {}, set()) for _ in sources]
+    folding = _Folding(sources)
     texts = list(_same_text(structures))
     for group in [*_same_hash([each.table for each in structures]), *texts, *_same_title(structures, texts)]:
-        senior = min(group, key=seniority)
-        # A mirror's own pull request may hold commits of many upstream ones, so a commit follows its original alone.
-        commits = [(at, row) for at, row in group if (at, row) != senior and structures[at].changes.leads[row] != row]
-        roots = {leader((at, sources[at].roots[row])) for at, row in group if (at, row) not in commits}
-        first = min(roots, key=lambda place: (place[1] in sources[place[0]].backports, seniority(place)))
-        leaders.update((place, first) for place in (*roots, *commits) if place != first)
+        senior_at, _ = folding.join(group)
         note = _published_note(sources, group)
         for at, row in group:
-            shared[at].related.add(sources[senior[0]].name)
-            shared[senior[0]].related.add(sources[at].name)
+            shared[at].related.add(sources[senior_at].name)
+            shared[senior_at].related.add(sources[at].name)
             if note and row not in structures[at].table.published:
                 shared[at].published[row] = note
-    for at, row in leaders:
-        first_at, first_row = leader((at, row))
+    for at, row in folding.towards:
+        first_at, first_row = folding.leader((at, row))
         shared[at].changes[row] = record_id(sources[first_at].name, structures[first_at].table.keys[first_row])
     return {source.name: each for source, each in zip(sources, shared, strict=True)}
+
+
+class _Folding:
+    """Decides which record leads a change that several sources have."""
+
+    def __init__(self, sources: Sequence[Linked]) -> None:
+        self._sources = sources
+        self.towards: dict[_Place, _Place] = {}  # a step towards the leader
+
+    def leader(self, place: _Place) -> _Place:
+        while place in self.towards:
+            place = self.towards[place]
+        return place
+
+    def join(self, group: list[_Place]) -> _Place:
+        """Makes one change of copies of a commit, and gives the copy that is closest to the original."""
+        sources = self._sources
+        senior = min(group, key=self._seniority)
+        # A mirror's own pull request may hold commits of many upstream ones, so a commit follows its original alone.
+        commits = [place for place in group if place != senior and self._is_within_a_merge(place)]
+        roots = {self.leader((at, sources[at].roots[row])) for at, row in group if (at, row) not in commits}
+        first = min(roots, key=lambda place: (self._is_a_backport(place), self._seniority(place)))
+        self.towards.update((place, first) for place in (*roots, *commits) if place != first)
+        return senior
+
+    def _is_within_a_merge(self, place: _Place) -> bool:
+        at, row = place
+        return self._sources[at].structure.changes.leads[row] != row
+
+    def _is_a_backport(self, place: _Place) -> bool:
+        at, row = place
+        return row in self._sources[at].backports
+
+    def _seniority(self, place: _Place) -> tuple[int, int, str]:
+        at, row = place
+        structure = self._sources[at].structure
+        return provenance(structure, row), at, structure.table.keys[row]
 
 
 def _published_note(sources: Sequence[Linked], group: list[_Place]) -> Json | None:
@@ -142,22 +166,25 @@ def _alike(one: CommitTable, row: int, two: CommitTable, other_row: int) -> bool
 def _same_text(structures: Sequence[Structure]) -> Iterator[list[_Place]]:
     """A record from a log of bodies has no hash, so it finds its copies by its text."""
     tables = [structure.table for structure in structures]
-    logs = (structure.table for structure in structures if not structure.is_repository)
-    groups: dict[int, list[_Place]] = {
-        table.message_fingerprints[row]: [] for table in logs for row in _unhashed(table)
-    }
-    if not groups:
-        return
-    for at, table in enumerate(tables):
-        for row, fingerprint in enumerate(table.message_fingerprints):
-            if fingerprint in groups:
-                groups[fingerprint].append((at, row))
-    for group in groups.values():
+    for group in _by_text(structures):
         hashes = {tables[at].named_hash(row) or tables[at].keys[row] for at, row in group}
         if sum(map(is_hash, hashes)) > 1:  # different commits read the same, so nothing says which one the log meant
             group = [(at, row) for at, row in group if provenance(structures[at], row) is Provenance.BODY]
         if len(group) > 1:
             yield group
+
+
+def _by_text(structures: Sequence[Structure]) -> list[list[_Place]]:
+    """For each text of a merge in a log of bodies, gives all the rows that have it."""
+    logs = (structure.table for structure in structures if not structure.is_repository)
+    groups: dict[int, list[_Place]] = {log.message_fingerprints[row]: [] for log in logs for row in _unhashed(log)}
+    if not groups:
+        return []
+    for at, structure in enumerate(structures):
+        for row, fingerprint in enumerate(structure.table.message_fingerprints):
+            if fingerprint in groups:
+                groups[fingerprint].append((at, row))
+    return list(groups.values())
 
 
 def _unhashed(table: CommitTable) -> list[int]:

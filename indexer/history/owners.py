@@ -15,18 +15,23 @@ def read_owners(content: bytes) -> Json | None:
     """What one OWNERS file says of SIGs; None if nothing, or if it is not the YAML that Kubernetes uses."""
     if len(content) > _LARGEST_FILE or (b"labels" not in content and b"no_parent_owners" not in content):
         return None
-    import yaml
+    import yaml  # It is slow to load, and most refreshes read no OWNERS file.
 
     try:
         parsed = yaml.safe_load(content)
-        # A filter applies to some files only, unless it is the catch-all.
-        sections = [parsed, (parsed.get("filters") or {}).get(".*") or {}]
-        labels = [label for section in sections for label in section.get("labels") or () if isinstance(label, str)]
+        labels = _labels(parsed)
         final = bool((parsed.get("options") or {}).get("no_parent_owners"))
     except (yaml.YAMLError, AttributeError, TypeError, ValueError, RecursionError):
         return None
     sigs = sorted({label_name("sig", label) for label in labels if label.startswith("sig/")})
     return {"sigs": sigs, "final": final, "labelled": bool(labels)} if labels or final else None
+
+
+def _labels(parsed: Json) -> list[str]:
+    """A filter applies to some files only, unless it is the catch-all."""
+    filters = parsed.get("filters") or {}
+    sections = [parsed, filters.get(".*") or {}]
+    return [label for section in sections for label in section.get("labels") or () if isinstance(label, str)]
 
 
 class Owners:
@@ -42,7 +47,9 @@ class Owners:
 
     def _of(self, folder: str) -> tuple[str, ...]:
         if folder not in self._inherited:
-            sigs, above, is_labelled = [], folder, False
+            sigs: list[str] = []
+            above = folder
+            is_labelled = False
             while True:
                 own = self._files.get(above, {})
                 sigs += own.get("sigs", ())

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from itertools import chain
+from itertools import chain, starmap
 from typing import NamedTuple
 
 from ..conventions.advisories import advisories_in
@@ -18,8 +18,9 @@ from ..parse.message.references import References
 from .links import Links
 from .mirrors import Provenance
 from .owners import Owners
-from .results import Result, Shipping
+from .results import Result
 from .rows import added_entries, own_fragments
+from .shipping import Shipping
 from .structure import Structure
 
 _LONGEST_NOTE_TITLE = 120
@@ -66,16 +67,20 @@ class _Description(NamedTuple):
 
 def _entries(entry: Entry, result: Result) -> list[Written]:
     """What it added itself counts until the changelog has that entry in a later wording."""
-    listed = [written for each in result.entries if not (written := Written(*each)).is_report]
+    listed = [each for each in starmap(Written, result.entries) if not each.is_report]
     return listed or [each for each in added_entries(entry) if number_for(each.opening) in result.added]
 
 
+def _of_the_newest_release(entries: list[Written]) -> list[Written]:
+    """Several releases may tell of one change. The newest says it best."""
+    if not entries:
+        return []
+    newest = max((version(each.version) for each in entries), key=lambda each: (not each.unnumbered, each))
+    return [each for each in entries if version(each.version) == newest]
+
+
 def _describe(entry: Entry, message: Message, title: str, published: Json, entries: list[Written]) -> _Description:
-    # Several releases may tell of one change. The newest says it best.
-    newest = max(
-        (version(each.version) for each in entries), key=lambda each: (not each.unnumbered, each), default=None
-    )
-    written = own_fragments(entry) or [each for each in entries if version(each.version) == newest]
+    written = own_fragments(entry) or _of_the_newest_release(entries)
     prefix, published_note = read_prefix(title), _published_note(published)
     # The release team edits published notes, so they win over the message's.
     if published_note:
@@ -140,8 +145,7 @@ def _each(*lists: Iterable[str]) -> tuple[str, ...]:
 
 def _reports(result: Result) -> list[Written]:
     """Those of advisory databases are kept with a change's entries, but do not describe it."""
-    entries = (Written(*each) for each in result.entries)
-    return [entry for entry in entries if entry.is_report]
+    return [each for each in starmap(Written, result.entries) if each.is_report]
 
 
 def _published(source: str, entry: Entry, result: Result) -> Json:
@@ -188,8 +192,7 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
     published = _published(source, entry, result)
     entries = _entries(entry, result)
     description = _describe(entry, message, result.title, published, entries)
-    if result.entries:
-        entries += _reports(result)
+    entries += _reports(result)
     noted = advisories_in(description.note) if description.note else ()
     advisories = _each(message.references.advisories, noted, *(each.advisories for each in entries))
     published_sigs = _each(published.get("sigs", ()), *(each.sigs for each in entries))
@@ -252,7 +255,7 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
 
 
 def loose_record(source: str, entry: Written, structure: Structure) -> Record:
-    """For an entry that belongs to no change. It has its release's date, and that commit as its parent."""
+    """Makes one for an entry that belongs to no change. It has its release's date, and that commit as its parent."""
     tag = entry.release
     rows = [structure.releases.tags[tag]] if tag else []
     date = next((datetime.fromtimestamp(structure.table.dates[row], UTC).isoformat() for row in rows), None)

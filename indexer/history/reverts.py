@@ -31,9 +31,8 @@ def find_reverts(structure: Structure, copies: Copies) -> Reverts:
     for row in sorted(targets, key=structure.graph.positions.__getitem__):
         rows = [each for target in targets[row] for each in _with_commits(structure, row, target)]
         # A long chain of reverts only ever takes the first change out and in, so each names just that.
-        if again := [
-            each for revert in rows for each in undone.get(revert, ()) if each not in targets and each not in rows
-        ]:
+        taken_out = (each for revert in rows for each in undone.get(revert, ()))
+        if again := [each for each in taken_out if each not in targets and each not in rows]:
             reapplied[row] = list(dict.fromkeys(again))
         undone[row] = list(dict.fromkeys([*rows, *(each for revert in rows for each in reapplied.get(revert, ()))]))
     return Reverts(undone, reapplied, _shown(structure, reach, targets))
@@ -41,7 +40,8 @@ def find_reverts(structure: Structure, copies: Copies) -> Reverts:
 
 def whole(structure: Structure, actor: int, rows: Iterable[int]) -> list[int]:
     """Undoing or redoing a merge does that to its commits, and doing it to all of its commits does it to the merge."""
-    changes, found = structure.changes, dict.fromkeys(rows)
+    changes = structure.changes
+    found = dict.fromkeys(rows)
     for lead in dict.fromkeys(changes.leads[row] for row in found):
         has_all = lead in found or all(commit in found for commit in structure.essential_commits(lead))
         if has_all and lead != changes.leads[actor]:
@@ -100,7 +100,8 @@ def _targets(structure: Structure, copies: Copies, reach: _Reach) -> dict[int, l
 
 
 def _named(structure: Structure, reach: _Reach) -> dict[int, list[int]]:
-    table, targets = structure.table, {}
+    table = structure.table
+    targets = {}
     # A mirror's messages name upstream hashes.
     upstreams = dict(sorted((commit, table.keys[row]) for row, commit in table.upstreams.items()))
     for row, said in table.references.items():
@@ -157,7 +158,8 @@ def _with_commits(structure: Structure, revert: int, target: int) -> list[int]:
 
 def _shown(structure: Structure, reach: _Reach, targets: Mapping[int, list[int]]) -> dict[int, list[int]]:
     """A merge is a revert if most of its commits are."""
-    leads, shown = structure.changes.leads, {}
+    leads = structure.changes.leads
+    shown = {}
     for row, rows in targets.items():
         if structure.is_on_a_line(row):
             shown[row] = [

@@ -104,7 +104,7 @@ def file_set(keys: str) -> frozenset[str]:
 
 
 def checksum(values: tuple[Any, ...]) -> int:
-    """Of plain values. If a later Python marshals them otherwise, records are only written again."""
+    """The values must be plain. If a later Python marshals them otherwise, records are only written again."""
     return zlib.crc32(marshal.dumps(values, 2))
 
 

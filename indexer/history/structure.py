@@ -10,7 +10,7 @@ from .census import Census
 from .changes import Changes, find_changes, pull_key
 from .graph import Graph, walk
 from .masks import EVERY_REF
-from .releases import ReleaseMap, main_branch, map_releases
+from .releases.map import ReleaseMap, main_branch, map_releases
 from .rows import MIRRORED, NO_PRODUCT
 from .table import CommitTable, only_rows
 
@@ -60,8 +60,7 @@ class Structure:
         """
         is_mirrored = row is not None and self.table.shapes[row] & MIRRORED
         # Only the repository's name is compared, since projects move between owners.
-        is_ours = self.project and not is_mirrored
-        ending = f"/{(self.project or '').rpartition('/')[2].lower()}" if is_ours else ""
+        ending = f"/{self.project.rpartition('/')[2].lower()}" if self.project and not is_mirrored else ""
         parts = (reference.partition("#") for reference in references)
         numbers = (int(number) for owner, _, number in parts if not owner or owner.lower().endswith(ending))
         return {

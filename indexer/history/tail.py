@@ -17,9 +17,9 @@ from ..model.refs import Refs
 from ..model.written import Written
 from .census import Census
 from .link import Claims, History, link, read_claims
-from .releases import main_branch
+from .presences import pack_presences
 from .releases.branches import may_be_a_line
-from .results import pack_presences
+from .releases.map import main_branch
 from .rows import UNTITLED, Row
 from .structure import Structure, find_structure
 from .table import EMPTY_TABLE, with_rows
@@ -80,8 +80,7 @@ def link_tail(
         return None
     reached = _reached(older.rows, refs.heads)
     census = base.census + Census.of(with_rows(EMPTY_TABLE, [row._replace(parents="") for row in reached]))
-    packages = {package for row in reached for package in row.packages}
-    if not (census.bears_out(base.census) and packages <= set(base.packages)):
+    if not census.bears_out(base.census) or _has_a_new_package(reached, base):
         return None
     structure = older.structure_with(reached, refs, project, census)
     main_line, stored_main_line = next(iter(structure.releases.lines)), next(iter(stored.lines))
@@ -95,6 +94,10 @@ def link_tail(
     packed = pack_tail(stored, pack_presences(name, history), anchors, refs.branches, base.branches)
     keys = (structure.table.keys[row] for row in structure.graph.order)
     return LinkedTail([older.rows[key] for key in keys if key in older.rows], history, packed)
+
+
+def _has_a_new_package(rows: Sequence[Row], base: Base) -> bool:
+    return not {package for row in rows for package in row.packages} <= set(base.packages)
 
 
 def _reached(rows: Mapping[str, Row], heads: Sequence[str]) -> list[Row]:
@@ -116,7 +119,7 @@ class _Older:
         self.rows = {row.keys: row for row in rows}
 
     def anchor(self, commit: str) -> str:
-        """Empty where the history starts anew."""
+        """It is empty where the history starts anew."""
         while commit in self.rows:
             commit = self.rows[commit].parents.partition(" ")[0]
         return commit
@@ -133,7 +136,9 @@ class _Older:
 
     def keeps_lines(self, refs: Refs, anchors: Mapping[str, str]) -> bool:
         """No release branch has moved, and no name has come or gone that could be one, or could own a release."""
-        main, before, (_, *lines) = main_branch(refs) or "", self._base.branches, self._stored.lines
+        main = main_branch(refs) or ""
+        before = self._base.branches
+        _, *lines = self._stored.lines
         for branch in (before.keys() | refs.branches.keys()) - {"HEAD"}:
             was, now = before.get(branch), refs.branches.get(branch)
             if was == now:

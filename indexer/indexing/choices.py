@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..errors import QueryError
-from ..history.releases import find_branch
+from ..history.releases.map import find_branch
 from ..history.releases.schemes import matching_tags
 from ..model.refs import Refs
 

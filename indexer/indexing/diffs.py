@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import IndexUnavailableError
-from ..history.releases import main_branch
+from ..history.releases.map import main_branch
 from ..history.table import CommitTable
 from ..model.record import number_for, record_id
 from ..model.refs import Refs

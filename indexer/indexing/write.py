@@ -13,9 +13,10 @@ from typing import NamedTuple
 from ..errors import IndexUnavailableError
 from ..history.link import History
 from ..history.owners import Owners
+from ..history.presences import pack_presences
 from ..history.records import assemble, loose_record, read_message
-from ..history.releases import newest_tag, ref_names
-from ..history.results import Results, find_results, pack_presences
+from ..history.releases.names import newest_tag, ref_names
+from ..history.results import Results, find_results
 from ..history.tail import Base
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term

@@ -29,7 +29,7 @@ def with_revisions(snapshot: Snapshot, info: SourceInfo, head: str | None, revis
 def _linked_with(snapshot: Snapshot, info: SourceInfo, commits: Collection[str]) -> Presences:
     """Links the history again in memory, as if a topic branch stood at each commit. The index stays as it is."""
     from ..git.log import read_commits
-    from ..history.results import pack_presences  # slow to load
+    from ..history.presences import pack_presences  # slow to load
     from ..indexing.source_update import SourceUpdate, stored_databases
 
     update = SourceUpdate.stored(snapshot, info.name)

@@ -43,7 +43,7 @@ class Likeness:
         return structure.goes_further(row, origin) and structure.rank(origin) < structure.rank(row)
 
     def are_alike(self, row: int, other: int) -> bool:
-        """Enough to bear out a number that a message gives."""
+        """A shared file or title is enough to bear out a number that a message gives."""
         table, commits = self._table, self._structure.commits
         titles = {table.title_keys[each] for each in (row, *commits(row))} - {0}
         return table.shares_a_file(row, other) or any(
@@ -60,7 +60,7 @@ class Likeness:
         return sorted(timely, key=self._structure.off_main.__contains__)
 
     def grouped(self, pairs: Iterable[tuple[Hashable, int]]) -> Groups:
-        """From pairs of a key and a row."""
+        """Takes pairs of a key and a row."""
         groups: Groups = {}
         for key, row in pairs:
             groups.setdefault(key, []).append(row)

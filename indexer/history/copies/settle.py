@@ -24,7 +24,8 @@ class Copies(NamedTuple):
 
 
 def settle(structure: Structure, claims: Mapping[int, Claim]) -> Copies:
-    changes, settling = structure.changes, _Settling(structure)
+    changes = structure.changes
+    settling = _Settling(structure)
     for row in sorted(claims.keys() - changes.members.keys(), key=structure.rank):
         claim = claims[row]
         if claim.origins:

@@ -27,7 +27,7 @@ class Judge:
         self._releases = [release for series in structure.releases.series for release in series.releases]
 
     def statuses(self, joined: Joined) -> dict[str, Status]:
-        """By release. One of which the advisory cannot be speaking is left out."""
+        """Gives a status by release. One of which the advisory cannot be speaking is left out."""
         said: dict[str, list[Status]] = {}
         majors = [int(found[1]) for each, _ in joined.packages if (found := _go_major(each))]
         for affected, series in joined.packages:
@@ -109,7 +109,8 @@ def _go_major(affected: Affected) -> re.Match[str] | None:
 
 def _by_version(affected: Affected, series: Series, first_major: int | None) -> Iterator[tuple[str, Status]]:
     """Each major version of a Go module is a package of its own. `first_major` is the lowest that has a `/vN`."""
-    listed, major = set(map(sort_key, affected.versions)), _go_major(affected)
+    listed = set(map(sort_key, affected.versions))
+    major = _go_major(affected)
     dates = {sort_key(release.name): release.date for release in series.releases}
     for release in series.releases:
         own = version(release.name).numbers[0]

@@ -98,7 +98,9 @@ def _without_floating(tags: list[Tag], ancestry: Ancestry) -> list[Tag]:
     """`v1` floats if it contains a longer version that starts so, such as v1.2.0."""
     longer: dict[tuple[int, ...], int] = {}
     for tag in tags:
-        for length in range(1, tag.version.length) if tag.version.stable else ():
+        if not tag.version.stable:
+            continue
+        for length in range(1, tag.version.length):
             if length == 1 or any(tag.version.numbers[length:]):
                 start = tag.version.numbers[:length]
                 longer[start] = longer.get(start, 0) | ancestry.masks[tag.row]

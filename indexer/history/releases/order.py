@@ -4,7 +4,7 @@ Version order holds until the numbering restarts, and a release never comes befo
 """
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ...conventions.versions import RELEASE_BRANCH, version
 from ...model.ref_names import without_remote
@@ -138,18 +138,15 @@ def _joined(lines: list[_Line], ancestry: Ancestry, branched: set[tuple[int, ...
 
 def _after_their_ancestors(tags: list[Tag], ancestry: Ancestry) -> list[int]:
     """The places of the tags, with each stable one moved behind any stable one that it contains."""
-    keys: list[tuple[Any, ...]] = [(place, 0) for place in range(len(tags))]
+    keys: list[tuple[int, int]] = [(place, 0) for place in range(len(tags))]
     containing_a_later = 0
     for place in reversed(range(len(tags))):
         tag = tags[place]
         if tag.version.stable:
             if containing_a_later & ancestry.bits[tag.row]:
-                later = (
-                    at for at in range(len(tags) - 1, place, -1) if tags[at].version.stable and tags[at].row != tag.row
-                )
-                keys[place] = (
-                    max(keys[at] for at in later if contains(ancestry, tag, tags[at]))[0],
-                    ancestry.bits[tag.row],
-                )
+                later = (at for at in range(place + 1, len(tags)) if tags[at].version.stable)
+                contained = (at for at in later if tags[at].row != tag.row and contains(ancestry, tag, tags[at]))
+                last_place, _ = max(keys[at] for at in contained)
+                keys[place] = (last_place, ancestry.bits[tag.row])
             containing_a_later |= ancestry.containing_others(tag.row)
     return sorted(range(len(tags)), key=keys.__getitem__)

@@ -67,16 +67,27 @@ def _own_scheme(families: list[Family]) -> Scheme | None:
         return None
     first, *others = _likeliest_first(families)
     first, twins = _without_twins(first)
-    aliases = [*filter(None, [twins]), *(family for family in others if _is_alias(family, first))]
+    aliases = [family for family in others if _is_alias(family, first)]
+    if twins:
+        aliases.append(twins)
     chosen = [first]
-    for family in (family for family in others if family not in aliases):
-        if (same := next((each for each in chosen if _shares_numbering(family, each)), None)) is not None:
+    for family in others:
+        if family in aliases:
+            continue
+        same = next((each for each in chosen if _shares_numbering(family, each)), None)
+        if same:
             chosen[chosen.index(same)] = same._replace(tags=in_order(same.tags + family.tags))
         elif _is_another_era(family, chosen):
             chosen.append(family)
-        elif first.prefix and 2 * len(family.stable) > len(first.stable) and not family.prefix.startswith(first.prefix):
+        elif _is_a_rival_product(family, first):
             return None  # several products, and nothing says which commit belongs to which
     return Scheme(None, sorted(chosen, key=lambda family: family.span), aliases[0] if len(aliases) == 1 else None)
+
+
+def _is_a_rival_product(family: Family, first: Family) -> bool:
+    """The first has a name, and this one has an unrelated name and over half as many releases."""
+    is_unrelated = bool(first.prefix) and not family.prefix.startswith(first.prefix)
+    return is_unrelated and 2 * len(family.stable) > len(first.stable)
 
 
 def _likeliest_first(families: list[Family]) -> list[Family]:
@@ -131,7 +142,8 @@ def _shares_numbering(family: Family, other: Family) -> bool:
     if is_established or not family.prefix:
         return next_major <= major + 1
     # A tag or two under another name may be another product's, as `tiny-kite` is beside `kite`.
-    is_side_product = (own := known[0].version.prefix) and own in family.prefix
+    known_prefix = known[0].version.prefix
+    is_side_product = bool(known_prefix) and known_prefix in family.prefix
     return not is_side_product and (
         (next_major, next_minor) <= (major, minor + 1) or (next_major, next_minor) == (major + 1, 0)
     )
