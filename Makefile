@@ -8,7 +8,7 @@ BIN := .venv/bin
 .PHONY: run test quick lint setup
 
 run: .venv/.installed
-	$(BIN)/commitdex serve --diffs --index index_data --port $(PORT) -- $(SOURCE)
+	$(BIN)/commitdex serve --index index_data --port $(PORT) -- $(SOURCE)
 
 test: lint
 	$(BIN)/pytest --numprocesses auto

@@ -18,14 +18,17 @@ from ..store.packs.pack import DiffState, Files, Pack, PackBuilder, blobs_of
 from ..store.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo
 from ..store.repositories import folder_of
 from ..types import Progress
-from .source_update import stored_table
+from .source_update import SourceUpdate, stored_table
 
 Blobs = dict[str, bytes | None]
 
 _SMALL_PACK = 1 << 18
 _LARGEST_ABSORBED = 8 << 20
 _SAVED_FILE = "It is a saved file, with no contents. Index its repository to search changed lines."
-_NO_CONTENTS = "It lacks file contents, so not all of its changed lines can be read. Index a full clone, or its URL."
+_NO_CONTENTS = (
+    "It lacks file contents, so not all of its changed lines can be read. "
+    "Index its URL, or fetch them and run `commitdex index --diffs`."
+)
 
 
 class DiffChoices(NamedTuple):
@@ -36,16 +39,35 @@ class DiffChoices(NamedTuple):
     exclude: str | None = None
     postponed: bool = False  # to a later update, since nobody is waiting for them
 
-    def are_wanted(self, info: SourceInfo | None) -> bool:
+    @property
+    def are_given(self) -> bool:
+        return (self.wanted, self.include, self.exclude) != (None, None, None)
+
+    def are_wanted(self, info: SourceInfo) -> bool:
         if self.wanted is not None:
             return self.wanted
-        return self != DiffChoices() or bool(info and info.diffs)
+        return self.are_given or not info.no_diffs
 
 
-def update_diffs(engine: Engine, name: str, choices: DiffChoices, progress: Progress) -> list[str]:
+class NewCommits(NamedTuple):
+    """What an update of the messages brought. With it, the rest of the history need not be looked at."""
+
+    before: str  # the source's fingerprints
+    after: str
+    commits: list[str]
+
+    @classmethod
+    def of(cls, earlier: SourceInfo, update: SourceUpdate) -> "NewCommits":
+        rows = (update.table.rows[key] for key in update.new_keys)
+        return cls(earlier.fingerprint, update.info.fingerprint, _commits_with_diffs(update.table, update.refs, rows))
+
+
+def update_diffs(
+    engine: Engine, name: str, choices: DiffChoices, progress: Progress, new: NewCommits | None = None
+) -> list[str]:
     """Reads the changed lines that the source lacks, or drops them all if they are unwanted. Returns warnings."""
     with _one_reader(engine.workspace, lambda: progress(name, "waiting for the changed lines", 0, None)):
-        return _update(engine, name, choices, progress)
+        return _update(engine, name, choices, progress, new)
 
 
 def without_lost_commits(originals: Originals, source: str, pack: Pack, live: Set[int]) -> tuple[Pack, Blobs]:
@@ -77,40 +99,47 @@ def _one_reader(workspace: Path, report_waiting: Callable[[], None]) -> Iterator
         os.close(folder)
 
 
-def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress) -> list[str]:
+def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress, new: NewCommits | None) -> list[str]:
     snapshot = engine.snapshot()
     info = snapshot.sources.get(name)
     if not info:
         return []
     packs = _Packs(engine, info)
     if not (choices.are_wanted(info) and info.is_repository):
-        if info.diffs:
+        if info.diffs or (info.is_repository and not info.no_diffs):
             packs.drop_all()
         return [_SAVED_FILE] if choices.wanted and info.kind != ADVISORIES else []
-    _apply_patterns(packs, choices)
-    is_retry = packs.state.problem and choices.wanted
-    if packs.state.fingerprint != info.fingerprint or is_retry:
-        _read_new_commits(snapshot, info, packs, progress)
-    return [packs.state.problem] if packs.state.problem else []
+    _apply_choices(packs, info, choices)
+    known_problem = packs.state.problem
+    if new and not choices.wanted and (new.before, new.after) == (packs.state.fingerprint, info.fingerprint):
+        _read(snapshot, info, packs, new.commits, known_problem, progress)
+    elif packs.state.fingerprint != info.fingerprint or (known_problem and choices.wanted):
+        table = stored_table(snapshot, name)
+        packs.keep_only(serials_of(name, table.keys))
+        commits = _commits_with_diffs(table, snapshot.refs(name), range(len(table.keys)))
+        _read(snapshot, info, packs, commits, None, progress)
+    problem = packs.state.problem
+    return [problem] if problem and (choices.wanted or not known_problem) else []
 
 
-def _apply_patterns(packs: "_Packs", choices: DiffChoices) -> None:
+def _apply_choices(packs: "_Packs", info: SourceInfo, choices: DiffChoices) -> None:
     """Packs that were read with other patterns, or without their functions, are dropped."""
     state = packs.state
     include = state.include if choices.include is None else choices.include
     exclude = state.exclude if choices.exclude is None else choices.exclude
-    if not state.has_functions or (include, exclude) != (state.include, state.exclude):
+    if info.no_diffs or not state.has_functions or (include, exclude) != (state.include, state.exclude):
         packs.publish(DiffState(include, exclude, has_functions=True), dict.fromkeys(state.blobs))
 
 
-def _read_new_commits(snapshot: Snapshot, info: SourceInfo, packs: "_Packs", progress: Progress) -> None:
+def _read(
+    snapshot: Snapshot, info: SourceInfo, packs: "_Packs", commits: list[str], problem: str | None, progress: Progress
+) -> None:
+    """Reads those of the commits that no pack has. `problem` is what was wrong with all other commits."""
     from ..sources.diffs import DiffReader  # slow to load, and most refreshes never come here
 
     name = info.name
     refs = snapshot.refs(name)
-    table = stored_table(snapshot, name)
-    known = packs.keep_only(serials_of(name, table.keys))
-    commits = _commits_with_diffs(table, refs)
+    known = packs.serials()
     unread = {commit: serial for commit in commits if (serial := number_for(record_id(name, commit))) not in known}
 
     head = refs.branches.get(main_branch(refs) or "", "HEAD")
@@ -131,20 +160,20 @@ def _read_new_commits(snapshot: Snapshot, info: SourceInfo, packs: "_Packs", pro
 
     finished = packs.state._replace(
         fingerprint=info.fingerprint,
-        commits=len(commits) - len(unread) + done,
+        commits=len(known) + done,
         left_out=dict(left_out_before + reader.left_out),
-        problem=_NO_CONTENTS if reader.failed else None,
+        problem=_NO_CONTENTS if reader.failed else problem,
     )
-    if not builder.serials or (reader.failed and not builder.size):
+    if not builder.serials or (finished.problem and not builder.size):
         packs.publish(finished, {})
     else:
         packs.add(builder, finished)
 
 
-def _commits_with_diffs(table: CommitTable, refs: Refs) -> list[str]:
+def _commits_with_diffs(table: CommitTable, refs: Refs, among: Iterable[int]) -> list[str]:
     """Newest first, since git unpacks neighbouring versions of a file several times faster. Merges have none."""
     cut_off = set(refs.shallow)  # git would show their whole trees as added
-    rows = (row for row, second in enumerate(table.second_parents) if second < 0 and table.keys[row] not in cut_off)
+    rows = (row for row in among if table.second_parents[row] < 0 and table.keys[row] not in cut_off)
     return [table.keys[row] for row in sorted(rows, key=lambda row: -table.dates[row])]
 
 
@@ -155,20 +184,20 @@ class _Packs:
         self._engine = engine
         self._source = info.name
         self._revision = info.revision
+        self._was_off = info.no_diffs
         self.state = _state_of(info)  # as it was last published
 
-    def keep_only(self, live: Set[int]) -> set[int]:
-        """Rewrites each pack that has other commits. Returns the serial numbers of all that the packs had."""
-        known: set[int] = set()
+    def serials(self) -> set[int]:
+        """The serial numbers of the commits that have been read."""
+        return {serial for pack in self.state.packs for serial in self._serials_in(pack)}
+
+    def keep_only(self, live: Set[int]) -> None:
+        """Rewrites each pack that has other commits."""
         for pack in self.state.packs:
-            files_blob, _ = blobs_of(pack)
-            serials = set(Files(self._engine.snapshot().blob(self._source, files_blob)).serials)
-            known |= serials
-            if not live >= serials:
+            if not live >= set(self._serials_in(pack)):
                 new, blobs = without_lost_commits(self._engine.snapshot(), self._source, pack, live)
                 packs = [new if each == pack else each for each in self.state.packs]
                 self.publish(self.state._replace(packs=packs), blobs | dict.fromkeys(blobs_of(pack)))
-        return known
 
     def add(self, builder: PackBuilder, state: DiffState) -> None:
         """Absorbing only packs of a like size keeps them few, and writes each line again rarely."""
@@ -195,12 +224,19 @@ class _Packs:
                 raise IndexUnavailableError(
                     "locked", f"Another writer updated {self._source} meanwhile. Run the command again."
                 )
-            writer.save_source(now._replace(diffs=state._asdict() if state else None), blobs)
+            is_off = state is None and now.is_repository
+            writer.save_source(now._replace(diffs=state._asdict() if state else None, no_diffs=is_off), blobs)
             writer.commit()
         self.state = state or DiffState()
+        self._was_off = is_off
+
+    def _serials_in(self, pack: Pack) -> Iterable[int]:
+        return Files(self._engine.snapshot().blob(self._source, blobs_of(pack)[0])).serials
 
     def _has_other_packs(self, now: SourceInfo) -> bool:
         theirs, ours = _state_of(now), self.state
+        if now.no_diffs and not self._was_off:
+            return True
         return (theirs.include, theirs.exclude, theirs.blobs) != (ours.include, ours.exclude, ours.blobs)
 
     def _has_lost_any(self, snapshot: Snapshot, serials: Iterable[int]) -> bool:
@@ -211,7 +247,7 @@ class _Packs:
 
 
 def _state_of(info: SourceInfo) -> DiffState:
-    return DiffState(**(info.diffs or {}))
+    return DiffState(**info.diffs) if info.diffs else DiffState(has_functions=True)
 
 
 def _is_worth_absorbing(pack: Pack, builder: PackBuilder) -> bool:

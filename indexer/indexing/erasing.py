@@ -22,7 +22,7 @@ def erase_what_is_lost(writer: Writer, update: SourceUpdate, removed: Collection
     else:
         # An old copy of any record may quote a lost title or a lost entry of a changelog.
         writer.erase()
-    if update.info.diffs:
+    if update.info.diffs and update.info.diffs["packs"]:
         live = serials_of(name, _remaining_keys(writer.snapshot, update, removed))
         update.info = _erase_lines(writer, update.info, live)
 

@@ -16,7 +16,7 @@ from ..store.protocol import ADVISORIES, Engine, Snapshot, SourceInfo, Writer, s
 from ..store.repositories import clone_folder
 from ..types import Progress, Removed, Updated
 from .choices import Choices
-from .diffs import DiffChoices, update_diffs
+from .diffs import DiffChoices, NewCommits, update_diffs
 from .naming import known_source, name_for, require_valid
 from .read import is_up_to_date, read
 from .related import claim_group, related_group, sharing_a_change
@@ -46,7 +46,7 @@ def update(engine: Engine, requests: Iterable[UpdateRequest], progress: Progress
             pending.append((request, None if request.given is None else open_source(request.given)))
         except (SourceError, MemoryError) as error:
             yield _blamed(request, error)
-    with_diffs: list[tuple[UpdateRequest, Updated]] = []
+    with_diffs: list[tuple[UpdateRequest, Updated, NewCommits | None]] = []
     while pending:
         batch = _publish_next_batch(engine, pending, progress)
         if not pending:
@@ -55,12 +55,12 @@ def update(engine: Engine, requests: Iterable[UpdateRequest], progress: Progress
             if isinstance(outcome, SourceError) or not batch.concerns_diffs(outcome["name"], request):
                 yield outcome
             else:
-                with_diffs.append((request, outcome))
+                with_diffs.append((request, outcome, batch.new_commits(outcome["name"])))
     # Last, so that the messages of every source can be searched meanwhile.
-    for request, result in with_diffs:
+    for request, result, new in with_diffs:
         started = time.monotonic()
         with without_collector():
-            result["warnings"] += update_diffs(engine, result["name"], request.diffs, progress)
+            result["warnings"] += update_diffs(engine, result["name"], request.diffs, progress, new)
         yield result | {"seconds": round(result["seconds"] + time.monotonic() - started, 3)}
 
 
@@ -139,7 +139,17 @@ class _Batch:
 
     def concerns_diffs(self, name: str, request: UpdateRequest) -> bool:
         earlier = self._earlier[name]
-        return not request.diffs.postponed and (request.diffs.are_wanted(earlier) or bool(earlier and earlier.diffs))
+        info = self._updates[name].info if name in self._updates else earlier
+        if request.diffs.postponed or not info:
+            return False
+        return request.diffs.are_given or info.has_unread_diffs or bool(info.diffs and not info.is_repository)
+
+    def new_commits(self, name: str) -> NewCommits | None:
+        """None where the earlier commits have to be looked at too, as in another copy that may have more contents."""
+        earlier, update = self._earlier[name], self._updates.get(name)
+        if not (earlier and update) or earlier.has_unread_diffs or earlier.location != update.info.location:
+            return None
+        return NewCommits.of(earlier, update)
 
     def read(self, request: UpdateRequest, source: Source | None) -> None:
         started = time.monotonic()
@@ -182,8 +192,9 @@ class _Batch:
         known = writer.snapshot.sources
         for each in updates:
             now = known.get(each.info.name)
-            # The changed lines are published on their own, so another writer may have gone on with them.
-            each.info = with_new_errors.pop(each.info.name, each.info)._replace(diffs=now.diffs if now else None)
+            each.info = with_new_errors.pop(each.info.name, each.info)
+            if now:  # the changed lines are published on their own, so another writer may have gone on with them
+                each.info = each.info._replace(diffs=now.diffs, no_diffs=now.no_diffs)
         for info in with_new_errors.values():
             writer.save_source(info, {})
         counts = link_and_write(writer, updates, self._progress) if updates else {}

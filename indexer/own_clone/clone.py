@@ -50,7 +50,7 @@ class OwnClone:
         if time.monotonic() < self._next_check and not (insist or with_diffs):
             return
         known = self._own_source()
-        is_unbuilt = not known or (with_diffs and not _has_all_diffs(known))
+        is_unbuilt = not known or (with_diffs and known.has_unread_diffs)
         is_needed = insist or is_unbuilt
         if not self._updating.acquire(blocking=is_needed):
             return
@@ -104,7 +104,7 @@ class OwnClone:
         return []
 
     def _is_current(self, known: SourceInfo | None, *, with_diffs: bool) -> bool:
-        if not known or known.needs_refresh or (with_diffs and not _has_all_diffs(known)):
+        if not known or known.needs_refresh or (with_diffs and known.has_unread_diffs):
             return False
         state = (str(self._source_folder), read_ref_state(self._source_folder).fingerprint)
         return (known.location, known.fingerprint) == state
@@ -117,7 +117,7 @@ class OwnClone:
 
         # The first reading of the changed lines takes long, so only a question that needs them goes on with it.
         was_read_once = bool(known and known.diffs and known.diffs["fingerprint"])
-        diffs = DiffChoices(wanted=True) if with_diffs else DiffChoices(postponed=not was_read_once)
+        diffs = DiffChoices(postponed=not (with_diffs or was_read_once))
         name = known.name if known else usable(self._source_folder.name.removesuffix(".git"))
         impatient = open_engine(str(self._location), named=self._is_trusted, patient=with_diffs)
         [outcome] = update(impatient, [UpdateRequest(str(self._source_folder), name, diffs=diffs)], self._progress)
@@ -155,7 +155,3 @@ def _is_trusted(shared: Path, location: Path) -> bool:
         raise IndexUnavailableError("untrusted", message)
     # Fetching into the clone of a URL obeys that clone's configuration.
     return not came_with_a_checkout and not os.path.lexists(location / "clones")
-
-
-def _has_all_diffs(info: SourceInfo) -> bool:
-    return bool(info.diffs and info.diffs["fingerprint"] == info.fingerprint)

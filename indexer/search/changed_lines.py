@@ -66,11 +66,11 @@ def _is_whole(state: DiffState, info: SourceInfo) -> bool:
 
 
 def _why_none(sources: list[SourceInfo]) -> str:
-    if any(info.diffs and not info.diffs["fingerprint"] for info in sources):
-        return "The changed lines are not read yet. Wait for `commitdex index`, or run it again."
-    if sources and all(not info.is_repository or info.diffs for info in sources):
-        return "These sources have no file contents. Run `commitdex index --diffs` on a full clone."
-    return "No changed lines are indexed. Run `commitdex index --diffs`."
+    if any(info.has_unread_diffs for info in sources):
+        return "The changed lines are not read yet. Run `commitdex index`, or wait for it to end."
+    if any(info.no_diffs for info in sources):
+        return "Changed lines are turned off. Run `commitdex index --diffs`."
+    return "These sources have no file contents. Index a full clone, or its URL."
 
 
 def function_edits(snapshot: Snapshot, source: str, names: Collection[str]) -> dict[str, set[LineEdit]]:

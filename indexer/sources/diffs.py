@@ -3,9 +3,12 @@
 import pickle
 import tempfile
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
 from fnmatch import fnmatchcase
+from functools import cache, partial
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import IO
 
@@ -19,7 +22,9 @@ from ..store.packs.pack import DiffState, FileDiff
 
 _BATCH_BYTES = 8 * limits.MIB
 _PATCH_OVERHEAD_BYTES = 1000  # so that a batch of tiny patches ends too
-_MOST_FAILURES = 10
+_FAILURES_BEFORE_A_SAMPLE = 2
+_SAMPLE = 12
+_LEAST_READABLE_SHARE = 0.25
 _READERS = 2
 _COMMITS_AT_ONCE = 2500
 
@@ -35,45 +40,63 @@ class DiffReader:
         self._reasons: dict[str, str | None] = {}  # by path, why the file is left out
         self.left_out: Counter[str] = Counter()
         self.failed = 0
+        self._has_ended = False
 
     def read(self, commits: Sequence[str]) -> Iterator[tuple[str, FileDiff | None]]:
         """Each commit's files, and then the commit with None. One whose contents are missing is passed over."""
         with tempfile.TemporaryDirectory() as scratch:
-            attributes = Attributes(self._folder, self._head, Path(scratch))
-            patches = self._read_ahead(PatchReader(self._folder, Path(scratch)), commits)
-            for batch in _batches(patches):
-                yield from self._diffs(batch, attributes)
+            attributes = cache(partial(Attributes, self._folder, self._head, Path(scratch)))
+            with closing(self._read_ahead(PatchReader(self._folder, Path(scratch)), commits)) as patches:
+                for batch in _batches(patches):
+                    yield from self._diffs(batch, attributes)
 
-    def _read_ahead(self, reader: PatchReader, commits: Sequence[str]) -> Iterator[_Patch]:
+    def _read_ahead(self, reader: PatchReader, commits: Sequence[str]) -> Generator[_Patch, None, None]:
         """Git takes twice as long as all the rest, so two run at once. What they give waits on disk for its turn."""
+        is_hopeless = cache(lambda: _lacks_most_contents(reader, commits))
         with ThreadPoolExecutor(_READERS) as threads:
             started: deque[Future[IO[bytes]]] = deque()
-            for start in range(0, len(commits), _COMMITS_AT_ONCE):
-                patches = self._readable_patches(reader, commits[start : start + _COMMITS_AT_ONCE])
-                started.append(threads.submit(_spooled, patches))
-                if len(started) > _READERS:
+            try:
+                for start in range(0, len(commits), _COMMITS_AT_ONCE):
+                    patches = self._readable_patches(reader, commits[start : start + _COMMITS_AT_ONCE], is_hopeless)
+                    started.append(threads.submit(_spooled, takewhile(lambda _: not self._has_ended, patches)))
+                    if len(started) > _READERS:
+                        yield from _unspooled(started.popleft().result())
+                while started:
                     yield from _unspooled(started.popleft().result())
-            for reading in started:
-                yield from _unspooled(reading.result())
+            finally:
+                self._has_ended = True  # or an interruption would wait for the threads to read on
+                for reading in started:
+                    reading.add_done_callback(lambda unread: unread.result().close())
 
-    def _readable_patches(self, reader: PatchReader, commits: Sequence[str]) -> Iterator[_Patch]:
+    def _readable_patches(
+        self, reader: PatchReader, commits: Sequence[str], is_hopeless: Callable[[], bool]
+    ) -> Iterator[_Patch]:
         """Git stops at a commit whose contents are missing, so it is started again behind that one."""
-        while commits and self.failed < _MOST_FAILURES:
-            done = 0
+        while commits and not (self.failed >= _FAILURES_BEFORE_A_SAMPLE and is_hopeless()):
+            done = files_given = 0
             try:
                 for commit, patch in reader.read(commits):
                     yield commit, patch
+                    files_given += 1
                     if patch == END_OF_COMMIT:
-                        done += 1
+                        done, files_given = done + 1, 0
                 return
             except SourceError:
+                pass
+            # A commit is known to have ended only when the next begins, so this one may well be whole.
+            try:
+                yield from islice(reader.read([commits[done]]), files_given, None)
+            except SourceError:
                 self.failed += 1
-                commits = commits[done + 1 :]
+            commits = commits[done + 1 :]
 
-    def _diffs(self, batch: list[_Patch], attributes: Attributes) -> Iterator[tuple[str, FileDiff | None]]:
+    def _diffs(
+        self, batch: list[_Patch], attributes: Callable[[], Attributes]
+    ) -> Iterator[tuple[str, FileDiff | None]]:
         paths = [path_of(patch) for _, patch in batch]
         new_paths = {path for path in paths if path and path not in self._reasons}
-        self._reasons |= _reasons_to_leave_out(new_paths, attributes, self._state)
+        if new_paths:
+            self._reasons |= _reasons_to_leave_out(new_paths, attributes(), self._state)
         for (commit, patch), path in zip(batch, paths, strict=True):
             if patch == END_OF_COMMIT:
                 yield commit, None
@@ -98,6 +121,18 @@ class DiffReader:
             lines = short
         functions = [b"+" + line for line in function_lines(path, hunks)]
         return FileDiff(path, lines + functions)
+
+
+def _lacks_most_contents(reader: PatchReader, commits: Sequence[str]) -> bool:
+    """Judged by commits from all over the history. Each that fails costs a process, which adds up to minutes."""
+    if len(commits) <= _SAMPLE:
+        return False
+    readable = 0
+    for place in range(_SAMPLE):
+        with suppress(SourceError):
+            deque(reader.read([commits[place * len(commits) // _SAMPLE]]), maxlen=0)
+            readable += 1
+    return readable < _LEAST_READABLE_SHARE * _SAMPLE
 
 
 def _batches(patches: Iterable[_Patch]) -> Iterator[list[_Patch]]:

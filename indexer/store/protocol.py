@@ -61,9 +61,10 @@ class SourceInfo(NamedTuple):
     short_hashes: Sequence[int] = ()  # the lengths of those that a log cut short
     incomplete: bool = False  # a write began and did not end; only where writes are not atomic
     read_for_format: int = FORMAT  # an upgrade cannot add what only the source knows; the next refresh does
-    diffs: Json | None = None  # a `DiffState`, where changed lines are wanted
+    diffs: Json | None = None  # a `DiffState`, once any reading of the changed lines has left something
     advisories: int = 0  # in a source of them; for a repository, those that join it
     joined_with: str = ""  # the state of the advisory databases when it was last linked
+    no_diffs: bool = False  # the user turned the changed lines off
 
     @property
     def needs_refresh(self) -> bool:
@@ -72,6 +73,13 @@ class SourceInfo(NamedTuple):
     @property
     def is_repository(self) -> bool:
         return self.kind in ("repository", "clone")
+
+    @property
+    def has_unread_diffs(self) -> bool:
+        """Whether changed lines are wanted of commits that no reading has tried yet."""
+        if self.no_diffs or not self.is_repository:
+            return False
+        return not (self.diffs and self.diffs.get("has_functions") and self.diffs["fingerprint"] == self.fingerprint)
 
 
 def state_of_databases(sources: Mapping[str, SourceInfo]) -> str:

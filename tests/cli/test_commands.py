@@ -99,7 +99,7 @@ def test_exclusions_need_no_double_dash_but_flags_do(run):
         (("notes", "v1.0.0.."), "two tags"),
         (("search", "failed", "after:5s", "retry"), 'as text: failed "after:5s" retry'),
         (("search", "--jsonl", "--fields", "hash,nothing"), "The fields are"),
-        (("search", "diff:ferry"), "commitdex index --diffs"),
+        (("search", "diff:ferry", "repo:invented-log"), "Index a full clone"),
         (("ferry",), "search 'ferry'"),
     ],
 )

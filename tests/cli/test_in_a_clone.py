@@ -149,7 +149,7 @@ def test_a_request_never_sets_off_the_reading_of_changed_lines(dex, monkeypatch)
     monkeypatch.chdir(dex.cwd)
     index = Index.at_hand()
     reply = create_app(index).test_client().get("/api/v1/search?q=diff:ropes")
-    assert reply.status_code == 400 and "index --diffs" in reply.json["error"]
+    assert reply.status_code == 400 and "not read yet" in reply.json["error"]
     assert index.status()["sources"][0]["diffs"] is None
 
 

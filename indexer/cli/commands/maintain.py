@@ -23,7 +23,7 @@ _OF_ONE_SOURCE = ("name", "main_branch", "releases", "changelogs")
 @click.option("--main-branch", metavar="BRANCH", help="The main line, if it is not the default branch. '' clears it.")
 @click.option("--releases", metavar="PATTERNS", help="The tags that are releases, such as 'v*,rel-*'. '' clears it.")
 @click.option("--changelogs", metavar="PATTERNS", help="The changelogs, such as 'doc/news/*'; or none. '' clears it.")
-@click.option("--diffs/--no-diffs", default=None, help="Also index changed lines, from now on; or drop them.")
+@click.option("--diffs/--no-diffs", default=None, help="Read changed lines, as by default; or drop them from now on.")
 @click.option("--diff-include", metavar="PATTERNS", help="Files whose changed lines count after all, such as 'vendor'.")
 @click.option("--diff-exclude", metavar="PATTERNS", help="More files to leave out, such as 'docs,*.po'.")
 @index_option
@@ -36,7 +36,7 @@ def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: Any) -> No
 
     \b
     Examples:
-      commitdex index . --diffs
+      commitdex index .
       commitdex index https://github.com/kubernetes/client-go release-notes-1.27.0.json
       git log | commitdex index - --name mine
       commitdex index . --main-branch develop --releases 'server-v*'

@@ -50,7 +50,7 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) ->
     "--allow-host", metavar="NAME", multiple=True, callback=_host_names, help="Also answer to this name. Repeatable."
 )
 @click.option("--trusted-proxy", metavar="ADDRESS", callback=_address, help="Believe its X-Forwarded-For and -Proto.")
-@click.option("--diffs", is_flag=True, help="Also index the changed lines, as `index --diffs` does.")
+@click.option("--diffs", is_flag=True, help="Turn changed lines on again, as `index --diffs` does.")
 @index_option
 def serve(
     sources: tuple[str, ...],

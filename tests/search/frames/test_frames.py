@@ -56,7 +56,7 @@ def test_a_trace_of_another_program_says_so(traced):
 
 
 def test_without_changed_lines_it_says_what_to_run(crashing, local_index):
-    local_index.add(crashing.path)
+    local_index.add(crashing.path, diffs=False)
     assert "index --diffs" in local_index.search(PANIC)["warnings"][0]
 
 
