@@ -33,6 +33,11 @@ class UpdateRequest(NamedTuple):
     diffs: DiffChoices = DiffChoices()
 
 
+class _DiffJob(NamedTuple):
+    choices: DiffChoices
+    new: NewCommits | None
+
+
 _Opened = tuple[UpdateRequest, Source | None]  # a source that is refreshed by its name is opened later
 
 
@@ -46,22 +51,27 @@ def update(engine: Engine, requests: Iterable[UpdateRequest], progress: Progress
             pending.append((request, None if request.given is None else open_source(request.given)))
         except (SourceError, MemoryError) as error:
             yield _blamed(request, error)
-    with_diffs: list[tuple[UpdateRequest, Updated, NewCommits | None]] = []
+    held_back: list[tuple[Updated | SourceError, _DiffJob | None]] = []
     while pending:
         batch = _publish_next_batch(engine, pending, progress)
         if not pending:
             _join_advisories(engine, progress)
         for request, outcome in batch.outcomes:
-            if isinstance(outcome, SourceError) or not batch.concerns_diffs(outcome["name"], request):
-                yield outcome
+            job = None if isinstance(outcome, SourceError) else batch.diff_job(outcome["name"], request.diffs)
+            if job or held_back:  # the outcomes keep their order
+                held_back.append((outcome, job))
             else:
-                with_diffs.append((request, outcome, batch.new_commits(outcome["name"])))
+                yield outcome
     # Last, so that the messages of every source can be searched meanwhile.
-    for request, result, new in with_diffs:
-        started = time.monotonic()
-        with without_collector():
-            result["warnings"] += update_diffs(engine, result["name"], request.diffs, progress, new)
-        yield result | {"seconds": round(result["seconds"] + time.monotonic() - started, 3)}
+    for outcome, job in held_back:
+        yield _with_diffs(engine, outcome, job, progress) if job and not isinstance(outcome, SourceError) else outcome
+
+
+def _with_diffs(engine: Engine, result: Updated, job: _DiffJob, progress: Progress) -> Updated:
+    started = time.monotonic()
+    with without_collector():
+        result["warnings"] += update_diffs(engine, result["name"], job.choices, progress, job.new)
+    return result | {"seconds": round(result["seconds"] + time.monotonic() - started, 3)}
 
 
 def _publish_next_batch(engine: Engine, pending: deque[_Opened], progress: Progress) -> "_Batch":
@@ -137,19 +147,17 @@ class _Batch:
             return name in related_group(known, self._updates)
         return bool(source and source.family and source.family == next(iter(self._sources.values())).family)
 
-    def concerns_diffs(self, name: str, request: UpdateRequest) -> bool:
-        earlier = self._earlier[name]
-        info = self._updates[name].info if name in self._updates else earlier
-        if request.diffs.postponed or not info:
-            return False
-        return request.diffs.are_given or info.has_unread_diffs or bool(info.diffs and not info.is_repository)
-
-    def new_commits(self, name: str) -> NewCommits | None:
-        """None where the earlier commits have to be looked at too, as in another copy that may have more contents."""
+    def diff_job(self, name: str, choices: DiffChoices) -> _DiffJob | None:
         earlier, update = self._earlier[name], self._updates.get(name)
-        if not (earlier and update) or earlier.has_unread_diffs or earlier.location != update.info.location:
+        info = update.info if update else earlier
+        if choices.postponed or not info:
             return None
-        return NewCommits.of(earlier, update)
+        if not (choices.are_given or info.has_unread_diffs or (info.diffs and not info.is_repository)):
+            return None
+        # Another copy may have contents that the earlier one lacked.
+        if earlier and update and not earlier.has_unread_diffs and earlier.location == info.location:
+            return _DiffJob(choices, NewCommits.of(earlier, update))
+        return _DiffJob(choices, None)
 
     def read(self, request: UpdateRequest, source: Source | None) -> None:
         started = time.monotonic()
