@@ -189,6 +189,28 @@ class Story(Record):
     lines: Annotated[list[Line], "What became of it on each release line."]
 
 
+State = Literal["present", "partly", "reverted", "absent", "unaffected", "unknown"]
+# What one witness says of a change and a version.
+Finding = Literal[
+    "history:present",
+    "history:partly",
+    "history:reverted",
+    "history:predates",
+    "history:not-found",
+    "history:cut",
+    "project:fixed",
+    "project:fixed-later",
+    "database:fixed",
+    "database:affected",
+    "database:before",
+    "database:forked-before",
+    "files:exact",
+    "files:holds",
+    "files:changed",
+    "files:as-before",
+    "files:undone",
+    "files:unreadable",
+]
 CodeState = Literal["holds", "as-before", "changed"]
 Reason = Literal[
     "present",
@@ -225,14 +247,20 @@ class ProjectCopy(TypedDict):
     compared: list[ComparedFile]
 
 
-class Verdict(TypedDict):
+class Ruling(TypedDict):
+    state: State
+    has: Annotated[bool, "Whether the state is present or unaffected."]
+    reason: Annotated[Reason, "With not-found, a traceless backport may be there. With undecided, a warning says why."]
+    evidence: Annotated[list[Finding], "What history, the project's word, a database and the files each say."]
+    conflict: Annotated[str | None, "What one of those holds against the state. It is among the warnings too."]
+
+
+class Verdict(Ruling):
     ref: str
     version: Annotated[str, "The tag, branch or folder that was meant."]
     is_branch: Annotated[bool, "Whether the version is a branch, whose answer holds for its tip alone."]
     since: Annotated[str | None, "For a branch that has it, the first of its stable releases from which all do."]
     change: Link
-    has: bool
-    reason: Annotated[Reason, "With not-found, a traceless backport may be there. With undecided, a warning says why."]
     code: Annotated[CodeState | None, "What the version's files show. Null if no code could be compared."]
     compared: list[ComparedFile]
     copies: Annotated[list[ProjectCopy], "For a folder, each copy of the project that was found in it."]

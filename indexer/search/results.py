@@ -4,11 +4,8 @@ import re
 from collections.abc import Set
 from itertools import islice
 
-from ..lookup.versions import refs_named
 from ..model.qualifiers import FACETS
-from ..model.record import number_for
 from ..parse.traces import places_in
-from ..store.cached import presences_of
 from ..store.protocol import Snapshot
 from ..text.controls import readable
 from ..text.snippets import Highlighter
@@ -51,7 +48,7 @@ def search(snapshot: Snapshot, request: Request, version: str | None, *, facets:
     hits = to_hits(snapshot, plan, page, highlighter, expand=expand, is_near=False)
     near_hits = to_hits(snapshot, plan, near.groups, highlighter, expand=expand, is_near=True)
     if version:
-        _mark_included(snapshot, [*hits, *near_hits, *_links_in(code)], version)
+        _mark(snapshot, [*hits, *near_hits, *_links_in(code)], version)
     counts = matches.facets(FACETS) if facets else {}
     return {
         "query": readable(whole) if frames else request.query,
@@ -83,13 +80,10 @@ def _links_in(code: list[Printed]) -> list[Link]:
     return [link for each in code for link in (each["added"], *each["changed"])]
 
 
-def _mark_included(snapshot: Snapshot, links: list[Link], version: str) -> None:
-    """One from a source that has no such version gets no mark."""
-    for source, [ref] in refs_named(snapshot, [version]).items():
-        presences = presences_of(snapshot, source)
-        for link in links:
-            if link["source"] == source:
-                link["included"] = presences.places[ref] in presences.of(number_for(link["id"])).in_effect
+def _mark(snapshot: Snapshot, links: list[Link], version: str) -> None:
+    from ..verdict.marks import mark  # slow to load, and most searches name no version
+
+    mark(snapshot, links, version)
 
 
 def _frames(snapshot: Snapshot, text: str, version: str, sources: set[str]) -> tuple[list[Frame], list[str]]:

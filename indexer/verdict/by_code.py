@@ -1,4 +1,4 @@
-"""What a ref's files add to history's answer."""
+"""What a ref's files show. Where the index says yes, they are searched for an undoing, and else for a copy."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -7,43 +7,43 @@ from ..contents.comparison import Edit
 from ..errors import SourceError
 from ..lookup.relatives import Relatives, by_keys
 from ..model.record import Record
-from ..model.series import Release
 from ..store.cached import names_of
 from ..store.protocol import Snapshot
-from ..types import CodeState, Reason
-from ..wording import short_name
+from ..types import CodeState, Finding
 from .by_history import ByHistory
 from .files import NOT_COMPARED, Files, Look, NotComparableError
 
 _MOST_COPIES = 4
-_MOST_UPGRADES = 8
 _GONE = "The change only added files, and they are gone. It may have been undone, or made needless."
+_NEVER_NEEDED = "The code read so before this change was made, so it may never have needed the change."
 
 
 class ByCode(NamedTuple):
+    findings: Sequence[Finding] = ()
     look: Look | None = None
     state: CodeState | None = None
-    overrules: bool = False
     undone_by: Record | None = None
+    lacking_form: Record | None = None  # the commit whose edits are not there, though someone calls the ref fixed
     warnings: Sequence[str] = ()
-    doubt: str | None = None  # why the files cannot bear out what history says
+
+
+PLAINLY: dict[CodeState, Finding] = {"holds": "files:holds", "as-before": "files:as-before", "changed": "files:changed"}
 
 
 def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> ByCode:
     commit = names_of(snapshot, history.record.source).commit_of(ref)
-    reason = history.reason()
     if not history.subject.has_commits:
         return ByCode()
     try:
-        if reason == "present":
+        if "history:present" in history.findings:
             return _is_it_still_there(snapshot, files, history, commit)
         if history.has:
             return _is_it_as_said(snapshot, files, history, commit)
-        return _is_it_there_after_all(snapshot, files, history, reason, commit)
+        return _is_it_there_after_all(snapshot, files, history, commit)
     except NotComparableError:
         return ByCode(warnings=[NOT_COMPARED])
     except SourceError:
-        return ByCode(doubt=files.why_unreadable)
+        return ByCode(["files:unreadable"], warnings=[files.why_unreadable])
 
 
 def forms(snapshot: Snapshot, record: Record) -> Iterator[Record]:
@@ -57,14 +57,9 @@ def forms(snapshot: Snapshot, record: Record) -> Iterator[Record]:
     yield from [copy for copy in copies if copy.id != record.id][:_MOST_COPIES]
 
 
-def first_upgrade(snapshot: Snapshot, files: Files, history: ByHistory, upgrades: Sequence[Release]) -> Release | None:
-    """Passes over a release that contains the commit, but whose code is as it was before."""
-    for upgrade in upgrades[:_MOST_UPGRADES]:
-        there = ByHistory(snapshot, history.subject, upgrade.name)
-        is_agreed = there.reason() == "present" and there.said_by_database() == "fixed"
-        if is_agreed or not by_code(snapshot, files, there, upgrade.name).overrules:
-            return upgrade
-    return None
+def _seen(look: Look, state: CodeState | None = None) -> ByCode:
+    state = state or look.finding.state
+    return ByCode([PLAINLY[state]], look, state)
 
 
 def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
@@ -77,7 +72,7 @@ def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, com
         edits = own_edits or files.edits(origin)
     except SourceError:
         if files.are_untouched(carrier, commit):
-            return ByCode(state="holds")
+            return ByCode(["files:holds"], state="holds")
         raise
     if not edits:
         return ByCode()
@@ -86,7 +81,7 @@ def _is_it_still_there(snapshot: Snapshot, files: Files, history: ByHistory, com
         return _added_files_are_gone(snapshot, files, edits, look, carrier, commit)
     if look.finding.state == "as-before":
         return _undone(snapshot, files, edits, look, carrier, commit)
-    return ByCode(look, look.finding.state)
+    return _seen(look)
 
 
 def _added_files_are_gone(
@@ -94,57 +89,55 @@ def _added_files_are_gone(
 ) -> ByCode:
     remover = files.last_to_change([edit.path for edit in edits], carrier.entry.key, commit)
     has_moved = any(files.has_moved(look.finding, each) for each in by_keys(snapshot, carrier.source, [remover]))
-    return ByCode(look, "changed", doubt=None if has_moved else _GONE)
+    return _seen(look, "changed") if has_moved else ByCode(["files:unreadable"], look, "changed", warnings=[_GONE])
 
 
 def _undone(
     snapshot: Snapshot, files: Files, edits: Sequence[Edit], look: Look, carrier: Record, commit: str
 ) -> ByCode:
-    """Code that reads as before overrules history, unless the change's lines were only moved to other files."""
+    """Code that reads as before was undone, unless the change's lines were only moved to other files."""
     undoer = files.undoer(edits, look, carrier.entry.key, commit)
     undone_by = next(iter(by_keys(snapshot, carrier.source, [undoer])), None)
     if undone_by and files.has_moved(look.finding, undone_by):
-        return ByCode(look, "changed")
-    return ByCode(look, "as-before", overrules=True, undone_by=undone_by)
+        return _seen(look, "changed")
+    return ByCode(["files:undone"], look, "as-before", undone_by)
 
 
 def _is_it_as_said(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
-    """A line may have fixed it in another way. So the project's own word yields only if that release had the fix."""
+    """Code that reads as before was undone if the release that is called fixed had the fix."""
     looks = [best for part in history.lacking_parts() if (best := _best_form(snapshot, files, part, commit))]
     for form, look in looks:
         if look.finding.state == "as-before":
-            tag, reason = history.tag(), history.reason()
+            tag = history.tag()
             was_there = tag and files.look(files.edits(form), names_of(snapshot, form.source).commit_of(tag))
-            is_undone = bool(was_there and was_there.finding.state == "holds")
-            said = f"The {reason} calls it fixed{f' in {tag}' if tag else ''}"
-            warning = f"{said}, but the code here is as it was before {short_name(form.to_link())}."
-            if is_undone or reason == "database":
-                return ByCode(look, "as-before", overrules=True, warnings=[warning])
-            return ByCode(look, "as-before", doubt=warning)
+            is_undone = was_there and was_there.finding.state == "holds"
+            return ByCode(["files:undone" if is_undone else "files:as-before"], look, "as-before", lacking_form=form)
     worst = min((look for _, look in looks), key=lambda look: look.finding.state == "holds", default=None)
-    return ByCode(worst, worst.finding.state) if worst else ByCode()
+    return _seen(worst) if worst else ByCode()
 
 
-def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory, reason: Reason, commit: str) -> ByCode:
-    found = ByCode()
+def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
+    """Where history shows that it is not there, most of the lines will not do."""
+    needs_every_line = "history:not-found" not in history.findings
+    looks: list[Look] = []
     for part in history.lacking_parts():
         if not (best := _best_form(snapshot, files, part, commit)):
             return ByCode()
         form, look = best
-        found = ByCode(look, look.finding.state)
-        # Where history shows that it is not there, most of the lines will not do.
-        is_there = look.finding.state == "holds" if reason == "not-found" else look.finding.is_exact
-        if not is_there:
-            return found if look.finding.state != "holds" else found._replace(state="changed")
-        if files.is_cut(form):  # the part that was not compared may be missing
-            return found._replace(state="changed")
+        if look.finding.state != "holds":
+            return _seen(look)
+        # The part of a large change that was not compared may be missing.
+        if files.is_cut(form) or (needs_every_line and not look.finding.is_exact):
+            return _seen(look, "changed")
         fork = files.fork(form, commit)
         if fork and files.look(files.edits(form), fork).finding.state == "holds":
-            warning = "The code read so before this change was made, so it may never have needed the change."
-            return found._replace(warnings=[warning])
-    if reason in ("reverted", "partly"):
-        found = found._replace(warnings=["History says that it is not in effect here, and the code has it."])
-    return found._replace(overrules=bool(found.look))
+            return ByCode([], look, "holds", warnings=[_NEVER_NEEDED])
+        looks.append(look)
+    if not looks:
+        return ByCode()
+    return ByCode(
+        ["files:exact" if all(look.finding.is_exact for look in looks) else "files:holds"], looks[-1], "holds"
+    )
 
 
 def _best_form(snapshot: Snapshot, files: Files, part: Record, commit: str) -> tuple[Record, Look] | None:

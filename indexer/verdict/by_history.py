@@ -1,4 +1,4 @@
-"""What the commits and their messages say of a change and one ref."""
+"""What the index knows of a change and one ref: its commits, and what was written of it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -13,7 +13,9 @@ from ..model.ref_set import RefSet
 from ..model.series import Release, Series
 from ..store.cached import presences_of
 from ..store.protocol import Snapshot
-from ..types import Reason
+from ..types import Finding
+from .by_word import by_word
+from .precedence import refs_where_present
 from .release_lines import Whereabouts
 from .subject import Subject
 
@@ -27,11 +29,8 @@ class ByHistory:
         self._place = presences.places[ref]
         self._in_effect = {part.id: presences.of(part.serial).in_effect for part in subject.parts}
         self._by_commits = _where_complete(presences, subject.parts) if subject.has_commits else RefSet()
-        self._said_fixed: dict[str, Reason] = {
-            **dict.fromkeys(subject.flaw.fixed_in if subject.flaw else (), "database"),
-            **subject.said_fixed,
-        }
-        self.having = self._by_commits | self._by_word()
+        self._by_word = by_word(presences, subject)
+        self.having = refs_where_present({"history:present": self._by_commits, **self._by_word})
         self.has = self._place in self.having
         self.record = self._part_in(self._place)
         self.relatives = Relatives(snapshot, self.record)
@@ -61,17 +60,29 @@ class ByHistory:
             return self.where.via(RefSet.of([place]))
         return Whereabouts(self._presences, part, Relatives(self._snapshot, part)).via(RefSet.of([place]))
 
-    def reason(self) -> Reason:
-        if self.has:
-            return "present" if self._place in self._by_commits else self._said_fixed.get(self.tag() or "", "database")
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """That of the commits comes first."""
+        found = [self._by_its_commits()]
+        for finding, refs in self._by_word.items():
+            # A branch may stand at a release's commit, and a database knows only releases.
+            if self._place in refs and (self.is_release or finding in ("project:fixed", "database:fixed")):
+                found.append(finding)
+        if not self.is_release and self.said_by_database() == "before":
+            found.append("database:forked-before")
+        return found
+
+    def _by_its_commits(self) -> Finding:
+        if self._place in self._by_commits:
+            return "history:present"
         if self.subject.has_commits and self._place in self.where.presence.some_in_effect:
-            return "partly"
+            return "history:partly"
         contains_a_whole_copy = self.via is not None and not self.via.partly
         if self.subject.has_commits and (self.revert or contains_a_whole_copy):
-            return "reverted"
+            return "history:reverted"
         own = self._own_release
         is_earlier = own and (own.date < self.written() - EARLIEST_COPY or self._is_of_a_fixed_line(own))
-        return "predates" if is_earlier else "not-found"
+        return "history:predates" if is_earlier else "history:not-found"
 
     def said_by_database(self) -> Status | None:
         """Gives the status of the ref's release. A branch gets that of the last release that it contains."""
@@ -82,11 +93,11 @@ class ByHistory:
 
     def said_by_project(self) -> str | None:
         """Gives a release within the ref whose changelog or tag calls it fixed."""
-        return next((tag for tag in self.subject.said_fixed if self._presences.is_within(tag, self._ref)), None)
+        return self._last_within(list(self.subject.said_fixed))
 
     @property
     def unaffected(self) -> RefSet:
-        return self._presences.refs(self.subject.flaw.releases["before"] if self.subject.flaw else ())
+        return self._by_word.get("database:before", RefSet())
 
     @property
     def is_release(self) -> bool:
@@ -94,8 +105,8 @@ class ByHistory:
 
     def tag(self) -> str | None:
         """Gives a tag within the ref in which the advisory is called fixed."""
-        within = (tag for tag in reversed(self._said_fixed) if self._presences.is_within(tag, self._ref))
-        return next(within, None) if self.has else None
+        flaw = self.subject.flaw
+        return (self.said_by_project() or self._last_within(flaw.fixed_in if flaw else ())) if self.has else None
 
     def upgrades(self, having: RefSet) -> list[Release]:
         return [each for each in self._later_releases if each.stable and each.place in having]
@@ -146,16 +157,8 @@ class ByHistory:
         earlier = releases[: len(releases) - len(self._later_releases)]
         return earlier[-1] if earlier else None
 
-    def _by_word(self) -> RefSet:
-        """What is said of a release counts, except where a fix is known to have been taken back."""
-        presences, flaw = self._presences, self.subject.flaw
-        parts = (presences.of(part.serial) for part in self.subject.parts if self.subject.has_commits)
-        taken_back = RefSet.union(part.contains - part.in_effect for part in parts)
-        said = RefSet.union(presences.at(tag).contains for tag in self._said_fixed)
-        if flaw:
-            said |= presences.refs(flaw.releases["fixed"])
-            said -= presences.refs(flaw.releases["affected"])
-        return said - taken_back
+    def _last_within(self, tags: Sequence[str]) -> str | None:
+        return next((tag for tag in reversed(tags) if self._presences.is_within(tag, self._ref)), None)
 
     def _part_in(self, place: int) -> Record:
         """Gives the last part that a ref has."""

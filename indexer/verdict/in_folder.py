@@ -13,12 +13,15 @@ from ..lookup.relatives import follow_ups
 from ..model.record import Record
 from ..store.cached import every_name, presences_of
 from ..store.protocol import Snapshot
-from ..types import CodeState, ProjectCopy, Verdict
-from .by_code import forms
+from ..types import CodeState, ComparedFile, ProjectCopy, Verdict
+from .by_code import PLAINLY, forms
 from .by_history import needed_parts
 from .files import Files, Look
 from .folders import Folder
+from .in_ref import verdict
+from .precedence import Standing, decide
 from .subject import Subject, find_subject
+from .version import Version
 
 _Copy = dict[str, tuple[str, Code]]  # by the project's path: the file that stands for it, and its code
 _WORST_FIRST: tuple[CodeState, ...] = ("as-before", "changed", "holds")
@@ -28,8 +31,8 @@ def has_in_folder(snapshot: Snapshot, reference: str, folder: str) -> Verdict:
     reference = cleaned(reference)
     subject = find_subject(snapshot, reference, every_name(snapshot))
     source = subject.parts[0].source
-    answer = Searcher(snapshot, source, folder).verdict(subject, reference)
-    if answer["code"] in (None, "changed"):
+    answer = FolderVersion(snapshot, source, folder).verdict(subject, reference)
+    if answer["state"] == "unknown":
         raise QueryError(why_undecided(answer))
     return answer
 
@@ -45,8 +48,23 @@ def why_undecided(answer: Verdict) -> str:
     return f"Cannot tell. The code in {worst['folder']} is neither as before the change nor as after it.{files}"
 
 
+def explained(answer: Verdict) -> Verdict:
+    """Adds a warning where the code cannot tell."""
+    if answer["code"] != "changed":
+        return answer
+    return answer | {"warnings": [*answer["warnings"], why_undecided(answer).partition("\n")[0]]}
+
+
+def _marks(files: list[ComparedFile]) -> list[object]:
+    return [(file["path"], file["found"], [line["found"] for line in file["lines"]]) for file in files]
+
+
 def _rank(copy: ProjectCopy) -> int:
     return _WORST_FIRST.index(copy["code"])
+
+
+def _standing(code: CodeState | None) -> Standing:
+    return decide([PLAINLY[code]] if code else [])._replace(reason="code")
 
 
 def _verdict(
@@ -73,8 +91,7 @@ def _verdict(
         "since": None,
         "warnings": warnings,
         "change": change.to_link(),
-        "has": bool(worst and worst["code"] == "holds"),
-        "reason": "code",
+        **_standing(worst["code"] if worst else None).to_json(),
         "code": worst["code"] if worst else None,
         "compared": worst["compared"] if worst else [],
         "copies": copies,
@@ -97,10 +114,15 @@ def _outlasts(files: Files, part: Record, last: Record) -> bool:
     return bool(edits) and (part is last or files.look(edits, last.entry.key).finding.state == "holds")
 
 
-class Searcher:
+class FolderVersion:
+    """As `Version`, for a folder. Its only witness is the files."""
+
     def __init__(self, snapshot: Snapshot, source: str, folder: str) -> None:
         self._snapshot, self._source, self._name = snapshot, source, folder
         self._files, self.folder = Files(snapshot, source), Folder(Path(folder))
+
+    def standing(self, subject: Subject) -> Standing:
+        return _standing(self.verdict(subject, "")["code"])
 
     def verdict(self, subject: Subject, reference: str) -> Verdict:
         """Its `code` is null where there is nothing to compare, and the last warning then says why."""
@@ -123,6 +145,22 @@ class Searcher:
                 f"No copy of {source} was found in {self._name}: it has no file like those that the change edits."
             )
         return _verdict(reference, self._name, (parts or every)[-1], looks, lacking, warnings)
+
+    def verdict_beside(self, release: Version, subject: Subject, reference: str) -> Verdict:
+        """Code that was rewritten since a fix tells nothing itself, but the release that the files are from does."""
+        answer = self.verdict(subject, reference)
+        there = verdict(release, subject, reference, release.ref)
+        answer |= {"upgrade": there["upgrade"], "shipped_in": there["shipped_in"], "branches": there["branches"]}
+        if answer["state"] != "unknown":
+            return answer
+        # A vendor may have patched what the release lacks, so only the release's yes carries over.
+        if there["has"] and all(_marks(copy["compared"]) == _marks(there["compared"]) for copy in answer["copies"]):
+            standing = Standing(there["state"], there["reason"], tuple(there["evidence"]), there["conflict"])
+            return {**answer, **standing.to_json(), "warnings": there["warnings"]}
+        answer = explained(answer)
+        if there["has"]:
+            return answer
+        return answer | {"warnings": [*answer["warnings"], f"{release.ref} lacks the fix."]}
 
     def _lacking_follow_ups(self, parts: Sequence[Record]) -> list[Record]:
         mends = (each for each in follow_ups(self._snapshot, parts) if "reverted" not in each.flags)

@@ -3,25 +3,15 @@
 from ..errors import QueryError
 from ..lookup.references import cleaned
 from ..lookup.versions import refs_named
-from ..model.presence import Presences
 from ..model.ref_set import RefSet
-from ..store.cached import names_of, presences_of
+from ..store.cached import names_of
 from ..store.protocol import Snapshot
-from ..types import Link, Reason, Verdict
+from ..types import Verdict
 from ..wording import short_name
-from .by_code import ByCode, by_code, first_upgrade
-from .by_database import decide
 from .by_history import ByHistory
-from .certainty import (
-    blaming_the_cut,
-    check_joined,
-    check_unmoved,
-    doubt_from_the_cut,
-    history_warnings,
-    other_meanings,
-)
-from .files import Files
+from .certainty import blaming_the_cut, check_joined, check_unmoved, history_warnings, other_meanings
 from .subject import Subject, find_subject
+from .version import Hearing, Version
 
 
 def has(snapshot: Snapshot, reference: str, version: str) -> Verdict:
@@ -31,7 +21,7 @@ def has(snapshot: Snapshot, reference: str, version: str) -> Verdict:
         subject = find_subject(snapshot, reference, refs)
     source = subject.parts[0].source
     warnings = [*check_unmoved(snapshot, source, version, refs[source]), *check_joined(snapshot, source)]
-    answer = verdict(snapshot, Files(snapshot, source), subject, reference, version, refs[source])
+    answer = verdict(Version(snapshot, source, refs[source]), subject, reference, version)
     return answer | {"warnings": warnings + answer["warnings"]}
 
 
@@ -42,40 +32,29 @@ def refs_meant(snapshot: Snapshot, version: str) -> dict[str, str]:
     return {source: ref for source, [ref] in refs_named(snapshot, [version]).items()}
 
 
-def verdict(snapshot: Snapshot, files: Files, subject: Subject, reference: str, typed: str, ref: str) -> Verdict:
-    source = subject.parts[0].source
-    history = ByHistory(snapshot, subject, ref)
+def verdict(version: Version, subject: Subject, reference: str, typed: str) -> Verdict:
+    """Gives the standing with all that a user needs beside it. `typed` is how the version was named."""
+    version.files.warnings.clear()
+    standing, history, code, _ = hearing = version.hear(subject)
     via, where = history.via, history.where
-    files.warnings.clear()
-    code = by_code(snapshot, files, history, ref)
-    has_it, reason, disagreement = decide(history, code, ref)
-    doubt = doubt_from_the_cut(snapshot, source, ref, history.decisive)
-    having = _refs_having(presences_of(snapshot, source), history, code, ref)
-    upgrade = None if has_it else first_upgrade(snapshot, files, history, history.upgrades(having))
+    having = version.having(hearing)
+    warnings = _warnings(version, hearing, typed)
+    upgrade = version.upgrade(hearing)
     upgrade_via = history.via_in(upgrade.place) if upgrade else None
-    if doubt or (code.doubt and _needs_the_files(has_it, reason)):
-        has_it, reason = False, "undecided"
-    warnings = [
-        *([doubt] if doubt else history_warnings(snapshot, source)),
-        *_reverted_commits(history),
-        *subject.warnings,
-        *filter(None, [disagreement, code.doubt]),
-        *code.warnings,
-        *files.warnings,
-        *other_meanings(snapshot, source, typed, ref, having),
-    ]
-    revert = None if has_it else code.undone_by or history.revert
+    revert = None if standing.has else code.undone_by or history.revert
     tag = history.tag()
-    is_branch = names_of(snapshot, source).is_branch(ref)
+    is_branch = names_of(version.snapshot, version.source).is_branch(version.ref)
+    shipped_in = _shipped_in(hearing, having)
+    change = history.relatives.origin if subject.is_advisory else history.record
+    follow_ups = [] if standing.state == "unaffected" else history.lacking_follow_ups()
     return {
         "ref": reference,
-        "version": ref,
+        "version": version.ref,
         "is_branch": is_branch,
-        "since": history.since() if is_branch and has_it else None,
+        "since": history.since() if is_branch and standing.has else None,
         "warnings": warnings,
-        "change": (history.relatives.origin if subject.is_advisory else history.record).to_link(),
-        "has": has_it,
-        "reason": reason,
+        "change": change.to_link() if subject.is_advisory else change.to_link() | {"shipped_in": shipped_in},
+        **standing.to_json(),
         "code": code.state,
         "compared": code.look.to_json() if code.look else [],
         "copies": [],
@@ -85,28 +64,30 @@ def verdict(snapshot: Snapshot, files: Files, subject: Subject, reference: str, 
         "reverted_by": revert.to_link() if revert else None,
         "upgrade": upgrade.name if upgrade else None,
         "upgrade_via": upgrade_via.to_link() if upgrade_via else None,
-        "shipped_in": _shipped_in(history, code, having),
+        "shipped_in": shipped_in,
         "lines_without": where.lines_without(having | history.unaffected, history.written()),
         "branches": where.branches(having),
-        "lacks_follow_ups": _lacking_follow_ups(history, reason),
+        "lacks_follow_ups": [each.to_link() for each in follow_ups],
     }
 
 
-def _refs_having(presences: Presences, history: ByHistory, code: ByCode, ref: str) -> RefSet:
-    """Corrects what history says by what the ref's files showed."""
-    having = history.having
-    if code.overrules and history.has:
-        having -= presences.only(ref)
-    elif code.overrules:
-        having |= presences.only(ref)
-    if code.undone_by:
-        having -= presences.of(code.undone_by.serial).contains
-    return having
+def _warnings(version: Version, hearing: Hearing, typed: str) -> list[str]:
+    snapshot, source = version.snapshot, version.source
+    standing, history, code, cut = hearing
+    return [
+        *([cut] if cut else history_warnings(snapshot, source)),
+        *_reverted_commits(history),
+        *history.subject.warnings,
+        *filter(None, [standing.conflict]),
+        *code.warnings,
+        *version.files.warnings,
+        *other_meanings(snapshot, source, typed, version.ref, version.having(hearing)),
+    ]
 
 
-def _shipped_in(history: ByHistory, code: ByCode, having: RefSet) -> list[str]:
-    subject = history.subject
-    is_as_stored = len(subject.parts) == 1 and not (subject.said_fixed or subject.flaw or code.overrules)
+def _shipped_in(hearing: Hearing, having: RefSet) -> list[str]:
+    history, subject = hearing.history, hearing.history.subject
+    is_as_stored = len(subject.parts) == 1 and not (subject.said_fixed or subject.flaw) and having == history.having
     if is_as_stored:
         return list(history.record.shipped_in)
     return [release.name for series in history.where.series for release in series.first_of_each_line(having.mask)]
@@ -117,12 +98,3 @@ def _reverted_commits(history: ByHistory) -> list[str]:
         f"One of its commits was reverted there: {short_name(commit.to_link())} {commit.title}"
         for commit in history.reverted_commits()
     ]
-
-
-def _lacking_follow_ups(history: ByHistory, reason: Reason) -> list[Link]:
-    return [] if reason == "not-affected" else [each.to_link() for each in history.lacking_follow_ups()]
-
-
-def _needs_the_files(has_it: bool, reason: Reason) -> bool:
-    """History shows a revert or an earlier release well enough by itself, and a database a release before the flaw."""
-    return reason != "not-affected" if has_it else reason == "not-found"

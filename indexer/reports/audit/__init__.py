@@ -11,8 +11,9 @@ from ...store.protocol import ADVISORIES, Snapshot
 from ...types import Audit, AuditedAdvisory, Verdict
 from ...verdict.by_history import ByHistory
 from ...verdict.certainty import check_unmoved
-from ...verdict.files import CUT, NOT_COMPARED, Files
+from ...verdict.files import CUT, NOT_COMPARED
 from ...verdict.in_ref import refs_meant, verdict
+from ...verdict.version import Version
 from .coverage import blind_spots
 from .folder import FolderAudit
 from .known import Known, known_advisories
@@ -23,13 +24,13 @@ def audit(snapshot: Snapshot, version: str, source: str | None, ignore: Collecti
     refs = refs_meant(snapshot, version)
     source = one_source(_candidates(refs, source, version), version, option="--source ")
     ref = refs[source]
-    files = Files(snapshot, source)
+    audited = Version(snapshot, source, ref)
     unseen = check_unmoved(snapshot, source, version, ref)
     known = known_advisories(snapshot, source)
     unseen += blind_spots(snapshot, source, ref, knows_advisories=any(not each.is_a_dependencys for each in known))
 
     def ask(advisory: Known) -> Verdict:
-        return verdict(snapshot, files, advisory.subject, advisory.ids[0], version, ref)
+        return verdict(audited, advisory.subject, advisory.ids[0], version)
 
     found = _audited(snapshot, source, ref, known, ask, ignore, unseen)
     return found | {"upgrade": _upgrade(snapshot, ref, known, found["advisories"])}
@@ -114,23 +115,16 @@ def _file_under(found: Audit, advisory: Known, answer: Verdict) -> None:
         "warnings": warnings,
     }
     if advisory.is_a_dependencys:
-        if not answer["has"] and _is_decided(answer):
+        if not answer["has"] and answer["state"] != "unknown":
             found["dependencies"].append(row)
     elif NOT_COMPARED in warnings and answer["has"]:
         found["undecided"].append(row)
     elif answer["has"]:
         found["warnings"] += (f"{advisory.ids[0]}: {warning}" for warning in warnings if warning != CUT)
-    elif _is_decided(answer):
+    elif answer["state"] != "unknown":
         found["advisories"].append(row)
     else:
         found["undecided"].append(row)
-
-
-def _is_decided(answer: Verdict) -> bool:
-    """Whether a no is certain. Where no copy of the fix was found, only the code can rule out a traceless one."""
-    if answer["reason"] == "undecided":
-        return False
-    return answer["code"] == "as-before" or answer["reason"] in ("predates", "partly", "reverted", "database")
 
 
 def _upgrade(snapshot: Snapshot, ref: str, known: Sequence[Known], lacking: Sequence[AuditedAdvisory]) -> str | None:

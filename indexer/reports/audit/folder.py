@@ -11,10 +11,9 @@ from ...git.revisions import current_commits
 from ...store.cached import presences_of
 from ...store.protocol import Snapshot
 from ...store.repositories import folder_of
-from ...types import ComparedFile, Verdict
-from ...verdict.files import Files
-from ...verdict.in_folder import Searcher, why_undecided
-from ...verdict.in_ref import verdict
+from ...types import Verdict
+from ...verdict.in_folder import FolderVersion, explained
+from ...verdict.version import Version
 from .known import Known
 
 _SAME_SHARE = 0.5  # of the folder's files that have the name of one of the project's
@@ -23,40 +22,27 @@ _SAME_SHARE = 0.5  # of the folder's files that have the name of one of the proj
 class FolderAudit:
     def __init__(self, snapshot: Snapshot, source: str, folder: str) -> None:
         self._snapshot, self._source = snapshot, source
-        self._searcher, self._files = Searcher(snapshot, source, folder), Files(snapshot, source)
+        self._version = FolderVersion(snapshot, source, folder)
         self.has_seen_a_copy = False
         try:
             self.base = self._base_release()
         except SourceError:
             self.base = None
+        self._release = Version(snapshot, source, self.base) if self.base else None
 
     def verdict(self, known: Known) -> Verdict:
-        answer = self._searcher.verdict(known.subject, known.ids[0])
+        if self._release:
+            answer = self._version.verdict_beside(self._release, known.subject, known.ids[0])
+        else:
+            answer = explained(self._version.verdict(known.subject, known.ids[0]))
         self.has_seen_a_copy |= bool(answer["copies"])
-        if not self.base:
-            return self._explained(answer)
-        there = verdict(self._snapshot, self._files, known.subject, known.ids[0], self.base, self.base)
-        answer |= {"upgrade": there["upgrade"], "shipped_in": there["shipped_in"], "branches": there["branches"]}
-        if answer["code"] in ("holds", "as-before"):
-            return answer
-        # A vendor may have patched what the release lacks, so only the release's yes carries over.
-        if there["has"] and all(_marks(copy["compared"]) == _marks(there["compared"]) for copy in answer["copies"]):
-            return answer | {"has": True, "reason": there["reason"], "warnings": there["warnings"]}
-        answer = self._explained(answer)
-        if there["has"]:
-            return answer
-        return answer | {"warnings": [*answer["warnings"], f"{self.base} lacks the fix."]}
-
-    def _explained(self, answer: Verdict) -> Verdict:
-        if answer["code"] != "changed":
-            return answer
-        return answer | {"warnings": [*answer["warnings"], why_undecided(answer).partition("\n")[0]]}
+        return answer
 
     def _base_release(self) -> str | None:
         """The earliest with most of the folder's files just as they are."""
         trees = list(self._trees())
         names = {path.rpartition("/")[2] for _, edits in trees for path in product_files(edits)}
-        found = [set(_blob_ids(data or b"")) for _, data in self._searcher.folder.files_named(sorted(names))]
+        found = [set(_blob_ids(data or b"")) for _, data in self._version.folder.files_named(sorted(names))]
         own = set[str]().union(*found)
         files: dict[str, str] = {}
         best, most = None, _SAME_SHARE * len(found)
@@ -82,7 +68,3 @@ def _blob_ids(data: bytes) -> Iterator[str]:
     for form in {data, data.replace(b"\r\n", b"\n")}:
         blob = b"blob %d\0%b" % (len(form), form)
         yield from (hashlib.sha1(blob, usedforsecurity=False).hexdigest(), hashlib.sha256(blob).hexdigest())
-
-
-def _marks(files: list[ComparedFile]) -> list[object]:
-    return [(file["path"], file["found"], [line["found"] for line in file["lines"]]) for file in files]

@@ -1,0 +1,34 @@
+"""What the project has written of an advisory, in a changelog or a tag, and what a database says of it."""
+
+from ..model.presence import Presences
+from ..model.ref_set import RefSet
+from ..types import Finding
+from .subject import Subject
+
+
+def by_word(presences: Presences, subject: Subject) -> dict[Finding, RefSet]:
+    """Gives the refs for which each finding holds. A release that a database does not know is in none of its sets."""
+    parts = [presences.of(part.serial) for part in subject.parts if subject.has_commits]
+    # What was said of a release no longer counts where the fix was taken back.
+    taken_back = RefSet.union(part.contains - part.in_effect for part in parts)
+    by_project = RefSet.union(presences.at(tag).contains for tag in subject.said_fixed)
+    found: dict[Finding, RefSet] = {"project:fixed": by_project - taken_back}
+    if flaw := subject.flaw:
+        affected = presences.refs(flaw.releases["affected"])
+        fixed = RefSet.union(presences.at(tag).contains for tag in flaw.fixed_in)
+        fixed = (fixed | presences.refs(flaw.releases["fixed"])) - affected - taken_back
+        found["database:fixed"] = fixed
+        found["database:affected"] = affected
+        found["database:before"] = presences.refs(flaw.releases["before"])
+        found["project:fixed-later"] = fixed & (_of_named_lines(presences, subject) - by_project)
+    return found
+
+
+def _of_named_lines(presences: Presences, subject: Subject) -> RefSet:
+    """The releases of each line for which the project names a fixed release. Of other lines it may just be silent."""
+    return RefSet.union(
+        series.refs_of_line(release.line)
+        for series in presences.series
+        for release in series.releases
+        if release.name in subject.said_fixed
+    )

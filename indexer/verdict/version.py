@@ -1,0 +1,92 @@
+"""A tag or a branch, and how a change stands in it. Every answer about that comes from here."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from ..model.presence import Presence
+from ..model.ref_set import RefSet
+from ..model.series import Release
+from ..store.cached import presences_of
+from ..store.protocol import Snapshot
+from ..types import State
+from .by_code import ByCode, by_code
+from .by_history import ByHistory
+from .certainty import doubt_from_the_cut
+from .conflicts import conflict_in
+from .files import Files
+from .precedence import Standing, decide
+from .subject import Subject
+
+_MOST_UPGRADES = 8
+
+
+class Hearing(NamedTuple):
+    """A standing, with the details of what each witness found."""
+
+    standing: Standing
+    history: ByHistory
+    code: ByCode
+    cut: str | None  # why a shallow clone may hide the answer
+
+
+class Version:
+    """Keep one for all questions about a ref, since it keeps what it has read of the repository."""
+
+    def __init__(self, snapshot: Snapshot, source: str, ref: str, files: Files | None = None) -> None:
+        self.snapshot, self.source, self.ref = snapshot, source, ref
+        self._presences = presences_of(snapshot, source)
+        self._place = self._presences.places[ref]
+        self._given_files = files
+
+    @cached_property
+    def files(self) -> Files:
+        return self._given_files or Files(self.snapshot, self.source)
+
+    def standing(self, subject: Subject) -> Standing:
+        """Asks every witness, the files too."""
+        return self.hear(subject).standing
+
+    def hear(self, subject: Subject) -> Hearing:
+        history = ByHistory(self.snapshot, subject, self.ref)
+        code = by_code(self.snapshot, self.files, history, self.ref)
+        cut = doubt_from_the_cut(self.snapshot, self.source, self.ref, history.decisive)
+        evidence = [*history.findings, *code.findings]
+        if cut:
+            evidence.append("history:cut")
+        standing = decide(evidence)
+        if standing.reason == "changelog":
+            standing = standing._replace(reason=subject.said_fixed[history.said_by_project() or ""])
+        return Hearing(standing._replace(conflict=conflict_in(standing, history, code, self.ref)), history, code, cut)
+
+    def having(self, hearing: Hearing) -> RefSet:
+        """The refs in which the change is present, corrected by what this one's files showed."""
+        having, own = hearing.history.having, self._presences.only(self.ref)
+        if hearing.standing.reason == "code":
+            having = having | own if hearing.standing.has else having - own
+        if undoer := hearing.code.undone_by:
+            having -= self._presences.of(undoer.serial).contains
+        return having
+
+    def upgrade(self, hearing: Hearing) -> Release | None:
+        """Gives the first later release that has it. One whose files say otherwise is passed over."""
+        standing, subject = hearing.standing, hearing.history.subject
+        if standing.has or (standing.state == "unknown" and hearing.history.has):
+            return None
+        for release in hearing.history.upgrades(self.having(hearing))[:_MOST_UPGRADES]:
+            if {"history:present", "database:fixed"} <= set(ByHistory(self.snapshot, subject, release.name).findings):
+                return release
+            there = Version(self.snapshot, self.source, release.name, self.files).standing(subject)
+            if there.state not in ("absent", "reverted"):
+                return release
+        return None
+
+    def recorded(self, serial: int) -> State:
+        """Gives a record's state by the index alone, which costs nothing. It is for lists."""
+        return self._state(self._presences.of(serial))
+
+    def _state(self, presence: Presence) -> State:
+        if self._place in presence.in_effect:
+            return "present"
+        if self._place in presence.some_in_effect:
+            return "partly"
+        return "reverted" if self._place in presence.contains else "absent"
