@@ -2,6 +2,9 @@
 
 `kubelet.syncPods` has the *parts* kubelet, sync, pod; the *runs* (split at punctuation only) kubelet, syncpod;
 and the *join* kubeletsyncpod. Parts find it by its pieces, runs and joins find it when typed in one case.
+
+`C++` and `C#` are single parts, so `C` does not find them. Any other `++` is a part of its own: `clang++` is one run
+with the parts clang and ++, so `count` still finds `count++`.
 """
 
 import re
@@ -25,6 +28,10 @@ _SINGLES = (
 )
 _ASCII_RUN = re.compile(r"[A-Za-z0-9]+")
 _RUN = rf"[{_SINGLES}]|[^\W_{_SINGLES}]+"  # compiled on first use: these classes take milliseconds
+# What may end a run: ++ after a letter, or # after a lone letter. PR#12 and main.c#L12 have no sign, and C#9 has.
+SIGN = r"(?<=[A-Za-z])\+\+|(?<![A-Za-z0-9.].)(?:(?<=[A-Za-z])#(?![A-Za-z0-9_#])|(?<=[CcFf])#(?=[0-9]))"
+_SIGNED_ASCII_RUN = re.compile(f"[A-Za-z0-9]+(?:{SIGN})?")
+_SURROUNDINGS = string.punctuation.replace("+", "").replace("#", "")
 # No group is possessive, here or anywhere: those match wrongly before Python 3.11.5.
 _COMPOUND = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]++(?:[-_'][A-Za-z0-9]++)+")
 # The look-ahead keeps the plural of CRDs and the version of IPv6 with their capitals.
@@ -81,6 +88,7 @@ def analyser() -> str:
 
 def analyse(text: str) -> Word:
     """Takes one of `bare_words`."""
+    text = text.lstrip("#")
     if text.isascii() and text.isalnum() and text[1:] == text[1:].lower():  # a plain word, as most are
         spelled = (text.lower()[:LONGEST_TERM],)
         stems = (stem(spelled[0]),)
@@ -89,13 +97,15 @@ def analyse(text: str) -> Word:
 
 
 def _analyse_compound(text: str) -> Word:
-    cased_runs = _ASCII_RUN.findall(text) if text.isascii() else _other_runs(text)
+    cased_runs = _cased_runs(text)
     run_spellings = tuple([run.casefold()[:LONGEST_TERM] for run in cased_runs])
     runs = tuple(map(stem, run_spellings))
     spellings = run_spellings
     joined: list[str] = []
     if not text.islower() and _HUMP.search(text):
         spellings, joined = _split_at_humps(cased_runs)
+    if "++" in text:
+        spellings = tuple(chain.from_iterable(map(_split_at_sign, spellings)))
     parts = runs if spellings == run_spellings else tuple(map(stem, spellings))
     whole = None
     if len(runs) > 1:
@@ -105,6 +115,8 @@ def _analyse_compound(text: str) -> Word:
             whole = stem(joined[-1])
     elif len(parts) > 1:
         whole = runs[0]
+    if "++" in text:
+        joined += [_split_at_sign(name)[0] for name in (*run_spellings, *joined) if name != "c++"]
     joins = tuple(dict.fromkeys(stem(join) for join in joined if len(join) <= LONGEST_JOIN))
     others = dict.fromkeys((*runs, *joins)).keys() - parts if joins or parts is not runs else ()
     return Word(parts, runs, joins, whole, spellings, run_spellings, (*parts, *sorted(others)))
@@ -126,17 +138,26 @@ def _joined_compounds(text: str) -> list[str]:
     return ["".join(_ASCII_RUN.findall(compound)).lower() for compound in compounds]
 
 
-def _other_runs(text: str) -> list[str]:
-    """A typographic quote or a Cyrillic word is none of `_SINGLES`, and need not wait for that pattern."""
+def _split_at_sign(spelling: str) -> tuple[str, ...]:
+    if spelling.endswith("++") and spelling != "c++":
+        return spelling.removesuffix("++"), "++"
+    return (spelling,)
+
+
+def _cased_runs(text: str) -> list[str]:
+    if text.isascii():
+        return (_SIGNED_ASCII_RUN if "+" in text or "#" in text else _ASCII_RUN).findall(text)
+    # A typographic quote or a Cyrillic word is none of `_SINGLES`, and need not wait for that pattern.
     has_spaces = all(letter < "\u0e00" or "\u0e80" <= letter < "\u2600" for letter in text)
-    return re.findall(r"[^\W_]+" if has_spaces else _RUN, text)
+    run = r"[^\W_]+" if has_spaces else _RUN
+    return re.findall(f"(?:{run})(?:{SIGN})?", text)
 
 
 class _Known(dict[str, Word]):
     """Quicker than `lru_cache`, and a page of snippets looks up thousands of words."""
 
     def __missing__(self, text: str) -> Word:
-        core = text.strip(string.punctuation)
+        core = text.strip(_SURROUNDINGS)
         found = analyse(text) if core == text else self[core]
         if len(self) >= _MOST_KNOWN:
             self.clear()
@@ -149,7 +170,7 @@ word = _Known().__getitem__
 
 
 def bare_words(text: str) -> Iterator[str]:
-    return map(str.strip, text.split(), repeat(string.punctuation))
+    return map(str.strip, text.split(), repeat(_SURROUNDINGS))
 
 
 def words(text: str) -> list[Word]:

@@ -50,6 +50,16 @@ def test_it_finds_what_we_find_with_title_and_hash(both, query):
     assert sorted((hit["title"], hit["hash"] or "") for hit in hits) == ours != []
 
 
+def test_it_tells_c_from_its_namesakes(repo, local_index):
+    named = {name: f"Build for {name}." for name in ("C", "C++", "C#", "clang++")}
+    repo.commits(list(named.values()))
+    local_index.add(repo.path)
+    with open_dir(local_index.location, readonly=True).searcher() as searcher:
+        for name, title in named.items():
+            hits = searcher.search(QueryParser("title", searcher.schema).parse(name))
+            assert [hit["title"] for hit in hits] == [title]
+
+
 def test_it_ranks_and_looks_up_a_hash(both, story):
     parse = QueryParser("title", both[1].schema).parse
     every, best = (both[1].search(parse("wick"), limit=limit) for limit in (None, 5))

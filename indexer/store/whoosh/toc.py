@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 
 from ...model.record import Json
-from ...text.tokens import PLURAL_ACRONYM
+from ...text.tokens import PLURAL_ACRONYM, SIGN
 from . import manifest
 
 with warnings.catch_warnings():
@@ -18,7 +18,8 @@ with warnings.catch_warnings():
 
 def write_toc(folder: Path, generation: int, entries: list[Json]) -> Json:
     # The nearest that Whoosh's own classes come to our tokeniser. One of ours here would tie a reader to commitdex.
-    words = analysis.RegexTokenizer(r"[^\W_]+") | analysis.LowercaseFilter() | analysis.CharsetFilter(accent_map)
+    runs = analysis.RegexTokenizer(rf"[^\W_]+(?:{SIGN})?")
+    words = runs | analysis.LowercaseFilter() | analysis.CharsetFilter(accent_map)
     stems = words | analysis.StemFilter(lang="en") | analysis.SubstitutionFilter(PLURAL_ACRONYM, r"\1")
     schema = fields.Schema(
         title=fields.TEXT(stems, stored=True),
