@@ -53,7 +53,10 @@ class Record(Link):
     advisories: Annotated[list[str], "The ids of the advisories that it names."]
     advisory_summary: Annotated[str | None, "What a database says of the flaws that it fixes."]
     author: str | None
-    person: Annotated[str | None, "Who wrote it, under their commonest name. For a merge, who wrote its commits."]
+    person: Annotated[
+        str | None,
+        "Who wrote it, as .mailmap names them, or else under their commonest name. For a merge, who wrote its commits.",
+    ]
     handle: Annotated[str | None, "The account that the pull request came from."]
 
 

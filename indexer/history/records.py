@@ -120,6 +120,7 @@ def _flags(
         "action-required": requires_action,
         "security": links.security or is_security,
         "follow-up": links.follows,
+        "topic-branch": result.is_on_a_topic_branch,
     }
     return tuple(flag for flag, holds in flags.items() if holds)
 
@@ -219,7 +220,9 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
         areas=description.areas,
         fixes=_closed_issues(message, forge, result.pr),
         launchpad_bugs=message.closings.bugs,
-        co_authors=message.co_authors,
+        proper_author=result.proper_author,
+        co_authors=result.co_authors,
+        co_author_aliases=tuple(each for each in message.co_authors if each not in result.co_authors),
         pr=result.pr or published.get("pr"),
         cherry_pick_of=links.cherry_pick_of,
         first_release=shipping.first_release,
@@ -266,6 +269,8 @@ def loose_record(source: str, entry: Written, structure: Structure) -> Record:
         forge=structure.forge,
         title=_title_of(entry.text),
         person="",
+        proper_author=(),
+        co_authors=(),
         pr=0,
         provenance=Provenance.PUBLISHED,
         merged_by=None,
@@ -276,6 +281,7 @@ def loose_record(source: str, entry: Written, structure: Structure) -> Record:
         change=record_id(source, entry.key),
         shipping=Shipping((), tag, next(iter(stable), None), tuple(releases), tuple(stable), {}),
         links=Links(),
+        is_on_a_topic_branch=False,
         published=None,
         entries=[entry],
         added=(),

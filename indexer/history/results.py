@@ -2,18 +2,23 @@
 
 from array import array
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from ..model.record import Json, record_id
+from ..model.ref_names import without_remote
 from .folding import find_roots
 from .link import History
 from .links import Links, find_links
+from .mailmap import Proper
+from .masks import union
 from .mirrors import Linked, Provenance, Shared, find_shared, provenance
 from .rows import PULL_MESSAGE, UNTITLED, checksum
 from .shipping import Shipping, find_shippings
 from .structure import Structure
 
 _MOST_COMMIT_TITLES = 30
+_UNMAPPED = Proper()
 
 
 class Result(NamedTuple):
@@ -22,6 +27,8 @@ class Result(NamedTuple):
     forge: str
     title: str
     person: str
+    proper_author: Sequence[str]  # the name and address that the mailmap gives; empty where it gives none
+    co_authors: Sequence[str]
     pr: int
     provenance: Provenance
     merged_by: str | None
@@ -32,6 +39,7 @@ class Result(NamedTuple):
     change: str  # the id of the record that it folds under
     shipping: Shipping
     links: Links
+    is_on_a_topic_branch: bool
     published: Json | None
     entries: Sequence[Sequence[Any]]  # each a `Written`
     added: Sequence[int]  # the keys of the entries that it added for its own change
@@ -81,7 +89,7 @@ def _results(name: str, history: History, links: Mapping[int, Links], roots: Seq
         "project": [structure.project] * len(rows),
         "forge": [structure.forge] * len(rows),
         "title": titles,
-        "person": _people(structure),
+        **_columns_of_people(structure),
         "pr": [changes.prs[lead] for lead in changes.leads],
         "provenance": [provenance(structure, row) for row in rows],
         "merged_by": [None if lead == row else table.keys[lead] for row, lead in enumerate(changes.leads)],
@@ -94,6 +102,7 @@ def _results(name: str, history: History, links: Mapping[int, Links], roots: Seq
         ],
         "shipping": find_shippings(history),
         "links": [links.get(row, no_links) for row in rows],
+        "is_on_a_topic_branch": _only_on_topic_branches(history),
         "published": list(map(shared.published.get, rows)),
         "entries": [entries.get(row, ()) for row in rows],
         "added": [history.noted.added.get(row, ()) for row in rows],
@@ -109,10 +118,35 @@ def _plain(field: str, column: Sequence[Any]) -> Sequence[Any]:
     return list(map(texts.__getitem__, map(id, column)))
 
 
-def _people(structure: Structure) -> list[str]:
+def _only_on_topic_branches(history: History) -> list[bool]:
+    """For each row, whether no line or release has the commit, or any of its change."""
+    structure = history.structure
+    releases, ancestry = structure.releases, structure.ancestry
+    if not structure.is_repository:
+        return [False] * len(ancestry.masks)
+    # Where main and origin/main have parted, only one is the line, but neither is a topic.
+    names = set(map(without_remote, releases.lines))
+    namesakes = (row for branch, row in releases.branches.items() if without_remote(branch) in names)
+    lines = releases.line_mask | union(ancestry.bits[row] for row in namesakes)
+    return [not (mask & lines or history.effect(row).some & lines) for row, mask in enumerate(ancestry.masks)]
+
+
+def _columns_of_people(structure: Structure) -> dict[str, Sequence[Any]]:
+    table, mailmap = structure.table, structure.mailmap
+    proper_authors = list(map(cache(mailmap.proper), table.authors, table.author_keys))
+    co_authors = {row: tuple(map(mailmap.mapped, own)) for row, own in table.co_authors.items()}
+    return {
+        "person": _people(structure, proper_authors),
+        "proper_author": [() if proper == _UNMAPPED else tuple(proper) for proper in proper_authors],
+        "co_authors": [co_authors.get(row, ()) for row in range(len(table.keys))],
+    }
+
+
+def _people(structure: Structure, proper_authors: Sequence[Proper]) -> list[str]:
     """A merge is by the author of its first commit. For a pull request, it is empty where that is unknown."""
     table, known = structure.table, structure.census.people
-    people = [known.get(name, name) for name in table.authors]
+    pairs = zip(proper_authors, table.authors, strict=True)
+    people = [proper.name or known.get(name, name) for proper, name in pairs]
     for row, second in enumerate(table.second_parents):
         if row in structure.changes.members:
             people[row] = people[structure.commits(row)[0]]

@@ -57,6 +57,7 @@ class Row(NamedTuple):
     upstreams: str | None
     published: Json | None
     packages: Sequence[str]
+    co_authors: Sequence[str]
     issues: Sequence[str]  # those that it closes, or that its title or a fragment's name gives
     writings: Sequence[Sequence[Any]]  # its fragments and the entries that it adds: the key of each, and what it names
 
@@ -76,7 +77,7 @@ def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
         dates=date,
         authored=int(entry.authored) if entry.authored and entry.authored.isdecimal() else date,
         authors=sys.intern(entry.author or ""),
-        author_keys=zlib.crc32((entry.email or entry.author or "").lower().encode(errors="replace")),
+        author_keys=address_key(entry.email or entry.author or ""),
         title_keys=number_for(bare) if bare else 0,
         files=_file_keys(product or entry.paths),
         message_fingerprints=message.message_fingerprint(entry.occurrence),
@@ -85,9 +86,14 @@ def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
         upstreams=message.upstream,
         published=entry.published and {**entry.published, "text": entry.message},
         packages=packages,
+        co_authors=message.co_authors,
         issues=_issues(message, fragments),
         writings=[[number_for(each.opening), each.names] for each in (*fragments, *added)],
     )
+
+
+def address_key(address: str) -> int:
+    return zlib.crc32(address.lower().encode(errors="replace"))
 
 
 def own_fragments(entry: Entry) -> list[Written]:

@@ -9,6 +9,7 @@ from .ancestry import Ancestry
 from .census import Census
 from .changes import Changes, find_changes, pull_key
 from .graph import Graph, walk
+from .mailmap import Mailmap, parse_mailmap
 from .masks import EVERY_REF
 from .releases.map import ReleaseMap, main_branch, map_releases
 from .rows import MIRRORED, NO_PRODUCT
@@ -24,6 +25,7 @@ class Structure:
     changes: Changes
     off_main: set[int]  # the rows that were not made on the main line, even if their branch was merged into it later
     census: Census
+    mailmap: Mailmap
     project: str | None
     forge: str
     is_repository: bool
@@ -80,12 +82,15 @@ def find_structure(
         return find_structure(only_rows(table, graph.order), refs, project, is_repository=is_repository, census=census)
     ancestry = Ancestry(table, graph, set(heads), heads[0] if heads else -1)
     releases = map_releases(table, ancestry, refs, project)
-    census = census or Census.of(table)
+    mailmap = parse_mailmap(refs.mailmap)
+    census = census or Census.of(table, mailmap)
     forge = forge_at(project or "") or census.forge
     closes_pulls = forge == "github" and census.closes_pulls
     changes = find_changes(table, graph, releases, set(refs.shallow), closes_pulls=closes_pulls)
     off_main = _off_main(graph, ancestry, releases)
-    return Structure(table, graph, ancestry, releases, changes, off_main, census, project, forge, is_repository)
+    return Structure(
+        table, graph, ancestry, releases, changes, off_main, census, mailmap, project, forge, is_repository
+    )
 
 
 def _off_main(graph: Graph, ancestry: Ancestry, releases: ReleaseMap) -> set[int]:

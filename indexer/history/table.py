@@ -41,6 +41,7 @@ class CommitTable:
     upstreams: Mapping[int, str]
     published: Mapping[int, Json]
     packages: Mapping[int, Sequence[str]]
+    co_authors: Mapping[int, Sequence[str]]
     issues: Mapping[int, Sequence[str]]
     writings: Mapping[int, Sequence[Sequence[Any]]]
     more_parents: Mapping[int, Sequence[int]]
@@ -109,7 +110,7 @@ class CommitTable:
         return found
 
 
-_SPARSE = ("references", "upstreams", "published", "packages", "issues", "writings", "more_parents")
+_SPARSE = ("references", "upstreams", "published", "packages", "co_authors", "issues", "writings", "more_parents")
 _DENSE = tuple(field.name for field in fields(CommitTable) if field.name not in _SPARSE)
 EMPTY_TABLE = CommitTable.from_bytes(b"[]\n" * len(_DENSE) + b"{}\n" * len(_SPARSE))
 

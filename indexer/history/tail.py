@@ -17,6 +17,7 @@ from ..model.refs import Refs
 from ..model.written import Written
 from .census import Census
 from .link import Claims, History, link, read_claims
+from .mailmap import parse_mailmap
 from .presences import pack_presences
 from .releases.branches import may_be_a_line
 from .releases.map import main_branch
@@ -27,7 +28,7 @@ from .touchpoints import Touchpoints, find_touchpoints
 
 # The second stands for any older commit that contains all of the main line, and the first for the others.
 STAND_INS = _OLDER, _MAIN = "older", "main-line"
-_BLANK = Row("", "", "", 0, 0, 0, 0, "", 0, 0, "", 0, 0, None, None, None, (), (), ())
+_BLANK = Row("", "", "", 0, 0, 0, 0, "", 0, 0, "", 0, 0, None, None, None, (), (), (), ())
 
 
 class Base(NamedTuple):
@@ -50,15 +51,17 @@ class Base(NamedTuple):
 
     def to_bytes(self) -> bytes:
         *plain, census, (keys, open_files) = self
-        head = json.dumps([*plain, census.counts, census.signatures, open_files])
+        head = json.dumps([*plain, census.counts, census.signatures, sorted(census.proper_names), open_files])
         return head.encode() + b"\n" + array("I", keys).tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Base":
         head, _, keys = data.partition(b"\n")
-        heads, branches, packages, highest_pr, counts, signatures, open_files = json.loads(head)
+        heads, branches, packages, highest_pr, counts, signatures, proper_names, open_files = json.loads(head)
         touchpoints = Touchpoints(memoryview(keys).cast("I"), open_files)
-        return cls(heads, branches, packages, highest_pr, Census(counts, signatures), touchpoints)
+        return cls(
+            heads, branches, packages, highest_pr, Census(counts, signatures, frozenset(proper_names)), touchpoints
+        )
 
 
 class LinkedTail(NamedTuple):
@@ -79,7 +82,8 @@ def link_tail(
     if not (older.is_kept_whole(anchors) and older.keeps_lines(refs, anchors)):
         return None
     reached = _reached(older.rows, refs.heads)
-    census = base.census + Census.of(with_rows(EMPTY_TABLE, [row._replace(parents="") for row in reached]))
+    unlinked = with_rows(EMPTY_TABLE, [row._replace(parents="") for row in reached])
+    census = base.census + Census.of(unlinked, parse_mailmap(refs.mailmap))
     if not census.bears_out(base.census) or _has_a_new_package(reached, base):
         return None
     structure = older.structure_with(reached, refs, project, census)

@@ -16,6 +16,7 @@ from ..model.refs import Comparisons, Refs
 from ..sources.changelogs import read_changelogs
 from ..sources.fragments import NoteReader
 from ..sources.protocol import Source, State
+from ..sources.repository import with_mailmap
 from ..store.protocol import ADVISORIES, FORMAT, Snapshot, SourceInfo
 from ..types import Progress, Warn
 from .choices import Choices
@@ -59,8 +60,10 @@ def read(
     entries = reading.entries
     if reading.folder:
         entries = NoteReader(reading.folder, refs.chosen_changelogs).with_notes(entries)
+    first = [] if reading.whole else list(some(entries))
+    if reading.folder:
+        refs = with_mailmap(reading.folder, refs, None if reading.whole else before, first)
     if not reading.whole:
-        first = list(some(entries))
         more = list(islice(entries, 1))
         if not more and (tail := as_tail(snapshot, info, before, refs, first)):
             yield tail

@@ -10,7 +10,10 @@ class Qualifier(NamedTuple):
     values: tuple[str, ...] = ()  # every valid value, where they are fixed
 
 
-FLAGS = ("merge", "revert", "reverted", "backport", "backported", "action-required", "security", "follow-up")
+FLAGS = (
+    *("merge", "revert", "reverted", "backport", "backported"),
+    *("action-required", "security", "follow-up", "topic-branch"),
+)
 
 QUALIFIERS = {
     qualifier.name: qualifier

@@ -84,7 +84,9 @@ class Record(NamedTuple):
     areas: Sequence[str]
     fixes: Sequence[str]
     launchpad_bugs: Sequence[str]  # those of `fixes` that are not on the forge
-    co_authors: Sequence[str]
+    proper_author: Sequence[str]  # the name and address that the mailmap gives, if any. Either may be empty
+    co_authors: Sequence[str]  # as the mailmap names them
+    co_author_aliases: Sequence[str]  # as the message does, where that differs
     pr: int | None
     cherry_pick_of: Sequence[int]
     first_release: str | None
@@ -116,6 +118,16 @@ class Record(NamedTuple):
     commit_titles: Sequence[str]
     commit_count: int  # of a pull request, with the commits of the pull requests within it
     entries: Sequence[Sequence[Any]]  # each a `Written`, of a changelog or of an advisory database
+
+    @property
+    def author(self) -> str | None:
+        name, _ = self.proper_author or ("", "")
+        return name or self.entry.author
+
+    @property
+    def email(self) -> str | None:
+        _, email = self.proper_author or ("", "")
+        return email or self.entry.email
 
     @property
     def written(self) -> list[Written]:
@@ -203,7 +215,7 @@ class Record(NamedTuple):
             "fixes": list(self.fixes),
             "advisories": list(self.advisories),
             "advisory_summary": self.advisory_summary,
-            "author": self.entry.author,
+            "author": self.author,
             "person": self.person,
             "handle": self.handle,
         }

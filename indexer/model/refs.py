@@ -41,6 +41,7 @@ class Refs:
     chosen_changelogs: str | None = None
     owners: dict[str, Json] = field(default_factory=dict)
     owners_version: str = ""
+    mailmap: str = ""  # the text of the main line's file
     shallow: list[str] = field(default_factory=list)
     is_partial: bool = False
 

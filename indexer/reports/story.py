@@ -30,7 +30,7 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "release_note": writer.release_note,
         "note_from": writer.note_from,
         "in_repository": snapshot.sources[record.source].is_repository,
-        "email": record.entry.email,
+        "email": record.email,
         "parents": list(record.entry.parents),
         "paths": list(record.entry.paths),
         "merge": relatives.merge.to_link() if relatives.merge else None,

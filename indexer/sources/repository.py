@@ -1,7 +1,7 @@
 """Reads a git repository, and never changes it."""
 
 import os
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -10,12 +10,15 @@ from pathlib import Path
 from ..conventions.advisories import advisories_in
 from ..errors import SourceError
 from ..git.log import count_commits, read_commits
+from ..git.mailmap import MAILMAP, read_mailmap
 from ..git.main_branch import MainBranch, find_main_branch
 from ..git.objects import differ_in, kinds_of
 from ..git.ref_state import read_ref_state
 from ..git.revisions import first_root
 from ..git.tags import tag_messages
 from ..history.packages import tag_prefixes
+from ..history.releases.map import main_branch
+from ..model.record import Entry
 from ..model.refs import Refs
 from ..types import Warn
 from .owners_files import OwnersFiles
@@ -123,6 +126,26 @@ class Repository:
     def _main(self) -> MainBranch:
         declared = self._state.default
         return MainBranch(declared) if declared in self._commits else find_main_branch(self.folder, self._commits)
+
+
+def with_mailmap(folder: Path, refs: Refs, earlier: Refs | None, new: Sequence[Entry]) -> Refs:
+    """Comes after the user's choices, which may name the main line. A partial clone may have fetched the file since."""
+    tip = _main_tip(refs)
+    if earlier and not earlier.is_partial and _before_other_edits(tip, new) == _main_tip(earlier):
+        return replace(refs, mailmap=earlier.mailmap)
+    return replace(refs, mailmap=read_mailmap(folder, tip) if tip else "")
+
+
+def _before_other_edits(commit: str | None, new: Sequence[Entry]) -> str | None:
+    """Goes back over the new commits that leave the mailmap alone, so that an ordinary refresh need not ask git."""
+    parents = {each.key: each.parents[0] for each in new if each.parents and each.paths and MAILMAP not in each.paths}
+    while commit in parents:
+        commit = parents[commit]
+    return commit
+
+
+def _main_tip(refs: Refs) -> str | None:
+    return refs.branches.get(main_branch(refs) or "")
 
 
 def _reads_alike(earlier: Refs, refs: Refs) -> bool:

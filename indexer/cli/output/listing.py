@@ -18,6 +18,7 @@ _BADGES = {
     "backported": "magenta",
     "revert": "yellow",
     "security": "red",
+    "topic-branch": "yellow",
 }
 
 

@@ -93,6 +93,8 @@ def _shipping(screen: Screen, record: Story) -> _Facts:
         yield "Shipped in", [screen.paint(one_line(text), "bold", colour)]
     elif record["in_repository"]:
         yield "Shipped in", ["no indexed stable release"]
+    if "topic-branch" in record["flags"]:
+        yield "Merged", [screen.paint("no, it is only on a topic branch", "yellow")]
     if original := record["original"]:
         shipped = f", shipped in {wording.shipped_in(original)}" if original["shipped_in"] else ""
         yield "Copy of", _listed(screen, [original], [f"in {original['source']}{shipped}"])

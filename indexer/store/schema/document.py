@@ -60,7 +60,7 @@ def to_document(record: Record) -> Document:
             "commits": " ".join(record.commit_titles),
             "paths": _path_steps(tuple(paths)) if len(paths) <= _MOST_PATHS else None,
         },
-        author_terms=_author_terms(record.entry.author, record.entry.email, record.handle, *record.co_authors),
+        author_terms=_author_terms(*_names_and_addresses(record)),
         paths=paths,
         keywords=keywords,
         numbers={
@@ -90,6 +90,12 @@ def newest_key(oldest: int) -> int:
 def person_terms(text: str) -> list[str]:
     """Names are not stemmed, and not split at capitals."""
     return [spelling for word in words(text) for spelling in word.run_spellings]
+
+
+def _names_and_addresses(record: Record) -> tuple[str | None, ...]:
+    """People are found as the commit names them, and as the mailmap does."""
+    author = (record.entry.author, record.entry.email, *record.proper_author)
+    return (*author, record.handle, *record.co_authors, *record.co_author_aliases)
 
 
 @lru_cache(maxsize=1 << 12)
