@@ -13,6 +13,7 @@ from .store.protocol import Snapshot, StaleSnapshotError
 from .types import (
     Activity,
     Audit,
+    Background,
     Clause,
     Completion,
     Missing,
@@ -61,13 +62,17 @@ def _is_folder(version: str, *, allowed: bool) -> bool:
     return is_folder
 
 
-def _needs_changed_lines(query: str) -> bool:
-    if not query:  # `show`, `has` and `status` need not load the parser
+def _waits_for_changed_lines(query: str, *, has_reader: bool) -> bool:
+    """A report or a trace is better answered with them. But with a reader at work, an answer at once is worth more."""
+    # Reading all changed lines takes minutes, so a question with a time limit never sets it off.
+    if not query or deadline.check() is not None:
         return False
     from .parse.traces import places_in
     from .search.query.parser import asks_for_changed_lines
 
-    return asks_for_changed_lines(query) or len(places_in(query)) > 1
+    if asks_for_changed_lines(query):
+        return True
+    return not has_reader and ("\n" in query.strip() or len(places_in(query)) > 1)
 
 
 def holds_advisories(path: str | os.PathLike[str]) -> bool:
@@ -98,11 +103,17 @@ class Index:
 
     @classmethod
     def at_hand(
-        cls, *, auto_upgrade: bool = True, progress: Progress = _silent, warn: Callable[[str], None] = _ignored
+        cls,
+        *,
+        auto_upgrade: bool = True,
+        progress: Progress = _silent,
+        warn: Callable[[str], None] = _ignored,
+        background: Background | None = None,
     ) -> "Index":
         """As `Index()`. But with neither $COMMITDEX_INDEX nor ./index_data, inside a clone, the clone's own index.
 
-        That one builds and refreshes itself when it is asked, unless `auto_upgrade` is false.
+        That one builds and refreshes itself when it is asked, unless `auto_upgrade` is false. With `background`,
+        another process reads its changed lines. One that is "attached" ends with this process at the latest.
         """
         index = cls(auto_upgrade=auto_upgrade)
         if os.environ.get("COMMITDEX_INDEX") or os.path.exists(os.path.join(_DEFAULT_FOLDER, "commitdex.json")):
@@ -112,7 +123,7 @@ class Index:
 
         here = Path.cwd()
         if found := discover(here):
-            index._clone = OwnClone(here, found, progress, warn)
+            index._clone = OwnClone(here, found, progress, warn, background)
             index._engine = index._clone.engine
         return index
 
@@ -142,9 +153,10 @@ class Index:
 
         request = Request(query, limit, page, sort, fold)
         read = self._verdict if version else self._read
-        return self._warned(
-            read(lambda snapshot: search(snapshot, request, version, facets=facets, expand=expand), query)
-        )
+        results = read(lambda snapshot: search(snapshot, request, version, facets=facets, expand=expand), query)
+        if self._clone:
+            results["warnings"] += self._clone.still_reading()
+        return self._warned(results)
 
     def records(
         self,
@@ -353,6 +365,8 @@ class Index:
         diff_choices = DiffChoices(diffs, diff_include, diff_exclude)
         requests = [UpdateRequest(location, name, choices, diff_choices) for location, name in targets]
         self.upgrade(progress=progress)
+        if self._clone:
+            self._clone.reader.dismiss()
         return update(self._engine, requests, progress)
 
     def _resolved(self, reference: str) -> list[str]:
@@ -385,8 +399,7 @@ class Index:
 
     def _current(self, query: str, *, insist: bool) -> Snapshot:
         if self._clone and self._auto_upgrade:
-            # Reading all changed lines takes minutes, so a question with a time limit never sets it off.
-            with_diffs = deadline.check() is None and _needs_changed_lines(query)
+            with_diffs = _waits_for_changed_lines(query, has_reader=bool(self._clone.background))
             self._clone.catch_up(insist=insist, with_diffs=with_diffs)
         return self._engine.snapshot()
 

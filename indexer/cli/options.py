@@ -1,11 +1,13 @@
 """What the commands share: the index option, exit statuses, and arguments that hold a query."""
 
+import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from indexer import QUALIFIERS, CommitdexError, Index
+from indexer.types import Background
 
 from .output.terminal import ProgressLine, complain, say
 
@@ -51,16 +53,21 @@ def named_index() -> str | None:
     return location
 
 
-def index_as_it_is(*, in_a_clone: bool = True) -> Index:
+def index_as_it_is(*, in_a_clone: bool = True, background: Background | None = None) -> Index:
     """The one that is named, else ./index_data, else the clone's own."""
     if named_index() or not in_a_clone:
         return Index(named_index())
-    return Index.at_hand(progress=ProgressLine(), warn=warn)
+    return Index.at_hand(progress=ProgressLine(), warn=warn, background=background)
 
 
-def chosen_index(*, in_a_clone: bool = True) -> Index:
+def chosen_index() -> Index:
+    """The index for a question. Only a person at a terminal is left with a process that reads on."""
+    return upgraded_index(background="detached" if sys.stdout and sys.stdout.isatty() else None)
+
+
+def upgraded_index(*, in_a_clone: bool = True, background: Background | None = None) -> Index:
     """Upgrades an older one first, which `Index` would do without a word."""
-    index = index_as_it_is(in_a_clone=in_a_clone)
+    index = index_as_it_is(in_a_clone=in_a_clone, background=background)
     with ProgressLine("Upgrading the index") as progress:
         upgraded = index.upgrade(progress=progress)
     if upgraded:

@@ -2,9 +2,11 @@
 
 import fcntl
 import os
+import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Set
+from contextlib import ExitStack, closing, contextmanager
+from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ from ..model.record import number_for, record_id
 from ..model.refs import Refs
 from ..store.packs.lines import Lines
 from ..store.packs.pack import DiffState, Files, Pack, PackBuilder, blobs_of
-from ..store.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo
+from ..store.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo, Writer
 from ..store.repositories import folder_of
 from ..types import Progress
 from .source_update import SourceUpdate, stored_table
@@ -24,11 +26,22 @@ Blobs = dict[str, bytes | None]
 
 _SMALL_PACK = 1 << 18
 _LARGEST_ABSORBED = 8 << 20
+_MOST_COMMITS_IN_PASSING = 200
+_LARGEST_ABSORBED_IN_PASSING = 1 << 14
+_MOST_PACKS_IN_PASSING = 64
+_FIRST_STEP_SECONDS, _LONGEST_STEP_SECONDS = 2, 30
+_RETRY_SECONDS = 0.1
 _SAVED_FILE = "It is a saved file, with no contents. Index its repository to search changed lines."
 _NO_CONTENTS = (
     "It lacks file contents, so not all of its changed lines can be read. "
     "Index its URL, or fetch them and run `commitdex index --diffs`."
 )
+
+
+class Pace(Enum):
+    FOREGROUND = auto()
+    IN_PASSING = auto()  # a question waits that does not need the lines, so only a few new commits are read
+    BACKGROUND = auto()  # publishes often, since it may be stopped at any time, and outwaits other writers
 
 
 class DiffChoices(NamedTuple):
@@ -37,7 +50,7 @@ class DiffChoices(NamedTuple):
     wanted: bool | None = None
     include: str | None = None
     exclude: str | None = None
-    postponed: bool = False  # to a later update, since nobody is waiting for them
+    pace: Pace = Pace.FOREGROUND
 
     @property
     def are_given(self) -> bool:
@@ -66,8 +79,24 @@ def update_diffs(
     engine: Engine, name: str, choices: DiffChoices, progress: Progress, new: NewCommits | None = None
 ) -> list[str]:
     """Reads the changed lines that the source lacks, or drops them all if they are unwanted. Returns warnings."""
-    with _one_reader(engine.workspace, lambda: progress(name, "waiting for the changed lines", 0, None)):
+    with _opened(engine.workspace) as folder:
+        # A second process on this machine would only read the same commits again.
+        try:
+            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            if choices.pace is Pace.IN_PASSING:
+                return []
+            progress(name, "waiting for the changed lines", 0, None)
+            fcntl.flock(folder, fcntl.LOCK_EX)
         return _update(engine, name, choices, progress, new)
+
+
+def with_diffs_of(stored: SourceInfo, info: SourceInfo) -> SourceInfo:
+    """`info` is about to replace `stored`, whose changed lines it keeps."""
+    diffs = stored.diffs
+    if diffs and diffs["fingerprint"] == info.fingerprint != stored.fingerprint:
+        diffs = {**diffs, "fingerprint": ""}  # the refs are back where they were, but lines may have been erased since
+    return info._replace(diffs=diffs, no_diffs=stored.no_diffs)
 
 
 def without_lost_commits(originals: Originals, source: str, pack: Pack, live: Set[int]) -> tuple[Pack, Blobs]:
@@ -85,18 +114,12 @@ def serials_of(source: str, keys: Iterable[str]) -> set[int]:
 
 
 @contextmanager
-def _one_reader(workspace: Path, report_waiting: Callable[[], None]) -> Iterator[None]:
-    """A second process on this machine would only read the same commits again."""
-    folder = os.open(workspace, os.O_RDONLY)
+def _opened(folder: Path) -> Iterator[int]:
+    descriptor = os.open(folder, os.O_RDONLY)
     try:
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            report_waiting()
-            fcntl.flock(folder, fcntl.LOCK_EX)
-        yield
+        yield descriptor
     finally:
-        os.close(folder)
+        os.close(descriptor)
 
 
 def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress, new: NewCommits | None) -> list[str]:
@@ -104,7 +127,7 @@ def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress,
     info = snapshot.sources.get(name)
     if not info:
         return []
-    packs = _Packs(engine, info)
+    packs = _Packs(engine, info, choices.pace)
     if not (choices.are_wanted(info) and info.is_repository):
         if info.diffs or (info.is_repository and not info.no_diffs):
             packs.drop_all()
@@ -113,6 +136,8 @@ def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress,
     known_problem = packs.state.problem
     if new and not choices.wanted and (new.before, new.after) == (packs.state.fingerprint, info.fingerprint):
         _read(snapshot, info, packs, new.commits, known_problem, progress)
+    elif choices.pace is Pace.IN_PASSING:
+        return []
     elif packs.state.fingerprint != info.fingerprint or (known_problem and choices.wanted):
         table = stored_table(snapshot, name)
         packs.keep_only(serials_of(name, table.keys))
@@ -141,29 +166,33 @@ def _read(
     refs = snapshot.refs(name)
     known = packs.serials()
     unread = {commit: serial for commit in commits if (serial := number_for(record_id(name, commit))) not in known}
+    if packs.pace is Pace.IN_PASSING and len(unread) > _MOST_COMMITS_IN_PASSING:
+        return
 
     head = refs.branches.get(main_branch(refs) or "", "HEAD")
     reader = DiffReader(folder_of(snapshot, name), head, packs.state)
     left_out_before = Counter(packs.state.left_out)
     builder = PackBuilder()
     done = 0
-    for commit, diff in reader.read(list(unread)):
-        if diff:
-            builder.add_file(unread[commit], diff)
-            continue
-        builder.add_commit(unread[commit])
-        done += 1
-        progress(name, "reading diffs", done, len(unread))
-        if builder.is_full:
-            packs.add(builder, packs.state._replace(left_out=dict(left_out_before + reader.left_out)))
-            builder = PackBuilder()
 
-    finished = packs.state._replace(
-        fingerprint=info.fingerprint,
-        commits=len(known) + done,
-        left_out=dict(left_out_before + reader.left_out),
-        problem=_NO_CONTENTS if reader.failed else problem,
-    )
+    def so_far() -> DiffState:
+        left_out = dict(left_out_before + reader.left_out)
+        return packs.state._replace(commits=len(known) + done, to_read=len(unread) - done, left_out=left_out)
+
+    with closing(reader.read(list(unread))) as diffs:
+        for commit, diff in diffs:
+            if diff:
+                builder.add_file(unread[commit], diff)
+                continue
+            builder.add_commit(unread[commit])
+            done += 1
+            progress(name, "reading diffs", done, len(unread))
+            if packs.is_due(builder):
+                packs.add(builder, so_far())
+                builder = PackBuilder()
+
+    problem = _NO_CONTENTS if reader.failed else problem
+    finished = so_far()._replace(fingerprint=info.fingerprint, to_read=0, problem=problem)
     if not builder.serials or (finished.problem and not builder.size):
         packs.publish(finished, {})
     else:
@@ -180,12 +209,20 @@ def _commits_with_diffs(table: CommitTable, refs: Refs, among: Iterable[int]) ->
 class _Packs:
     """One source's stored packs. The lock is held only to publish, so other writers may come between."""
 
-    def __init__(self, engine: Engine, info: SourceInfo) -> None:
+    def __init__(self, engine: Engine, info: SourceInfo, pace: Pace) -> None:
+        self.pace = pace
+        self._step_seconds = _FIRST_STEP_SECONDS
+        self._step_began = time.monotonic()
         self._engine = engine
         self._source = info.name
         self._revision = info.revision
         self._was_off = info.no_diffs
         self.state = _state_of(info)  # as it was last published
+
+    def is_due(self, builder: PackBuilder) -> bool:
+        """Whether to publish what has been read so far. Steps that grow show progress soon, and leave few packs."""
+        is_late = self.pace is Pace.BACKGROUND and time.monotonic() - self._step_began >= self._step_seconds
+        return is_late or builder.is_full
 
     def serials(self) -> set[int]:
         """The serial numbers of the commits that have been read."""
@@ -203,7 +240,7 @@ class _Packs:
         """Absorbing only packs of a like size keeps them few, and writes each line again rarely."""
         packs = list(state.packs)
         dropped: Blobs = {}
-        while packs and _is_worth_absorbing(packs[-1], builder):
+        while packs and packs[-1][1] <= self._largest_absorbed(builder):
             names = blobs_of(packs.pop())
             snapshot = self._engine.snapshot()
             files, lines = (snapshot.blob(self._source, name) for name in names)
@@ -217,7 +254,7 @@ class _Packs:
 
     def publish(self, state: DiffState | None, blobs: Mapping[str, bytes | None], serials: Iterable[int] = ()) -> None:
         """`serials` are the commits whose lines are in the blobs. A blob that is None is deleted."""
-        with self._engine.writer() as writer:
+        with self._writer() as writer:
             writer.claim([self._source])
             now = writer.snapshot.sources.get(self._source)
             if not now or self._has_other_packs(now) or self._has_lost_any(writer.snapshot, serials):
@@ -229,6 +266,27 @@ class _Packs:
             writer.commit()
         self.state = state or DiffState()
         self._was_off = is_off
+        self._step_seconds = min(2 * self._step_seconds, _LONGEST_STEP_SECONDS)
+        self._step_began = time.monotonic()
+
+    @contextmanager
+    def _writer(self) -> Iterator[Writer]:
+        with ExitStack() as stack:
+            while True:
+                self._engine.snapshot()  # raises if the index was deleted, which a writer would make again
+                try:
+                    writer = stack.enter_context(self._engine.writer())
+                    break
+                except IndexUnavailableError as error:
+                    if error.state != "locked" or self.pace is not Pace.BACKGROUND:
+                        raise
+                time.sleep(_RETRY_SECONDS)
+            yield writer
+
+    def _largest_absorbed(self, builder: PackBuilder) -> int:
+        if self.pace is Pace.IN_PASSING and len(self.state.packs) < _MOST_PACKS_IN_PASSING:
+            return _LARGEST_ABSORBED_IN_PASSING
+        return min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED)
 
     def _serials_in(self, pack: Pack) -> Iterable[int]:
         return Files(self._engine.snapshot().blob(self._source, blobs_of(pack)[0])).serials
@@ -248,11 +306,6 @@ class _Packs:
 
 def _state_of(info: SourceInfo) -> DiffState:
     return DiffState(**info.diffs) if info.diffs else DiffState(has_functions=True)
-
-
-def _is_worth_absorbing(pack: Pack, builder: PackBuilder) -> bool:
-    _, size = pack
-    return size <= min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED)
 
 
 def _finished(builder: PackBuilder) -> tuple[Pack, Blobs]:

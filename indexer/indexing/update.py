@@ -16,7 +16,7 @@ from ..store.protocol import ADVISORIES, Engine, Snapshot, SourceInfo, Writer, s
 from ..store.repositories import clone_folder
 from ..types import Progress, Removed, Updated
 from .choices import Choices
-from .diffs import DiffChoices, NewCommits, update_diffs
+from .diffs import DiffChoices, NewCommits, Pace, update_diffs, with_diffs_of
 from .naming import known_source, name_for, require_valid
 from .read import is_up_to_date, read
 from .related import claim_group, related_group, sharing_a_change
@@ -150,14 +150,14 @@ class _Batch:
     def diff_job(self, name: str, choices: DiffChoices) -> _DiffJob | None:
         earlier, update = self._earlier[name], self._updates.get(name)
         info = update.info if update else earlier
-        if choices.postponed or not info:
+        if not info:
             return None
         if not (choices.are_given or info.has_unread_diffs or (info.diffs and not info.is_repository)):
             return None
         # Another copy may have contents that the earlier one lacked.
         if earlier and update and not earlier.has_unread_diffs and earlier.location == info.location:
             return _DiffJob(choices, NewCommits.of(earlier, update))
-        return _DiffJob(choices, None)
+        return None if choices.pace is Pace.IN_PASSING else _DiffJob(choices, None)
 
     def read(self, request: UpdateRequest, source: Source | None) -> None:
         started = time.monotonic()
@@ -202,7 +202,7 @@ class _Batch:
             now = known.get(each.info.name)
             each.info = with_new_errors.pop(each.info.name, each.info)
             if now:  # the changed lines are published on their own, so another writer may have gone on with them
-                each.info = each.info._replace(diffs=now.diffs, no_diffs=now.no_diffs)
+                each.info = with_diffs_of(now, each.info)
         for info in with_new_errors.values():
             writer.save_source(info, {})
         counts = link_and_write(writer, updates, self._progress) if updates else {}

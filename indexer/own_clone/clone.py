@@ -11,11 +11,14 @@ from ..errors import IndexUnavailableError, SourceError
 from ..git.checkout import Checkout
 from ..git.ref_state import read_ref_state
 from ..store import open_engine
+from ..store.packs.pack import DiffState
 from ..store.protocol import Snapshot, SourceInfo
-from ..types import Progress
+from ..types import Background, Progress
+from .reader import Reader
 
 _CHECK_SECONDS = 1  # a server asks git this often at most
 _VERDICT_PATIENCE_SECONDS = 10
+_READER_PATIENCE_SECONDS = 3  # it holds the lock only to publish
 _RETRY_SECONDS = 0.2
 _CAUSES = {"locked": "Another process is updating the index", "unwritable": "The index cannot be written"}
 
@@ -27,17 +30,21 @@ class OwnClone:
         checkout: Checkout,
         progress: Progress,
         warn: Callable[[str], None],
+        background: Background | None,
     ) -> None:
         self._here = here
         self._checkout = checkout
         self._progress = progress
         self._warn = warn
+        self.background = background
         top, git_folder, shared = checkout
         # Every worktree indexes the same folder, so that none undoes another's work.
         self._source_folder = top if git_folder == shared else Path(str(shared).removesuffix("/.git"))
         self._location = shared / "commitdex" / "index"
         self._is_trusted = _is_trusted(shared, self._location)
         self.engine = open_engine(str(self._location), named=self._is_trusted)
+        self.reader = Reader(self._location, is_trusted=self._is_trusted)
+        self._is_reading = False
         self._updating = threading.Lock()
         self._next_check = 0.0
         self.warnings: list[str] = []  # of the last catching up
@@ -56,7 +63,9 @@ class OwnClone:
             return
         try:
             with deadline.paused():
-                self.warnings = self._refresh(_patience(insist=insist, is_unbuilt=is_unbuilt), with_diffs=with_diffs)
+                patience = self._patience(insist=insist, is_unbuilt=is_unbuilt)
+                self.warnings = self._refresh(patience, with_diffs=with_diffs)
+            self._is_reading = self._keep_reading()
         except IndexUnavailableError as error:
             if error.state not in _CAUSES or is_needed:
                 raise
@@ -66,6 +75,17 @@ class OwnClone:
         self._next_check = time.monotonic() + _CHECK_SECONDS
         for warning in self.warnings:
             self._warn(warning)
+
+    def still_reading(self) -> list[str]:
+        """The warning of a search that could not see all of the code yet."""
+        known = self._own_source() if self._is_reading else None
+        if not (known and known.has_unread_diffs):
+            return []
+        state = DiffState(**(known.diffs or {}))
+        if state.fingerprint and not state.to_read:
+            return ["Still reading the changed lines of the newest commits."]
+        percent = 100 * state.commits // max(state.commits + state.to_read, 1)
+        return [f"Still reading the changed lines: {percent}% so far."]
 
     def resolve(self, reference: str) -> list[str]:
         """The hash of a revision, or those of FILE:LINES. Any other reference comes back as it is."""
@@ -90,6 +110,21 @@ class OwnClone:
         here = info._replace(location=str(self._checkout.top))
         return with_revisions(snapshot, here, self.commit_of("HEAD"), revisions)
 
+    def _keep_reading(self) -> bool:
+        """Says whether changed lines are being read in the background."""
+        known = self._own_source() if self.background else None
+        if not (known and known.has_unread_diffs):
+            return False
+        return self.reader.start(known.name, detached=self.background == "detached")
+
+    def _patience(self, *, insist: bool, is_unbuilt: bool) -> float:
+        """How many seconds to wait for another writer."""
+        if is_unbuilt:
+            return limits.REFRESH_SECONDS
+        if insist:
+            return _VERDICT_PATIENCE_SECONDS
+        return _READER_PATIENCE_SECONDS if self.reader.may_be_running() else 0
+
     def _refresh(self, patience: float, *, with_diffs: bool) -> list[str]:
         """Returns warnings. While it waits for another writer, that one may well do the job."""
         gives_up = time.monotonic() + patience
@@ -111,13 +146,13 @@ class OwnClone:
 
     def _update(self, known: SourceInfo | None, *, with_diffs: bool) -> list[str]:
         # Indexing is slow to load, and most commands find the index current.
-        from ..indexing.diffs import DiffChoices
+        from ..indexing.diffs import DiffChoices, Pace
         from ..indexing.naming import usable
         from ..indexing.update import UpdateRequest, update
 
-        # The first reading of the changed lines takes long, so only a question that needs them goes on with it.
-        was_read_once = bool(known and known.diffs and known.diffs["fingerprint"])
-        diffs = DiffChoices(postponed=not (with_diffs or was_read_once))
+        if with_diffs and known and not known.no_diffs:
+            self.reader.dismiss()
+        diffs = DiffChoices(pace=Pace.FOREGROUND if with_diffs else Pace.IN_PASSING)
         name = known.name if known else usable(self._source_folder.name.removesuffix(".git"))
         impatient = open_engine(str(self._location), named=self._is_trusted, patient=with_diffs)
         [outcome] = update(impatient, [UpdateRequest(str(self._source_folder), name, diffs=diffs)], self._progress)
@@ -135,13 +170,6 @@ class OwnClone:
             return None
         repositories = [info for info in sources if info.kind == "repository"]
         return min(repositories, key=lambda info: info.location != str(self._source_folder), default=None)
-
-
-def _patience(*, insist: bool, is_unbuilt: bool) -> float:
-    """How many seconds to wait for another writer."""
-    if is_unbuilt:
-        return limits.REFRESH_SECONDS
-    return _VERDICT_PATIENCE_SECONDS if insist else 0
 
 
 def _is_trusted(shared: Path, location: Path) -> bool:

@@ -47,7 +47,7 @@ def gaps(snapshot: Snapshot, among: set[str], *, needs_functions: bool = False) 
     names = sorted(name for name in among if snapshot.sources[name].kind != ADVISORIES)
     having = {name: state for name, state in states(snapshot).items() if name in names}
     if not having:
-        raise QueryError(_why_none([snapshot.sources[name] for name in names]))
+        raise QueryError(why_none([snapshot.sources[name] for name in names]))
     older = [name for name, state in having.items() if needs_functions and not state.has_functions]
     skipped = [name for name in names if name not in having]
     partly = [name for name, state in having.items() if not _is_whole(state, snapshot.sources[name])]
@@ -65,7 +65,7 @@ def _is_whole(state: DiffState, info: SourceInfo) -> bool:
     return not state.problem and state.fingerprint == info.fingerprint
 
 
-def _why_none(sources: list[SourceInfo]) -> str:
+def why_none(sources: list[SourceInfo]) -> str:
     if any(info.has_unread_diffs for info in sources):
         return "The changed lines are not read yet. Run `commitdex index`, or wait for it to end."
     if any(info.no_diffs for info in sources):

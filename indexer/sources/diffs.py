@@ -42,7 +42,7 @@ class DiffReader:
         self.failed = 0
         self._has_ended = False
 
-    def read(self, commits: Sequence[str]) -> Iterator[tuple[str, FileDiff | None]]:
+    def read(self, commits: Sequence[str]) -> Generator[tuple[str, FileDiff | None], None, None]:
         """Each commit's files, and then the commit with None. One whose contents are missing is passed over."""
         with tempfile.TemporaryDirectory() as scratch:
             attributes = cache(partial(Attributes, self._folder, self._head, Path(scratch)))
@@ -72,7 +72,9 @@ class DiffReader:
         self, reader: PatchReader, commits: Sequence[str], is_hopeless: Callable[[], bool]
     ) -> Iterator[_Patch]:
         """Git stops at a commit whose contents are missing, so it is started again behind that one."""
-        while commits and not (self.failed >= _FAILURES_BEFORE_A_SAMPLE and is_hopeless()):
+        while commits and not self._has_ended:
+            if self.failed >= _FAILURES_BEFORE_A_SAMPLE and is_hopeless():
+                return
             done = files_given = 0
             try:
                 for commit, patch in reader.read(commits):

@@ -9,7 +9,15 @@ from indexer import Index, SourceError, holds_advisories
 from indexer.types import Updated
 from indexer.wording import counted
 
-from ..options import ERROR, chosen_index, complete_source_name, index_as_it_is, index_option, json_option
+from ..options import (
+    ERROR,
+    chosen_index,
+    complete_source_name,
+    index_as_it_is,
+    index_option,
+    json_option,
+    upgraded_index,
+)
 from ..output.status import status_lines
 from ..output.terminal import ProgressLine, Screen, complain, say, to_json, write
 
@@ -45,7 +53,7 @@ def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: Any) -> No
     for option in _OF_ONE_SOURCE:
         if choices[option] is not None and len(sources) != 1:
             ctx.fail(f"--{option.replace('_', '-')} goes with exactly one SOURCE.")
-    if not update(chosen_index(in_a_clone=all(map(holds_advisories, sources))), sources, **choices):
+    if not update(upgraded_index(in_a_clone=all(map(holds_advisories, sources))), sources, **choices):
         ctx.exit(ERROR)
 
 

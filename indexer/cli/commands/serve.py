@@ -9,7 +9,7 @@ import click
 
 from indexer import CommitdexError, Index
 
-from ..options import ERROR, chosen_index, index_option, named_index
+from ..options import ERROR, index_option, named_index, upgraded_index
 from ..output.terminal import ProgressLine, complain, say
 from .maintain import SOURCE, update
 
@@ -99,7 +99,7 @@ def serve(
 
 def _prepare(sources: tuple[str, ...], diffs: bool | None) -> Index:
     """A source that fails does not keep the others from being served. With nothing to serve, this raises."""
-    index = chosen_index(in_a_clone=not sources)
+    index = upgraded_index(in_a_clone=not sources, background="attached")
     if (sources or diffs) and not update(index, sources, diffs=diffs):
         with suppress(CommitdexError):
             if index.sources():

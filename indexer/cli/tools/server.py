@@ -145,7 +145,7 @@ class _Server(MCPServer):
 def make_server(location: str | None) -> MCPServer:
     """Nothing is read or built before the first question."""
     waiter = Waiter()
-    tools = Tools(Index(location) if location else Index.at_hand(progress=waiter.progress))
+    tools = Tools(Index(location) if location else Index.at_hand(progress=waiter.progress, background="attached"))
     server = _Server("commitdex", version=installed_version("commitdex"), instructions=_IS_DATA, log_level="WARNING")
     for tool in (tools.search, tools.show, tools.has, tools.missing, tools.audit, tools.notes):
         server.add_tool(

@@ -19,7 +19,7 @@ from ...store.cached import every_name, names_of, presences_of
 from ...store.protocol import Snapshot
 from ...store.repositories import folder_of
 from ...types import Frame, FunctionChange
-from ..changed_lines import LineEdit, function_edits, gaps, line_edits, states
+from ..changed_lines import LineEdit, function_edits, gaps, line_edits, states, why_none
 from .placing import Placed, files_of, place_by_function, place_in_version
 
 _MOST_FRAMES, _MOST_LATER, _MOST_LOADED = 12, 10, 40
@@ -39,7 +39,9 @@ def trace(snapshot: Snapshot, places: Sequence[Place], version: str | None, amon
     among = among & every_name(snapshot).keys()
     refs = refs_named(snapshot, [version], among) if version and among else {source: [""] for source in among}
     if not (sources := sorted(refs.keys() & states(snapshot))):
-        advice = "To follow a stack trace to its fix, index the repository's changed lines: `commitdex index --diffs`."
+        advice = (
+            f"A stack trace is followed through changed lines. {why_none([snapshot.sources[name] for name in among])}"
+        )
         return Traced([], [advice] if is_a_trace else [])
     tracer = max(
         (_Tracer(snapshot, source, refs[source][0], places) for source in sources), key=lambda each: len(each.placed)

@@ -36,6 +36,7 @@ class DiffState(NamedTuple):
     packs: Sequence[Pack] = ()  # oldest first
     fingerprint: str = ""  # of the source when the last commit was read; empty until then
     commits: int = 0
+    to_read: int = 0  # the commits that an unfinished reading had left
     left_out: Mapping[str, int] = {}  # by reason
     problem: str | None = None
     has_functions: bool = False  # which format 2 did not read
