@@ -34,7 +34,7 @@ _PATCHES = ("log", "--all", "--no-merges", "--patch", "--unified=0")
 def beside_git(repository: Path, index: Path, queries: list[str], log_line: str) -> None:
     reading = seconds(git, repository, *_PATCHES)
     pickaxe = seconds(git, repository, "log", "--all", "--oneline", "-GConnection timed out")
-    commitdex(index, "index", repository)
+    commitdex(index, "index", "--no-diffs", repository)
     before = folder_mebibytes(index)
     took, memory = seconds_and_mebibytes(index, "index", "--diffs", repository)
     commands = [median_seconds(3, commitdex, index, "search", query) for query in queries]

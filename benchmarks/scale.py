@@ -81,7 +81,7 @@ def build(repository: Path, count: int, scratch: Path) -> Built:
     ) as importer:
         assert importer.stdin
         importer.stdin.writelines(copies(repository, count))
-    took, memory = seconds_and_mebibytes(index, "index", generated)
+    took, memory = seconds_and_mebibytes(index, "index", "--no-diffs", generated)
     queries = (_RARE_WORD, git(generated, "rev-parse", "main~20").decode()[:10])
     commits = int(git(generated, "rev-list", "--all", "--count"))
     return Built(generated, index, queries, [commits, took, memory, folder_mebibytes(index)])
@@ -114,7 +114,7 @@ def forks(count: int, scratch: Path) -> list[float]:
     git(scratch, "init", "--quiet", "--bare", str(origin))
     add_commits(origin, (b"Take step %d of the plan (#%d)\n" % (step, step + 1) for step in range(_FORK_COMMITS)))
     every = [scratch_clone(origin, scratch / f"fork-{count}-{number}.git") for number in range(count)]
-    built = seconds(commitdex, index, "index", *every)
+    built = seconds(commitdex, index, "index", "--no-diffs", *every)
     for fork in every:
         add_commits(fork, [f"Adapt it to {fork.name}\n".encode()])
     return [count, built, seconds(commitdex, index, "index"), seconds(commitdex, index, "rebuild")]

@@ -129,22 +129,21 @@ def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress,
         return []
     packs = _Packs(engine, info, choices.pace)
     if not (choices.are_wanted(info) and info.is_repository):
-        if info.diffs or (info.is_repository and not info.no_diffs):
-            packs.drop_all()
-        return [_SAVED_FILE] if choices.wanted and info.kind != ADVISORIES else []
+        return _turn_off(packs, info, choices)
     _apply_choices(packs, info, choices)
-    known_problem = packs.state.problem
-    if new and not choices.wanted and (new.before, new.after) == (packs.state.fingerprint, info.fingerprint):
-        _read(snapshot, info, packs, new.commits, known_problem, progress)
-    elif choices.pace is Pace.IN_PASSING:
-        return []
-    elif packs.state.fingerprint != info.fingerprint or (known_problem and choices.wanted):
-        table = stored_table(snapshot, name)
-        packs.keep_only(serials_of(name, table.keys))
-        commits = _commits_with_diffs(table, snapshot.refs(name), range(len(table.keys)))
-        _read(snapshot, info, packs, commits, None, progress)
-    problem = packs.state.problem
-    return [problem] if problem and (choices.wanted or not known_problem) else []
+    was_told = packs.state.problem and not choices.wanted
+    is_retry = packs.state.problem and choices.wanted
+    if new and not is_retry and (new.before, new.after) == (packs.state.fingerprint, info.fingerprint):
+        _read(snapshot, info, packs, new.commits, packs.state.problem, progress)
+    elif is_retry or packs.state.fingerprint != info.fingerprint:
+        _read_all(snapshot, info, packs, progress)
+    return [packs.state.problem] if packs.state.problem and not was_told else []
+
+
+def _turn_off(packs: "_Packs", info: SourceInfo, choices: DiffChoices) -> list[str]:
+    if info.diffs or (info.is_repository and not info.no_diffs):
+        packs.drop_all()
+    return [_SAVED_FILE] if choices.wanted and info.kind != ADVISORIES else []
 
 
 def _apply_choices(packs: "_Packs", info: SourceInfo, choices: DiffChoices) -> None:
@@ -154,6 +153,15 @@ def _apply_choices(packs: "_Packs", info: SourceInfo, choices: DiffChoices) -> N
     exclude = state.exclude if choices.exclude is None else choices.exclude
     if info.no_diffs or not state.has_functions or (include, exclude) != (state.include, state.exclude):
         packs.publish(DiffState(include, exclude, has_functions=True), dict.fromkeys(state.blobs))
+
+
+def _read_all(snapshot: Snapshot, info: SourceInfo, packs: "_Packs", progress: Progress) -> None:
+    if packs.pace is Pace.IN_PASSING:
+        return
+    table = stored_table(snapshot, info.name)
+    packs.keep_only(serials_of(info.name, table.keys))
+    commits = _commits_with_diffs(table, snapshot.refs(info.name), range(len(table.keys)))
+    _read(snapshot, info, packs, commits, None, progress)
 
 
 def _read(
