@@ -81,7 +81,9 @@ def test_check_finds_harm_to_any_file_and_its_remedy_works(folder, tmp_path, har
         if "commitdex rebuild" in fault:
             index.rebuild()
             if "Then index harbour again" in fault:
-                assert everything(index).keys() == before[1].keys() and index.status()["sources"][0]["error"]
+                harbour = index.status()["sources"][0]
+                assert everything(index).keys() == before[1].keys()
+                assert harbour["error"] or not harbour["diffs"]["complete"]
                 index.refresh("harbour")
             assert answers(path.parent) == before
             continue

@@ -10,7 +10,7 @@ from indexer import Index, IndexUnavailableError
 from indexer.store import protocol
 from webui.app import create_app
 
-from ..fixtures.make_format import FIXTURES, URL, expected, observe, replay
+from ..fixtures.make_format import DIFF_QUERIES, FIXTURES, URL, expected, observe, replay
 from ..processes import capped, contents, leftovers, read_manifest
 from ..support import EXAMPLE_LOG, Command, everything
 from .faults import STATUSES, strike
@@ -87,7 +87,9 @@ def test_the_next_refresh_learns_what_a_fresh_build_would(restore, story, tmp_pa
     upgraded.refresh("harbour")
     assert upgraded.show("#11")[0]["branches"] == ["main", "release-1.0"]
     assert not any(source["needs_refresh"] for source in upgraded.status()["sources"])
-    assert observe(upgraded) == expected()  # the piped sources too
+    observed = observe(upgraded)
+    gained = [observed["matches"].pop(query) for query in DIFF_QUERIES]  # format 1 had no changed lines
+    assert any(gained) and observed == expected()  # the piped sources too
     for name in ("log", "notes"):
         upgraded.remove(name)
     fresh.add(URL)
