@@ -142,6 +142,7 @@ class Index:
         facets: bool = True,
         expand: bool = False,
         version: str | None = None,
+        explain: bool = False,
     ) -> Results:
         """As `search --json`. With `expand`, each hit describes the records in its `also` under `folded`.
 
@@ -153,7 +154,9 @@ class Index:
 
         request = Request(query, limit, page, sort, fold)
         read = self._verdict if version else self._read
-        results = read(lambda snapshot: search(snapshot, request, version, facets=facets, expand=expand), query)
+        results = read(
+            lambda snapshot: search(snapshot, request, version, facets=facets, expand=expand, explain=explain), query
+        )
         if self._clone:
             results["warnings"] += self._clone.still_reading()
         return self._warned(results)
@@ -169,7 +172,8 @@ class Index:
         warn: Callable[[str], None] = _ignored,
     ) -> Iterator[Record]:
         """As `search --jsonl`: the matching records, one at a time. `warn` gets what a search has in `warnings`."""
-        from .search.matching import Request, records
+        from .search.matching import Request
+        from .search.results import records
 
         found = self._read(lambda snapshot: records(snapshot, Request(query, limit, page, sort, fold), warn), query)
         return (record.to_json() for record in found)

@@ -67,18 +67,22 @@ class Highlights(TypedDict):
     release_note: Spans
 
 
-SnippetField = Literal["title", "body", "release_note", "advisory_summary", "folded"]
+SnippetField = Literal["title", "body", "release_note", "advisory_summary", "code", "folded"]
 
 
 class Passage(TypedDict):
     snippet: str
     snippet_field: SnippetField
     snippet_from: Annotated[str, "The id of the record that the snippet is from."]
+    snippet_path: Annotated[str | None, "For a snippet of code, its file."]
     highlights: Highlights
 
 
 class OnRequest(TypedDict):
     folded: NotRequired[Annotated[list[Link], "Links to the records in `also`, where they were asked for."]]
+    signals: NotRequired[
+        Annotated[dict[str, float], "What the score is the sum of: on request, and for a related change."]
+    ]
 
 
 class ChangedLine(TypedDict):
@@ -129,9 +133,11 @@ Best = Literal["hits", "near", "code", "frames"]
 
 class Results(TypedDict):
     query: str
+    is_report: Annotated[bool, "Whether the query is a bug report. It then has related changes in `near`, and no hits."]
     total: Annotated[int, "The matching records, counted before folding."]
     changes: Annotated[int, "The changes that they belong to."]
     best: Annotated[Best | None, "Which list starts with the answer, if any does."]
+    upgrade: Annotated[str | None, "With a version that lacks the first near result, the smallest release that has it."]
     code: Annotated[list[Printed], "The source lines that print the query's text, best first."]
     frames: Annotated[list[Frame], "The frames of a pasted stack trace that are in the project, innermost first."]
     excluded: Annotated[list[str], "The words and phrases that the query leaves out."]

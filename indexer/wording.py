@@ -60,6 +60,33 @@ def _first_words(words: list[str]) -> str:
     return ", ".join(word[:40] for word in words[:_MOST_WORDS])
 
 
+def claim(results: Results, version: str | None) -> str:
+    """Introduces the first near result, where that is the answer."""
+    first = results["near"][0]
+    if not results["is_report"]:
+        return " ".join(filter(None, ["The closest change.", lacks(first["lacks"]), _way_to_it(results, version)]))
+    return " ".join(filter(None, ["This is very likely the fix.", _way_to_it(results, version)]))
+
+
+def related(results: Results, version: str | None) -> str:
+    """Introduces the near results that are not the answer."""
+    if not results["is_report"]:
+        return "Near results, which do not match every word:"
+    if results["best"]:
+        return "Other related changes:"
+    upgrade = f" The first is in {results['upgrade']}, and not in {version}." if results["upgrade"] else ""
+    return f"No change stands out as the fix. These are related.{upgrade}"
+
+
+def _way_to_it(results: Results, version: str | None) -> str:
+    included = results["near"][0].get("included")
+    if results["upgrade"]:
+        return f"{version} lacks it: upgrade to {results['upgrade']}."
+    if included is None:
+        return ""
+    return f"{version} has it already." if included else f"{version} lacks it, and no later stable release has it."
+
+
 def excluded(words: list[str]) -> str:
     shown = _first_words(words)
     return f"Records with {shown} are left out. To search for a word that starts with -, or for NOT, put it in quotes."

@@ -101,9 +101,9 @@ def with_diffs_of(stored: SourceInfo, info: SourceInfo) -> SourceInfo:
 
 def without_lost_commits(originals: Originals, source: str, pack: Pack, live: Set[int]) -> tuple[Pack, Blobs]:
     """The pack with its blobs. It is made anew if a force push has removed a commit, which may have held a secret."""
-    files, lines = (originals.blob(source, name) for name in blobs_of(pack))
+    files, lines = _stored(originals, source, pack)
     if live >= set(Files(files).serials):
-        return pack, dict(zip(blobs_of(pack), (files, lines), strict=True))
+        return pack, _blobs(pack, files, lines)
     builder = PackBuilder()
     builder.absorb(Files(files), Lines(memoryview(lines)), live)
     return _finished(builder)
@@ -249,11 +249,10 @@ class _Packs:
         packs = list(state.packs)
         dropped: Blobs = {}
         while packs and packs[-1][1] <= self._largest_absorbed(builder):
-            names = blobs_of(packs.pop())
-            snapshot = self._engine.snapshot()
-            files, lines = (snapshot.blob(self._source, name) for name in names)
+            absorbed = packs.pop()
+            files, lines = _stored(self._engine.snapshot(), self._source, absorbed)
             builder.absorb(Files(files), Lines(memoryview(lines)), set(Files(files).serials))
-            dropped |= dict.fromkeys(names)
+            dropped |= dict.fromkeys(blobs_of(absorbed))
         pack, blobs = _finished(builder)
         self.publish(state._replace(packs=[*packs, pack]), dropped | blobs, builder.serials)
 
@@ -297,7 +296,7 @@ class _Packs:
         return min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED)
 
     def _serials_in(self, pack: Pack) -> Iterable[int]:
-        return Files(self._engine.snapshot().blob(self._source, blobs_of(pack)[0])).serials
+        return Files(self._engine.snapshot().blob(self._source, blobs_of(pack).files)).serials
 
     def _has_other_packs(self, now: SourceInfo) -> bool:
         theirs, ours = _state_of(now), self.state
@@ -318,4 +317,17 @@ def _state_of(info: SourceInfo) -> DiffState:
 
 def _finished(builder: PackBuilder) -> tuple[Pack, Blobs]:
     pack = (os.urandom(6).hex(), builder.size)
-    return pack, dict(zip(blobs_of(pack), builder.finish(), strict=True))
+    return pack, _blobs(pack, *builder.finish())
+
+
+def _stored(originals: Originals, source: str, pack: Pack) -> tuple[bytes, bytes]:
+    names = blobs_of(pack)
+    return originals.blob(source, names.files), originals.blob(source, names.lines)
+
+
+def _blobs(pack: Pack, files: bytes, lines: bytes) -> Blobs:
+    """The words are always made anew. An older format has none, and another stemmer makes others."""
+    from ..store.packs.words import pack_words  # NumPy is slow to load, and an idle refresh never comes here
+
+    words = pack_words(Files(files), Lines(memoryview(lines)))
+    return dict(zip(blobs_of(pack), (files, lines, words), strict=True))

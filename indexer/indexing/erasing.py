@@ -56,10 +56,9 @@ def _erase_lines(writer: Writer, info: SourceInfo, live: Set[int]) -> SourceInfo
     state = DiffState(**(info.diffs or {}))
     packs = []
     for pack in state.packs:
-        files_blob, lines_blob = blobs_of(pack)
-        old_blobs = dict.fromkeys((files_blob, lines_blob))
+        old_blobs = dict.fromkeys(blobs_of(pack))
         try:
-            if live >= set(Files(writer.snapshot.blob(info.name, files_blob)).serials):
+            if live >= set(Files(writer.snapshot.blob(info.name, blobs_of(pack).files)).serials):
                 packs.append(pack)
                 continue
             new_pack, new_blobs = without_lost_commits(writer.snapshot, info.name, pack, live)

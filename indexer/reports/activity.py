@@ -6,8 +6,9 @@ from itertools import islice
 
 from ..model.tree import all_of, term
 from ..search.folding import ChangeGrouper
-from ..search.matching import Request, records
+from ..search.matching import Request
 from ..search.query.plan import make_plan
+from ..search.results import records
 from ..store.cached import presences_of
 from ..store.loading import load_all
 from ..store.protocol import Snapshot

@@ -1,7 +1,7 @@
 """Folds the matching records of each change into one result, led by the original."""
 
 import heapq
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -21,6 +21,8 @@ class Group(NamedTuple):
     others: Sequence[Row]  # the other matches of its change
     best: Row  # the match with the highest score
     lead_matches: bool = True
+    points: Mapping[str, float] | None = None  # what its score is made of
+    line: tuple[str, str] | None = None  # the path and the text of the changed line that matched best
 
 
 def grouped(
@@ -99,9 +101,12 @@ def _is_named(row: Row) -> bool:
 
 
 def _by_change(matches: Matches, changes: Collection[int]) -> dict[int, list[Row]]:
+    return by_change(matches.within(changes) if changes else [])
+
+
+def by_change(rows: Iterable[Row]) -> dict[int, list[Row]]:
     """Each list starts with the closest to the original."""
     members: dict[int, list[Row]] = {}
-    rows = matches.within(changes) if changes else []
     for row in sorted(rows, key=lambda row: (row.precedence, row.oldest, row.serial)):
         members.setdefault(row.change, []).append(row)
     return members

@@ -27,9 +27,11 @@ def to_hits(
         lead, *others = islice(loaded, 1 + len(group.others))
         better = [other for row, other in zip(group.others, others, strict=True) if row.serial == group.best.serial]
         # A lead with every word has a passage of its own to show.
-        passage = _snippet(lead, better if is_near or not group.lead_matches else [], highlighter)
+        passage = _snippet(lead, better if is_near or not group.lead_matches else [], group.line, highlighter)
         lines = _lines_of(group, changed, plan)
         asked: OnRequest = {"folded": [other.to_link() for other in others]} if expand else {}
+        if group.points is not None:
+            asked["signals"] = {name: round(points, 4) for name, points in group.points.items()}
         hit: Hit = {
             **lead.to_json(),
             "score": round(group.best.score, 4),
@@ -82,15 +84,18 @@ class _Option(NamedTuple):
     snippet: Snippet
 
 
-def _snippet(lead: Record, better: list[Record], highlighter: Highlighter) -> Passage:
+def _snippet(lead: Record, better: list[Record], line: tuple[str, str] | None, highlighter: Highlighter) -> Passage:
     """The passage that matched best: the lead's own, unless a record folded into it has more of the query."""
     options = [option for record in (lead, *better) for option in _options(record, highlighter)]
+    if line:
+        options.append(_Option(lead, "code", highlighter.snippet(line[1])))
     title_marks = highlighter.marks(lead.title)
     chosen = _chosen(options, lead, is_in_title=bool(title_marks)) or _Option(lead, "title", highlighter.snippet(""))
     return {
         "snippet": chosen.snippet.text,
         "snippet_field": chosen.field if chosen.record is lead else "folded",
         "snippet_from": chosen.record.id,
+        "snippet_path": line[0] if line and chosen.field == "code" else None,
         "highlights": {
             "snippet": [list(span) for span in chosen.snippet.marks],
             "title": [list(span) for span in title_marks],

@@ -1,18 +1,17 @@
 """Finds the records that meet a query, in order and folded into changes."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from .. import limits
 from ..errors import QueryError
 from ..model.qualifiers import SORTS
-from ..model.record import Record
 from ..model.tree import NOTHING, Ranking, any_of
-from ..store.loading import load_all
 from ..store.protocol import Matches, Snapshot
 from .folding import Group, grouped
+from .query.paste import Paste, as_paste
 from .query.plan import Plan, make_plan
 from .ranking.weights import Weighing, weigh
 
@@ -32,6 +31,7 @@ class Matched(NamedTuple):
     weighing: Weighing
     matches: Matches
     groups: Iterator[Group]  # from the start of the page that was asked for
+    paste: Paste | None
 
 
 def match(snapshot: Snapshot, request: Request) -> Matched:
@@ -39,22 +39,14 @@ def match(snapshot: Snapshot, request: Request) -> Matched:
     if sort not in SORTS:
         raise QueryError(f"sort is one of {', '.join(SORTS)}.")
     check_paging(limit, page)
-    plan = _with_reference_checked(snapshot, make_plan(snapshot, query))
+    paste = as_paste(query)
+    plan = _plan_of_paste(snapshot, paste) if paste else _with_reference_checked(snapshot, make_plan(snapshot, query))
     weighing = weigh(snapshot, plan)
     ranking = Ranking(weighing.weights, [*plan.named, *weighing.runs]) if weighing.weights or plan.named else None
     matches = snapshot.find(plan.match, ranking)
     order = "newest" if sort == "relevance" and not ranking else sort
     groups = grouped(snapshot, plan, matches, order, fold=fold, expected=limit * page + 1 if limit else 0)
-    return Matched(plan, weighing, matches, islice(groups, limit * (page - 1), None))
-
-
-def records(snapshot: Snapshot, request: Request, warn: Callable[[str], None] | None = None) -> Iterator[Record]:
-    """The records that lead the hits, without holding them all at once."""
-    matched = match(snapshot, request)
-    if warn:
-        for warning in matched.plan.warnings:
-            warn(warning)
-    return load_all(snapshot, (group.lead for group in islice(matched.groups, request.limit or None)))
+    return Matched(plan, weighing, matches, islice(groups, limit * (page - 1), None), paste)
 
 
 def check_paging(limit: int, page: int) -> None:
@@ -64,6 +56,16 @@ def check_paging(limit: int, page: int) -> None:
         raise QueryError(
             f"Pages reach {limits.PAGE_DEPTH:,} results deep. Narrow the query, or ask for all with limit 0."
         )
+
+
+def _plan_of_paste(snapshot: Snapshot, paste: Paste) -> Plan:
+    """No record is expected to have all of a paste's words, so it has related changes and no matches."""
+    try:
+        plan = make_plan(snapshot, paste.filters)
+    except QueryError as error:
+        error.suggestion = error.suggestion and f"{paste.text}\n{error.suggestion}"
+        raise
+    return Plan(NOTHING, plan.match, lines=plan.lines, warnings=plan.warnings)
 
 
 def _with_reference_checked(snapshot: Snapshot, plan: Plan) -> Plan:

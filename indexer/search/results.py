@@ -1,79 +1,110 @@
 """Puts the answer to a search together: hits, near results, the code that prints a line, and a trace's frames."""
 
 import re
-from collections.abc import Set
+from collections.abc import Callable, Iterator, Set
 from itertools import islice
+from typing import NamedTuple
 
 from ..model.qualifiers import FACETS
+from ..model.record import Record
 from ..parse.traces import places_in
+from ..store.loading import load_all
 from ..store.protocol import Snapshot
 from ..text.controls import readable
 from ..text.snippets import Highlighter
 from ..types import Best, Frame, Hit, Link, Printed, Results
 from .hits import to_hits
-from .matching import Request, match
-from .near import Near, find_near
-from .query.parser import fitted
-from .query.plan import Plan, required, without_filters
+from .matching import Matched, Request, match
+from .near import Near, find_near, sources_of
+from .query.plan import Plan, without_filters
+from .ranking.description import quote_runs_of
+from .ranking.explanation import explained
 
 _FACET_VALUES = 30
-_NEAR_WITHOUT_LIMIT = 10
 _KEYWORDS = re.compile(r"[\w-]+(?: [\w-]+){0,3}")  # too few, and too plain, for a line of a log
 _FEWEST_PRINTED_WORDS = 3
-# With no match, the closest result is the answer if it has this much of the words that hold no digit.
+# The closest result is the answer if it quotes the line, and has this much of the words that hold no digit.
 _CLOSE_SHARE = 0.7
-_CLOSE_WORDS = 3
 _CODE_MARGIN = 0.2  # the code leads unless a message explains this much more of the line
 
 
-def search(snapshot: Snapshot, request: Request, version: str | None, *, facets: bool, expand: bool) -> Results:
+def search(
+    snapshot: Snapshot, request: Request, version: str | None, *, facets: bool, expand: bool, explain: bool
+) -> Results:
     whole, version = request.query, readable(version or "").strip()
-    query = fitted(whole)
-    request = request._replace(query=readable(query))
-    plan, weighing, matches, groups = matched = match(snapshot, request)
-    sources = required(plan.match, "repo") or set(snapshot.sources)
-    frames, warnings = _frames(snapshot, whole, version, sources) if request.page == 1 else ([], [])
-    if query != whole and not frames:
-        warnings.append(f"Only the first {len(query.split())} words were used.")
+    request = request._replace(query=readable(whole))
+    plan, weighing, matches, groups, paste = matched = match(snapshot, request)
+    is_report = bool(paste and paste.is_report)
     page = list(islice(groups, request.limit or None))
+    leads = _leads(snapshot, whole, matched, version, is_report=is_report) if request.page == 1 else _Leads([], [], [])
+    is_trace = _has_leads(leads.frames) and not is_report
+    near = Near(weighing) if is_trace else find_near(snapshot, request, matched, page, version)
+    if explain:
+        page = explained(snapshot, page, plan, weighing)
+        near = near._replace(groups=explained(snapshot, near.groups, plan, near.weighing))
 
-    near, code = Near(weighing), list[Printed]()
-    if request.page == 1 and not _has_leads(frames):
-        room = (request.limit or _NEAR_WITHOUT_LIMIT) - len(page)
-        if room > 0 and _wants_near(plan, has_hits=bool(page)):
-            near = find_near(snapshot, request, matched, page, room)
-        code = _code(snapshot, request.query, plan, version, sources)
-
-    highlighter = Highlighter(near.weighing.weights)
+    highlighter = Highlighter(near.marked or near.weighing.weights)
     hits = to_hits(snapshot, plan, page, highlighter, expand=expand, is_near=False)
     near_hits = to_hits(snapshot, plan, near.groups, highlighter, expand=expand, is_near=True)
     if version:
-        _mark(snapshot, [*hits, *near_hits, *_links_in(code)], version)
+        _mark(snapshot, [*hits, *near_hits, *_links_in(leads.code)], version)
     counts = matches.facets(FACETS) if facets else {}
     return {
-        "query": readable(whole) if frames else request.query,
+        "query": request.query,
+        "is_report": is_report,
         "total": matches.total,
         "changes": matches.changes(),
         "page": request.page,
         "more": next(groups, None) is not None,
-        "best": "frames" if _has_leads(frames) else _best(plan, matches.total, near_hits, code, near.stock),
+        "best": "frames" if is_trace else _best(matched, near, near_hits, leads.code),
+        "upgrade": _upgrade(snapshot, near_hits, version) if not hits else None,
         "hits": hits,
         "near": near_hits,
-        "code": code,
-        "frames": frames,
+        "code": leads.code,
+        "frames": leads.frames,
         "excluded": list(plan.excluded),
         "without_sig": counts["sig"].pop("", 0) if facets else None,
         "facets": _commonest(counts),
         "suggestion": near.suggestion,
-        "warnings": [*warnings, *plan.warnings],
+        "warnings": [*leads.warnings, *plan.warnings],
     }
 
 
-def _wants_near(plan: Plan, *, has_hits: bool) -> bool:
-    # A commit or pull request that is named is the whole answer, also where it is not there.
-    if plan.reference or (has_hits and plan.named and len(plan.wanted) == 1):
-        return False
-    return bool(plan.wanted) or (bool(plan.labels) and not has_hits)
+def records(snapshot: Snapshot, request: Request, warn: Callable[[str], None] | None = None) -> Iterator[Record]:
+    """The records that lead the hits, without holding them all at once. A paste gives its related changes."""
+    matched = match(snapshot, request)
+    if warn:
+        for warning in matched.plan.warnings:
+            warn(warning)
+    groups = find_near(snapshot, request, matched, [], "").groups if matched.paste else matched.groups
+    return load_all(snapshot, (group.lead for group in islice(groups, request.limit or None)))
+
+
+class _Leads(NamedTuple):
+    """What the code says of a stack trace or of a line of a log."""
+
+    frames: list[Frame]
+    code: list[Printed]
+    warnings: list[str]
+
+
+def _leads(snapshot: Snapshot, whole: str, matched: Matched, version: str, *, is_report: bool) -> _Leads:
+    sources = sources_of(snapshot, matched.plan)
+    frames, warnings = _frames(snapshot, whole, version, sources)
+    if is_report:  # its trace is often of other code, and is no reason for advice
+        return _Leads(frames, [], warnings if version and frames else [])
+    if _has_leads(frames):
+        return _Leads(frames, [], warnings)
+    return _Leads(frames, _code(snapshot, readable(whole), matched, version, sources), warnings)
+
+
+def _upgrade(snapshot: Snapshot, near: list[Hit], version: str) -> str | None:
+    """The release to go to for the first of these, if the version lacks it."""
+    if not (near and near[0].get("included") is False and near[0]["hash"]):
+        return None
+    from ..verdict.in_ref import has  # it runs git, which is slow to load
+
+    return has(snapshot, near[0]["id"], version)["upgrade"]
 
 
 def _links_in(code: list[Printed]) -> list[Link]:
@@ -98,8 +129,8 @@ def _has_leads(frames: list[Frame]) -> bool:
     return any(frame["later"] or frame["last_changed"] for frame in frames)
 
 
-def _code(snapshot: Snapshot, query: str, plan: Plan, version: str, sources: set[str]) -> list[Printed]:
-    if plan.lines or len(plan.wanted) < _FEWEST_PRINTED_WORDS:
+def _code(snapshot: Snapshot, query: str, matched: Matched, version: str, sources: set[str]) -> list[Printed]:
+    if matched.plan.lines or not (matched.paste or len(matched.plan.wanted) >= _FEWEST_PRINTED_WORDS):
         return []
     typed = without_filters(query)
     if (typed.islower() and _KEYWORDS.fullmatch(typed)) or not any(info.diffs for info in snapshot.sources.values()):
@@ -109,21 +140,24 @@ def _code(snapshot: Snapshot, query: str, plan: Plan, version: str, sources: set
     return printed_by(snapshot, query, version, sources)
 
 
-def _best(plan: Plan, total: int, near: list[Hit], code: list[Printed], stock: Set[str]) -> Best | None:
+def _best(matched: Matched, near: Near, hits: list[Hit], code: list[Printed]) -> Best | None:
     """A message that quotes the line most likely fixed it, so the code leads only where it explains more."""
-    if total:
+    if matched.matches.total:
         return "hits"
-    share = _quoted_share(plan, near[0], stock) if near else 0
+    share = _quoted_share(matched.plan, hits[0], near.stock) if hits else 0
     code_explains_more = bool(code) and share < 1 and code[0]["share"] >= share - _CODE_MARGIN
-    if share >= _CLOSE_SHARE and not code_explains_more:
+    if (near.is_fix or share >= _CLOSE_SHARE) and not code_explains_more:
         return "near"
     return "code" if code else None
 
 
 def _quoted_share(plan: Plan, hit: Hit, stock: Set[str]) -> float:
-    words = {wanted.typed for wanted in plan.wanted if not any(map(str.isdigit, wanted.typed))} - stock
-    shared = words.difference(hit["lacks"])
-    return len(shared) / len(words) if len(shared) >= _CLOSE_WORDS else 0
+    """How much of a line the hit has, if it quotes some of it word for word."""
+    own = [wanted.typed for wanted in plan.wanted if wanted.typed not in stock]
+    if quote_runs_of(" ".join(own)).isdisjoint(quote_runs_of(f"{hit['message']} {hit['snippet']}")):
+        return 0
+    words = {typed for typed in own if not any(map(str.isdigit, typed))}
+    return len(words.difference(hit["lacks"])) / max(len(words), 1)
 
 
 def _commonest(every: dict[str, dict[str, int]]) -> dict[str, dict[str, int]]:

@@ -27,6 +27,7 @@ _SINGLES = (
     "\U0001f300-\U0001faff\U00020000-\U0003ffff"
 )
 _ASCII_RUN = re.compile(r"[A-Za-z0-9]+")
+_CODE_WORD = re.compile(r"\w+")
 _RUN = rf"[{_SINGLES}]|[^\W_{_SINGLES}]+"  # compiled on first use: these classes take milliseconds
 # What may end a run: ++ after a letter, or # after a lone letter. PR#12 and main.c#L12 have no sign, and C#9 has.
 SIGN = r"(?<=[A-Za-z])\+\+|(?<![A-Za-z0-9.].)(?:(?<=[A-Za-z])#(?![A-Za-z0-9_#])|(?<=[CcFf])#(?=[0-9]))"
@@ -171,6 +172,11 @@ word = _Known().__getitem__
 
 def bare_words(text: str) -> Iterator[str]:
     return map(str.strip, text.split(), repeat(_SURROUNDINGS))
+
+
+def code_words(text: str) -> list[str]:
+    """Code has few spaces, so it is split at all punctuation but the underscore."""
+    return _CODE_WORD.findall(text)
 
 
 def words(text: str) -> list[Word]:

@@ -5,7 +5,7 @@ import sys
 
 import click
 
-from indexer import QUALIFIERS, SORTS, QueryError, limits
+from indexer import QUALIFIERS, SORTS, QueryError, limits, split_query
 from indexer.types import Hit, Missing, MissingChange, Results
 from indexer.wording import excluded, found_count, missing_count
 
@@ -26,6 +26,7 @@ _TRIAL_COLUMNS = ("applies", "conflicts", "needs")
 @click.option(
     "--in", "version", metavar="VERSION", shell_complete=complete_ref, help="The release or branch that you run."
 )
+@click.option("--explain", is_flag=True, help="Print what each result's score is made of.")
 @output_options
 @index_option
 @click.pass_context
@@ -37,12 +38,14 @@ def search(
     sort: str,
     no_fold: bool,
     version: str | None,
+    explain: bool,
     output: Output,
 ) -> None:
     """Search the history, best match first.
 
-    Words are ANDed. "A phrase", OR, NOT, -word, ( ) and prefix* work; anything else is text. With no query, the
-    text comes from standard input: a line of a log, or a whole stack trace.
+    Words are ANDed. "A phrase", OR, NOT, -word, ( ) and prefix* work; anything else is text. With - or no query,
+    the text comes from standard input: a bug report, a log or a stack trace. Several lines are all text, but for a
+    last line of qualifiers.
 
     \b
     Examples:
@@ -50,25 +53,35 @@ def search(
       commitdex search '"not ready"' sig:node -flaky after:2017-03
       commitdex search is:reverted release:v1.6.0 --format '{pr} {title}'
       commitdex search 'added:"retry later"' path:*.go
-      commitdex search --in v3.14.1 < panic.txt
+      commitdex search - --in v3.14.1 < report.txt
       commitdex search -- --validate=false
     """
     export = output.exporter()
     if export and version:
         ctx.fail(f"--in goes with the list or with --json. To export what a version has, add included:{version}.")
-    text = " ".join(query) if query else _piped()
+    if export and explain:
+        ctx.fail("--explain goes with the list or with --json.")
+    text = _text(query)
     index = chosen_index()
     if export:
         found = export(index.records(text, limit=limit, page=page, sort=sort, fold=not no_fold, warn=warn))
     else:
         results = index.search(
-            text, limit=limit, page=page, sort=sort, fold=not no_fold, facets=output.as_json, version=version
+            text,
+            limit=limit,
+            page=page,
+            sort=sort,
+            fold=not no_fold,
+            facets=output.as_json,
+            version=version,
+            explain=explain,
         )
-        found = bool(results["hits"]) or results["best"] == "frames"
+        found = bool(results["hits"]) or results["best"] == "frames" or (results["is_report"] and bool(results["best"]))
         if output.as_json:
             output.print_json(results, Hit, "hits", "near")
         else:
-            _list(results, version, with_source=sum(kind != "advisories" for kind in index.sources().values()) > 1)
+            with_source = sum(kind != "advisories" for kind in index.sources().values()) > 1
+            _list(results, version, with_source=with_source, explain=explain)
         for warning in results["warnings"]:
             warn(warning)
     if not found:
@@ -132,12 +145,31 @@ def missing(
         ctx.exit(NOTHING_MATCHED)
 
 
+def _text(query: tuple[str, ...]) -> str:
+    """Beside a -, the other arguments are the last line of what is piped."""
+    if "-" not in query[:1] + query[-1:]:
+        return " ".join(query) if query else _piped()
+    others = " ".join(each for each in query if each != "-")
+    if others and not all(clause["filter"] for clause in split_query(others)):
+        return " ".join(query)  # the dash is a part of a pasted line
+    if sys.stdin and sys.stdin.isatty():
+        say("Paste the text, and end it with Ctrl-D.")
+    text = _read_input()
+    if not text:
+        raise QueryError("Standard input is empty. Pipe a text into `search -`, or give words to search for.")
+    return f"{text}\n{others}" if others else text
+
+
 def _piped() -> str:
+    return "" if sys.stdin and sys.stdin.isatty() else _read_input()
+
+
+def _read_input() -> str:
     most = 4 * limits.PASTED_CHARACTERS
-    data = sys.stdin.buffer.read(most + 1) if sys.stdin and not sys.stdin.isatty() else b""
+    data = sys.stdin.buffer.read(most + 1) if sys.stdin else b""
     text = data.decode(json.detect_encoding(data), "replace")
     if len(text) > limits.PASTED_CHARACTERS or len(data) > most:
-        raise QueryError(f"The text is over the limit of {limits.PASTED_CHARACTERS:,} characters. Give one trace.")
+        raise QueryError(f"The text is over the limit of {limits.PASTED_CHARACTERS:,} characters. Give a part of it.")
     return text.strip()
 
 
@@ -152,13 +184,15 @@ def _list_missing(result: Missing) -> None:
     screen.show(list(missing_lines(screen, result)))
 
 
-def _list(results: Results, version: str | None, *, with_source: bool) -> None:
+def _list(results: Results, version: str | None, *, with_source: bool, explain: bool) -> None:
     from ..output.listing import result_lines  # a search that prints JSON need not load it
 
     screen = Screen()
     total = results["total"]
-    screen.show(list(result_lines(screen, results, version, with_source=with_source)))
-    if not total and not results["best"] and not results["warnings"]:
+    screen.show(list(result_lines(screen, results, version, with_source=with_source, explain=explain)))
+    if results["is_report"] and not results["near"]:
+        say("No change shares a word with this report.")
+    elif not (total or results["best"] or results["warnings"] or results["is_report"]):
         say("No record has every word." if results["near"] else "Nothing matched. Try fewer words or qualifiers.")
     elif total and not results["hits"]:
         say(f"{found_count(results)}, but none on page {results['page']:,}.")

@@ -44,7 +44,9 @@ def shipping(record: Link) -> tuple[str, str]:
     return wording.not_shipped(record), "dim"
 
 
-def result_lines(screen: Screen, results: Results, version: str | None, *, with_source: bool) -> Iterator[str]:
+def result_lines(
+    screen: Screen, results: Results, version: str | None, *, with_source: bool, explain: bool
+) -> Iterator[str]:
     """The best answer comes first."""
 
     def listed(heading: str, hits: list[Hit]) -> Iterator[str]:
@@ -53,20 +55,31 @@ def result_lines(screen: Screen, results: Results, version: str | None, *, with_
             yield ""
         for hit in hits:
             yield from hit_lines(screen, hit, version, with_source=with_source)
+            if explain:
+                yield from _score_lines(screen, hit)
             yield ""
 
-    for frame in results["frames"]:
-        yield from _frame_lines(screen, frame, version)
+    frames = [line for frame in results["frames"] for line in _frame_lines(screen, frame, version)]
+    if not results["is_report"]:
+        yield from frames
     if results["best"] == "code":
         yield from _code_lines(screen, results["code"], version)
     yield from listed("", results["hits"])
     near = results["near"]
     if results["best"] == "near":
-        closest, *near = near
-        yield from listed(f"The closest change. {wording.lacks(closest['lacks'])}", [closest])
+        yield from listed(wording.claim(results, version), near[:1])
+        near = near[1:]
     if results["best"] != "code":
         yield from _code_lines(screen, results["code"], version)
-    yield from listed("Near results, which do not match every word:", near)
+    yield from listed(wording.related(results, version), near)
+    if results["is_report"] and frames:
+        yield from (screen.paint("The frames of its stack trace:", "magenta"), "", *frames)
+
+
+def _score_lines(screen: Screen, hit: Hit) -> Iterator[str]:
+    for name, points in hit.get("signals", {}).items():
+        yield screen.paint(f"    {points:>+10.2f}  {one_line(name)}", "dim")
+    yield f"    {hit['score']:>10.2f}  score"
 
 
 def _frame_lines(screen: Screen, frame: Frame, version: str | None) -> Iterator[str]:
@@ -132,6 +145,8 @@ def hit_lines(screen: Screen, hit: Hit, version: str | None, *, with_source: boo
     title = fitted(wording.title(hit).replace("\t", " "), screen.width) or "(no title)"
     yield screen.marked(title, hit["highlights"]["title"], "bold")
     yield from _fact_lines(screen, _essential_facts(screen, hit, version), _further_facts(screen, hit, with_source))
+    if hit["snippet_path"]:
+        yield f"    {screen.paint(one_line(hit['snippet_path']), 'cyan')}"
     if hit["snippet_field"] != "title" and hit["highlights"]["snippet"]:
         yield from _snippet_lines(screen, hit["snippet"], hit["highlights"]["snippet"])
     for path, lines in groupby(hit["changed_lines"][:_MOST_LINES], lambda line: line["path"]):

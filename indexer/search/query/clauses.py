@@ -4,10 +4,14 @@ from ...model.qualifiers import TEXT_QUALIFIERS
 from ...text.controls import readable
 from ...types import Clause
 from .parser import QUOTES, Open, Spanned, Text, tokens_of
+from .paste import as_paste
 
 
 def split_query(query: str) -> list[Clause]:
     """Parts that must all match. Any can be dropped, and more can be added, without changing what the rest mean."""
+    if paste := as_paste(query):
+        # Its newline keeps whatever is put behind it on a line of its own.
+        return [{"text": f"{paste.text}\n", "filter": None}, *split_query(paste.filters)]
     query = readable(query)
     groups = _groups(tokens_of(query))
     clauses: list[Clause] = [{"text": _written(query, group), "filter": _filter_name(group)} for group in groups]

@@ -66,8 +66,6 @@ _CODE = re.compile(
 _PRINTED = re.compile(r"[^:]:$|[0-9]:[0-9]|://|^'|\[.*\]|\w=")
 _PRINTED_WORDS, _SENTENCE_WORDS = 4, 8
 _WORD = re.compile(r"\S+")
-_FILTER = re.compile(rf"-?(?:{_NAMES}):[^\s{QUOTES}()]+")
-_PASTED_WORDS = 80
 _SPACE = re.compile(r"\s*")
 
 
@@ -85,16 +83,6 @@ def parse(query: str, *, as_text: bool = False) -> Clause:
 def asks_for_changed_lines(query: str) -> bool:
     tokens = (spanned.token for spanned in tokens_of(readable(query[: limits.PASTED_CHARACTERS])))
     return any(not isinstance(token, str) and token.qualifier in CODE_QUALIFIERS for token in tokens)
-
-
-def fitted(query: str) -> str:
-    """A pasted log that is over the limits, cut to its first words. Its qualifiers are kept wherever they stand."""
-    chunks = query.split() if len(query) <= limits.PASTED_CHARACTERS else []
-    if len(chunks) < 2 or (len(chunks) <= limits.QUERY_WORDS and len(query) <= limits.QUERY_CHARACTERS):
-        return query
-    filters = dict.fromkeys(chunk for chunk in chunks[_PASTED_WORDS:] if _FILTER.fullmatch(chunk))
-    ending = "".join(f" {chunk}" for chunk in filters)
-    return " ".join(chunks[:_PASTED_WORDS])[: max(limits.QUERY_CHARACTERS - len(ending), 0)] + ending
 
 
 def tokens_of(query: str, *, as_text: bool = False) -> list[Spanned]:
@@ -152,9 +140,13 @@ def _is_word(token: _Token) -> TypeGuard[Text]:
     return isinstance(token, Text) and not (token.qualifier or token.quoted)
 
 
+def looks_printed(words: list[str]) -> bool:
+    return any(_PRINTED.search(word[:200]) for word in words)
+
+
 def _is_pasted(tokens: list[Spanned]) -> bool:
     words = [token.value for token, _, _ in tokens if _is_word(token)]
-    if len(words) >= _PRINTED_WORDS and any(_PRINTED.search(word[:200]) for word in words):
+    if len(words) >= _PRINTED_WORDS and looks_printed(words):
         return True
     return len(words) >= _SENTENCE_WORDS and all(token != "OR" for token, _, _ in tokens)
 

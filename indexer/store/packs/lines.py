@@ -12,6 +12,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 LINES_BLOB = "lines-"
+MOST_EDITS_OF_A_TELLING_LINE = 32  # one that was added or removed more often is boilerplate
 _HEAD = struct.Struct("=4I")  # how many keys, lines and edits, and the bytes of text
 
 # From a text and where to start, the place of the next match; -1 for none.
@@ -19,10 +20,11 @@ Find = Callable[[memoryview, int], int]
 
 
 class Sought(NamedTuple):
-    """What lets an engine pass over lines. With neither, it must give them all."""
+    """What lets an engine pass over lines. With none of it, it must give them all."""
 
     pieces: Sequence[str] = ()  # a line has every one
     keys: Sequence[int] = ()  # a line has a message with any of these
+    files: Sequence[int] = ()  # a telling line was edited in the changed file at any of these places
 
 
 def pack_lines(texts: Sequence[bytes], edits: Sequence[Iterable[int]], keys: Iterable[tuple[int, int]]) -> bytes:
@@ -55,27 +57,28 @@ class Lines:
         sizes = [8 * key_count, offset_bytes, offset_bytes, 4 * edit_count, text_bytes]
         keyed, starts, ends, edits, text, _ = cut(data[_HEAD.size :], sizes)
         self._keyed = keyed.cast("Q")
-        self._starts = starts.cast("I")  # of each line in the text
-        self._ends = ends.cast("I")  # of each line's edits
-        self._edits = edits.cast("I")
+        self.starts = starts.cast("I")  # of each line in the text
+        self.edit_ends = ends.cast("I")  # of each line's edits
+        self.every_edit = edits.cast("I")
+        self.terminated_text = text  # each line with its newline
         self.text = text[:-1]
 
     def line(self, number: int) -> bytes:
-        return bytes(self.text[self._starts[number] : self._starts[number + 1] - 1])
+        return bytes(self.text[self.starts[number] : self.starts[number + 1] - 1])
 
     def starts_with(self, number: int, mark: bytes) -> bool:
-        return self.text[self._starts[number] : self._starts[number] + len(mark)] == mark
+        return self.text[self.starts[number] : self.starts[number] + len(mark)] == mark
 
     def edits(self, number: int) -> Sequence[int]:
-        return self._edits[self._ends[number] : self._ends[number + 1]]
+        return self.every_edit[self.edit_ends[number] : self.edit_ends[number + 1]]
 
     def matching(self, find: Find) -> Iterator[int]:
         following = 0
         while following < self.count:
-            place = find(self.text, self._starts[following])
+            place = find(self.text, self.starts[following])
             if place < 0:
                 return
-            following = bisect_right(self._starts, place, following)
+            following = bisect_right(self.starts, place, following)
             yield following - 1
 
     def with_keys(self, keys: Iterable[int]) -> set[int]:

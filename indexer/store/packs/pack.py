@@ -1,4 +1,4 @@
-"""A pack holds the changed lines of some commits, as two blobs: its `Files` and its `Lines`. It never changes."""
+"""A pack holds the changed lines of some commits, as three blobs: `Files`, `Lines` and `Words`. It never changes."""
 
 import json
 import struct
@@ -12,6 +12,7 @@ from .lines import LINES_BLOB, Lines, cut, pack_lines
 from .messages import message_keys
 
 FILES_BLOB = "files-"
+WORDS_BLOB = "words-"
 # These bound the memory of a build.
 _MOST_LINES = 1_000_000
 _MOST_TEXT = 48 << 20
@@ -22,10 +23,15 @@ _MINUS = ord("-")
 Pack = tuple[str, int]  # its name and its size
 
 
-def blobs_of(pack: Pack) -> tuple[str, str]:
-    """The names of the blobs that hold its files and its lines."""
+class BlobNames(NamedTuple):
+    files: str
+    lines: str
+    words: str
+
+
+def blobs_of(pack: Pack) -> BlobNames:
     name, _ = pack
-    return FILES_BLOB + name, LINES_BLOB + name
+    return BlobNames(FILES_BLOB + name, LINES_BLOB + name, WORDS_BLOB + name)
 
 
 class DiffState(NamedTuple):
@@ -59,17 +65,18 @@ class Files:
         body = memoryview(data)[_HEAD.size :]
         serials, file_commits, file_paths, self._names = cut(body, [8 * commits, 4 * self.count, 4 * self.count])
         self.serials = serials.cast("q")
-        self._commits = file_commits.cast("I")
-        self._paths = file_paths.cast("I")
+        # For each changed file, these have the places of its commit and of its path.
+        self.commit_places = file_commits.cast("I")
+        self.path_places = file_paths.cast("I")
 
     def serial(self, edit: int) -> int:
-        return self.serials[self._commits[edit >> 1]]
+        return self.serials[self.commit_places[edit >> 1]]
 
     def path(self, edit: int) -> str:
-        return self._path_list[self._paths[edit >> 1]]
+        return self.paths[self.path_places[edit >> 1]]
 
     @cached_property
-    def _path_list(self) -> list[str]:
+    def paths(self) -> list[str]:
         paths: list[str] = json.loads(bytes(self._names))
         return paths
 

@@ -38,6 +38,15 @@ class Lists:
         self._records = array("i")
         self._ends = array("i", [0])
 
+    @classmethod
+    def of(cls, rows: Rows, count: int) -> "Lists":
+        """One list for each record below `count`, whose items are numbered already."""
+        lists = cls()
+        lists._items.frombytes(rows.items.tobytes())
+        lists._records.extend(range(count))
+        lists._ends.frombytes(rows.counts(count).cumsum(dtype=np.int32).tobytes())
+        return lists
+
     def add(self, record: int, texts: Iterable[str]) -> None:
         self._items.extend(map(self.numbering.__getitem__, texts))
         self._records.append(record)
