@@ -62,7 +62,7 @@ class Chooser:
             return []
         members = all_of(Terms("change", tuple(map(str, sorted(changes)))), filters)
         groups = list(by_change(list(self._snapshot.find(members, self._ranking).rows("relevance"))).values())
-        had = self._serials(all_of(members, in_version)) if in_version else set()
+        had = self._meeting(in_version, [rows[0] for rows in groups]) if in_version else set()
         matches = self._code.of_changes([[row.serial for row in originals(rows)] for rows in groups])
         return self._best(groups, matches, had, count)
 
@@ -104,8 +104,9 @@ class Chooser:
             start, end = end, end * _WIDENING
         return set(found[:_BY_CODE])
 
-    def _serials(self, match: Node) -> set[int]:
-        return {row.serial for row in self._snapshot.find(match).rows("newest")}
+    def _meeting(self, node: Node, rows: list[Row]) -> set[int]:
+        among = Serials(frozenset(row.serial for row in rows))
+        return {row.serial for row in self._snapshot.find(all_of(among, node)).rows("newest")}
 
 
 def originals(rows: list[Row]) -> list[Row]:

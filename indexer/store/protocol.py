@@ -21,7 +21,8 @@ from .packs.lines import Lines, Sought
 #      and advisories are read; kinds have the same names in every project; changed lines name their functions.
 #   4: each page of a segment has a checksum, and the private terms are within the segment, so that a question verifies
 #      all that it reads.
-#      C++ and C# are words; people are named by the mailmap; commits of topic branches have a flag.
+#      C++ and C# are words; people are named by the mailmap; commits of topic branches have a flag;
+#      a pack of changed lines lists the commits of each word.
 FORMAT = 4
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 DERIVED_BLOBS = frozenset(

@@ -37,10 +37,10 @@ def test_the_closest_result_is_the_answer_only_when_it_is_close(story_index):
     assert story_index.search("ferry captain sings loudly tonight")["best"] is None
 
 
-def test_of_a_long_paste_the_start_and_the_qualifiers_are_used(story_index):
-    results = story_index.search("\n".join([LINE] * (limits.QUERY_WORDS // 10)) + " is:merge")
-    assert results["query"].endswith("is:merge") and "Only the first" in results["warnings"][0]
-    assert results["near"][0]["pr"] == 11
+def test_a_pasted_log_is_filtered_by_its_last_line(story_index):
+    log = "\n".join([LINE] * limits.QUERY_WORDS)
+    assert story_index.search(f"{log}\nis:merge")["near"][0]["pr"] == 11
+    assert 11 not in [hit["pr"] for hit in story_index.search(f"{log}\n-pr:11")["near"]]
 
 
 def test_a_misspelt_label_and_the_records_without_one(story_index):

@@ -18,7 +18,7 @@ from .description import Description, Run, code_runs_of, quote_runs_of, terms_of
 
 CODE_AMONG_CANDIDATES = 1.2  # what the code's BM25F counts beside the messages', when candidates are chosen
 NO_FIX_SCORE = 13.0  # of the chance that the fix is not in the index, or has not been written
-CLAIM_FROM = 0.5  # the chance from which the first result is called the fix
+CLAIM_FROM = 2 / 3  # the chance from which the first result is called the fix
 
 _UNSHARED_WORD = 0.4  # what a word of a title weighs if the description lacks it, where the rarest word weighs 1
 _SHORT_TITLE = 0.75  # added to every title's weight, so that two common words are no perfect match
@@ -120,19 +120,21 @@ class Signal(NamedTuple):
 
 
 SIGNALS = (
-    Signal("words in its messages", 9.5, lambda change: change.first_look.messages),
-    Signal("words in its changed lines", 4.8, lambda change: change.first_look.code),
-    Signal("has the first line's words", 1.4, _headline_share),
-    Signal("its title says the same", 6.2, _title_share),
+    Signal("words in its messages", 9.0, lambda change: change.first_look.messages),
+    Signal("words in its changed lines", 5.0, lambda change: change.first_look.code),
+    Signal("has the first line's words", 2.0, _headline_share),
+    Signal("its title says the same", 5.5, _title_share),
     Signal("has the same code", 1.2, _same_code),
-    Signal("quotes the text", 8.0, _quoted_share),
-    Signal("changes a function of the trace", 0.8, _changes_a_frame),
+    # Few reports are quoted, so this is set for lines of a log: one that is quoted whole outweighs a like title.
+    Signal("quotes the text", 12.0, _quoted_share),
+    # It only breaks ties: many changes touch such a function, and the words of a trace count in any case.
+    Signal("changes a function of the trace", 0.5, _changes_a_frame),
     Signal("closes an issue", 1.2, lambda change: any(each.fixes for each in change.records)),
     Signal("changes the product", 2.0, _changes_the_product),
     # Every fix of the reports that the weights were fitted to has a test, so this is held well below its fit.
     Signal("changes a test", 1.0, lambda change: any(map(is_test, change.paths[:50]))),
-    Signal("number of files", -0.95, lambda change: math.log1p(len(change.paths))),
-    Signal("already in the version", -4.7, lambda change: change.first_look.is_in_version),
+    Signal("number of files", -0.8, lambda change: math.log1p(len(change.paths))),
+    Signal("already in the version", -3.0, lambda change: change.first_look.is_in_version),
 )
 
 

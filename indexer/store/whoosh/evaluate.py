@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Collection, Set
+from itertools import compress, count
 
 from ... import deadline
 from ...model.tree import And, Between, Glob, Node, Not, Or, Phrase, Prefix, Ranking, Serials, Terms
@@ -37,8 +38,7 @@ class Evaluator:
                 dates = self.segment.column("date")
                 return {doc for doc in self._all(among) if low <= dates[doc] < high}
             case Serials(numbers):
-                serials = self.segment.column("serial")
-                return {doc for doc in self._all(among) if serials[doc] in numbers} if numbers else set()
+                return self._with_serials(numbers, among)
             case Not(child):
                 return self._all(among) - self.matches(child, among)
             case And(children):
@@ -77,6 +77,14 @@ class Evaluator:
 
     def _all(self, among: Set[int] | None) -> Set[int]:
         return set(range(self.segment.count)) if among is None else among
+
+    def _with_serials(self, numbers: Set[int], among: Set[int] | None) -> Set[int]:
+        if not numbers:
+            return set()
+        serials = self.segment.column("serial")
+        if among is None:
+            return set(compress(count(), map(numbers.__contains__, serials)))
+        return {doc for doc in among if serials[doc] in numbers}
 
     def _union(self, node: Terms | Prefix | Glob) -> Set[int]:
         match node:

@@ -1,0 +1,52 @@
+import pytest
+
+from indexer import limits, split_query
+from indexer.search.query.paste import Paste, as_paste
+
+from ..ranking.tides import REPORT, TRACE
+
+
+@pytest.mark.parametrize(
+    ("query", "paste"),
+    [
+        ("one line sig:node", None),
+        ("one line\n\n", None),
+        ("two\nlines", Paste("two\nlines", "")),
+        ("sig:node\r\nabove", Paste("sig:node\nabove", "")),
+        ("text\nsig:node -is:merge\n", Paste("text", "sig:node -is:merge")),
+        ("text\nsig:node and a word", Paste("text\nsig:node and a word", "")),
+        ("text\npath: /home/me", Paste("text\npath: /home/me", "")),
+        ("text\nError:1", Paste("text\nError:1", "")),
+    ],
+)
+def test_only_a_last_line_of_qualifiers_filters(query, paste):
+    assert as_paste(query) == paste
+
+
+def test_a_line_that_is_too_long_for_a_query_is_a_paste():
+    assert as_paste("a " * limits.QUERY_WORDS) is None
+    assert as_paste("a " * (limits.QUERY_WORDS + 1)).text.count("a") == limits.QUERY_WORDS + 1
+
+
+@pytest.mark.parametrize(
+    ("text", "is_report"),
+    [
+        (REPORT, True),
+        (f"It fails today:\n{TRACE}", True),
+        (f"It fails:\n{TRACE}", False),
+        (f"depth_at()\n```\n{TRACE}```", True),
+        (f"```\n{TRACE}```", False),
+        (f"{TRACE}I saw this when we sailed out at low water", True),
+        (f"{TRACE}I saw this when we sailed at low water", False),
+        (TRACE, False),
+        ("10:01:02 the ferry did not dock\n10:01:03 the ferry will be sent away again", False),
+    ],
+)
+def test_a_report_has_words_of_a_person(text, is_report):
+    assert as_paste(text).is_report == is_report
+
+
+def test_the_clauses_of_a_paste_can_be_dropped_and_joined_again():
+    text, *filters = (clause["text"] for clause in split_query("a - b\n(c\nsig:node is:merge"))
+    assert filters == ["sig:node", "is:merge"]
+    assert as_paste(f"{text} is:merge") == Paste("a - b\n(c", "is:merge")
