@@ -69,10 +69,12 @@ def _waits_for_changed_lines(query: str, *, has_reader: bool) -> bool:
         return False
     from .parse.traces import places_in
     from .search.query.parser import asks_for_changed_lines
+    from .search.query.paste import as_paste
 
-    if asks_for_changed_lines(query):
+    paste = as_paste(query)
+    if asks_for_changed_lines(paste.filters if paste else query):
         return True
-    return not has_reader and ("\n" in query.strip() or len(places_in(query)) > 1)
+    return not has_reader and (paste is not None or len(places_in(query)) > 1)
 
 
 def holds_advisories(path: str | os.PathLike[str]) -> bool:

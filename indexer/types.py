@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Annotated, Literal, NotRequired, TypedDict
 
-# It gets a source's name, the stage, the records done, and their total.
 Background = Literal["detached", "attached"]
+# It gets a source's name, the stage, the records done, and their total.
 Progress = Callable[[str, str, int, int | None], None]
 Warn = Callable[[str], None]
 Spans = Annotated[list[list[int]], "Pairs of start and end, in Unicode code points."]

@@ -58,6 +58,8 @@ def find_related(snapshot: Snapshot, asked: Asked, room: int) -> Related:
     if asked.version:
         listed.sort(key=lambda each: each.candidate.first_look.is_in_version)
     is_fix = bool(listed) and is_likely_the_fix(listed[0].score, [each.score for each in every])
+    if any(snapshot.sources[name].has_unread_diffs for name in asked.sources if name in snapshot.sources):
+        is_fix = False  # a rival whose lines are not read yet has had no chance
     weights = weightiest(chooser.weights, _MARKED_TERMS)
     return Related([_to_group(each, weights) for each in listed], is_fix, weights)
 

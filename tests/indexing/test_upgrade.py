@@ -51,6 +51,13 @@ def test_it_opens_whole_with_no_step_of_the_users(restore, name):
     assert observe(index) == expected(name)
 
 
+@pytest.mark.parametrize("name", ["format-2", "format-3"])
+def test_its_changed_lines_rank_a_report_with_no_refresh(restore, name):
+    [first, *_] = Index(restore(name)).search("It happened once\nand never again")["near"]
+    assert (first["pr"], first["snippet_path"]) == (11, "pkg/ferry/dock.go")
+    assert first["signals"]["words in its changed lines"] > 0
+
+
 @pytest.mark.parametrize(
     "arguments",
     [

@@ -2,9 +2,9 @@
 
 import pytest
 
-from indexer import QueryError, limits
+from indexer import Index, QueryError, limits
 
-from ...support import Command, git
+from ...support import IDENTITY, Command, git
 from .tides import BEFORE, REPORT, TEST, TRACE
 
 
@@ -105,7 +105,19 @@ def test_two_changes_that_fit_equally_are_both_only_related(repo, index):
     repo.commit("Limit the outcome\n\nCloses #22", {"harbour/ebb.py": "pass\n", "tests/test_ebb.py": TEST})
     index.refresh("harbour")
     results = index.search(REPORT)
-    assert (len(results["near"]), results["best"]) == (2, None)
+    assert {hit["title"] for hit in results["near"][:2]} == {"Clamp the result", "Limit the outcome"}
+    assert results["best"] is None
+
+
+def test_nothing_is_claimed_while_some_changed_lines_are_unread(tides, tmp_path, monkeypatch):
+    git(tmp_path, "clone", "--quiet", tides.path, "clone")
+    monkeypatch.chdir(tmp_path / "clone")
+    assert Index.at_hand().search(REPORT)["best"] == "near"
+    git(".", *IDENTITY, "commit", "--quiet", "--allow-empty", "--message", "Sail on")
+    monkeypatch.setattr("indexer.indexing.diffs._MOST_COMMITS_IN_PASSING", 0)
+    Index.at_hand().search("sail")
+    results = Index(tmp_path / "clone" / ".git" / "commitdex" / "index").search(REPORT)
+    assert (hashes(results)[0], results["best"]) == (tides.named["fix"], None)
 
 
 def test_an_index_built_in_steps_scores_as_one_built_at_once(tides, tides_index, tmp_path, index):

@@ -31,7 +31,9 @@ def test_the_words_of_a_test_count_more_than_those_of_source(ranked):
 
 
 def test_the_first_line_weighs_most(ranked):
-    first, second = ranked(("Mend anchors", None), ("Mend lanterns", None), report="My anchors broke\nMy lanterns broke")
+    first, second = ranked(
+        ("Mend anchors", None), ("Mend lanterns", None), report="My anchors broke\nMy lanterns broke"
+    )
     assert first["signals"]["words in its messages"] > 2 * second["signals"]["words in its messages"]
 
 
