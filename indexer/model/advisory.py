@@ -4,8 +4,8 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-# What the databases say of a release. "before" is from before the flaw was made.
-Status = Literal["affected", "fixed", "before"]
+# What the databases say of a release. "before" is from before the flaw was made, and "unknown" is past what they know.
+Status = Literal["affected", "unknown", "fixed", "before"]
 Events = Sequence[Sequence[str]]  # pairs such as "introduced" and "1.0.0"
 
 
@@ -14,6 +14,13 @@ class Affected(NamedTuple):
     package: str
     ranges: Sequence[Events]
     versions: Sequence[str]
+    is_semver: bool = False  # its ranges are ordered so, whatever the ecosystem
+    repositories: Sequence[str] = ()  # the addresses of its git ranges
+    known_up_to: str = ""  # such as "< 2.4.0". Past it, a range with no end says nothing
+
+    @property
+    def fixed(self) -> list[str]:
+        return [value for events in self.ranges for name, value in events if name == "fixed"]
 
 
 class Advisory(NamedTuple):
@@ -26,6 +33,7 @@ class Advisory(NamedTuple):
     git_ranges: Sequence[tuple[str, Events]]  # each with its repository's address
     links: Sequence[Sequence[str]]  # pairs of type and address
     file: str
+    modified: float | None = None  # in seconds
 
 
 class Database(NamedTuple):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import yaml
@@ -15,6 +16,7 @@ _Value = TypeVar("_Value", list[Any], dict[str, Any])
 _ID = re.compile(r"[A-Za-z][\w.:-]{0,99}", re.ASCII)
 _UNFIT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _INTRODUCTION = re.compile(r"\A(?:\S+ ){1,5}is (?:an?|the) [^.]{1,200}\. (?=\S)")  # "Harbour is a library for ferries."
+_YAML = re.compile(r"\.ya?ml(?:\.gz|\.bz2|\.xz)?$", re.IGNORECASE)
 _LONGEST_SUMMARY = 200
 _EVENTS = ("introduced", "fixed", "last_affected", "limit")
 
@@ -37,7 +39,7 @@ def read_osv(data: bytes, name: str) -> list[Advisory]:
     """A document is one advisory, or a list of them as OSV's API gives it."""
     try:
         text = data.decode(json.detect_encoding(data))
-        document = yaml.load(text, _Loader) if name.lower().endswith((".yaml", ".yml")) else json.loads(text)  # type: ignore[arg-type]
+        document = yaml.load(text, _Loader) if _YAML.search(name) else json.loads(text)  # type: ignore[arg-type]
     except (ValueError, RecursionError, yaml.YAMLError) as error:
         raise SourceError(f"cannot be read: {' '.join(str(error).split())[:200]}.") from error
     listed = document.get("vulns", [document]) if isinstance(document, dict) else document
@@ -48,24 +50,50 @@ def _advisory(entry: dict[str, Any], file: str) -> Advisory:
     if not _ID.fullmatch(_text(entry.get("id"))):
         raise SourceError('is no advisory in the format of OSV: it has no "id".')
     ids = (_text(each) for each in (entry["id"], *_checked(entry.get("aliases"), list, "aliases")))
-    affected = []
-    git_ranges = []
-    for each in _objects(entry, "affected"):
-        package = _checked(each.get("package"), dict, "package")
-        ranges = _objects(each, "ranges")
-        git_ranges += [(_text(one.get("repo")), _events(one)) for one in ranges if one.get("type") == "GIT"]
-        numbered = [_events(one) for one in ranges if one.get("type") in ("SEMVER", "ECOSYSTEM")]
-        versions = list(map(_text, _checked(each.get("versions"), list, "versions")))
-        affected.append(Affected(_text(package.get("ecosystem")), _text(package.get("name")), numbered, versions))
+    packages = _objects(entry, "affected")
+    git_ranges = [(_text(one.get("repo")), _events(one)) for each in packages for one in _ranges(each, "GIT")]
     return Advisory(
         ids=list(dict.fromkeys(as_advisory(each) or each for each in ids if _ID.fullmatch(each))),
         summary=_summary(entry),
         is_withdrawn=entry.get("withdrawn") not in (None, "", "null"),
-        affected=affected,
+        affected=[_affected(each, _specific(entry, "package")) for each in packages],
         git_ranges=git_ranges,
         links=[(_text(each.get("type")), _text(each.get("url"))) for each in _objects(entry, "references")],
         file=file,
+        modified=_seconds(_text(entry.get("modified"))),
     )
+
+
+def _affected(entry: dict[str, Any], default_name: str) -> Affected:
+    """A project that publishes its own advisories, as curl does, may name itself once for the whole entry."""
+    package = _checked(entry.get("package"), dict, "package")
+    return Affected(
+        ecosystem=_text(package.get("ecosystem")),
+        package=_text(package.get("name")) or default_name,
+        ranges=[_events(one) for one in _ranges(entry, "SEMVER", "ECOSYSTEM")],
+        versions=list(map(_text, _checked(entry.get("versions"), list, "versions"))),
+        is_semver=not _ranges(entry, "ECOSYSTEM"),
+        repositories=[_text(one.get("repo")) for one in _ranges(entry, "GIT")],
+        known_up_to=_specific(entry, "last_known_affected_version_range"),
+    )
+
+
+def _ranges(affected: dict[str, Any], *types: str) -> list[dict[str, Any]]:
+    return [one for one in _objects(affected, "ranges") if one.get("type") in types]
+
+
+def _specific(parent: dict[str, Any], key: str) -> str:
+    """Each database fills this part as it likes, so no form of it is an error."""
+    specific = parent.get("database_specific")
+    return _text(specific.get(key)) if isinstance(specific, dict) else ""
+
+
+def _seconds(timestamp: str) -> float | None:
+    try:
+        moment = datetime.fromisoformat(timestamp.upper())
+    except ValueError:
+        return None
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def _events(one_range: dict[str, Any]) -> Events:

@@ -40,7 +40,7 @@ def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: Any) -> No
     """Add or update sources. With none, refresh the known ones.
 
     A SOURCE is a git repository, a git URL, a saved log (also .gz), published release notes in JSON, a folder of
-    such files, or - for standard input. Advisories in the format of OSV are a file, a folder or a zip.
+    such files, or - for standard input. Advisories in the format of OSV are a file, a folder or an archive.
 
     \b
     Examples:

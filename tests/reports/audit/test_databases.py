@@ -1,8 +1,12 @@
 """Advisories as people download and save them."""
 
+import gzip
+import io
 import json
+import lzma
 import os
 import subprocess
+import tarfile
 import zipfile
 
 import pytest
@@ -21,6 +25,15 @@ def zipped(path, files):
     return path
 
 
+def tarred(path, files):
+    with tarfile.open(path, "w" if path.suffix == ".tar" else "w:gz") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return path
+
+
 def lacking(index):
     return [each["ids"] for each in index.audit("v1.0.0")["advisories"]]
 
@@ -31,6 +44,8 @@ FORMS = {
     "marked.json": lambda flaw: json.dumps(flaw).encode("utf-8-sig"),
     "api.json": lambda flaw: json.dumps({"vulns": [flaw]}).encode(),
     "one.yaml": lambda flaw: yaml.safe_dump(flaw).encode(),
+    "one.json.gz": lambda flaw: gzip.compress(json.dumps(flaw).encode()),
+    "one.yaml.xz": lambda flaw: lzma.compress(yaml.safe_dump(flaw).encode()),
 }
 
 
@@ -43,6 +58,32 @@ def test_each_form_gives_the_same(local_index, harbour, flaw, tmp_path, name):
         added = local_index.add(source, name="osv")
         assert (added["advisories"], added["warnings"]) == (1, [])
         assert lacking(local_index) == [["CVE-2099-0001", "PYSEC-2099-1"]]
+
+
+@pytest.mark.parametrize(("pack", "name"), [(zipped, "osv.zip"), (tarred, "osv.tar"), (tarred, "osv.tar.gz")])
+def test_an_archive_is_read_alone_or_in_a_folder(local_index, flaw, tmp_path, pack, name):
+    (folder := tmp_path / "downloads").mkdir()
+    archive = pack(folder / name, {"./a.json": json.dumps(flaw), "./.github/ci.yml": "on: push", "./._a.json": "x"})
+    added = [local_index.add(source) for source in (archive, folder)]
+    assert [(each["name"], each["advisories"], each["warnings"]) for each in added] == [
+        ("osv", 1, []),
+        ("downloads", 1, []),
+    ]
+
+
+def test_an_archive_that_cannot_be_read_whole_is_refused_for_its_cause(local_index, flaw, tmp_path):
+    two = {"a.json": json.dumps(flaw).ljust(1024), "b.json": json.dumps(flaw)}
+    files = {
+        "cut.tar": (tarred(tmp_path / "whole.tar", two).read_bytes()[: 512 + 1024], "damaged"),
+        "cut.tgz": (tarred(tmp_path / "whole.tgz", two).read_bytes()[:-6], "damaged"),
+        "cut.json.gz": (gzip.compress(json.dumps(flaw).encode())[:-20], "damaged"),
+        "all.7z": (b"7z", "Unpack it"),
+        "outer.zip": (zipped(tmp_path / "whole.zip", two | {"inner.zip": "PK"}).read_bytes(), "another archive"),
+    }
+    for name, (data, cause) in files.items():
+        (tmp_path / name).write_bytes(data)
+        with pytest.raises(SourceError, match=cause):
+            local_index.add(tmp_path / name)
 
 
 @pytest.mark.parametrize(
@@ -79,6 +120,15 @@ def test_a_zip_is_taken_up_to_each_limit(local_index, tmp_path, monkeypatch, lim
         local_index.add(archive)
     monkeypatch.setattr(limits, limit, at)
     assert local_index.add(archive)["advisories"] == 2
+
+
+def test_in_a_tarball_the_other_files_count_towards_the_limit(local_index, flaw, tmp_path, monkeypatch):
+    archive = tarred(tmp_path / "all.tgz", {"a.json": json.dumps(flaw).ljust(1024), "zeros": "0" * 10_000})
+    monkeypatch.setattr(limits, "ADVISORY_BYTES", 12_047)
+    with pytest.raises(SourceError, match="limit"):
+        local_index.add(archive)
+    monkeypatch.setattr(limits, "ADVISORY_BYTES", 12_048)
+    assert local_index.add(archive)["advisories"] == 1
 
 
 def test_in_a_clone_they_go_into_its_own_index(harbour, flaw, database):
