@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from .paths import product_files
+from .paths import is_a_bump, product_files
 from .patterns import lazy_pattern
 
 # The databases of OSV that number their entries by year. "go-2024-1234" in a text is more likely something else.
@@ -33,6 +33,30 @@ _FIXES = lazy_pattern(
 # An id that is set apart labels the whole sentence, whatever words that uses for the flaw.
 _LABEL = lazy_pattern(rf"[(\[]{_ID.pattern}[)\],]|^{_ID.pattern}:", re.IGNORECASE)
 _ANOTHER_FLAW = lazy_pattern(rf"\b(?:variant of|bypass of|similar to|related to) \W?{_ID.pattern}", re.IGNORECASE)
+# The flaw is a circumstance of the change, as when the platform's fix for it broke something.
+_MEND = "(?:fix|patch|mitigation)e?s?"
+_CIRCUMSTANCE = lazy_pattern(
+    rf"\b(?:due to|because of|despite|relates to|susceptible to|work ?arounds?(?: for)?) (?:the )?\W?{_ID.pattern}"
+    rf"|\b(?:with|without|due to|because of) (?:the |a )?"
+    rf"(?:{_MEND} (?:for|of) \W?{_ID.pattern}|\W?{_ID.pattern}\W? {_MEND})",
+    re.IGNORECASE,
+)
+# In a body, these tell that the flaw is what the commit is about.
+_CLAIMS = lazy_pattern(
+    r"^(?:\W*(?:fix|address|resolve|mitigate|patch|prevent|close)"
+    r"|.*\b(?:this|it|which|and|to) (?:\w+ ){0,3}(?:fix|address|resolve|mitigate|patch|prevent|close)(?:e?s)?\b"
+    r"|\W*(?:this|it|that) (?:\w+ ){0,2}(?:is|has been)\b|.*\b(?:assigned|(?:known|tracked|identified|reported) as)\b)",
+    re.IGNORECASE,
+)
+_SET_APART = lazy_pattern(
+    rf"(?:[(\[:,]|\s-+)\s*{_ID.pattern}\W*(?:$|{_ID.pattern})"  # at the end
+    rf"|(?:^\W*(?:for\s+)?|\b(?:fix for|bugs?|flaws?|vulnerability|vulnerabilities|called) \W?){_ID.pattern}",
+    re.IGNORECASE,
+)
+_VERSION = lazy_pattern(r"[0-9]\.[0-9]")
+_ADDRESS = lazy_pattern(r"https?://\S+")
+_ADVISORY_PAGE = lazy_pattern(r"https?://[^/\s]+/[^/\s]+/([^/\s]+)/security/advisories/")
+_MOST_WORDS_OF_A_TRAILER = 4
 
 # `names` may be the fix, or a later commit that remembers it.
 Stance = Literal["fixes", "names"]
@@ -61,7 +85,7 @@ def as_advisory(text: str) -> str | None:
 
 
 def stances(title: str, note: str, body: str, paths: Sequence[str]) -> dict[str, Stance]:
-    """By advisory. It leaves out those that the commit says it does not fix, or only recalls."""
+    """By advisory. It leaves out those that the commit says it does not fix, or only mentions."""
     if paths and not product_files(paths):
         return {}
     found: dict[str, Stance] = {}
@@ -70,17 +94,42 @@ def stances(title: str, note: str, body: str, paths: Sequence[str]) -> dict[str,
         for sentence in _sentences(text):
             sentence = _ANOTHER_FLAW.sub("", sentence)
             ids = advisories_in(sentence)
-            if _COMPLETES.search(sentence):
-                found |= dict.fromkeys(ids, "fixes")
-            elif _DENIES.search(sentence):
+            if _DENIES.search(sentence) and not _COMPLETES.search(sentence):
                 denied.update(ids)
-            elif _FIXES.search(sentence) or (
-                is_headline and (_LABEL.search(sentence) or not _RECALLS.search(sentence))
-            ):
-                found |= dict.fromkeys(ids, "fixes")
-            elif not _RECALLS.search(sentence):
-                found = {**dict.fromkeys(ids, "names"), **found}
+            elif stance := _stance_of(sentence, is_headline=is_headline):
+                found |= {name: stance for name in ids if found.get(name) != "fixes"}
     return {advisory: stance for advisory, stance in found.items() if advisory not in denied}
+
+
+def fixed_by_release(announcement: str, project: str | None) -> list[str]:
+    """Lists the project's own flaws that a tag's message calls fixed. Such a text tells of dependencies' flaws too."""
+    bumps = {name for each in _sentences(announcement) if is_a_bump(each, ()) for name in advisories_in(each)}
+    others = bumps | of_other_projects(announcement, project)
+    return [name for name in stances("", announcement, "", ()) if name not in others]
+
+
+def of_other_projects(text: str, project: str | None) -> set[str]:
+    """Gives those that stand beside a link to another repository's advisories. A fork has its origin's name."""
+    found = set[str]()
+    for sentence in _sentences(text) if project else ():
+        homes = {name.lower() for name in _ADVISORY_PAGE.findall(sentence)}
+        if homes and (project or "").rpartition("/")[2].lower() not in homes:
+            found.update(advisories_in(sentence))
+    return found
+
+
+def _stance_of(sentence: str, *, is_headline: bool) -> Stance | None:
+    if _COMPLETES.search(sentence) or _FIXES.search(sentence) or (is_headline and _LABEL.search(sentence)):
+        return "fixes"
+    if _RECALLS.search(sentence) or _CIRCUMSTANCE.search(sentence):
+        return None
+    if is_headline:
+        return "fixes"
+    prose = _ADDRESS.sub("", sentence)
+    is_a_trailer = len(re.findall(r"[A-Za-z][\w-]+", _ID.sub("", prose))) <= _MOST_WORDS_OF_A_TRAILER
+    # A sentence with a version in it mostly tells what some other product did.
+    is_labelled = _SET_APART.search(prose) and not _VERSION.search(prose)
+    return "names" if is_a_trailer or is_labelled or _CLAIMS.match(prose) else None
 
 
 def _sentences(text: str) -> Iterable[str]:

@@ -1,25 +1,22 @@
-"""How package ecosystems spell the names and the versions of their packages."""
+"""How package ecosystems spell the names of their packages."""
 
 import re
 from collections.abc import Collection
-from functools import lru_cache
 from typing import NamedTuple
 
 from .forges import forge_at
 from .paths import kind_by_name
 from .patterns import lazy_pattern
-from .versions import version
 
 # Their versions are the projects' own. Those of a distribution, such as Debian, are not.
 _UPSTREAM = (
     *("", "Go", "PyPI", "npm", "crates.io", "Maven", "RubyGems", "NuGet", "Packagist", "Hex", "Pub", "Hackage", "CRAN"),
     *("SwiftURL", "GitHub Actions", "Julia", "opam", "Kubernetes", "Bitnami", "OSS-Fuzz", "GIT"),
 )
-GO_MAJOR = lazy_pattern(r"[/.]v([0-9]{1,4})$")
+# No module ends in /v0 or /v1: those are ordinary folders.
+_GO_MAJOR = lazy_pattern(r"(?:/v([2-9]|[1-9][0-9]{1,3})|\.v([0-9]{1,4}))(?=/|$)")
 # Go's name for a commit between two releases: its time and its hash.
 PSEUDO_VERSION = lazy_pattern(r"[-.]([0-9]{14})-([0-9a-f]{12})(?:\+\w+)?$")
-
-SortKey = tuple[tuple[int, ...], int, tuple[tuple[str, int], ...]]
 
 
 class _Signs(NamedTuple):
@@ -61,7 +58,7 @@ def package_name(ecosystem: str, package: str) -> str:
     if ecosystem.partition(":")[0] not in _UPSTREAM:
         return ""
     if ecosystem in ("Go", "Kubernetes"):
-        steps = GO_MAJOR.sub("", package).split("/")
+        steps = _GO_MAJOR.sub("", package).split("/")
         package = steps[min(2 if project_of(package) else 1, len(steps) - 1)]
     return re.sub(r"[-_.]+", "-", re.split("[/:]", package.removesuffix(".git"))[-1].lower())
 
@@ -72,11 +69,22 @@ def project_of(package: str) -> str | None:
     return "/".join(steps[:3]) if len(steps) > 2 and forge_at(f"//{steps[0]}") else None
 
 
-@lru_cache(maxsize=1 << 14)
-def sort_key(text: str) -> SortKey:
-    """One order for tags and for versions by SemVer, PEP 440 or Maven. `1.2.0.0rc1` comes before `1.2`."""
-    pseudo = PSEUDO_VERSION.search(text)
-    numbers, stage, suffix = version(text[: pseudo.start()] if pseudo else text).value
-    while numbers[-1:] == (0,):
-        numbers = numbers[:-1]
-    return (numbers, -1, ()) if pseudo or text == "0" else (numbers, stage, suffix)
+def go_major(path: str) -> int | None:
+    """Gives 3 for `helm.sh/helm/v3`, for a package within that, and for `gopkg.in/yaml.v3`."""
+    found = _GO_MAJOR.search(path)
+    return int(found[1] or found[2]) if found else None
+
+
+def go_root(module: str, folder: str) -> str | None:
+    """Gives the path that stands for the top of the repository, from that of the module in one of its folders."""
+    path = _GO_MAJOR.sub("", module.lower())
+    if not folder:
+        return path
+    ending = f"/{folder.lower()}"
+    return path.removesuffix(ending) if path.endswith(ending) else None
+
+
+def go_module_in(root: str, path: str) -> str | None:
+    """Gives the folder that a path names below the root. It is empty for the top, and None for another's path."""
+    path = _GO_MAJOR.sub("", path.lower(), count=1)
+    return path[len(root) + 1 :] if f"{path}/".startswith(f"{root}/") else None

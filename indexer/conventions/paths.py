@@ -44,7 +44,9 @@ _MANIFEST = lazy_pattern(
     r"(?:^|/)(?:go\.mod|package\.json|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|[^/]+\.gemspec|pyproject\.toml"
     r"|setup\.(?:cfg|py)|Dockerfile|\.gitmodules|[^/]*(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in))$|^\.|^deps/"
 )
-_BUMP = lazy_pattern(r"\bbump|\(deps|\b(?:upgrade|update)[sd]? (?:(?:\S+ ){1,4}to|to \S+) v?[0-9]", re.IGNORECASE)
+_BUMP = lazy_pattern(
+    r"\bbump|\(deps|\b(?:upgrade|update)[sd]? (?:(?:\S+ ){1,4}to|to(?: \S+)?) (?:v|go)?[0-9]", re.IGNORECASE
+)
 
 
 def is_manifest(path: str) -> bool:

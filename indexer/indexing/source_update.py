@@ -111,7 +111,7 @@ class SourceUpdate:
         return read_claims(self.structure)
 
     def linked(self, databases: Mapping[str, Database]) -> History:
-        flaws = find_flaws(self.structure, self.info.name, databases)
+        flaws = find_flaws(self.structure, self.info.name, self.refs.go_roots, databases)
         return link(self.structure, self.claims, self.refs.comparisons, self.changelogs.entries, flaws)
 
     def new_entries(self) -> Iterator[tuple[Entry, Message]]:

@@ -27,7 +27,7 @@ class RefNames:
     following: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tagged commit
     releases: Mapping[str, str] = field(default_factory=dict)  # by each name of a release, the one that records use
     branches: Mapping[str, str] = field(default_factory=dict)  # with their commits, the lines first
-    advisories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tag, those that its message names
+    advisories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tag, those that its message calls fixed
     listed: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by release, those that its changelog fixes
     changelogs: Mapping[str, Sequence[int]] = field(default_factory=dict)  # as `Noted.counts`
     main: str | None = None

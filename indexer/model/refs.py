@@ -31,7 +31,7 @@ class Refs:
     heads: list[str] = field(default_factory=list)  # every commit that a ref names, the default branch's first
     tags: dict[str, str] = field(default_factory=dict)
     branches: dict[str, str] = field(default_factory=dict)  # by git's short name, with HEAD. Format 1 kept none
-    tag_advisories: dict[str, list[str]] = field(default_factory=dict)  # by tag, those that its message names
+    tag_advisories: dict[str, list[str]] = field(default_factory=dict)  # by tag, those that its message calls fixed
     tags_version: str = ""
     default_branch: str | None = None
     default_is_guess: bool = False
@@ -42,6 +42,7 @@ class Refs:
     owners: dict[str, Json] = field(default_factory=dict)
     owners_version: str = ""
     mailmap: str = ""  # the text of the main line's file
+    go_roots: list[str] = field(default_factory=list)  # the paths by which Go imports it, less any major version
     shallow: list[str] = field(default_factory=list)
     is_partial: bool = False
 

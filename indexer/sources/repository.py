@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from ..conventions.advisories import advisories_in
+from ..conventions.advisories import fixed_by_release
 from ..errors import SourceError
 from ..git.log import count_commits, read_commits
 from ..git.mailmap import MAILMAP, read_mailmap
@@ -21,6 +21,7 @@ from ..history.releases.map import main_branch
 from ..model.record import Entry
 from ..model.refs import Refs
 from ..types import Warn
+from .go_modules import go_roots
 from .owners_files import OwnersFiles
 from .protocol import Reading, State
 from .remotes import find_project
@@ -55,7 +56,7 @@ class Repository:
         refs = self._refs(earlier)
         has_trees = self._state.has_trees
         if has_trees:
-            refs = self._with_owners(refs, earlier, warn)
+            refs = replace(self._with_owners(refs, earlier, warn), go_roots=self._go_roots(refs, earlier))
         else:
             warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
         revisions = list(refs.heads)
@@ -92,7 +93,13 @@ class Repository:
             messages = tag_messages(self.folder)
         except SourceError:  # a tag's object is missing
             return {}
-        return {tag: list(ids) for tag, message in messages.items() if (ids := advisories_in(message))}
+        project = find_project(self._state.settings)
+        return {tag: ids for tag, message in messages.items() if (ids := fixed_by_release(message, project))}
+
+    def _go_roots(self, refs: Refs, earlier: Refs | None) -> list[str]:
+        if earlier and (earlier.heads[:1], earlier.tags_version) == (refs.heads[:1], refs.tags_version):
+            return earlier.go_roots
+        return go_roots(self.folder, refs.heads[0], refs.tags) if refs.heads else []
 
     def _with_owners(self, refs: Refs, earlier: Refs | None, warn: Warn) -> Refs:
         if earlier and self._has_the_same_owners(earlier):

@@ -23,6 +23,8 @@ from .packs.lines import Lines, Sought
 #      all that it reads.
 #      C++ and C# are words; people are named by the mailmap; commits of topic branches have a flag;
 #      a pack of changed lines lists the commits of each word.
+#      C++ and C# are words; people are named by the mailmap; commits of topic branches have a flag.
+#      An advisory keeps its date, the order of its versions and how far its database has looked; go.mod is read.
 FORMAT = 4
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 DERIVED_BLOBS = frozenset(

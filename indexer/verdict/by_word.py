@@ -1,5 +1,6 @@
 """What the project has written of an advisory, in a changelog or a tag, and what a database says of it."""
 
+from ..model.advisory import Flaw
 from ..model.presence import Presences
 from ..model.ref_set import RefSet
 from ..types import Finding
@@ -11,17 +12,27 @@ def by_word(presences: Presences, subject: Subject) -> dict[Finding, RefSet]:
     parts = [presences.of(part.serial) for part in subject.parts if subject.has_commits]
     # What was said of a release no longer counts where the fix was taken back.
     taken_back = RefSet.union(part.contains - part.in_effect for part in parts)
-    by_project = RefSet.union(presences.at(tag).contains for tag in subject.said_fixed)
+    by_project = RefSet.union(_fixed_from(presences, tag, subject.flaw) for tag in subject.said_fixed)
     found: dict[Finding, RefSet] = {"project:fixed": by_project - taken_back}
     if flaw := subject.flaw:
         affected = presences.refs(flaw.releases["affected"])
-        fixed = RefSet.union(presences.at(tag).contains for tag in flaw.fixed_in)
+        fixed = RefSet.union(_fixed_from(presences, tag, flaw) for tag in flaw.fixed_in)
+        fixed -= presences.refs(flaw.releases["unknown"])
         fixed = (fixed | presences.refs(flaw.releases["fixed"])) - affected - taken_back
         found["database:fixed"] = fixed
         found["database:affected"] = affected
         found["database:before"] = presences.refs(flaw.releases["before"])
         found["project:fixed-later"] = fixed & (_of_named_lines(presences, subject) - by_project)
     return found
+
+
+def _fixed_from(presences: Presences, tag: str, flaw: Flaw | None) -> RefSet:
+    """The refs that contain a fixed release, less those where the database, knowing of it, has the flaw come back."""
+    refs = presences.at(tag).contains
+    if not (flaw and tag in flaw.releases["fixed"]):
+        return refs
+    reopened = (name for name in flaw.releases["affected"] if presences.places[name] in refs)
+    return refs - RefSet.union(presences.at(name).contains for name in reopened)
 
 
 def _of_named_lines(presences: Presences, subject: Subject) -> RefSet:

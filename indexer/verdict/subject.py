@@ -124,17 +124,26 @@ def _without_refuted_fixes(snapshot: Snapshot, subject: Subject) -> Subject:
         comes_with_the_fix = places[fixed] in presence.contains and places[last] not in presence.contains
         if comes_with_the_fix or places[last] not in presence.in_effect:
             return subject
+        if presences.is_within(fixed, last) and places[fixed] not in presence.in_effect:  # it mends the flaw's return
+            return subject
     names = " and ".join(short_name(part.to_link()) for part in subject.parts)
     warning = f"{last} has {names} already, and the database calls it affected. So that was not taken for the fix."
     return subject._replace(has_commits=False, warnings=[*subject.warnings, warning])
 
 
 def _last_fixing_step(presences: Presences, flaw: Flaw) -> tuple[str, str] | None:
-    """Gives the last affected stable release that a fixed one follows, and that fixed one."""
+    """Gives the last affected stable release that a fixed one follows, and that fixed one.
+
+    Where the flaw came back for good, it gives the newest release, and the fixed one within that.
+    """
     stable = [each.name for series in presences.series for each in series.releases if each.stable]
     affected = flaw.releases["affected"]
     steps = [(last, name) for last, name in pairwise(stable) if name in flaw.fixed_in and last in affected]
-    return steps[-1] if steps else None
+    if not steps:
+        return None
+    last, fixed = steps[-1]
+    relapses = [name for name in stable if name in affected and presences.is_within(fixed, name)]
+    return (relapses[-1] if relapses else last), fixed
 
 
 def _unknown(

@@ -1,56 +1,54 @@
 """Joins advisories to a repository: which are its own, which commits fix them, and what they say of each release."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from ...conventions.advisories import page_of
 from ...model.advisory import Advisory, Database, Flaw, Flaws, Status
 from ...model.written import Written
 from ..structure import Structure
-from .joining import Joined, Joiner
-from .ranges import WORST_FIRST, Judge, worst
+from .citations import Citations
+from .joining import Joined, joined, latest_editions
+from .packages import OwnPackages
+from .ranges import Judge, combined
 
 
 class Found(NamedTuple):
     flaws: Flaws
     reports: list[tuple[Written, list[int]]]  # one for each flaw that stands, with the rows of its fixes
-    awaited: list[str]  # the commits and pull requests that advisories cite, and that may yet come
+    awaited: list[str]  # the commits and pull requests that any advisory cites, since their coming may join it
 
 
 NONE_FOUND = Found(Flaws(), [], [])
 
 
-def find_flaws(structure: Structure, name: str, databases: Mapping[str, Database]) -> Found:
+def find_flaws(structure: Structure, name: str, go_roots: Sequence[str], databases: Mapping[str, Database]) -> Found:
     """`name` is the source's, which stands for the project's where there is no remote."""
-    every = [each for _, database in sorted(databases.items()) for each in database.advisories]
+    every = latest_editions([each for _, database in sorted(databases.items()) for each in database.advisories])
     if not (every and structure.is_repository):
         return NONE_FOUND
-    joiner, judge = Joiner(structure, name, every), Judge(structure)
+    judge, citations = Judge(structure), Citations(structure)
     flaws: list[Flaw] = []
     reports: list[tuple[Written, list[int]]] = []
-    awaited: list[str] = []
-    for group in _by_alias(joiner.joined()):
+    for group in _by_alias(joined(structure, OwnPackages(structure, name, go_roots, every), every)):
         standing = [each for each in group if not each.advisory.is_withdrawn]
         flaw = _flaw(judge, standing or group)
         flaws.append(flaw)
         if standing:
             reports.append(_report(judge, flaw, standing))
-            awaited += (cited for each in standing for cited in each.cited)
+    awaited = [cited for advisory in every for cited in citations.every(advisory)]
     unread = [f"{source}: {file}" for source, database in sorted(databases.items()) for file in database.unread]
     return Found(Flaws(flaws, unread), reports, awaited)
 
 
 def _report(judge: Judge, flaw: Flaw, group: Sequence[Joined]) -> tuple[Written, list[int]]:
-    fixes = {row for each in group for row in each.fixes if not judge.release_made_by(row)}
+    fixes = {row for each in group for row in judge.real_fixes(each)}
     release = next(iter(flaw.fixed_in), None)
     return Written(flaw.summary, advisories=flaw.ids, release=release, is_report=True), sorted(fixes)
 
 
 def _flaw(judge: Judge, group: Sequence[Joined]) -> Flaw:
-    statuses: dict[str, Status] = {}
-    for joined in group:
-        for release, status in judge.statuses(joined).items():
-            statuses[release] = worst([status, statuses.get(release, status)])
+    statuses = combined(map(judge.statuses, group))
     advisories: list[Advisory] = [each.advisory for each in group]
     ids = sorted(
         {name for each in advisories for name in each.ids}, key=lambda name: (not name.startswith("CVE-"), name)
@@ -60,7 +58,7 @@ def _flaw(judge: Judge, group: Sequence[Joined]) -> Flaw:
         summary=min((each.summary for each in advisories), key=lambda text: text.endswith("…")),
         url=page_of(advisories[0].ids[0]),
         is_withdrawn=advisories[0].is_withdrawn,
-        releases={status: [name for name in statuses if statuses[name] == status] for status in WORST_FIRST},
+        releases={status: [name for name in statuses if statuses[name] == status] for status in get_args(Status)},
         fixed_in=judge.first_fixed(statuses),
     )
 
@@ -68,8 +66,8 @@ def _flaw(judge: Judge, group: Sequence[Joined]) -> Flaw:
 def _by_alias(every: Iterable[Joined]) -> Iterator[list[Joined]]:
     """Databases tell of one flaw under ids of their own."""
     groups: dict[str, list[Joined]] = {}
-    for joined in every:
-        known = {id(groups[name]): groups[name] for name in joined.advisory.ids if name in groups}
-        group = [*(each for others in known.values() for each in others), joined]
+    for new in every:
+        known = {id(groups[name]): groups[name] for name in new.advisory.ids if name in groups}
+        group = [*(each for others in known.values() for each in others), new]
         groups |= {name: group for each in group for name in each.advisory.ids}
     return iter({id(group): group for group in groups.values()}.values())

@@ -48,6 +48,8 @@ def _lacking_database(snapshot: Snapshot, source: str, ref: str | None) -> list[
     except SourceError:
         return [f"The files of {source} cannot be read here, so it is not known which database it needs."]
     ecosystem = ecosystem_of_project(paths)
+    if ecosystem == "Go" and names_of(snapshot, source).is_partial and not snapshot.refs(source).go_roots:
+        return ["The clone is partial, and lacks the go.mod that names its module. Clone it without --filter."]
     if any(ecosystem in _ecosystems_in(snapshot.blob(name, ADVISORIES)) for name in _databases(snapshot)):
         return []
     return [f"No database of {ecosystem} advisories is indexed. Add one with `commitdex index`."]

@@ -1,0 +1,125 @@
+"""Tells which packages of the databases are a repository's own, and which tags are their versions."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from ...conventions.ecosystems import go_module_in, package_name, project_of
+from ...conventions.forges import project_key
+from ...conventions.versions import version
+from ...model.advisory import Advisory, Affected
+from ...model.series import Series
+from ..structure import Structure
+from .citations import Citations
+from .ordering import Identity, identity
+
+_HOME = re.compile(r"https?://([^/]+/[^/]+/[^/]+)/(?:security/advisories/|commit/|pull/|releases/)")
+_SOON = 365 * 86_400
+
+Tags = Mapping[Identity, str]  # a package's tags, by their versions
+
+
+class Package(NamedTuple):
+    affected: Affected
+    tags: Tags
+
+
+class OwnPackages:
+    def __init__(self, structure: Structure, name: str, go_roots: Sequence[str], every: Sequence[Advisory]) -> None:
+        self._structure, self._citations = structure, Citations(structure)
+        self._project = project_key(structure.project or "")
+        self._name = package_name("", (self._project or name).rpartition("/")[2])
+        self._go_roots = [*go_roots, *filter(None, [self._project])]
+        self._by_series = {series.package: _tags_of(series) for series in structure.releases.series}
+        self._by_folder = _by_folder(structure.releases.tags)
+        self._own: dict[tuple[str, str], Tags] = {}
+        # One advisory that shows a package to be ours does so for all the others.
+        for advisory in every:
+            for affected in advisory.affected:
+                is_open = affected.package and _key(affected) not in self._own
+                if is_open and (tags := self._tags_of_named(advisory, affected)) is not None:
+                    self._own[_key(affected)] = tags
+
+    def of(self, advisory: Advisory) -> list[Package]:
+        found = []
+        for affected in advisory.affected:
+            if _key(affected) in self._own:
+                found.append(Package(affected, self._own[_key(affected)]))
+            elif not affected.package and self._speaks_of_us(advisory, affected):
+                found.append(Package(affected, self._by_series.get(None, {})))
+        return found
+
+    def _speaks_of_us(self, advisory: Advisory, affected: Affected) -> bool:
+        """Versions with no package are those of the repository beside them, or else of the one with the fix."""
+        if affected.repositories:
+            return self._has_our_range(advisory, affected)
+        return self._project in _homes(advisory) or bool(self._citations.rows(self._citations.cited(advisory, "FIX")))
+
+    def _has_our_range(self, advisory: Advisory, affected: Affected) -> bool:
+        return any(address in affected.repositories for address, _ in self._citations.git_ranges(advisory))
+
+    def _tags_of_named(self, advisory: Advisory, affected: Affected) -> Tags | None:
+        """A package is ours by its address, by its name and versions, or by a fix of ours that its release has."""
+        if affected.ecosystem == "Go" and (tags := self._tags_of_go_module(affected.package)) is not None:
+            return tags
+        # A distribution's package has no name here, since it numbers versions in its own way.
+        name = package_name(affected.ecosystem, affected.package)
+        owner = next((each for each in self._by_series if each and package_name("", each) == name), None)
+        if not (name and (tags := self._by_series.get(owner))):
+            return None
+        if (owner or name == self._name) and self._is_more_than_a_namesake(advisory, affected, tags):
+            return tags
+        return tags if self._follows_a_fix(advisory, _among(tags, affected.fixed)) else None
+
+    def _tags_of_go_module(self, path: str) -> Tags | None:
+        """A module in a folder has tags of its own. Any other path below the root is a part of the module above."""
+        folders = (folder for root in self._go_roots if (folder := go_module_in(root, path)) is not None)
+        folder = next(folders, None)
+        if folder is None:
+            return None
+        while folder and folder not in self._by_folder:
+            folder = folder.rpartition("/")[0]
+        return self._by_folder[folder] if folder else self._by_series.get(None, {})
+
+    def _is_more_than_a_namesake(self, advisory: Advisory, affected: Affected, tags: Tags) -> bool:
+        address, homes = project_of(affected.package), _homes(advisory)
+        if address == self._project or self._project in homes or self._has_our_range(advisory, affected):
+            return True
+        home_names = {package_name("", home.rpartition("/")[2]) for home in homes}
+        if address or (homes and self._name not in home_names):
+            return False
+        return bool(_among(tags, [*affected.fixed, *affected.versions]))
+
+    def _follows_a_fix(self, advisory: Advisory, fixed_tags: Sequence[str]) -> bool:
+        if not fixed_tags:
+            return False
+        citations, table = self._citations, self._structure.table
+        names = [*citations.cited(advisory, "FIX"), *citations.cited(advisory, "WEB"), *citations.range_fixes(advisory)]
+        dates = [table.dates[self._structure.releases.tags[tag]] for tag in fixed_tags]
+        return any(0 <= date - table.authored[row] <= _SOON for row in citations.rows(names) for date in dates)
+
+
+def _key(affected: Affected) -> tuple[str, str]:
+    return affected.ecosystem, affected.package.lower()
+
+
+def _homes(advisory: Advisory) -> set[str]:
+    return {found[1].lower() for _, url in advisory.links if (found := _HOME.match(url))}
+
+
+def _among(tags: Tags, versions: Iterable[str]) -> list[str]:
+    return [tags[key] for key in map(identity, versions) if key in tags]
+
+
+def _tags_of(series: Series) -> Tags:
+    return {identity(name): name for release in series.releases for name in (*release.other_names, release.name)}
+
+
+def _by_folder(tags: Iterable[str]) -> dict[str, dict[Identity, str]]:
+    """Groups the tags that are spelled as Go's are, such as `sdk/v1.2.3`."""
+    found: dict[str, dict[Identity, str]] = {}
+    for tag in sorted(tags):
+        folder, _, last = tag.rpartition("/")
+        if folder and last.startswith("v") and version(last).length == 3:
+            found.setdefault(folder.lower(), {})[identity(last)] = tag
+    return found

@@ -1,0 +1,27 @@
+"""Reads by which paths Go imports a repository. A path such as `golang.org/x/net` says nothing of its address."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..conventions.ecosystems import go_root
+from ..errors import SourceError
+from ..git.objects import read_files
+
+_MODULE = re.compile(r'^\s*module\s+(?:\(\s*)?"?([\w.~/-]+)', re.MULTILINE | re.ASCII)
+
+
+def go_roots(repository: Path, commit: str, tags: Iterable[str]) -> list[str]:
+    """Reads the `go.mod` at the top, and that of each folder that has tags of its own."""
+    folders = sorted({"", *(tag.rpartition("/")[0] for tag in tags)})
+    names = [f"{commit}:{folder}/go.mod" if folder else f"{commit}:go.mod" for folder in folders]
+    try:
+        contents = list(read_files(repository, names))
+    except SourceError:  # a partial clone lacks it
+        return []
+    roots = set()
+    for folder, data in zip(folders, contents, strict=True):
+        module = _MODULE.search((data or b"").decode("utf-8-sig", "replace"))
+        if module and (root := go_root(module[1], folder)):
+            roots.add(root)
+    return sorted(roots)
