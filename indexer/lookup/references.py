@@ -94,7 +94,7 @@ def fixes_among(naming: list[Record], ids: Collection[str]) -> list[Record]:
 
 def _fixes_of_one_source(commits: list[Record], ids: Collection[str]) -> list[Record]:
     """Keeps those that say they fix it. Of those that only name it, the first count, since later ones recall it."""
-    said = [(commit, _stance(commit, ids)) for commit in commits]
+    said = [(commit, stance_of(commit, ids)) for commit in commits]
     if sure := [commit for commit, stance in said if stance == "fixes"]:
         return sure
     others = [commit for commit, stance in said if stance == "names"]
@@ -111,7 +111,7 @@ def _is_listed(record: Record, ids: Collection[str]) -> bool:
     return any(name in ids for entry in (*record.written, *record.reports) for name in entry.advisories)
 
 
-def _stance(record: Record, ids: Collection[str]) -> str | None:
+def stance_of(record: Record, ids: Collection[str]) -> str | None:
     if _is_listed(record, ids) and product_files(record.entry.paths):
         return "fixes"
     subject = record.entry.message.partition("\n")[0]  # GitHub's merge of a private fork names it there alone

@@ -6,9 +6,10 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ... import deadline
-from ...conventions.advisories import page_of
+from ...conventions.advisories import of_other_projects, page_of
 from ...conventions.paths import is_a_bump, is_manifest
 from ...errors import QueryError
+from ...lookup.references import stance_of
 from ...model.record import Record, is_loose_entry
 from ...model.tree import all_of, term
 from ...store.cached import flaws_of, load_once, names_of
@@ -39,7 +40,8 @@ def known_advisories(snapshot: Snapshot, source: str) -> list[Known]:
         with suppress(QueryError):  # it is named, but nothing claims to fix it
             subject = find_subject(snapshot, ids[0], [source])
             known_from = {who for who, named in knowing.items() if not named.isdisjoint(ids)}
-            found.append(_known(snapshot, ids, subject, known_from))
+            if not _is_only_mentioned(snapshot, subject, ids[0]):
+                found.append(_known(snapshot, ids, subject, known_from))
     deadline.check()  # running out of time is a QueryError too, and must not pass for a short list
     return sorted(
         _with_aliases_joined(found), key=lambda each: (-max(part.seconds for part in each.subject.parts), each.ids)
@@ -68,18 +70,41 @@ def _known(snapshot: Snapshot, ids: Sequence[str], subject: Subject, known_from:
     first = subject.parts[0]
     notes = (entry.text for entry in first.written if ids[0] in entry.advisories)
     summary = _LEADING_IDS.sub("", next(notes, first.title).partition("\n")[0]) or first.title
-    is_foreign = all(_is_for_a_dependency(snapshot, part, ids[0]) for part in subject.parts)
-    return Known(ids, summary, page_of(ids[0]), subject, known_from, is_foreign)
+    return Known(ids, summary, page_of(ids[0]), subject, known_from, _is_a_dependencys(snapshot, subject, ids[0]))
 
 
-def _is_for_a_dependency(snapshot: Snapshot, fix: Record, name: str) -> bool:
-    """Of an advisory that no database gives to this project. To replace a dependency, a change edits code as well."""
-    paths = () if is_loose_entry(fix.entry.key) else fix.entry.paths
-    if is_a_bump(fix.title, paths):
+def _is_only_mentioned(snapshot: Snapshot, subject: Subject, name: str) -> bool:
+    """Whether it is another project's flaw, which commits name without saying that they fix it or being a bump."""
+    if subject.flaw or not subject.has_commits:
+        return False
+    if any(stance_of(part, [name]) == "fixes" or _is_a_bump(part) for part in subject.parts):
+        return False
+    return _is_another_projects(snapshot, subject, name)
+
+
+def _is_a_dependencys(snapshot: Snapshot, subject: Subject, name: str) -> bool:
+    """A commit that fixes another's flaw in the code alone, as in a vendored copy, makes that flaw the project's."""
+    if all(_is_a_bump(part) for part in subject.parts):
+        return True
+    if subject.has_commits:
+        is_through_a_manifest = all(any(map(is_manifest, part.entry.paths)) for part in subject.parts)
+        return is_through_a_manifest and _is_another_projects(snapshot, subject, name)
+    # Unless a database knows this project, the other package may be this project under another name.
+    knows_the_project = bool(flaws_of(snapshot, subject.parts[0].source).every)
+    return knows_the_project and _is_another_projects(snapshot, subject, name)
+
+
+def _is_a_bump(fix: Record) -> bool:
+    return is_a_bump(fix.title, () if is_loose_entry(fix.entry.key) else fix.entry.paths)
+
+
+def _is_another_projects(snapshot: Snapshot, subject: Subject, name: str) -> bool:
+    """Of an id that no database gives to this project: whether one has it at all, or history links it elsewhere."""
+    project = snapshot.sources[subject.parts[0].source].project
+    if any(name in of_other_projects(part.entry.message, project) for part in subject.parts):
         return True
     databases = (source for source, info in snapshot.sources.items() if info.kind == ADVISORIES)
-    stored = (load_once(snapshot, source, ADVISORIES, bytes) for source in databases)
-    return any(map(is_manifest, paths)) and any(f'"{name}"'.encode() in data for data in stored)
+    return any(f'"{name}"'.encode() in load_once(snapshot, source, ADVISORIES, bytes) for source in databases)
 
 
 def _with_aliases_joined(every: Sequence[Known]) -> Iterator[Known]:

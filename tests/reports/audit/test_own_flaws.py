@@ -1,0 +1,69 @@
+"""An audit lists the project's own flaws, and none that its history only mentions."""
+
+import pytest
+
+from ...support import DAY
+from .conftest import HOME, advisory
+
+CVE, GHSA = "CVE-2099-0007", "GHSA-2222-3333-4444"
+CODE = {"src/fare.c": "int fare = checked_add(base, extra);\n"}
+
+
+def listed(index, *sources):
+    list(index.update(sources))
+    audit = index.audit("v1.1.0")
+    own = [each["ids"][0] for each in (*audit["advisories"], *audit["undecided"])]
+    return own, [each["ids"][0] for each in audit["dependencies"]]
+
+
+@pytest.mark.parametrize(
+    ("message", "alone", "with_its_advisory"),
+    [
+        (f"Check the fare\n\nThis fixes {CVE}.", [CVE], [CVE]),
+        (f"Check the fare\n\nSee {CVE}.", [CVE], []),
+        (f"Check the fare\n\nThe rope library 2.6.1 now drops the header on a redirect ({CVE}).", [], []),
+        (f"Survive on systems with the {CVE} patch", [], []),
+        (f"Check the fare\n\nhttps://github.com/another/rope/security/advisories/{GHSA}", [], []),
+        (f"Check the fare\n\n{HOME}/security/advisories/{GHSA}", [GHSA], [GHSA]),
+    ],
+)
+def test_a_commit_counts_if_it_says_that_it_is_the_fix(
+    local_index, harbour, flaw, database, message, alone, with_its_advisory
+):
+    harbour.clock += 100 * DAY
+    harbour.commit(message, CODE)
+    assert listed(local_index, harbour.path) == (alone, [])
+    anothers = advisory("PYSEC-2099-7", package="rope", aliases=[CVE])
+    assert listed(local_index, database(flaw, anothers)) == (with_its_advisory, [])
+
+
+@pytest.mark.parametrize(
+    ("entry", "own"),
+    [
+        (f"Fixed an overflow of the fare ({CVE}).", [CVE]),
+        (f"Fast writes are back. They were off due to {CVE}, which the interpreter has mended.", []),
+    ],
+)
+def test_so_does_an_entry_of_a_changelog(local_index, harbour, entry, own):
+    harbour.clock += 100 * DAY
+    harbour.commit("Work on the fare", CODE | {"CHANGELOG.md": f"# Changes\n\n## 1.2.0\n\n- {entry}\n"})
+    harbour.tag("v1.2.0")
+    assert listed(local_index, harbour.path) == (own, [])
+
+
+def test_a_tag_tells_of_the_flaws_of_dependencies_too(local_index, harbour, flaw, database):
+    harbour.clock += 100 * DAY
+    harbour.commit("Work on the fare", CODE)
+    lines = [
+        "* CVE-2099-0002",
+        "* Update rope to 2.1 for CVE-2099-0003",
+        f"* [CVE-2099-0004](https://github.com/another/rope/security/advisories/{GHSA})",
+        "* We are not affected by CVE-2099-0005",
+        f"* {CVE}",
+    ]
+    harbour.git(
+        "-c", "user.name=Tagger", "-c", "user.email=t@example.org", "tag", "v1.2.0", "main", "-m", "\n".join(lines)
+    )
+    anothers = advisory("PYSEC-2099-7", package="rope", aliases=[CVE])
+    assert listed(local_index, harbour.path, database(anothers)) == (["CVE-2099-0002", CVE], [])
+    assert listed(local_index, database(flaw)) == (["CVE-2099-0002"], [CVE])
