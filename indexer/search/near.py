@@ -37,7 +37,7 @@ def find_near(snapshot: Snapshot, request: Request, matched: Matched, hits: Sequ
     if not _wants_near(plan, has_hits=bool(hits)):
         return Near(matched.weighing)
     near, corrections = _weighed_again(snapshot, request.query, matched, has_hits=bool(hits))
-    if request.fold and len(plan.wanted) >= _SENTENCE_WORDS and _has_code(snapshot, plan):
+    if request.fold and len(plan.wanted) >= _SENTENCE_WORDS and has_code(snapshot, sources_of(snapshot, plan)):
         text = " ".join([*(wanted.typed for wanted in plan.wanted), *corrections])
         return _with_related(snapshot, plan, near, text, hits, room, version)
     if not plan.wanted:
@@ -49,8 +49,8 @@ def sources_of(snapshot: Snapshot, plan: Plan) -> set[str]:
     return required(plan.filters, "repo") or set(snapshot.sources)
 
 
-def _has_code(snapshot: Snapshot, plan: Plan) -> bool:
-    return any(diffs["packs"] for name in sources_of(snapshot, plan) if (diffs := snapshot.sources[name].diffs))
+def has_code(snapshot: Snapshot, sources: Set[str]) -> bool:
+    return any(info.diffs and info.diffs["packs"] for name, info in snapshot.sources.items() if name in sources)
 
 
 def _wants_near(plan: Plan, *, has_hits: bool) -> bool:

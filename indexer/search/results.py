@@ -15,7 +15,7 @@ from ..text.snippets import Highlighter
 from ..types import Best, Frame, Hit, Link, Printed, Results
 from .hits import to_hits
 from .matching import Matched, Request, match
-from .near import Near, find_near, sources_of
+from .near import Near, find_near, has_code, sources_of
 from .query.plan import Plan, without_filters
 from .ranking.description import quote_runs_of
 from .ranking.explanation import explained
@@ -133,7 +133,7 @@ def _code(snapshot: Snapshot, query: str, matched: Matched, version: str, source
     if matched.plan.lines or not (matched.paste or len(matched.plan.wanted) >= _FEWEST_PRINTED_WORDS):
         return []
     typed = without_filters(query)
-    if (typed.islower() and _KEYWORDS.fullmatch(typed)) or not any(info.diffs for info in snapshot.sources.values()):
+    if (typed.islower() and _KEYWORDS.fullmatch(typed)) or not has_code(snapshot, sources):
         return []
     from .printed import printed_by  # slow to load, and keywords never need it
 

@@ -192,8 +192,9 @@ def _list(results: Results, version: str | None, *, with_source: bool, explain: 
     screen.show(list(result_lines(screen, results, version, with_source=with_source, explain=explain)))
     if results["is_report"] and not results["near"]:
         say("No change shares a word with this report.")
-    elif not (total or results["best"] or results["warnings"] or results["is_report"]):
-        say("No record has every word." if results["near"] else "Nothing matched. Try fewer words or qualifiers.")
+    elif not (total or results["best"] or results["is_report"]):
+        advice = "" if results["warnings"] else " Try fewer words or qualifiers."  # a warning has a better reason
+        say("No record has every word." if results["near"] else f"Nothing matched.{advice}")
     elif total and not results["hits"]:
         say(f"{found_count(results)}, but none on page {results['page']:,}.")
     elif total:

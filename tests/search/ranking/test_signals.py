@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from indexer.search import candidates
 from indexer.search.ranking import signals
 from indexer.store.packs.words import MOST_LINES
 
@@ -55,6 +56,26 @@ def test_a_small_change_of_the_product_beats_a_wide_one_and_one_of_documents(ran
         ("Mend the tide depth", {"docs/a.md": "3\n"}),
     )
     assert small["score"] > wide["score"] > documents["score"]
+
+
+def test_a_backport_does_not_count_its_originals_words_again(repo, local_index):
+    root = repo.commit("Start")
+    picked = repo.commit("One", {"tests/test_a.py": "estuary chart\n"})
+    repo.commit("Two", {"tests/test_b.py": "chart estuary\n"})
+    copy = f"One\n\n(cherry picked from commit {picked})"
+    repo.commit(copy, {"tests/test_a.py": "estuary chart\n"}, on="release-1.0", parents=[root])
+    local_index.add(repo.path)
+    near = {hit["title"]: hit for hit in local_index.search(REPORT)["near"]}
+    assert "backported" in near["One"]["flags"]
+    assert near["One"]["signals"] == near["Two"]["signals"]
+
+
+def test_a_filter_finds_its_change_below_many_that_match_better(repo, local_index):
+    repo.commit("Other", {"pier/ropes.rs": "estuary hemp sisal jute\n"})
+    for number in range(candidates._BY_CODE + 1):
+        repo.commit("Step", {f"tests/test_{number}.py": f"estuary chart {number}\n"})
+    local_index.add(repo.path)
+    assert [hit["title"] for hit in local_index.search(f"{REPORT}\npath:pier")["near"]] == ["Other"]
 
 
 def test_closing_an_issue_counts(ranked):
