@@ -78,6 +78,10 @@ def related(results: Results, version: str | None) -> str:
     return f"No change stands out as the fix. These are related.{upgrade}"
 
 
+def nothing_related() -> str:
+    return "No change shares a word with this report."
+
+
 def _way_to_it(results: Results, version: str | None) -> str:
     included = results["near"][0].get("included")
     if results["upgrade"]:

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 
-from indexer import Index, wording
+from indexer import Index, limits, wording
 
+from . import pastes
 from .routes import api, errors, feeds, pages
 from .server import hosting
 from .views import links, markdown, text
@@ -26,6 +27,7 @@ def create_app(
     """
     app = Flask(__name__)
     app.extensions["index"] = index if isinstance(index, Index) else Index(index)
+    app.config.update(MAX_CONTENT_LENGTH=pastes.BODY_BYTES, MAX_FORM_MEMORY_SIZE=pastes.BODY_BYTES)
     app.json = _OrderedJSON(app)
     app.url_map.merge_slashes = False  # a reference can be a URL
     app.jinja_options = {"finalize": text.printable, "trim_blocks": True, "lstrip_blocks": True}
@@ -36,6 +38,8 @@ def create_app(
         filter_url=links.filter_url,
         qualifier=links.qualifier,
         wording=wording,
+        limits=limits,
+        pastes=pastes,
     )
     app.jinja_env.filters.update(
         marked=text.marked,

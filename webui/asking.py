@@ -9,6 +9,8 @@ import indexer
 from indexer import SORTS, Index, QueryError
 from indexer.types import Missing, Results, Status, Story
 
+from .pastes import posted_query
+
 MISSING_PAGE = 100
 SWITCHES = {"true": True, "1": True, "false": False, "0": False}
 _WHOLE_NUMBER = re.compile("[0-9]{1,9}")
@@ -22,16 +24,16 @@ class Search(NamedTuple):
     sort: str
     fold: bool
     version: str = ""
+    explain: bool = False
 
     @classmethod
     def from_request(cls, default_limit: int) -> "Search":
-        arguments = request.args
+        query = posted_query() if request.method == "POST" else request.args.get("q", "")
+        arguments = request.values
         limit = _number("limit", arguments.get("limit"), default_limit, 0, indexer.limits.PAGE_SIZE)
         page = _number("page", arguments.get("page"), 1, 1, indexer.limits.PAGE_DEPTH)
-        fold = switch("fold", default=True)
-        return cls(
-            arguments.get("q", ""), limit, page, arguments.get("sort", SORTS[0]), fold, arguments.get("in", "").strip()
-        )
+        sort, version = arguments.get("sort", SORTS[0]), arguments.get("in", "").strip()
+        return cls(query, limit, page, sort, switch("fold", default=True), version, switch("explain", default=False))
 
     def run(self, *, expand: bool = False) -> Results:
         index = current_index()
@@ -45,6 +47,7 @@ class Search(NamedTuple):
             fold=self.fold,
             expand=expand,
             version=self.version,
+            explain=self.explain,
         )
 
     def missing_from(self, branch: str, *, apply_check: bool = False) -> Missing:
@@ -60,7 +63,7 @@ class Search(NamedTuple):
 
 
 def switch(name: str, *, default: bool) -> bool:
-    if (value := SWITCHES.get(request.args.get(name, str(default)).lower())) is None:
+    if (value := SWITCHES.get(request.values.get(name, str(default)).lower())) is None:
         raise QueryError(f"{name} is true or false.")
     return value
 

@@ -13,6 +13,7 @@ from mcp import Client, StdioServerParameters
 from indexer.cli.tools import server
 from indexer.cli.tools.brevity import LONGEST_ANSWER, brief
 
+from ..reported import CODE_LINE, REPORT, VAGUE, build_reported
 from ..support import BIN
 
 
@@ -59,6 +60,21 @@ def test_each_tool_answers(story_index):
     assert verdict["has"] is False and verdict["answer"].startswith("No.") and verdict["upgrade"] == "v1.0.1"
     assert [change["pr"] for change in missing["changes"]] == [15]
     assert "nothing can be said" in audit["answer"] and "export your anchors" in notes["markdown"]
+
+
+def test_a_whole_report_gets_a_claim_and_the_line_that_matched(local_index, tmp_path):
+    local_index.add(build_reported(tmp_path / "reported").path)
+    tools, (fixed, vague, keywords) = talk(
+        server.make_server(local_index.location),
+        ("search", {"query": REPORT, "version": "1.0.0"}),
+        ("search", {"query": VAGUE}),
+        ("search", {"query": "winch"}),
+    )
+    assert "whole report" in tools[0].description
+    assert fixed["answer"] == "This is very likely the fix. 1.0.0 lacks it: upgrade to v1.0.1."
+    first = fixed["near"][0]
+    assert (first["snippet_path"], first["snippet"]) == ("tests/test_winch.py", CODE_LINE) and "signals" not in first
+    assert vague["answer"].startswith("No change stands out") and "answer" not in keywords
 
 
 @pytest.mark.parametrize(

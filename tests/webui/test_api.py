@@ -63,6 +63,6 @@ def test_errors_are_json(client, path, status):
 
 
 def test_nothing_can_be_written(client):
-    response = client.post("/api/v1/search")
+    response = client.post("/api/v1/status")
     assert response.status_code == response.json["status"] == 405
     assert "GET" in response.allow

@@ -40,7 +40,9 @@ def test_search_narrow_unfold_and_read(open_tab, site, scripts):
     tab.goto(site)
     box = tab.get_by_label("Search commits")
     box.fill("ferry OR anchor")
-    box.press("Enter")
+    if not scripts:
+        box.press("Tab")
+    tab.keyboard.press("Enter")
     tab.get_by_label("Filters", exact=True).get_by_role("link", name="scheduling").click()
     expect(box).to_have_value("(ferry OR anchor) sig:scheduling")
     expect(tab.locator("[data-copy]").first).to_be_visible(visible=scripts)

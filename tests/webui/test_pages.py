@@ -151,7 +151,7 @@ def test_help_has_every_qualifier(client):
 def test_error_pages_keep_the_query_and_offer_a_way_on(client):
     page = visit(client, "/", 400, q="after:soon")
     assert "takes a date" in page.text
-    assert any(attributes.get("value") == "after:soon" for _, attributes in page.tags)
+    assert ">after:soon</textarea>" in client.get("/?q=after:soon").text
     assert query_of(visit(client, "/commit/fffffff", 404).links["Search for it"]) == "fffffff"
 
 

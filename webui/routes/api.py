@@ -9,7 +9,7 @@ from . import openapi
 blueprint = Blueprint("api", __name__)
 
 
-@blueprint.get("/api/v1/search")
+@blueprint.route("/api/v1/search", methods=["GET", "POST"])
 def search() -> Response:
     return jsonify(Search.from_request(openapi.DEFAULT_LIMIT).run())
 

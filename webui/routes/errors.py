@@ -1,10 +1,12 @@
 """Turns any failure into a page or into JSON, with nothing in it about this machine."""
 
 from flask import Response, current_app, jsonify, make_response, render_template, request
-from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, RequestEntityTooLarge
 from werkzeug.http import HTTP_STATUS_CODES
 
 from indexer import IndexUnavailableError, QueryError
+
+from ..pastes import TOO_LONG
 
 _STATES = {
     "missing": "There is no index yet. Build one with `commitdex index SOURCE`.",
@@ -46,6 +48,8 @@ def _explain(error: Exception) -> tuple[int, str]:
             return 404, "There is nothing at this address."
         case MethodNotAllowed():
             return 405, "This server is read-only. Use GET."
+        case RequestEntityTooLarge():
+            return 413, TOO_LONG
         case HTTPException():
             return error.code or 500, error.description or error.name
     current_app.logger.error("Failed to answer %r", request.path, exc_info=error)

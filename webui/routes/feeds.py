@@ -4,7 +4,10 @@ from datetime import UTC, datetime
 
 from flask import Blueprint, Response, render_template, request
 
+from indexer import QueryError
+
 from ..asking import current_index, public_status
+from ..pastes import is_paste
 
 blueprint = Blueprint("feeds", __name__)
 
@@ -14,6 +17,8 @@ _ENTRIES = 50
 @blueprint.get("/feed.atom")
 def feed() -> Response:
     query = request.args.get("q", "")
+    if is_paste(query):
+        raise QueryError("A feed follows a query of one line. Give a few words of this text.")
     entries = current_index().activity(query, limit=_ENTRIES)
     # Atom wants a date on every entry, and a log of bodies has none.
     indexed_at = {source["name"]: source["indexed_at"] for source in public_status()["sources"]}

@@ -29,6 +29,7 @@ schema_of(types.Record, _SCHEMAS)  # no route gives a bare record, but generated
 _FAILURES = {
     "400": "The request cannot be answered as it stands.",
     "404": "Nothing has that name.",
+    "413": "The text is too long.",
     "503": "The index is unavailable.",
 }
 
@@ -68,17 +69,31 @@ def _paging(default: int) -> list[Schema]:
     ]
 
 
-_PATHS = {
-    "/api/v1/search": _route(
-        "search",
-        "Ranked matches, with their exact total and facets.",
-        types.Results,
-        _parameter("q", "A query. An empty one matches everything. Of a long paste, the start is used.", _TEXT),
+def _search() -> Schema:
+    meaning = (
+        "A query, or a whole bug report, log or stack trace. An empty query matches everything. "
+        "Several lines are all text, but for a last line of qualifiers."
+    )
+    query = _parameter("q", f"{meaning} Send a long text by POST, since servers limit an address.", _TEXT)
+    options = [
         *_paging(DEFAULT_LIMIT),
         _parameter("sort", "The order of the hits.", _TEXT | {"enum": list(SORTS), "default": SORTS[0]}),
         _parameter("fold", "Whether the records of one change make one hit.", _BOOLEAN | {"default": True}),
-        _parameter("in", f"Marks each hit as included in this version, or not. {_VERSION}", _TEXT),
-    ),
+        _parameter("in", f"Marks each result as included in this version, or not. {_VERSION}", _TEXT),
+        _parameter("explain", "Whether each hit has the signals of its score.", _BOOLEAN | {"default": False}),
+    ]
+    summary = "Ranked matches, with their exact total and facets; for a paste, the related changes."
+    by_address = _route("search", summary, types.Results, query, *options)
+    summary = "The same search, for a text that is too long or too private for an address. It changes nothing."
+    by_form = _route("searchText", summary, types.Results, *options, failures=("400", "413", "503"))["get"]
+    text = _TEXT | {"maxLength": indexer.limits.PASTED_CHARACTERS, "description": meaning}
+    form = {"type": "object", "properties": {"q": text}, "required": ["q"]}
+    body = {"required": True, "content": {"application/x-www-form-urlencoded": {"schema": form}}}
+    return by_address | {"post": by_form | {"requestBody": body}}
+
+
+_PATHS = {
+    "/api/v1/search": _search(),
     "/api/v1/commits/{ref}": _route(
         "show",
         "Each record that a reference names, with its story.",

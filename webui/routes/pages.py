@@ -12,9 +12,10 @@ from indexer import QUALIFIERS, SORTS, QueryError
 from indexer.types import Notes, Source, Story
 
 from ..asking import MISSING_PAGE, Search, count, current_index, look_up, public_status, repositories
+from ..pastes import fits_an_address
 from ..views.examples import examples, syntax_examples
 from ..views.links import record_url, running_version, url
-from ..views.results import PAGE_LENGTH, Controls
+from ..views.results import PAGE_LENGTH, Controls, options_of
 from ..views.timeline import events
 
 blueprint = Blueprint("pages", __name__)
@@ -30,6 +31,20 @@ def search() -> ResponseReturnValue:
     asked = Search.from_request(PAGE_LENGTH)
     if "list" not in request.args and (record := _named_by(asked.q.strip())):
         return redirect(record_url(record, q=asked.q.strip()))
+    return _results(asked)
+
+
+@blueprint.post("/")
+def posted_search() -> ResponseReturnValue:
+    """The box posts, since it may hold a paste. A query is sent on to an address that can be shared."""
+    asked = Search.from_request(PAGE_LENGTH)
+    query = f"{asked.q} {request.args.get('filters', '')}".rstrip()
+    if fits_an_address(query):
+        return redirect(url("/", q=query.strip(), **options_of(asked)), 303)
+    return _results(asked._replace(q=query))
+
+
+def _results(asked: Search) -> str:
     result, problem = _or_problem(lambda: asked.run(expand=True))
     if not result:  # if the query is at fault, and not the version, this fails too
         result = asked._replace(version="").run(expand=True)

@@ -16,13 +16,15 @@ from waitress.server import create_server
 
 from indexer import CommitdexError
 
+from ..pastes import BODY_BYTES
+
 _DRAIN_SECONDS = 5
 _M_TOP_PAD, _M_ARENA_MAX = -2, -8
 _WAITRESS: dict[str, Any] = {
     "ident": "commitdex",
     "threads": 32,  # most of them for long requests that wait for a turn
     "connection_limit": 500,
-    "max_request_body_size": 1 << 16,  # no route reads a body
+    "max_request_body_size": 4 * BODY_BYTES,  # up to here, the app refuses a long text in its own words
 }
 
 

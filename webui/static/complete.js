@@ -16,6 +16,11 @@ function completeIn(box) {
   box.setAttribute("aria-expanded", "false");
   box.parentElement.append(list);
 
+  // In a paste the arrow keys move the caret, and none of it is sent in an address.
+  function holdsPaste() {
+    return box.rows > 1;
+  }
+
   function beforeCaret() {
     return box.value.slice(0, box.selectionStart);
   }
@@ -84,11 +89,11 @@ function completeIn(box) {
     }
   }
 
-  box.addEventListener("input", () => (lastWord() ? suggest() : close()));
+  box.addEventListener("input", () => (!holdsPaste() && lastWord() ? suggest() : close()));
   box.addEventListener("blur", close);
   box.addEventListener("click", close);
   box.addEventListener("keydown", (event) => {
-    if (event.isComposing) return;
+    if (event.isComposing || holdsPaste()) return;
     const count = list.children.length;
     if (event.key === "ArrowDown" || event.key === "ArrowUp") {
       event.preventDefault();
@@ -106,4 +111,4 @@ function completeIn(box) {
   });
 }
 
-document.querySelectorAll("input[data-suggest]").forEach(completeIn);
+document.querySelectorAll("[data-suggest]").forEach(completeIn);

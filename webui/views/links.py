@@ -7,11 +7,14 @@ from flask import request
 
 from indexer.types import Link
 
+from ..pastes import parameters
+
 _NO_PAGES = ("/api/", "/static/", "/feed.atom", "/opensearch.xml")
 
 
 def running_version() -> str | None:
-    return (request.args.get("in") or request.args.get("version", "")).strip()[:200] or None
+    given = parameters()
+    return (given.get("in") or given.get("version", "")).strip()[:200] or None
 
 
 # url_for needs a valid Host header, and the page that refuses a bad one has links too.

@@ -7,6 +7,7 @@ from indexer import SORTS, split_query
 from indexer.types import Results
 
 from ..asking import Search
+from ..pastes import fits_an_address
 from . import histogram
 from .links import qualifier, url
 
@@ -23,24 +24,35 @@ class Choice(NamedTuple):
     url: str
 
 
+def options_of(search: Search) -> dict[str, object]:
+    """What differs from the defaults, and so has to be kept when the query changes."""
+    return {
+        "sort": None if search.sort == SORTS[0] else search.sort,
+        "fold": None if search.fold else "false",
+        "limit": None if search.limit == PAGE_LENGTH else search.limit,
+        "in": search.version or None,
+        "explain": "true" if search.explain else None,
+    }
+
+
 class Controls:
+    """After a paste, the addresses hold only its filters, and the page posts the text in `pasted` to them."""
+
     def __init__(self, search: Search, result: Results) -> None:
         self.search, self._facets, self._without_sig = search, result["facets"], result["without_sig"]
-        self._filter_of = {clause["text"]: clause["filter"] for clause in split_query(search.q)}
+        self.options = options_of(search)
+        clauses = split_query(search.q)
+        self.pasted = ""
+        # What has matches is a query, however long it is.
+        if not (result["total"] or fits_an_address(search.q)):
+            self.pasted = " ".join(clause["text"] for clause in clauses if not clause["filter"])
+        self._filter_of = {each["text"]: each["filter"] for each in clauses if each["filter"] or not self.pasted}
         self._clauses = list(self._filter_of)
 
-    @property
-    def options(self) -> dict[str, object]:
-        """What differs from the defaults, and so has to be kept when the query changes."""
-        search = self.search
-        return {
-            "sort": None if search.sort == SORTS[0] else search.sort,
-            "fold": None if search.fold else "false",
-            "limit": None if search.limit == PAGE_LENGTH else search.limit,
-            "in": search.version or None,
-        }
-
     def url(self, **changes: object) -> str:
+        if self.pasted:
+            filters = changes.pop("q", " ".join(self._clauses))
+            return url("/", filters=filters or None, **self.options | changes)
         arguments = {"q": self.search.q} | self.options | changes
         # A lone word may name a commit, and these links stay on the list.
         query = str(arguments["q"])

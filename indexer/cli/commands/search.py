@@ -7,7 +7,7 @@ import click
 
 from indexer import QUALIFIERS, SORTS, QueryError, limits, split_query
 from indexer.types import Hit, Missing, MissingChange, Results
-from indexer.wording import excluded, found_count, missing_count
+from indexer.wording import excluded, found_count, missing_count, nothing_related
 
 from ..exporting import Output, output_options
 from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, complete_ref, index_option, warn
@@ -191,7 +191,7 @@ def _list(results: Results, version: str | None, *, with_source: bool, explain: 
     total = results["total"]
     screen.show(list(result_lines(screen, results, version, with_source=with_source, explain=explain)))
     if results["is_report"] and not results["near"]:
-        say("No change shares a word with this report.")
+        say(nothing_related())
     elif not (total or results["best"] or results["is_report"]):
         advice = "" if results["warnings"] else " Try fewer words or qualifiers."  # a warning has a better reason
         say("No record has every word." if results["near"] else f"Nothing matched.{advice}")

@@ -11,10 +11,11 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlencode
 
 import pytest
 
-from indexer import Index
+from indexer import Index, limits
 from webui.server.refresher import refreshing
 
 from ...fixtures.make_format import FIXTURES
@@ -169,7 +170,9 @@ def test_behind_nginx_with_tls(serve, folder, tmp_path, is_trusted):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     # The lines that pass the request on are the manual's own.
-    passing = re.findall(r"proxy_set_header .*;", (ROOT / "docs" / "operations.md").read_text())
+    passing = re.findall(
+        r"(?:proxy_set_header|client_max_body_size) .*;", (ROOT / "docs" / "operations.md").read_text()
+    )
     folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (tmp_path / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders} server {{ "
@@ -185,11 +188,16 @@ def test_behind_nginx_with_tls(serve, folder, tmp_path, is_trusted):
             )
             connection.request("GET", "/opensearch.xml", headers={"X-Forwarded-For": "192.0.2.1"})
             text = connection.getresponse().read().decode()
+            longest = "The ferry docks twice\n".ljust(limits.PASTED_CHARACTERS, "🌊")
+            form = {"Content-Type": "application/x-www-form-urlencoded"}
+            connection.request("POST", "/api/v1/search", urlencode({"q": longest}), form)
+            answer = json.load(connection.getresponse())
             connection.close()
         finally:
             nginx.terminate()
     assert f'template="{"https" if is_trusted else "http"}://127.0.0.1:{port}/' in text
-    eventually(lambda: "GET" in server.log)
+    assert answer["query"] == longest
+    eventually(lambda: " POST /api/v1/search 200 " in server.log)
     assert f" {'127.0.0.7' if is_trusted else '127.0.0.1'} GET /opensearch.xml" in server.log
 
 
