@@ -20,6 +20,7 @@ from ..sources.repository import with_mailmap
 from ..store.protocol import ADVISORIES, FORMAT, Snapshot, SourceInfo
 from ..types import Progress, Warn
 from .choices import Choices
+from .comparing import answer
 from .source_update import SourceUpdate, some
 from .tail_update import as_tail
 
@@ -97,7 +98,6 @@ def _starting_point(snapshot: Snapshot, info: SourceInfo, before: Refs) -> Sourc
 
 def _read_contents(folder: Path, update: SourceUpdate, known: Comparisons, warn: Warn, progress: Progress) -> None:
     """Gives the update what linking needs from the files: comparisons of commits, and the changelogs."""
-    from .comparing import answer  # slow to load, and a small refresh never comes here
 
     name = update.info.name
     progress(name, "linking", 0, None)

@@ -8,13 +8,16 @@ from pathlib import Path
 
 from .. import deadline, limits
 from ..errors import IndexUnavailableError, SourceError
+from ..git.blame import last_to_change
 from ..git.checkout import Checkout
 from ..git.ref_state import read_ref_state
+from ..git.revisions import commit_of
 from ..store import open_engine
 from ..store.packs.pack import DiffState
 from ..store.protocol import Snapshot, SourceInfo
 from ..types import Background, Progress
 from .reader import Reader
+from .revisions import with_revisions
 
 _CHECK_SECONDS = 1  # a server asks git this often at most
 _VERDICT_PATIENCE_SECONDS = 10
@@ -89,14 +92,12 @@ class OwnClone:
 
     def resolve(self, reference: str) -> list[str]:
         """The hash of a revision, or those of FILE:LINES. Any other reference comes back as it is."""
-        from ..git.blame import last_to_change  # a plain search never needs it
 
         if reference.isdecimal():
             return [reference]
         return last_to_change(self._checkout.top, self._here, reference) or [self.commit_of(reference) or reference]
 
     def commit_of(self, revision: str) -> str | None:
-        from ..git.revisions import commit_of
 
         return commit_of(self._checkout.top, revision)
 
@@ -105,7 +106,6 @@ class OwnClone:
         is_linked = self._checkout.top != self._source_folder
         if not (revisions or is_linked) or not (info := self._own_source(snapshot)):
             return snapshot
-        from .revisions import with_revisions
 
         here = info._replace(location=str(self._checkout.top))
         return with_revisions(snapshot, here, self.commit_of("HEAD"), revisions)

@@ -11,6 +11,7 @@ from .folding import Group, grouped
 from .matching import Matched, Request
 from .query.plan import Plan, required
 from .query.spelling import correct, correct_label
+from .ranking.description import Description
 from .ranking.weights import Weighing, stock_words, weigh
 
 _MACHINE_OUTPUT = re.compile(r'[0-9]{2}|: |[="[]|fail|error|cannot|unable', re.IGNORECASE)
@@ -78,7 +79,6 @@ def _weighed_again(snapshot: Snapshot, query: str, matched: Matched, *, has_hits
 def _with_related(
     snapshot: Snapshot, plan: Plan, near: Near, text: str, hits: Sequence[Group], room: int, version: str
 ) -> Near:
-    from .ranking.description import Description
     from .related import Asked, find_related  # NumPy is slow to load
 
     asked = Asked(

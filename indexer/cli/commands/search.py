@@ -11,6 +11,7 @@ from indexer.wording import excluded, found_count, missing_count, nothing_relate
 
 from ..exporting import Output, output_options
 from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, complete_ref, index_option, warn
+from ..output.listing import missing_lines, result_lines
 from ..output.terminal import ProgressLine, Screen, one_line, say
 
 _MISSING_PAGE = 100
@@ -178,14 +179,12 @@ def _next_page(answer: Results | Missing) -> str:
 
 
 def _list_missing(result: Missing) -> None:
-    from ..output.listing import missing_lines  # a search that prints JSON need not load it
 
     screen = Screen()
     screen.show(list(missing_lines(screen, result)))
 
 
 def _list(results: Results, version: str | None, *, with_source: bool, explain: bool) -> None:
-    from ..output.listing import result_lines  # a search that prints JSON need not load it
 
     screen = Screen()
     total = results["total"]

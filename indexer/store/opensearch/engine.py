@@ -6,10 +6,12 @@ from contextlib import contextmanager
 from ...errors import IndexUnavailableError
 from ..format1.cluster import Format1Cluster
 from ..protocol import Originals, StaleSnapshotError, Writer, missing_index, require_version
+from .check import find_faults
 from .claims import Claims
 from .client import Client
 from .settings import Settings
 from .snapshot import ClusterSnapshot, Reader
+from .writer import writing
 
 
 class ClusterEngine:
@@ -43,7 +45,6 @@ class ClusterEngine:
 
     @contextmanager
     def writer(self, *, replace: bool = False) -> Iterator[Writer]:
-        from .writer import writing
 
         snapshot = self._reader.open()  # refuses a foreign index, or a cluster that is down, before anything is made
         require_version(snapshot.version, self.label, older_will_do=replace)
@@ -56,6 +57,5 @@ class ClusterEngine:
             yield writer
 
     def check(self) -> list[str]:
-        from .check import find_faults
 
         return find_faults(self._reader, self.snapshot(any_format=True))

@@ -9,8 +9,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ...errors import IndexUnavailableError
+from ..format1.folder import Format1Folder
 from ..protocol import Originals, Writer, damaged, missing_index, require_version
 from . import manifest
+from .check import find_faults
 from .snapshot import WhooshSnapshot
 
 _LOCK_WAIT_SECONDS = 5
@@ -34,8 +36,6 @@ class WhooshEngine:
     def originals(self) -> Originals:
         snapshot = self.snapshot(any_format=True)
         if snapshot.version.format == 1:
-            from ..format1.folder import Format1Folder
-
             return Format1Folder(self.workspace, self.label, snapshot.manifest._asdict())
         snapshot.hold()
         return snapshot
@@ -68,6 +68,5 @@ class WhooshEngine:
         return writing(self.workspace, self.label, self.open, self._wait, replace=replace)
 
     def check(self) -> list[str]:
-        from .check import find_faults
 
         return find_faults(self.workspace, self.label, self.originals, signed=not self._named)
