@@ -79,7 +79,7 @@ def related(results: Results, version: str | None) -> str:
 
 
 def nothing_related() -> str:
-    return "No change shares a word with this report."
+    return "No related change was found."
 
 
 def _way_to_it(results: Results, version: str | None) -> str:

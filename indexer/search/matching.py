@@ -16,6 +16,7 @@ from .query.plan import Plan, make_plan
 from .ranking.weights import Weighing, weigh
 
 _NUMBERED = re.compile("[#!][0-9]+")
+_ONE_PAGE = "A paste gives one page of related changes, the closest first. For more, raise the limit."
 
 
 class Request(NamedTuple):
@@ -41,6 +42,8 @@ def match(snapshot: Snapshot, request: Request) -> Matched:
     check_paging(limit, page)
     paste = as_paste(query)
     plan = _plan_of_paste(snapshot, paste) if paste else _with_reference_checked(snapshot, make_plan(snapshot, query))
+    if paste and (page > 1 or sort != "relevance"):
+        plan = plan._replace(warnings=[*plan.warnings, _ONE_PAGE])
     weighing = weigh(snapshot, plan)
     ranking = Ranking(weighing.weights, [*plan.named, *weighing.runs]) if weighing.weights or plan.named else None
     matches = snapshot.find(plan.match, ranking)

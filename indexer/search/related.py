@@ -24,6 +24,7 @@ from .ranking.weights import weightiest
 _MOST_RECORDS = 8  # of one change; a larger one is judged by its best
 _MOST_LINES = 600
 _MARKED_TERMS = 32
+_MARKED_RARITY = 0.3  # a commoner word, such as "the", does not show why a change is related
 _NUMBER = r"v?([0-9]+\.[0-9]+(?:\.[0-9]+)?)"
 _MOST_NAMED_VERSIONS = 20
 
@@ -60,7 +61,8 @@ def find_related(snapshot: Snapshot, asked: Asked, room: int) -> Related:
     is_fix = bool(listed) and is_likely_the_fix(listed[0].score, [each.score for each in every])
     if any(snapshot.sources[name].has_unread_diffs for name in asked.sources if name in snapshot.sources):
         is_fix = False  # a rival whose lines are not read yet has had no chance
-    weights = weightiest(chooser.weights, _MARKED_TERMS)
+    telling = {term: weight for term, weight in chooser.weights.items() if chooser.rarities[term] >= _MARKED_RARITY}
+    weights = weightiest(telling, _MARKED_TERMS)
     return Related([_to_group(each, weights) for each in listed], is_fix, weights)
 
 

@@ -66,7 +66,7 @@ def test_a_vague_report_claims_no_fix(client, location):
     page = post(client, VAGUE)
     assert wording.related(Index(location).search(VAGUE), None) in page.text and "Paint the lantern" in page.text
     assert "likely" not in page.text and "No record" not in page.text and "I run version" in page.text
-    assert "No change shares a word" in post(client, "Zebras juggle quietly\nOkapis yodel loudly").text
+    assert "No related change" in post(client, "Zebras juggle quietly\nOkapis yodel loudly").text
 
 
 def test_a_trace_in_a_report_adds_its_frames_below_the_list(client):

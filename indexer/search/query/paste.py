@@ -45,7 +45,8 @@ def as_paste(query: str) -> Paste | None:
 def _fits_a_query(line: str) -> bool:
     """One endless word is no paste either, and gets the error of a query that is too long."""
     count = len(line.split())
-    return count < 2 or (count <= limits.QUERY_WORDS and len(line) <= limits.QUERY_CHARACTERS)
+    is_one_word = count < 2 and line.isascii()  # some scripts have no spaces
+    return is_one_word or (count <= limits.QUERY_WORDS and len(line) <= limits.QUERY_CHARACTERS)
 
 
 def _has_only_qualifiers(line: str) -> bool:

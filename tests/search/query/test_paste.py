@@ -26,6 +26,8 @@ def test_only_a_last_line_of_qualifiers_filters(query, paste):
 def test_a_line_that_is_too_long_for_a_query_is_a_paste():
     assert as_paste("a " * limits.QUERY_WORDS) is None
     assert as_paste("a " * (limits.QUERY_WORDS + 1)).text.count("a") == limits.QUERY_WORDS + 1
+    assert as_paste("船" * limits.QUERY_CHARACTERS) is None
+    assert as_paste("船" * (limits.QUERY_CHARACTERS + 1))
 
 
 @pytest.mark.parametrize(

@@ -83,6 +83,17 @@ def test_without_changed_lines_a_report_is_ranked_by_messages(tides, index):
     assert (hashes(results)[0], results["best"]) == (tides.named["feature"], None)
 
 
+def test_rare_words_are_marked_and_common_ones_are_not(tides_index):
+    near = tides_index.search("Please repaint this buoy\nand the ferry", limit=60)["near"]
+    marked = {hit["title"][start:end] for hit in near for start, end in hit["highlights"]["title"]}
+    assert "ferry" in marked and "buoy" not in marked and any("buoy" in hit["title"] for hit in near)
+
+
+@pytest.mark.parametrize("option", [{"page": 2}, {"sort": "newest"}])
+def test_a_paste_says_that_it_has_one_page_and_one_order(tides_index, option):
+    assert "one page" in tides_index.search(REPORT, **option)["warnings"][0]
+
+
 def test_a_report_with_no_known_word_finds_nothing(tides_index):
     results = tides_index.search("Zebras juggle quietly\nevery xylophone")
     assert (results["near"], results["best"]) == ([], None)
