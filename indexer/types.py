@@ -372,6 +372,7 @@ class Note(TypedDict):
     advisories: list[str]
     action_required: bool
     urls: dict[str, str]
+    issue_urls: Annotated[dict[str, str], 'The other numbers that its note cites or mentions, such as "#12".']
     commit_url: str | None
     is_published: Annotated[bool, "Whether it stands in `markdown`. Else it is in `review`."]
 
@@ -419,6 +420,7 @@ class Changelog(TypedDict):
     entries: int
     placed: Annotated[int, "The entries that found their change."]
     generated: Annotated[bool, "Whether it repeats the titles, and so adds nothing."]
+    problem: Annotated[str | None, "Why it gave no releases, if it should have."]
 
 
 class Source(TypedDict):

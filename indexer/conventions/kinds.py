@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from .patterns import lazy_pattern
 
 ACTION_REQUIRED, SECURITY, KNOWN_ISSUE = "Action required", "Security", "known-issue"
+DEPENDENCIES = "Dependencies"
 
 # Each kind with its heading in release notes, and the other names that mean it. The headings are in reading order.
 _KINDS = {
@@ -22,7 +24,7 @@ _KINDS = {
     KNOWN_ISSUE: ("Known issues", "issues known-issues"),
     "documentation": ("Documentation", "doc docs"),
     "build": ("Packaging", "packaging"),
-    "dependency": ("Packaging", "deps vendor"),
+    "dependency": (DEPENDENCIES, "deps vendor"),
     "cleanup": ("Internal changes", "chore refactor style trivial misc contrib"),
     "test": ("Internal changes", "tests"),
     "ci": ("Internal changes", ""),
@@ -39,15 +41,47 @@ _HEADING_WORDS = {
     "deprecation": r"deprecat",
     "removal": r"\bremov",
     "documentation": r"\bdoc(?:s|umentation)?\b",
+    "dependency": r"\bdependenc|^deps$",
     "build": r"packaging|\bbuild|portability",
     "test": r"\btest",
-    "cleanup": r"internal|trivial|clean-?up|refactor|contributor|\bmisc\b|chore",
+    "cleanup": r"internal|trivial|clean-?up|refactor|contributor|\bmisc\b|chore|maintenance|\bci\b",
     "bug": r"\bbug|\bfix|regression",
     "performance": r"\bperf|optimi[sz]",
     "feature": r"\bfeat|\bnew\b|\badd(?:ed|itions)\b",
     "improvement": r"improve|enhance",
     "change": r"^change[ds]?$|(?:api|behaviou?r(?:al)?) change",
 }
+# The other words of a heading that only names a kind.
+_LABEL_WORDS = frozenset(
+    {
+        "and",
+        "or",
+        "other",
+        "others",
+        "minor",
+        "major",
+        "notable",
+        "important",
+        "general",
+        "misc",
+        "miscellaneous",
+        "api",
+    }
+    | {
+        "backward",
+        "backwards",
+        "known",
+        "issues",
+        "behavior",
+        "behaviour",
+        "in",
+        "updates",
+        "notes",
+        "highlights",
+        "non",
+    }
+)
+_MOST_LABEL_WORDS = 7
 # For a change that has no label, the verb of its title.
 _VERB = lazy_pattern(
     r"(?:\[[^\]]{0,40}\] ?)*(?:[\w./, +-]{1,40}: )?"
@@ -98,8 +132,15 @@ def requires_action(kind: str | None) -> bool:
     return HEADING_OF.get(kind or "") == ACTION_REQUIRED
 
 
+@lru_cache(maxsize=1 << 12)
 def kind_of_heading(heading: str) -> str | None:
     return next((kind for kind, words in _HEADING_WORDS.items() if re.search(words, heading[:80].lower())), None)
+
+
+def is_a_label(heading: str) -> bool:
+    """Whether it only names a kind, as "Other bug fixes" does and "Fix the parser" does not."""
+    words = re.findall(r"\w+", heading[:200].lower().lstrip("0123456789"))  # "3 bugfixes"
+    return 0 < len(words) <= _MOST_LABEL_WORDS and all(word in _LABEL_WORDS or kind_of_heading(word) for word in words)
 
 
 def kind_of_verb(title: str) -> str | None:

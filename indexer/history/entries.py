@@ -1,13 +1,13 @@
-"""Gives each entry of a changelog to its change: by what the entry names and who added it, never by likeness."""
+"""Gives each entry of a changelog to its change: by what it cites, by who added it, or by its words."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ..conventions.forges import FORGES
-from ..conventions.kinds import KNOWN_ISSUE
+from ..conventions.kinds import KNOWN_ISSUE, Prefix, read_prefix
 from ..conventions.titles import bare_title, title_words
 from ..conventions.versions import version
 from ..model.record import number_for
@@ -15,11 +15,12 @@ from ..model.series import Release
 from ..model.written import Written
 from .masks import has_place
 from .packages import Packages
-from .rows import NO_PRODUCT
+from .rows import EDITS_A_CHANGELOG, NO_PRODUCT
 from .structure import Structure
-from .thresholds import GENERATED_FROM, GENERATED_SHARE, MOST_CLOSERS
+from .thresholds import GENERATED_FROM, GENERATED_SHARE, MOST_CLOSERS, VERY_ALIKE
+from .wordings import Wordings, brought_by
 
-_AFTER_A_TITLE = re.compile(r" ?[(\[][^()\[\]]{1,60}[)\]][,.]?$")  # its author, or a footnote
+_AFTER_A_TITLE = re.compile(r" ?[(\[]([^()\[\]]{1,60})[)\]][,.]?$")  # its author, or a footnote
 
 
 class Noted(NamedTuple):
@@ -28,6 +29,7 @@ class Noted(NamedTuple):
     loose: Sequence[Written]  # they belong to no change
     advisories: Mapping[str, Sequence[str]]  # by release, those that it lists as fixed
     counts: Mapping[str, tuple[int, int, bool]]  # by path: its entries, those with a change, and if it repeats titles
+    issues: Mapping[int, Sequence[str]]  # by row, those that its fragments are named after
 
 
 def ends_of_lines(structure: Structure) -> dict[str, list[str]]:
@@ -43,18 +45,40 @@ def ends_of_lines(structure: Structure) -> dict[str, list[str]]:
 def find_noted(structure: Structure, entries: Sequence[Written], reports: Sequence[tuple[Written, list[int]]]) -> Noted:
     """`reports` are those of the advisory databases, each with the rows of its fixes."""
     finder = _Finder(structure)
-    entries = [
-        entry._replace(release=release.name) if (release := finder.release(entry)) else entry for entry in entries
-    ]
-    found = [(entry, *finder.rows(entry)) for entry in entries]
+    entries = [finder.with_release(entry) for entry in _distinct(entries)]
+    found = [(entry, finder.rows(entry)) for entry in entries]
+    found = [(_without_author(entry, rows, structure), rows) for entry, rows in found]
     totals = Counter(entry.path for entry in entries)
-    repeats = Counter(entry.path for entry, _, repeats_a_title in found if repeats_a_title)
-    placed = Counter(entry.path for entry, rows, _ in found if rows)
+    repeats = Counter(
+        entry.path for entry, rows in found if rows and _repeats(entry, structure.changes.titles[rows[0]])
+    )
+    placed = Counter(entry.path for entry, rows in found if rows)
     generated = {path for path, count in totals.items() if _is_generated(count, repeats[path])}
-    kept = [(entry, rows) for entry, rows, _ in found if entry.path not in generated or entry.advisories]
+    kept = [(entry, rows) for entry, rows in found if entry.path not in generated or entry.advisories]
     by_row, loose = _hand_out([*kept, *reports])
     counts = {path: (count, placed[path], path in generated) for path, count in sorted(totals.items())}
-    return Noted(by_row, finder.added, loose, _advisories_by_release(entries), counts)
+    return Noted(by_row, finder.added, loose, _advisories_by_release(entries), counts, finder.issues_of_fragments())
+
+
+def _distinct(entries: Iterable[Written]) -> Iterable[Written]:
+    """Two files may tell of one release in the same words."""
+    first: dict[tuple[str, str], Written] = {}
+    for entry in entries:
+        first.setdefault((entry.version, entry.text), entry)
+    return first.values()
+
+
+def _without_author(entry: Written, rows: Sequence[int], structure: Structure) -> Written:
+    """Only history can tell that the last words in brackets are a name."""
+    found = _AFTER_A_TITLE.search(entry.text, max(len(entry.text) - 70, 1)) if rows else None
+    if found and any(found[1] == structure.table.authors[each] for row in rows for each in structure.commits(row)):
+        return entry._replace(text=entry.text[: found.start()])
+    return entry
+
+
+def _repeats(entry: Written, title: str) -> bool:
+    """Whether it says no more than a title which has its own kind or area, and so needs no changelog."""
+    return read_prefix(title) != Prefix() and title_words(entry.summary) <= title_words(title)
 
 
 def _is_generated(entries: int, repeated_titles: int) -> bool:
@@ -83,44 +107,107 @@ def _advisories_by_release(entries: Iterable[Written]) -> dict[str, list[str]]:
 
 class _Finder:
     def __init__(self, structure: Structure) -> None:
-        self._structure, self._table = structure, structure.table
+        self._structure, self._table, self._leads = structure, structure.table, structure.changes.leads
         self._packages = Packages(structure.releases.tags)
-        self._releases = {
-            (series.package, version(name).value): release
-            for series in structure.releases.series
-            for release in series.releases
-            for name in (*release.other_names, release.name)
-        }
+        self._by_version: dict[tuple[object, ...], Release] = {}
+        self._by_name: dict[str, Release] = {}
+        self._lower: dict[str, tuple[Sequence[Release], int]] = {}  # a release's series, and its place in that
+        for series in structure.releases.series:
+            for at, release in enumerate(series.releases):
+                self._by_name[release.name], self._lower[release.name] = release, (series.releases, at)
+                for name in (*release.other_names, release.name):
+                    self._by_version[series.package, version(name).value] = release
+        self._brought, self._wordings = cache(self._find_brought), cache(self._find_wordings)
         self.added: dict[int, list[int]] = {}
         self._writers: dict[int, list[int]] = defaultdict(list)  # by an entry's key
+        self._scribes: dict[int, list[int]] = defaultdict(list)  # the same, whoever's change it was added for
         for row, writings in self._table.writings.items():
-            if keys := [key for key, names in writings if self._writes_for_itself(row, names)]:
+            for key, _, _ in writings:
+                self._scribes[key].append(row)
+            if keys := [key for key, names, _ in writings if self._writes_for_itself(row, names)]:
                 self.added[row] = keys
                 if structure.is_on_a_line(row):
                     for key in keys:
                         self._writers[key].append(row)
 
-    def release(self, entry: Written) -> Release | None:
+    def with_release(self, entry: Written) -> Written:
         value = version(entry.version).value
         owners = (*self._packages.of([entry.path]), None)
-        return next(filter(None, (self._releases.get((owner, value)) for owner in owners)), None)
+        release = next(filter(None, (self._by_version.get((owner, value)) for owner in owners)), None)
+        return entry._replace(release=release.name) if release else entry
 
-    def rows(self, entry: Written) -> tuple[list[int], bool]:
-        """Also says whether the entry only repeats a title."""
+    def rows(self, entry: Written) -> list[int]:
+        """The first rule that finds any change decides."""
         if entry.kind == KNOWN_ISSUE:
-            return [], False
-        release, leads = self.release(entry), self._structure.changes.leads
+            return []
+        release = self._by_name.get(entry.release or "")
         named = self._in_time(release, self._named(entry.names))
-        writers = self._in_time(release, self._writers.get(number_for(entry.opening), ()))
-        rows = [*named, *(row for row in writers if leads[row] not in named)]
-        if rows := rows or self._in_time(release, self._closers(entry.names)):
-            return rows, title_words(entry.text) <= title_words(self._structure.changes.titles[rows[0]])
-        rows = self._titled(entry.text, release)
-        return rows, bool(rows)
+        keys = map(number_for, entry.openings)
+        writers = self._in_time(release, dict.fromkeys(row for key in keys for row in self._writers.get(key, ())))
+        rows = [*named, *(row for row in writers if self._leads[row] not in named)]
+        rows = rows or self._in_time(release, self._closers(entry.names))
+        if not release:
+            return rows
+        return self._newest(release, rows) or self._alike(entry, release)
+
+    def issues_of_fragments(self) -> dict[int, list[str]]:
+        """A fragment has the number of an issue, unless that is a pull request's."""
+        found = {}
+        for row, writings in self._table.writings.items():
+            own = {name for _, names, _ in writings for name in names if name in self._table.issues.get(row, ())}
+            issues = sorted(name for name in own if name.startswith("#") and not self._named([name]))
+            if issues and row in self.added:
+                found[row] = issues
+        return found
+
+    def _newest(self, release: Release, rows: list[int]) -> list[int]:
+        """Beside a change of this release, one that an earlier release had is only background."""
+        if len(rows) < 2:
+            return rows
+        brought, masks = self._brought(release.name), self._structure.ancestry.masks
+        return [row for row in rows if row in brought or not has_place(masks[row], release.place)] or rows
+
+    def _alike(self, entry: Written, release: Release) -> list[int]:
+        """An entry with an advisory needs more likeness, since its change decides which versions are safe."""
+        if rows := self._titled(entry.text, release):
+            return rows
+        wordings = self._wordings(release.name)
+        if entry.advisories:
+            lead = wordings.most_like(entry.summary, set(), least=VERY_ALIKE)
+        else:
+            lead = wordings.most_like(entry.summary, {self._leads[row] for row in self._hints(entry)})
+        return [] if lead is None else [lead]
+
+    def _hints(self, entry: Written) -> Iterator[int]:
+        """Gives the rows that some sign points to which is too weak by itself."""
+        yield from self._named(entry.mentions)
+        for number in self._numbers([*entry.names, *entry.mentions]):
+            yield from self._by_issue.get(number, ())
+        for row in self._scribes.get(number_for(entry.opening), ()):
+            before = self._table.first_parents[self._leads[row]]  # people often add an entry just after its change
+            yield from (row, before) if before >= 0 else (row,)
+
+    def _find_brought(self, name: str) -> set[int]:
+        releases, at = self._lower[name]
+        return brought_by(self._structure, releases[at], releases[:at])
+
+    def _find_wordings(self, name: str) -> Wordings:
+        rows = (row for row in sorted(self._brought(name)) if self._does_more_than_write(self._leads[row]))
+        return Wordings(self._structure, [row for row in rows if not self._table.says(row).is_revert])
+
+    def _does_more_than_write(self, lead: int) -> bool:
+        """A change that only edits a changelog tells of others."""
+        table = self._table
+        if table.is_merge(lead) and lead not in self._structure.changes.members:
+            return False  # it only borrows its title
+        return any(
+            not table.shapes[row] & EDITS_A_CHANGELOG or len(table.files_of(row)) != 1
+            for row in self._structure.commits(lead)
+        )
 
     def _writes_for_itself(self, row: int, names: Sequence[str]) -> bool:
         """It came together with code, and names no other change than one that it backports."""
-        table, lead = self._table, self._structure.changes.leads[row]
+        table, lead = self._table, self._leads[row]
         has_code = any(not table.shapes[each] & NO_PRODUCT for each in self._structure.commits(lead))
         others = set(self._named(names)) - {row, lead}
         return has_code and (not others or not set(names).isdisjoint(table.issues.get(row, ())))
@@ -133,19 +220,18 @@ class _Finder:
         return [row for row in dict.fromkeys([*pulls.values(), *commits]) if row >= 0]
 
     def _closers(self, names: Sequence[str]) -> list[int]:
-        numbers = self._structure.pulls(None, (name for name in names if "#" in name))
-        rows = [row for number in numbers for row in self._by_issue.get(number, ())]
-        leads = dict.fromkeys(map(self._structure.changes.leads.__getitem__, rows))
+        rows = (row for number in self._numbers(names) for row in self._by_issue.get(number, ()))
+        leads = dict.fromkeys(self._leads[row] for row in rows if not self._table.shapes[row] & NO_PRODUCT)
         return list(leads) if len(leads) <= MOST_CLOSERS else []
 
-    def _titled(self, text: str, release: Release | None) -> list[int]:
-        """The one commit with just this title that the release contains."""
-        if not release:
-            return []
+    def _numbers(self, names: Sequence[str]) -> Iterable[int]:
+        return self._structure.pulls(None, (name for name in names if "#" in name))
+
+    def _titled(self, text: str, release: Release) -> list[int]:
+        """Gives the one commit with just this title that the release brought."""
         titles = dict.fromkeys([bare_title(text), bare_title(_AFTER_A_TITLE.sub("", text[:300]))])
         rows = (row for title in titles for row in self._by_title.get(number_for(title), ()))
-        masks = self._structure.ancestry.masks
-        leads = {self._structure.changes.leads[row]: row for row in rows if has_place(masks[row], release.place)}
+        leads = {self._leads[row]: row for row in rows if row in self._brought(release.name)}
         return list(leads.values()) if len(leads) == 1 else []
 
     def _in_time(self, release: Release | None, rows: Iterable[int]) -> list[int]:
@@ -160,7 +246,7 @@ class _Finder:
     def _by_issue(self) -> dict[int, list[int]]:
         found = defaultdict(list)
         for row, issues in self._table.issues.items():
-            if self._table.shapes[row] & NO_PRODUCT or self._table.says(row).is_revert:
+            if self._table.says(row).is_revert:
                 continue
             for number in self._structure.pulls(row, issues):
                 found[number].append(row)

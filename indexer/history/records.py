@@ -72,11 +72,12 @@ def _entries(entry: Entry, result: Result) -> list[Written]:
 
 
 def _of_the_newest_release(entries: list[Written]) -> list[Written]:
-    """Several releases may tell of one change. The newest says it best."""
+    """Several releases may tell of one change. The newest says it best, and one file is enough."""
     if not entries:
         return []
     newest = max((version(each.version) for each in entries), key=lambda each: (not each.unnumbered, each))
-    return [each for each in entries if version(each.version) == newest]
+    told = [each for each in entries if version(each.version) == newest]
+    return [each for each in told if each.path == told[0].path]
 
 
 def _describe(entry: Entry, message: Message, title: str, published: Json, entries: list[Written]) -> _Description:
@@ -218,7 +219,7 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
         inferred_sigs=owners.sigs(entry.paths),
         kinds=description.kinds,
         areas=description.areas,
-        fixes=_closed_issues(message, forge, result.pr),
+        fixes=_each(_closed_issues(message, forge, result.pr), result.issues),
         launchpad_bugs=message.closings.bugs,
         proper_author=result.proper_author,
         co_authors=result.co_authors,

@@ -43,6 +43,7 @@ class Result(NamedTuple):
     published: Json | None
     entries: Sequence[Sequence[Any]]  # each a `Written`
     added: Sequence[int]  # the keys of the entries that it added for its own change
+    issues: Sequence[str] = ()  # those that its fragments are named after
 
 
 class Results(NamedTuple):
@@ -105,6 +106,7 @@ def _results(name: str, history: History, links: Mapping[int, Links], roots: Seq
         "is_on_a_topic_branch": _only_on_topic_branches(history),
         "published": list(map(shared.published.get, rows)),
         "entries": [entries.get(row, ()) for row in rows],
+        "issues": [history.noted.issues.get(row, ()) for row in rows],
         "added": [history.noted.added.get(row, ()) for row in rows],
     }
     return Results([columns[field] for field in Result._fields], shared.related - {name})

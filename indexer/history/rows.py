@@ -16,7 +16,7 @@ from ..conventions.pulls import merges_a_line
 from ..conventions.titles import bare_title
 from ..model.record import Entry, Json, number_for
 from ..model.written import Written
-from ..parse.changelogs.entries import entries_in
+from ..parse.changelogs.entries import entries_in_lines
 from ..parse.changelogs.fragments import read_fragment
 from ..parse.message import Message
 from ..parse.message.mentions import every_pull
@@ -59,7 +59,7 @@ class Row(NamedTuple):
     packages: Sequence[str]
     co_authors: Sequence[str]
     issues: Sequence[str]  # those that it closes, or that its title or a fragment's name gives
-    writings: Sequence[Sequence[Any]]  # its fragments and the entries that it adds: the key of each, and what it names
+    writings: Sequence[Sequence[Any]]  # its fragments and the entries that it adds: key, names and summary
 
 
 def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
@@ -88,7 +88,7 @@ def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
         packages=packages,
         co_authors=message.co_authors,
         issues=_issues(message, fragments),
-        writings=[[number_for(each.opening), each.names] for each in (*fragments, *added)],
+        writings=[[number_for(each.opening), each.names, each.summary] for each in (*fragments, *added)],
     )
 
 
@@ -102,7 +102,7 @@ def own_fragments(entry: Entry) -> list[Written]:
 
 
 def added_entries(entry: Entry) -> list[Written]:
-    return [each for path, text in entry.changelog_lines for each in entries_in(text, path)]
+    return [each for path, text in entry.changelog_lines for each in entries_in_lines(text, path)]
 
 
 def file_set(keys: str) -> frozenset[str]:

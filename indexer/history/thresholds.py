@@ -24,4 +24,8 @@ MOST_NAMES = 4
 
 # A changelog with this many entries, of which this share only repeat a title, was generated and adds nothing.
 GENERATED_FROM, GENERATED_SHARE = 10, 0.8
+# An entry belongs to the change of its release whose words are this alike, and by this much more than any other's.
+ALIKE, ALIKE_LEAD = 0.5, 0.15
+VERY_ALIKE = 0.75  # then one shared word is enough, and a close second by the same author is part of the same work
+ALIKE_IF_HINTED = 0.15  # for a change that a weaker sign points to, such as a number within a sentence
 MOST_CLOSERS = 6  # an issue that more changes name is a heading for work, and none of them is its fix

@@ -36,16 +36,17 @@ class Touchpoints(NamedTuple):
         if _needs_the_whole_history(table, row):
             return True
         texts = [table.keys[row][:_HASH_DIGITS], *_mentions(table.says(row)), *_numbers([table.prs[row]])]
-        texts += (text for _, names in table.writings.get(row, ()) for text in _of_entry(names))
+        texts += (text for _, names, _ in table.writings.get(row, ()) for text in _of_entry(names))
+        if structure.is_on_a_line(row):  # as a local main branch is, which is ahead of its remote
+            if table.shapes[row] & EDITS_A_CHANGELOG:
+                return True
+            texts += _of_entry(table.issues.get(row, ()), "issue ")
+            texts += (f"entry {key}" for key, _, _ in table.writings.get(row, ()))
         if row in structure.off_main:
             texts.append(f"copy {first_parent}")
             if not is_up_to_date:
                 texts.append(_hand(table, row, is_on_main=True))
-        elif table.shapes[row] & EDITS_A_CHANGELOG:
-            return True
         else:
-            texts += _of_entry(table.issues.get(row, ()), "issue ")
-            texts += (f"entry {key}" for key, _ in table.writings.get(row, ()))
             texts.append(_hand(table, row, is_on_main=False))
             dates = (self.open_files[file] for file in table.files_of(row) if file in self.open_files)
             if any(date >= table.authored[row] - EARLIEST_COPY for date in dates):
@@ -84,11 +85,11 @@ def _texts_of_commits(structure: Structure, claims: Claims) -> Iterator[str]:
 
 def _texts_of_entries(table: CommitTable, entries: Sequence[Written]) -> Iterator[str]:
     for writings in table.writings.values():
-        for _, names in writings:
+        for _, names, _ in writings:
             yield from _of_entry(names)
     for entry in entries:
         yield from _cited(entry.names)
-        yield f"entry {number_for(entry.opening)}"
+        yield from (f"entry {number_for(opening)}" for opening in entry.openings)
 
 
 def _cited(names: Sequence[str]) -> list[str]:
@@ -106,7 +107,7 @@ def _open_files(structure: Structure, claims: Claims) -> dict[str, int]:
 def _needs_the_whole_history(table: CommitTable, row: int) -> bool:
     said = table.says(row)
     is_about_another = said.is_revert or said.batch or _hashes(said) or RELAND.match(bare_title(table.titles[row]))
-    cites_a_hash = any(name.isalnum() for _, names in table.writings.get(row, ()) for name in names)
+    cites_a_hash = any(name.isalnum() for _, names, _ in table.writings.get(row, ()) for name in names)
     return bool(is_about_another or cites_a_hash or table.shapes[row] & MIRRORED)
 
 

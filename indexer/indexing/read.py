@@ -107,7 +107,7 @@ def _read_contents(folder: Path, update: SourceUpdate, known: Comparisons, warn:
     update.refs = replace(update.refs, comparisons=comparisons)
     ends = ends_of_lines(update.structure)
     with suppress(SourceError):  # a tree is missing, which reading the commits has reported
-        update.changelogs = read_changelogs(folder, ends, update.refs.chosen_changelogs, update.changelogs, warn)
+        update.changelogs = read_changelogs(folder, ends, update.refs, update.changelogs, warn)
 
 
 def _with_total(progress: Progress, count: Callable[[], int] | None) -> Progress:

@@ -106,6 +106,7 @@ def _history_blobs(update: SourceUpdate, history: History) -> dict[str, bytes | 
     highest_pr = max(structure.changes.prs, default=0)
     names = ref_names(structure.table, structure.ancestry, structure.releases, refs, highest_pr)
     names = replace(names, listed=history.noted.advisories, changelogs=history.noted.counts)
+    names = replace(names, changelog_problems=changelogs.problems)
     base = Base.of(history, update.claims, refs, changelogs.entries).to_bytes() if structure.is_repository else None
     return {
         "changelogs": changelogs.to_bytes() if changelogs.entries else None,

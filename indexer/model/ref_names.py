@@ -30,6 +30,7 @@ class RefNames:
     advisories: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by tag, those that its message calls fixed
     listed: Mapping[str, Sequence[str]] = field(default_factory=dict)  # by release, those that its changelog fixes
     changelogs: Mapping[str, Sequence[int]] = field(default_factory=dict)  # as `Noted.counts`
+    changelog_problems: Mapping[str, str] = field(default_factory=dict)  # by path, why it gave no releases
     main: str | None = None
     scheme: Sequence[str] = ()  # patterns that describe the releases
     chosen: Sequence[str] = ()  # which of "main_branch", "releases" and "changelogs" the user set

@@ -3,13 +3,15 @@
 import hashlib
 import json
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
 
 from ..conventions.kinds import requires_action
 
 LOOSE_ENTRY = "note-"
 _TELLING_LETTERS = 80
+_LONGEST_SUMMARY = 600
 
 
 class Written(NamedTuple):
@@ -23,6 +25,8 @@ class Written(NamedTuple):
     version: str = ""  # as its heading spells it; empty while it is unreleased
     release: str | None = None  # the tag of that version
     is_report: bool = False  # a database's summary of a flaw, which is no release note
+    mentions: Sequence[str] = ()  # what it names within its sentences, in the form of `names`
+    section: str = ""  # its heading, where that is no kind
 
     @property
     def requires_action(self) -> bool:
@@ -31,7 +35,17 @@ class Written(NamedTuple):
     @property
     def opening(self) -> str:
         """Stays the same when the entry is wrapped anew, or moves from a fragment into the changelog."""
-        return re.sub(r"[\W_]+", "", self.text[: 3 * _TELLING_LETTERS].lower())[:_TELLING_LETTERS]
+        return _letters(self.text)
+
+    @property
+    def openings(self) -> list[str]:
+        """Its own, and those of its sub-items, which other changes may have added."""
+        return [self.opening, *map(_letters, self.text.split("\n- ")[1:])]
+
+    @property
+    def summary(self) -> str:
+        """Its first paragraph, without the addresses of its links."""
+        return _summary(self.text)
 
     @property
     def key(self) -> str:
@@ -40,16 +54,31 @@ class Written(NamedTuple):
         return LOOSE_ENTRY + hashlib.blake2s(identity.encode(), digest_size=8).hexdigest()
 
 
+def _summary(text: str) -> str:
+    line = text[:_LONGEST_SUMMARY].partition("\n")[0]
+    return re.sub(r"\]\([^)]*\)?", "]", line) if "](" in line else line
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]+", "", _summary(text)[: 2 * _TELLING_LETTERS].lower())[:_TELLING_LETTERS]
+
+
 class Changelogs(NamedTuple):
     """Those of a repository, as they stand at the end of each line. A rebuild carries them over."""
 
     state: str = ""  # a digest of what was read
     entries: Sequence[Written] = ()
+    parts: Sequence[Sequence[Any]] = ()  # in the order of the entries: each release's digest, and how many it gave
+    problems: Mapping[str, str] = {}  # by path, why a file gave no release
+
+    def by_part(self) -> dict[str, list[Written]]:
+        entries = iter(self.entries)
+        return {digest: list(islice(entries, count)) for digest, count in self.parts}
 
     def to_bytes(self) -> bytes:
         return json.dumps(self, separators=(",", ":")).encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Changelogs":
-        state, entries = json.loads(data or '["", []]')
-        return cls(state, [Written(*each) for each in entries])
+        state, entries, *others = json.loads(data or '["", []]')
+        return cls(state, [Written(*each) for each in entries], *others)

@@ -1,10 +1,11 @@
 """What an index holds."""
 
+from ..model.ref_names import RefNames
 from ..model.tree import term
 from ..store.cached import names_of, presences_of
 from ..store.packs.pack import DiffState
 from ..store.protocol import Snapshot, SourceInfo
-from ..types import Diffs, Source, Status
+from ..types import Changelog, Diffs, Source, Status
 
 
 def status(snapshot: Snapshot) -> Status:
@@ -25,10 +26,7 @@ def status(snapshot: Snapshot) -> Status:
             "main_branch": names[name].main,
             "release_branches": list(presences_of(snapshot, name).lines)[1:] if info.is_repository else [],
             "overridden": list(names[name].chosen),
-            "changelogs": [
-                {"path": path, "entries": entries, "placed": placed, "generated": bool(generated)}
-                for path, (entries, placed, generated) in names[name].changelogs.items()
-            ],
+            "changelogs": _changelogs(names[name]),
             "diffs": _diffs(info),
             "indexed_at": info.indexed_at,
             "needs_refresh": info.needs_refresh,
@@ -44,6 +42,19 @@ def status(snapshot: Snapshot) -> Status:
         "with_note": sum(having["note"].values()),
         "sources": sources,
     }
+
+
+def _changelogs(names: RefNames) -> list[Changelog]:
+    return [
+        {
+            "path": path,
+            "entries": entries,
+            "placed": placed,
+            "generated": bool(generated),
+            "problem": names.changelog_problems.get(path),
+        }
+        for path, (entries, placed, generated) in names.changelogs.items()
+    ]
 
 
 def _diffs(info: SourceInfo) -> Diffs | None:

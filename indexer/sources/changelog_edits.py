@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from ..git.patches import patches_of_paths, path_of
-from ..parse.changelogs.outline import blocks_of
+from ..parse.changelogs.plain import read_plain
 from ..parse.changelogs.releases import announces_a_release
+from ..parse.changelogs.tree import Item
 
 _HUNK = re.compile(r"^@@.*\n", re.MULTILINE)
 _MOST_ADDED_BYTES = 16 * 1024
@@ -53,5 +54,4 @@ def _lines_with(sign: str, hunk: str) -> str:
 
 
 def _bullets(text: str) -> list[str]:
-    """Each bullet is known by its first line, or by all of its lines if the first is empty."""
-    return [block.lines[0] or str(block.lines) for block in blocks_of(text) if block.is_bullet]
+    return [repr(block) for block in read_plain(text) if isinstance(block, Item)] if text else []

@@ -2,8 +2,6 @@
 
 import gzip
 import hashlib
-import io
-import json
 import os
 import re
 import sys
@@ -23,6 +21,7 @@ from ..model.record import Entry
 from ..model.refs import Refs
 from ..parse.message import parse
 from ..types import Warn
+from .decoding import as_text, warn_if_garbled
 from .logs import read_log
 from .logs.common import USE_GIT_LOG
 from .protocol import Reading, State
@@ -136,8 +135,7 @@ def _read_file(file: IO[bytes], name: str, warn: Warn, room: int) -> list[Entry]
     head = next(chunks, b"")
     size = len(head) + sum(map(len, chunks))
     file.seek(0)
-    # A lone CR is part of a message, unless it is the file's only line end.
-    text = io.TextIOWrapper(file, json.detect_encoding(head), "replace", "\n" if b"\n" in head else None)
+    text = as_text(file, head)
     start = text.read(4096)
     text.seek(0)
     if "\0" in start:
@@ -152,8 +150,7 @@ def _read_file(file: IO[bytes], name: str, warn: Warn, room: int) -> list[Entry]
         entries = _newest_first(list(islice(read_log(_lines(text), lambda said: warn(f"{name} {said}")), room + 1)))
     if len(entries) > room:
         raise SourceError(f"goes over the limit of {limits.LOG_RECORDS:,} records. Index its repository instead.")
-    if any("\ufffd" in entry.message for entry in entries):
-        warn(f"Some bytes of {name} are not valid UTF-8, and show as \ufffd. Save the file as UTF-8 to keep them.")
+    warn_if_garbled(name, (entry.message for entry in entries), warn)
     return _told_apart(entries)
 
 

@@ -13,6 +13,7 @@ from ..model.record import Entry
 from ..parse.changelogs.fragments import SIGNS, is_fragment
 from ..parse.changelogs.names import is_changelog, may_name_a_changelog
 from .changelog_edits import added_lines
+from .decoding import decoded
 
 _BATCH = 5000
 _BATCH_CHARACTERS = 20 * limits.MIB
@@ -82,7 +83,7 @@ class NoteReader:
         }
         blobs = list(present(self._folder, {blob for files in wanted.values() for _, blob, _ in files}))
         contents = zip(blobs, read_files(self._folder, blobs, limits.FRAGMENT_BYTES), strict=True)
-        texts = {blob: data.decode(errors="replace") for blob, data in contents if data is not None}
+        texts = {blob: decoded(data) for blob, data in contents if data is not None}
         return {
             commit: [[path, texts[blob], was] for path, blob, was in files if blob in texts]
             for commit, files in wanted.items()

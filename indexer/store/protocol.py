@@ -25,6 +25,7 @@ from .packs.lines import Lines, Sought
 #      a pack of changed lines lists the commits of each word.
 #      C++ and C# are words; people are named by the mailmap; commits of topic branches have a flag.
 #      An advisory keeps its date, the order of its versions and how far its database has looked; go.mod is read.
+#      Changelogs are read by parsers, and an entry is also placed by its words.
 FORMAT = 4
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 DERIVED_BLOBS = frozenset(

@@ -1,8 +1,13 @@
 """What a repository's changelogs add to its records, to `has` and to the notes."""
 
+import subprocess
+import sys
+
 import pytest
 
 from indexer import Index, QueryError, limits
+from indexer.history import wordings
+from indexer.model.written import Changelogs, Written
 
 from ..support import everything
 
@@ -53,7 +58,9 @@ def test_an_entry_belongs_to_the_pull_request_issue_or_commit_that_it_names(star
     assert totals == [1, 0, 0]
     assert all(change["hash"] for change in index.missing("v1.0.0")["changes"])
     [source] = index.status()["sources"]
-    assert source["changelogs"] == [{"path": "CHANGELOG.md", "entries": 5, "placed": 3, "generated": False}]
+    assert source["changelogs"] == [
+        {"path": "CHANGELOG.md", "entries": 5, "placed": 3, "generated": False, "problem": None}
+    ]
 
 
 def test_an_entry_belongs_to_the_change_that_added_it_with_code(started, index):
@@ -139,10 +146,10 @@ def test_a_changelog_as_editors_save_it(started, local_index, encoding, end, spa
     assert notes_of(local_index) == {"Dock (#3)": "Docks in Åland."}
 
 
-@pytest.mark.parametrize(("size", "warnings"), [(8, 0), (7, 1)])
+@pytest.mark.parametrize(("size", "warnings"), [(12, 0), (11, 1)])
 def test_a_changelog_has_a_limit(started, local_index, monkeypatch, size, warnings):
     monkeypatch.setattr(limits, "CHANGELOG_BYTES", size)
-    started.commit("Note", {"NEWS": "* Docks."})
+    started.commit("Note", {"NEWS": "1.0\n* Docks."})
     assert (len(local_index.add(started.path)["warnings"]), len(notes_of(local_index))) == (warnings, 1 - warnings)
 
 
@@ -266,3 +273,177 @@ def test_a_kind_has_one_meaning_whatever_the_project_calls_it(started, index):
     index.add(started.path)
     assert [index.search(f"kind:{kind}")["total"] for kind in ("fix", "bug", "bugfix", "test")] == [3, 3, 3, 1]
     assert index.search()["facets"]["kind"] == {"bug": 3, "cleanup": 1, "test": 1}
+
+
+def test_an_entry_belongs_to_the_change_of_its_release_that_has_its_words(started, local_index):
+    started.commit("Lanterns burn whale oil at night", code("early"))
+    started.tag("v1.0.1")
+    started.commit("Retry the winch when its rope slips", code("winch"))
+    started.commit("Paint the hull bright red", code("red"))
+    started.commit("Paint the hull deep blue", code("blue"))
+    started.commit("Tell that gulls are fed daily", {"CHANGELOG.md": "Soon."})
+    loose = ["Lanterns burn whale oil at night again.", "Paints the hull.", "Gulls are fed daily."]
+    release(started, "v1.1.0", "".join(f"- {text}\n" for text in ["The winch retries if a rope slips.", *loose]))
+    local_index.add(started.path)
+    placed = {"Retry the winch when its rope slips": "The winch retries if a rope slips."}
+    assert notes_of(local_index) == placed | {text: text for text in loose}
+
+
+@pytest.mark.parametrize(
+    ("entry", "is_placed"),
+    [
+        ("Winch rope one two three four five", True),
+        ("Winch rope one two three four five six seven", False),
+        ("Winch", False),
+        ("Winch rope one two three four five six seven as #3 wanted", True),
+        ("Anchors drag since #3", False),
+        (f"Winch rope one two ({CVE})", False),
+        (f"Winch rope slips ({CVE})", True),
+    ],
+)
+def test_how_alike_an_entry_must_be(started, local_index, entry, is_placed):
+    started.commit("Winch rope (#3)" if "one two three" in entry else "Winch rope slips (#3)", code("winch"))
+    release(started, "v1.1.0", f"- {entry}")
+    local_index.add(started.path)
+    assert (local_index.show("#3")[0]["release_note"] == entry) == is_placed
+
+
+@pytest.mark.parametrize(("lead", "is_placed"), [(0.1, True), (0.2, False)])
+def test_the_best_change_must_lead_the_second(started, local_index, monkeypatch, lead, is_placed):
+    monkeypatch.setattr(wordings, "ALIKE_LEAD", lead)
+    started.commit("Winch rope slips (#3)", code("one"))
+    started.commit("Winch rope slips twice daily (#4)", code("two"))
+    release(started, "v1.1.0", "- Winch rope slips in deep cold water")
+    local_index.add(started.path)
+    assert bool(local_index.show("#3")[0]["release_note"]) == is_placed
+
+
+def test_an_entry_that_was_added_just_after_a_change_needs_less_likeness(started, local_index):
+    entry = "- Long ropes no longer slip off the drum of the winch in cold weather."
+    started.commit("Oil the winch", code("winch"))
+    started.commit("Write it down", {"CHANGELOG.md": f"{entry}\n"})
+    release(started, "v1.1.0", entry)
+    local_index.add(started.path)
+    assert list(notes_of(local_index)) == ["Oil the winch"]
+
+
+def test_a_change_that_added_a_sub_item_gets_the_item_above_it(started, local_index):
+    started.commit("Take it in", {"CHANGELOG.md": "* deps: rope@2\n"} | code("one"))
+    started.commit("Again", {"CHANGELOG.md": "* deps: rope@2\n  - Holds.\n"} | code("two"))
+    local_index.add(started.path)
+    assert notes_of(local_index) == dict.fromkeys(["Take it in", "Again"], "deps: rope@2\n- Holds.")
+
+
+def test_the_name_of_its_author_is_taken_off_an_entry(started, local_index):
+    started.commit("Dock once", code("dock"))
+    author = started.git("log", "-1", "--format=%an").strip()
+    started.commit("Sail far", code("sail"))
+    release(started, "v1.1.0", f"- Dock once ({author})\n- Sail far (at night)")
+    local_index.add(started.path)
+    assert notes_of(local_index) == {"Dock once": "Dock once", "Sail far": "Sail far (at night)"}
+
+
+def test_a_fragment_is_named_after_the_issue_that_it_fixes(started, index):
+    started.commit("Dock (#8)", {"changelog/7.bugfix.rst": "Docks."} | code("dock"))
+    started.commit("Sail (#9)", {"changelog/9.bugfix.rst": "Sails."} | code("sail"))
+    index.add(started.path)
+    assert [[hit["pr"] for hit in index.search(f"fixes:{number}")["hits"]] for number in (7, 9)] == [[8], []]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("## Spring\n\n- Docks.", "none of its headings names a version"),
+        ("## 7.1\n\n- Docks.\n\n## 7.0\n\n- Sails.", "its headings name versions such as 7.1, and no tag does"),
+        ("## Unreleased\n\n- Docks.", None),
+        ("## 1.1.0\n\n- Docks.", None),
+    ],
+)
+def test_a_changelog_that_gives_no_releases_is_told_of(started, command, text, cause):
+    started.commit("Note", {"CHANGELOG.md": text})
+    warned, status = command("index", started.path).stderr, command("status").stdout
+    assert (f"CHANGELOG.md gave no releases: {cause}." in warned, f"no releases: {cause}" in status) == (
+        bool(cause),
+    ) * 2
+    assert ("no releases" in warned) == bool(cause)
+
+
+@pytest.mark.parametrize(("count", "warnings"), [(9, 0), (10, 1)])
+def test_a_short_file_beside_a_working_changelog_gets_no_warning(started, local_index, count, warnings):
+    started.commit("Note", {"NEWS": "".join(f"* Docks at {number}.\n" for number in range(count))})
+    release(started, "v1.1.0", "- Sails.")
+    assert len(local_index.add(started.path)["warnings"]) == warnings
+
+
+@pytest.mark.parametrize(("data", "warnings"), [("Åland".encode("latin-1"), 1), ("\ufffd".encode(), 0)])
+def test_a_changelog_that_is_not_utf_8_gets_a_warning(started, local_index, data, warnings):
+    started.commit("Note", {"CHANGELOG.md": b"## 1.0.0\n\n- Docks in " + data})
+    said = local_index.add(started.path)["warnings"]
+    assert ["CHANGELOG.md are not valid UTF-8" in each for each in said] == [True] * warnings
+
+
+def test_a_refresh_reads_the_changelog_of_a_local_main_branch(started, local_index):
+    started.git("update-ref", "refs/remotes/origin/main", "main")
+    started.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main")
+    local_index.add(started.path)
+    started.commit("Note", {"CHANGELOG.md": "## Unreleased\n\n- Docks."})
+    local_index.add(started.path)
+    assert notes_of(local_index) == {"Docks.": "Docks."}
+
+
+def test_no_parser_is_loaded_while_the_changelogs_stay_as_they_are(started, tmp_path):
+    release(started, "v1.1.0", "- Docks.")
+    release(started, "v1.2.0", "- Sails ``far``.", path="CHANGES.rst")
+    Index(tmp_path / "index").add(started.path)
+    started.tag("v1.3.0", started.commit("Row", code("row")))
+    program = "import sys, indexer; index = indexer.Index(sys.argv[1]); index.add(sys.argv[2]);"
+    program += "print(index.search('sails')['total'], {'docutils', 'markdown_it'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program, tmp_path / "index", started.path]) == b"1 set()\n"
+
+
+def test_the_entries_of_an_earlier_format_load():
+    stored = b'["0a",[["Docks.","bug",[],[],["#3"],[],"NEWS","1.0",null,false]]]'
+    assert Changelogs.from_bytes(stored) == Changelogs(
+        "0a", [Written("Docks.", "bug", [], [], ["#3"], [], "NEWS", "1.0")]
+    )
+
+
+def test_a_changelog_that_was_renamed_tells_of_a_release_once(started, local_index):
+    entry = "- The ferry docks at the {} pier of the old harbour when it rains."
+    release(started, "v1.1.0", entry.format("``north``"), path="CHANGES")
+    started.git("branch", "release-1.1")
+    started.commit("Rename", {"CHANGES": None, "CHANGELOG.md": "## 1.1.0\n\n" + entry.format("*north*")})
+    local_index.add(started.path)
+    assert list(notes_of(local_index)) == [entry.format("*north*")[2:]]
+
+
+def test_notes_have_the_projects_sections_and_links_and_put_bumps_last(started, local_index):
+    started.commit("Look (#3)", code("look"))
+    started.commit("Take it in (#4)", {"go.mod": "rope 2.0"})
+    started.commit("Tell", {"docs/releasenotes/1.1.0.md": "# 1.1.0\n\n- It looks first. (#3)\n- Much was read."})
+    entries = "- Bump rope to 2.0 (#4)\n\n### Parser\n\n- Looks, unlike #1 and `#2`. (#3, #7)\n- Reads. (other/rope#5)"
+    release(started, "v1.1.0", entries)
+    local_index.add(started.path)
+    site = "https://github.com/example/harbour"
+    assert local_index.notes("v1.1.0")["markdown"].split("\n")[2:] == [
+        *("## Parser", ""),
+        f"- Looks, unlike [#1]({site}/issues/1) and `#2`. ([#3]({site}/pull/3), [#7]({site}/issues/7))",
+        "- Reads. ([other/rope#5](https://github.com/other/rope/issues/5))",
+        *("", "## Dependencies", ""),
+        f"- Bump rope to 2.0 ([#4]({site}/pull/4))",
+        "",
+    ]
+
+
+def test_a_removal_keeps_its_heading_when_its_fragment_is_collected(started, local_index):
+    started.commit("Moor no more (#4)", {"newsfragments/4.removal": "The moor option is gone."} | code("moor"))
+    release(started, "v1.1.0", "### Deprecations and Removals\n\n- The moor option is gone. (#4)\n- Oars are old.")
+    local_index.add(started.path)
+    assert [each["section"] for each in local_index.notes("v1.1.0")["notes"]] == ["Action required", "Deprecations"]
+
+
+def test_a_change_that_names_its_own_release_is_housekeeping(started, local_index):
+    started.commit("Now sailing towards version 1.1.0", code("next"))
+    started.tag("v1.1.0", started.commit("Speak version 2.0 of the flags", code("flags")))
+    local_index.add(started.path)
+    assert [each["section"] for each in local_index.notes("v1.1.0")["changes"]] == ["Changes", "Housekeeping"]

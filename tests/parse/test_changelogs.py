@@ -6,15 +6,26 @@ from hypothesis import strategies as st
 
 from indexer.parse.changelogs.entries import entries_in
 from indexer.parse.changelogs.fragments import is_fragment, read_fragment
+from indexer.parse.changelogs.markup import MOST_LINES, MOST_SIGNS, defined_links, links_used
 from indexer.parse.changelogs.names import is_changelog
-from indexer.parse.changelogs.releases import announces_a_release, parts_of
+from indexer.parse.changelogs.releases import Releases, announces_a_release
 
 SITE = "https://github.com/example/harbour"
 TEXT = "Ferries dock once."
+EACH_MARKUP = ["CHANGES.md", "CHANGES.rst", "CHANGES"]
 
 
-def read(text, path="CHANGELOG.md"):
-    return [entry._replace(version=part.version) for part in parts_of(text) for entry in entries_in(part.text, path)]
+def read(text, path="CHANGELOG.md", tags=()):
+    links = links_used(text, defined_links(text))
+    return [
+        entry._replace(version=part.version)
+        for part in Releases(tags).parts_of(text, path)
+        for entry in entries_in(part.text, path, links, keeps_prose=bool(part.version))
+    ]
+
+
+def texts(text, path="CHANGELOG.md"):
+    return [each.text for each in read(text, path)]
 
 
 @pytest.mark.parametrize(
@@ -35,6 +46,16 @@ def read(text, path="CHANGELOG.md"):
         (f"*   {TEXT}\n\n    Fixes #12.\n\n    *Ida Wren* and *Max Oar*", ["#12"]),
         (f".. change::\n    :tags: bug\n    :tickets: 12\n\n    {TEXT}  Pull request courtesy Ida W. Wren.", ["#12"]),
         (f" o {TEXT} Thanks to Ida.", []),
+        (f"- {TEXT} #12\n  [ida, Max Oar]", ["#12"]),
+        (f"- {TEXT} (#12) [ida]", ["#12"]),
+        (f"- {TEXT} See PR #12 and issue 13 (@ida)", ["#12", "#13"]),
+        (f"- {TEXT} - by [**@ida**](https://github.com/ida) in [#12]({SITE}/pull/12)", ["example/harbour#12"]),
+        (f"- {TEXT} {{issue}}`12` {{pr}}`13`", ["#12", "#13"]),
+        (f"- Fix #12: {TEXT}", ["#12"]),
+        (
+            f"- [#12]({SITE}/pull/12) [`1a2b3c4`]({SITE}/commit/1a2b3c4) Thanks [@ida](https://ida.test)! - {TEXT}",
+            ["example/harbour#12", "1a2b3c4"],
+        ),
     ],
 )
 def test_links_and_credits_are_taken_off(entry, names):
@@ -42,7 +63,14 @@ def test_links_and_credits_are_taken_off(entry, names):
 
 
 @pytest.mark.parametrize(
-    "text", ["Mend a regression from #12", "The hook of #12 runs once.", "Use `#12` and `@ida`", "Sort by name."]
+    "text",
+    [
+        "Mend a regression from #12, #13",
+        "Dock once (broken by #12)",
+        "The hook of #12 runs once.",
+        "Use `#12` and `@ida`",
+        "Sort by name.",
+    ],
 )
 def test_a_mention_within_a_sentence_stays_and_names_nothing(text):
     assert [(each.text, each.names) for each in read(f"- {text}")] == [(text, [])]
@@ -91,7 +119,7 @@ def test_the_title_of_a_lines_file_is_no_release():
     ],
 )
 def test_a_heading_or_a_tag_gives_the_kind(text, kind):
-    assert [(each.text, each.kind) for each in read(text)] == [(TEXT, kind)]
+    assert [(each.text, each.kind) for each in read(text, "NEWS")] == [(TEXT, kind)]
 
 
 @pytest.mark.parametrize(
@@ -127,7 +155,7 @@ def test_which_advisories_an_entry_calls_fixed(text, fixed):
     ],
 )
 def test_what_is_no_entry(text):
-    assert read(text) == []
+    assert read(text, "NEWS") == []
 
 
 @pytest.mark.parametrize(
@@ -196,14 +224,155 @@ PIECES = [
     " by ",
     "\ue001",
     ":tags:",
+    ".. change::",
+    ".. ",
+    "::",
+    "`a <b>`_",
+    "` <>`_",
+    "===",
+    "1. ",
+    "|a|",
 ]
 
 
-@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
-def test_any_text_gives_entries_that_say_something(text):
-    assert all(each.text.strip() and "\ue001" not in each.text for each in read(text, "NEWS"))
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join), st.sampled_from(EACH_MARKUP))
+def test_any_text_gives_entries_that_say_something(text, path):
+    assert all(each.text.strip() and "\ue001" not in each.text for each in read(text, path))
 
 
 def test_a_citation_may_stand_between_the_summary_and_the_details():
     [entry] = read(f"* {TEXT} (#12)\n  They used to dock twice.")
     assert (entry.text, entry.names) == (f"{TEXT}\n\nThey used to dock twice.", ["#12"])
+
+
+@pytest.mark.parametrize(
+    ("dress", "tag"),
+    [
+        ("## V{}", "v{}"),
+        ("## 2025-03-04 - {}", "v{}"),
+        ("## **{}**", "v{}"),
+        (" ##\t{}", "v{}"),
+        ("**{}**", "v{}"),
+        ("<h2>{}</h2>", "v{}"),
+        ("## \N{ROCKET} {} Quiet Water, at long last and after much work", "harbour-{}"),
+        ("2025.03.04, Version {} (Stable), " + "1a2b" * 10, "v{}"),
+        ("Changes between 0.9 and {} [4 Mar 2025]", "v{}"),
+        ("* Noteworthy changes in release {} (2025-03-04) [stable]", "v{}"),
+        ("* Version {} (released 2025-03-04)", "v{}"),
+    ],
+)
+def test_a_heading_that_names_a_tag_is_a_release_however_it_is_dressed(dress, tag):
+    text = "".join(f"{dress.format(number)}\n\n- Docks at {number}.\n\n" for number in ("1.1.0", "1.0.0"))
+    entries = read(text, "NEWS", [tag.format("1.1.0"), tag.format("1.0.0")])
+    assert [(each.version, each.text) for each in entries] == [
+        ("1.1.0", "Docks at 1.1.0."),
+        ("1.0.0", "Docks at 1.0.0."),
+    ]
+
+
+@pytest.mark.parametrize(("spelled", "tag"), [("v245", "v245"), ("2025-03-04", "2025-03-04")])
+def test_a_lone_number_or_a_date_is_a_version_only_where_a_tag_says_so(spelled, tag):
+    text = f"## {spelled}\n\n- {TEXT}"
+    assert [read(text, tags=tags)[0].version for tags in ([tag], [])] == [spelled, ""]
+
+
+@pytest.mark.parametrize(
+    "within",
+    [
+        "### Upgrading from 1.0.0",
+        "### Python 1.0",
+        "```\n# 1.0.0\n```",
+        "<!--\n## 1.0.0\n-->",
+        "[1.0.0]: https://example.org/a",
+        "* Version 1.0.0",
+        "1.0.0 was the last to dock twice, as many have said.",
+    ],
+)
+def test_what_names_a_tag_and_is_no_release(within):
+    assert read(f"## 1.1.0\n\n{within}\n\n- {TEXT}", tags=["v1.0.0", "v1.1.0"])[-1].version == "1.1.0"
+
+
+def test_a_file_for_one_release_may_have_the_version_in_its_name_alone():
+    assert read(f"- {TEXT}", "docs/releases/1.1.0.md", ["v1.1.0"])[0].version == "1.1.0"
+
+
+@pytest.mark.parametrize("path", EACH_MARKUP)
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("* deps: rope@2\n  - Holds.\n  - Floats.", ["deps: rope@2\n- Holds.\n- Floats."]),
+        ("* 2 bugfixes:\n\n  * Holds.\n  * Floats.", ["Holds.", "Floats."]),
+        ("* Rope\n\n  * Holds. (#1)\n  * Floats. (#2)", ["Rope: Holds.", "Rope: Floats."]),
+        ("* Rope (#1)\n\n  * Holds. (#2)", ["Rope\n- Holds."]),
+        ("Fixed\n-----\n\nHolds.\n\nFloats.", ["Holds.", "Floats."]),
+        ("Fixed\n-----\n\nWe mended these.\n\n* Holds.", ["Holds."]),
+        ("1.1.0\n=====\n\nReleased 2025-03-04\n\nHolds.", ["Holds."]),
+        ("1.1.0\n=====\n\nRopes now hold\n--------------\n\nAll.\n\nAlways.", ["Ropes now hold\n\nAll.\n\nAlways."]),
+        ("Changelog\n=========\n\nWhat happened is written here.", []),
+    ],
+)
+def test_every_markup_gives_the_same_entries(text, expected, path):
+    assert texts(text, path) == expected
+
+
+def test_an_outline_has_headings_and_entries_behind_its_stars():
+    text = "* Version 1.1 (2025-03-04)\n\n** Bug fixes\n\n  It holds.\n\n  It floats.\n"
+    text += "\n* Version 1.0 (2025-01-04)\n\n** rope: It is tied\nat both ends.\n"
+    assert [(each.version, each.kind, each.text) for each in read(text, "NEWS", ["v1.0", "v1.1"])] == [
+        ("1.1", "bug", "It holds."),
+        ("1.1", "bug", "It floats."),
+        ("1.0", None, "rope: It is tied at both ends."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "source", "expected"),
+    [
+        ("a.rst", "Use ``tie()`` or :meth:`~rope.Rope.knot`", "Use `tie()` or `rope.Rope.knot`"),
+        ("a.rst", "Read :ref:`the guide <guide>` and :pep:`8`", "Read the guide and PEP 8"),
+        (
+            "a.rst",
+            "Use `Rope`_ with from_\n\n.. _rope: https://example.org/r",
+            "Use [Rope](https://example.org/r) with from_",
+        ),
+        ("a.rst", "Mend __init__", "Mend `__init__`"),
+        ("a.rst", "Tie::\n\n    tie(a)\n\n  .. note:: Twice.", "Tie:\n\n```\ntie(a)\n```\n\nTwice."),
+        ("a.rst", "Tie\n\n  .. code-block:: c\n     :linenos:\n\n     tie(a);", "Tie\n\n```c\ntie(a);\n```"),
+        ("a.md", "Use [it][r] on `a[r]`\n\n[r]: https://example.org/r", "Use [it](https://example.org/r) on `a[r]`"),
+        ("a.md", "Read [the guide](docs/guide.md) of {class}`Rope`", "Read the guide of `Rope`"),
+        ("a.md", "Press <kbd>q</kbd><!-- or x --> in a Vec<T>", "Press `q` in a Vec<T>"),
+    ],
+)
+def test_no_markup_of_the_source_is_left(path, source, expected):
+    assert texts(f"- {source}", path) == [expected]
+
+
+def test_no_directive_is_run(tmp_path, capfd):
+    (secret := tmp_path / "secret.txt").write_text("- Hidden.")
+    directives = [f"include:: {secret}", f"raw:: html\n   :file: {secret}", f"csv-table::\n   :file: {secret}"]
+    text = "".join(f".. {each}\n\n" for each in [*directives, f"|a| include:: {secret}", "unknown::"])
+    assert texts(f"{text}- Docks *once.\n", "CHANGES.rst") == ["Docks *once."]
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("path", EACH_MARKUP)
+def test_lists_may_be_nested_without_end(path):
+    text = "".join(f"{'  ' * depth}- Level {depth}\n\n" for depth in range(400))
+    assert texts(text, path)[0].startswith("Level 0\n- Level 1")
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"), [(MOST_LINES, "Docks.\n\nTwice."), (MOST_LINES + 1, "Docks.\n\n.. note:: Twice.")]
+)
+def test_a_very_long_release_is_read_as_plain_text(lines, expected):
+    assert entries_in("- Docks.\n\n  .. note:: Twice." + "\n" * (lines - 2), "CHANGES.rst")[0].text == expected
+
+
+@pytest.mark.parametrize(("stars", "start"), [(MOST_SIGNS - 4, "`a`"), (MOST_SIGNS - 3, "``a``")])
+def test_a_paragraph_of_little_but_markup_stays_as_it_is(stars, start):
+    assert texts("- ``a``" + " b*" * stars, "CHANGES.rst")[0].startswith(f"{start} ")
+
+
+def test_a_heading_that_is_no_kind_is_kept():
+    entries = read("## 1.1.0\n\n### _Parser_\n\n- Reads.\n\n### Other changes\n\n- Docks.\n- BC break: Sinks.")
+    assert [(each.section, each.kind) for each in entries] == [("Parser", None), ("", None), ("", "breaking")]

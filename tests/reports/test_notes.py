@@ -193,7 +193,7 @@ def test_a_backport_of_its_own_commits_does_not_cite_itself(released, index):
         (".changeset/calm-seas.md", '---\n"harbour": minor\n---\n\nOne.\n', [("One.", "minor", False)]),
         (".changes/unreleased/a.yaml", "kind: Fixed\nbody: One.\n", [("One.", "fixed", False)]),
         (".changelog/12.txt", "```release-note:bug\nOne.\n```\n", [("One.", "bug", False)]),
-        ("changelog.d/20310101_a.md", "### Added\n\n- One.\n<!--\n### Fixed\n-->\n", [("- One.", "added", False)]),
+        ("changelog.d/20310101_a.md", "### Added\n\n- One.\n<!--\n### Fixed\n-->\n", [("One.", "feature", False)]),
         ("changelog/README.rst", "How to write one.", []),
         ("changelog/1.2.rst", "A whole release.", []),
         (".changeset/config.json", "{}", []),

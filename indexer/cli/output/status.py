@@ -62,8 +62,10 @@ def _diffs(diffs: Diffs) -> str:
 def _changelogs(source: Source) -> Iterator[str]:
     largest = sorted(source["changelogs"], key=lambda each: -each["entries"])
     for each in largest[:_MOST_CHANGELOGS]:
-        use = "it repeats the titles, so it adds nothing" if each["generated"] else f"{each['placed']:,} with a change"
-        yield f"{each['path']}: {counted(each['entries'], 'entry')}, {use}"
+        line = f"{each['path']}: {counted(each['entries'], 'entry')}, {each['placed']:,} with a change"
+        if each["generated"]:
+            line += ". It repeats the titles, so it adds nothing"
+        yield f"{line}. It gave no releases: {each['problem']}" if each["problem"] else line
     if more := largest[_MOST_CHANGELOGS:]:
         yield f"and {counted(len(more), 'more changelog')} (--json lists all)"
     if not largest:

@@ -1,13 +1,15 @@
 """The files in which projects write one release note each: towncrier, reno, changesets and their relatives."""
 
 import re
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from ...conventions.kinds import KIND_OF
 from ...conventions.patterns import lazy_pattern
 from ...model.written import Written
-from .entries import entries_in
-from .rst import from_rst
+from .entries import EntryReader, entries_in
+from .markup import read_blocks
 
 _FOLDERS = r"(?:change(?:log)?s?(?:\.d)?|news(?:\.d|fragments)?|upcoming_changes|release[-_]?notes(?:\.d)?|unreleased)"
 _TEXT = r"\.(?:rst|md|txt)"
@@ -30,8 +32,6 @@ SIGNS = ("hange", "HANGE", "news", "NEWS", "elease", ".chloggen")  # every such 
 
 _FRONT_MATTER = lazy_pattern(r"\A---\n(.*?)^---$", re.DOTALL | re.MULTILINE)
 _FENCED = lazy_pattern(r"^```release-note:?([\w-]*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
-_HEADING = lazy_pattern(r"^(?:#{1,6} (\w[\w ]{0,40})|(\w[\w ]{0,40})\n[-=.~]{3,})$", re.MULTILINE)
-_COMMENTS = lazy_pattern(r"<!--(?:(?!<!--|-->).)*-->|^\.\.(?: (?![\w-]+::)[^\n]*)?$", re.DOTALL | re.MULTILINE)
 # Lists of notes beside one `kind`, each with the kind that it has in place of that.
 _NOTE_LISTS = {"releaseNotes": None, "upgradeNotes": "upgrade", "securityNotes": "security"}
 
@@ -40,29 +40,26 @@ def is_fragment(path: str) -> bool:
     return _PATH.search(path) is not None
 
 
-def read_fragment(path: str, text: str) -> list[Written]:
+@lru_cache(maxsize=1 << 12)
+def read_fragment(path: str, text: str) -> Sequence[Written]:
     found, text = _PATH.search(path), text.removeprefix("\ufeff").replace("\r\n", "\n")
     if not found or "\0" in text:  # an earlier format took more files for fragments
         return []
-    if found["directive"]:
-        return list(entries_in(text, path))
+    if found["directive"] or found["scriv"]:  # these are pieces of a changelog
+        return entries_in(text, path, keeps_prose=True)
     if found["yaml"]:
         notes = _from_yaml(text)
     elif found["changeset"]:
         notes = _from_changeset(text)
     elif found["fenced"]:
         notes = [Written(note, kind.replace("breaking-change", "breaking")) for kind, note in _FENCED.findall(text)]
-    elif found["scriv"]:
-        first, *parts = _HEADING.split(_COMMENTS.sub("", text))
-        notes = [Written(note, one or two) for one, two, note in zip(parts[::3], parts[1::3], parts[2::3], strict=True)]
-        notes.insert(0, Written(first))
     else:
         notes = [Written(text, found["numbered"] or found["named"] or found["section"])]
-    is_markdown = path.endswith(".md") or found["fenced"]
+    reader = EntryReader(f"{path}.md" if found["fenced"] else path, text)
     number = re.search(r"/([0-9]{1,9})\.[^/]+$", path)
     shared = Written("", names=[f"#{int(number[1])}"] if number else (), path=path)
     tidied = (
-        shared._replace(text=note.text.strip() if is_markdown else from_rst(note.text), kind=_kind(note.kind))
+        shared._replace(text=reader.as_markdown(read_blocks(note.text.strip(), reader.markup)), kind=_kind(note.kind))
         for note in notes
     )
     return [note for note in tidied if note.text]

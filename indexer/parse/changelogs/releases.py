@@ -1,69 +1,181 @@
-"""Cuts a changelog into the parts that tell of one release each."""
+"""Cuts a changelog into the parts that tell of one release each.
+
+A heading is a release if it names one of the repository's tags, however it is dressed. One that names no tag is a
+release if it is dressed like those that do. The cut comes before any parser, since a repository has a copy of its
+changelog for each release line, and only one copy of each part is worth parsing.
+"""
 
 import re
+from bisect import bisect
 from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ...conventions.patterns import lazy_pattern
+from ...conventions.versions import version
 
-UNRELEASED = lazy_pattern(r"unreleased|not (?:yet )?released|\btb[ad]\b|upcoming|in development", re.IGNORECASE)
+_UNRELEASED = lazy_pattern(r"unreleased|not (?:yet )?released|\btb[ad]\b|upcoming|in development", re.IGNORECASE)
 
-# A version, with up to four words before it and a short remark behind it.
-_HEADING = lazy_pattern(
-    r"^(?P<mark>#{1,4} +|=+ +|--\[ | {0,8}:version: +|\*\*|(?=\w))(?:<small>)?\[?"
-    r"(?P<words>(?:[A-Za-z@][\w'@/.-]{0,40} ){0,4}?)\[?(?:[A-Za-z][\w-]{0,40}[-@/])?v?"
-    r"(?P<version>[0-9]{1,4}(?:\.[0-9]{1,8}){1,4}(?:[ .-]?(?i:alpha|beta|rc|pre|dev|post|[ab](?=[0-9]))[.]?[0-9]{0,4})?"
-    r"|(?i:unreleased))(?P<rest>[^\n]{0,250})$(?P<underline>\n[-=~^*+]{3,})?",
-    re.MULTILINE,
+# A line at the margin with a number in it. The line below it may be its underline.
+_LINE = lazy_pattern(
+    r"\n(?P<line>(?: {0,3}(?=#)| {0,8}(?=:version:)| ?(?=[^\s+-])|(?=--\[))"
+    r"(?:[^\n0-9]{0,100}+[0-9]|[#\[* ]{0,6}(?i:unreleased))[^\n]{0,300}+)"
+    r"(?P<underline>\n(?P<sign>[-=~^*+])(?P=sign){2,} *)?(?=\n)"
 )
-_REMARK = lazy_pattern(r"[\W_]*(?:(?:GA|final|release notes|released?)[\W_]*)?", re.IGNORECASE)
-_DATE = lazy_pattern(r"\b(?:19|20)[0-9]{2}\b")
-_MARKUP = lazy_pattern(r"\(https?://[^)\s]*\)|</?\w+>")
-_ANOTHER = lazy_pattern(r"\b(?:since|to|from|before|after|on)\b", re.IGNORECASE)  # "Upgrading from 1.2"
-_PLAIN_WORDS = ("", "version", "release")
-_LONGEST_REMARK = 70
+_HIDDEN = lazy_pattern(r"\n(?:```(?:(?!\n```).)*\n```|<!--(?:(?!<!--|-->).)*-->)", re.DOTALL)
+_MARK = lazy_pattern(r"(?!\.\. |\[[^\]]*\]: http)\s*(#{1,6}(?![0-9])|=+|--\[|:version:|\*\*|\* |<h[1-6]|<summary|)")
+_ADDRESS = lazy_pattern(r"\]\([^)]*\)|</?[a-z][^<>]*>?|https?://\S+|:version:|\b[0-9a-f]{40}\b")
+_DATE = lazy_pattern(
+    r"(?<![0-9.])(?:(?:19|20)[0-9]{2}([-./])[0-9]{1,2}\1[0-9]{1,2}|(?:[0-9]{1,2}[-./]){2}(?:19|20)[0-9]{2})\b"
+)
+_YEAR = lazy_pattern(r"\b(?:19|20)[0-9]{2}\b")
+_VERSION = lazy_pattern(
+    r"(?<![0-9])[0-9]{1,8}(?:[._][0-9]{1,8}){1,4}(?:[ .-]?(?:alpha|beta|rc)[ .-]?[0-9][0-9.]{0,8}"
+    r"|[.+-]?[a-z](?:[.+-]?[a-z0-9]){0,30}| (?:alpha|beta|rc)\b|-[0-9]{1,3}\b)?(?<!\.)"
+)
+_NUMBER = lazy_pattern(r"(?<![\w#.-])[vr]?[0-9]{1,8}(?![\w.-])")
+_WORD = lazy_pattern(r"[^\W\d_]{2,}")
+_RANGE = lazy_pattern(r"\A(\W*(?:\w+ )?(?:changes|news) )(?:between|from) .{1,40}? (?:and|to) ")
+
+_PLAIN_WORDS = frozenset(
+    ("version", "ver", "release", "released", "notes", "changes", "changelog", "in", "for", "ga", "final", "stable")
+)
+_OF_ANOTHER = frozenset(("since", "to", "from", "before", "after", "on", "with"))  # "Upgrading from 1.2"
+_MOST_WORDS = 5  # on either side of the version, which leaves room for a date in words
+_BULLET = "* "  # it opens a release in a GNU outline, and an entry elsewhere
 
 
 class Part(NamedTuple):
     version: str  # empty for what is not released
     text: str
+    is_unreleased: bool = False  # its heading says so
 
 
-def parts_of(text: str) -> list[Part]:
-    headings = _headings(text)
-    ends = [*(each.start() for each in headings), len(text)]
-    versions = ["" if each["version"].isalpha() else each["version"].replace(" ", "-").lower() for each in headings]
-    if versions[1:] and versions[1].startswith(f"{versions[0]}.") and not _DATE.search(headings[0]["rest"]):
-        versions[0] = ""  # "7.2 release notes" above 7.2.6 is the title of the file
-    parts = [
-        Part(version, text[each.end() : end]) for version, each, end in zip(versions, headings, ends[1:], strict=True)
-    ]
-    return [Part("", text[: ends[0]]), *parts]
+class _Title(NamedTuple):
+    """What a line would say, if it were a heading."""
+
+    version: str
+    is_tag: bool
+    mark: str
+    subject: str  # the words before the version that are not plain, such as the project's name
+    is_dated: bool
+    is_bare: bool  # nothing but a date or the like follows the version
+
+
+class _Heading(NamedTuple):
+    title: _Title
+    dress: str  # its mark or underline; empty for a line that only stands apart
+    start: int
+    end: int
+
+
+class Releases:
+    def __init__(self, tags: Iterable[str]) -> None:
+        self._values = {found.value for found in map(version, tags) if not found.unnumbered}
+        self._title = cache(self._read_title)
+
+    def is_tag(self, spelled: str) -> bool:
+        return version(spelled).value in self._values
+
+    def parts_of(self, text: str, path: str = "") -> list[Part]:
+        text = f"\n{text}\n"
+        headings = _chosen(list(self.headings(text)))
+        named = _VERSION.search(re.sub(r"\.[a-z]+$", "", path.rpartition("/")[2]))  # a file for each release
+        if not headings:
+            return [Part(named[0] if named and self.is_tag(named[0]) else "", text)]
+        if named and named[0].count(".") > 1 and named[0] == headings[0].title.version:
+            headings = [each for each in headings if each.title.subject == headings[0].title.subject]
+        versions = [each.title.version for each in headings]
+        if versions[1:] and versions[1].startswith(f"{versions[0]}.") and not headings[0].title.is_dated:
+            versions[0] = ""  # "7.2 release notes" above 7.2.6 is the title of the file
+        ends = [*(each.start for each in headings[1:]), len(text)]
+        parts = (
+            Part(name, text[each.end : end], not name) for name, each, end in zip(versions, headings, ends, strict=True)
+        )
+        return [Part("", text[: headings[0].start]), *parts]
+
+    def headings(self, text: str) -> Iterator[_Heading]:
+        hidden = [edge for found in _HIDDEN.finditer(text) for edge in found.span()]
+        for found in _LINE.finditer(text):
+            title, start = self._title(found["line"]), found.start()
+            if not title or bisect(hidden, start) % 2:
+                continue
+            dress = title.mark or found["sign"] or ""
+            if dress or not start or text.endswith(("\n", "===", "---"), 0, start):
+                yield _Heading(title, dress, start, found.end())
+
+    def _read_title(self, line: str) -> _Title | None:
+        mark = _MARK.match(line)
+        if not mark:
+            return None
+        text = _RANGE.sub(r"\1", _ADDRESS.sub("", line.lower()))
+        found = self._version_in(text)
+        if not found:
+            is_unreleased = set(_WORD.findall(text)) - _PLAIN_WORDS == {"unreleased"} and mark[1] != _BULLET
+            return _Title("", False, mark[1], "", False, True) if is_unreleased else None
+        before, after = _WORD.findall(text[: found.start()]), _WORD.findall(text[found.end() :])
+        if len(before) > _MOST_WORDS or not _OF_ANOTHER.isdisjoint(before):
+            return None
+        rest = f"{text[: found.start()]} {text[found.end() :]}"
+        is_dated = len(after) <= _MOST_WORDS and bool(_YEAR.search(rest) or _UNRELEASED.search(rest))
+        is_bare = is_dated or _PLAIN_WORDS.issuperset(after)
+        is_plain = _PLAIN_WORDS.issuperset(before[-1:])
+        is_doubtful = mark[1] == _BULLET or found[0].isalnum()
+        if is_doubtful and not (is_bare and is_plain):
+            return None
+        spelled = found[0].replace(" ", "-")
+        subject = " ".join(word for word in before if word not in _PLAIN_WORDS)
+        return _Title(spelled, self.is_tag(spelled), mark[1], subject, is_dated, is_bare)
+
+    def _version_in(self, text: str) -> re.Match[str] | None:
+        """A date or a lone number is a version only where a tag says so."""
+        dates = list(_DATE.finditer(text))
+        undated = _DATE.sub(lambda date: " " * len(date[0]), text)
+        tagged_date = next((date for date in dates if self.is_tag(date[0])), None)
+        dotted = _VERSION.search(undated)
+        if tagged_date or dotted:
+            return tagged_date or dotted
+        number = _NUMBER.search(undated)
+        return number if number and self.is_tag(number[0]) else None
+
+
+def _chosen(headings: list[_Heading]) -> list[_Heading]:
+    """Gives those that open a release."""
+    bare = [each for each in headings if each.title.is_bare and each.title.version]
+    known = [each for each in bare if each.title.is_tag] or [each for each in bare if each.dress != _BULLET]
+    versions = Counter(subject for subject, _ in {(each.title.subject, each.title.version) for each in known})
+    usual = [subject for subject, count in versions.items() if 2 * count > versions.total()]
+    subjects = {"", *(each.title.subject for each in known[:1]), *usual}
+    sure = [each for each in known if each.title.subject in subjects or each.title.is_dated]
+    dresses = Counter(each.dress for each in sure)
+    if 2 * dresses[_BULLET] <= len(sure):  # then they are entries, such as "* Version 1.2 (2020) is not read any more"
+        del dresses[_BULLET]
+    chosen: list[_Heading] = []
+    for heading in headings:
+        is_the_same = chosen and chosen[-1].title.version == heading.title.version and not heading.title.is_dated
+        if not is_the_same and _opens_a_release(heading, subjects, set(dresses)):
+            chosen.append(heading)
+    return chosen
+
+
+def _opens_a_release(heading: _Heading, subjects: set[str], dresses: set[str]) -> bool:
+    """`subjects` and `dresses` are those of this file's releases, so "### Python 3.12" opens none."""
+    title, dress = heading.title, heading.dress
+    is_ours = title.subject in subjects
+    if dress == _BULLET:
+        return dress in dresses and is_ours
+    if title.is_bare and (is_ours or title.is_dated):
+        return True
+    if not dress:
+        return False
+    if dress in dresses:
+        return is_ours or title.is_tag
+    return title.is_tag and not dresses
 
 
 def announces_a_release(lines: str) -> bool:
-    return any(not UNRELEASED.search(each[0]) for each in _headings(lines))
-
-
-def _headings(text: str) -> list[re.Match[str]]:
-    """Without a date, the words before a version must be this file's usual ones: "Python 3.12" opens no release."""
-    found = [each for each in _HEADING.finditer(text) if _is_a_heading(each)]
-    counts = Counter(_words(each) for each in found)
-    usual = [words for words, count in counts.items() if count > 1 or words == _words(found[0])]
-    return [each for each in found if _words(each) in (*_PLAIN_WORDS, *usual) or _DATE.search(each["rest"])]
-
-
-def _words(heading: re.Match[str]) -> str:
-    return heading["words"].strip().lower()
-
-
-def _is_a_heading(found: re.Match[str]) -> bool:
-    rest = _MARKUP.sub("", found["rest"])
-    is_dated = len(rest) <= _LONGEST_REMARK and (_DATE.search(rest) or UNRELEASED.search(rest))
-    is_set_apart = (
-        found["mark"] or found["underline"] or not found.string[max(found.start() - 2, 0) : found.start()].strip()
-    )
-    follows_a_rule = found.string.endswith(("===\n", "---\n"), 0, found.start())
-    return bool((is_set_apart or follows_a_rule) and (is_dated or _REMARK.fullmatch(rest))) and not _ANOTHER.search(
-        found["words"]
-    )
+    """Whether these lines, which a commit added, open a release that they do not call unreleased."""
+    text = f"\n{lines}\n"
+    headings = _chosen(list(Releases(()).headings(text)))
+    return any(each.title.version and not _UNRELEASED.search(text, each.start, each.end + 20) for each in headings)

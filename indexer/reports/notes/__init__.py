@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime
 
-from ...conventions.forges import FORGES, pull_url
+from ...conventions.forges import FORGES, issue_url, pull_url
+from ...model.record import Record
 from ...search.query.plan import make_plan, required
 from ...store.cached import presences_of
 from ...store.protocol import Snapshot
@@ -88,5 +89,20 @@ def _entry(item: Item, note: ItemNote | None, section: str, is_published: bool) 
         "advisories": item.advisories,
         "action_required": item.requires_action(note),
         "urls": {str(number): pull_url(carrier.project or "", number, carrier.forge_kind) for number in numbers},
+        "issue_urls": _issue_urls(carrier, note, [carrier.pr, *origins]) if note else {},
         "commit_url": carrier.commit_url,
     }
+
+
+def _issue_urls(carrier: Record, note: ItemNote, pulls: list[int | None]) -> dict[str, str]:
+    if not carrier.project:
+        return {}
+    own_name = "/" + carrier.project.rpartition("/")[2].lower()
+    urls = {}
+    for name in (*note.names, *markdown.numbers_in(note.text)):
+        repository, sign, number = name.partition("#")
+        is_own = not repository or repository.lower().endswith(own_name)
+        if sign and not (is_own and int(number) in pulls):
+            shown = f"#{number}" if is_own else name
+            urls[shown] = issue_url(carrier.project, shown, carrier.forge_kind)
+    return urls

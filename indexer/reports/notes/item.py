@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ...conventions.kinds import requires_action, usual_names
 from ...conventions.paths import product_files
 from ...model.record import Record
+from ...model.written import Written
 
 _NO_PRODUCT = re.compile(r"\.[^/]+(?:/|$)|(?:.*/)?(?:OWNERS|test-requirements|tox\.ini)")
 
@@ -19,6 +20,12 @@ class ItemNote(NamedTuple):
     origin: str | None
     kind: str | None = None
     is_habit: bool = True  # else it is a breaking change's footer, or was written for a release
+    section: str = ""  # its heading in the changelog, where that is no kind
+    names: Sequence[str] = ()  # what it cited
+
+    @classmethod
+    def of(cls, entry: Written, *, is_habit: bool) -> "ItemNote":
+        return cls(entry.text, entry.path, entry.kind, is_habit, entry.section, entry.names)
 
 
 @dataclass

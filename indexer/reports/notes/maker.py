@@ -89,7 +89,7 @@ class ItemMaker:
         for path, text in added.items():
             for _ in range(2):  # renamed, and then edited
                 path, text = self._edits.get(path, (path, text))
-            notes += (ItemNote(note.text, path, note.kind) for note in read_fragment(path, text))
+            notes += (ItemNote.of(note, is_habit=True) for note in read_fragment(path, text))
         return list({note.text: note for note in notes}.values())
 
     def _load_origins(self) -> dict[str, Record]:
@@ -131,7 +131,7 @@ def _by_key(records: Iterable[Record]) -> dict[str, Record]:
 
 def _changelog_notes(record: Record) -> list[ItemNote]:
     entries = (entry for entry in record.written if entry.text in (record.release_note or ""))
-    return [ItemNote(entry.text, entry.path, entry.kind, is_habit=not entry.version) for entry in entries]
+    return [ItemNote.of(entry, is_habit=not entry.version) for entry in entries]
 
 
 def _fragment_edits(records: list[Record]) -> dict[str, tuple[str, str]]:

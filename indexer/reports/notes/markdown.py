@@ -19,6 +19,12 @@ _PLAIN = re.compile(r"[A-Za-z](?:[A-Za-z0-9,.:;'\"()/=?%-]| (?! )|(?<=[A-Za-z0-9
 _OWN_NUMBERS = re.compile(r"(?: \([#!][0-9]+\))+$")
 _LINE_MARK = re.compile(r"\[[\w/ -]{0,12}[0-9]+\.[0-9x.]+\]:? ")
 
+_NUMBER = re.compile(r"(`+)[^`]*\1|\[[^\[\]]*\](?:\([^()]*\))?|(?<![^\s(])(#[0-9]{1,9})\b")  # outside of code and links
+
+
+def numbers_in(text: str) -> list[str]:
+    return [number for _, number in _NUMBER.findall(text[:_LONGEST]) if number]
+
 
 def to_publish(result: Notes) -> str:
     entries = [entry for entry in result["notes"] + result["changes"] if entry["is_published"]]
@@ -82,13 +88,17 @@ def _bullet(entry: Note) -> str:
     deadline.check()
     unsaid = [name for name in entry["advisories"] if name not in entry["text"]]
     sigs = [_inline(f"SIG {', '.join(entry['sigs'])}")] if entry["section"] == SEVERAL_SIGS else []
-    citations = ", ".join(filter(None, [*unsaid, *_citations(entry), *sigs]))
+    issue_urls, in_text = entry["issue_urls"], numbers_in(entry["text"])
+    issues = [_linked(name, url) for name, url in issue_urls.items() if name not in in_text]
+    own, *origins = _citations(entry)
+    citations = ", ".join(filter(None, [*unsaid, own, *issues, *origins, *sigs]))
     cited = f"({citations})" if citations else ""
     if not entry["note_from"]:
         return f"- {_title(below_heading(entry['text'], entry['section']))} {cited}"
     text = re.sub(r"\A[-*] +", "", entry["text"])
     if len(text) > _LONGEST:
         text = text[:_LONGEST] + "…"
+    text = _NUMBER.sub(lambda found: _linked(found[0], issue_urls.get(found[0])), text)
     starts_with_prose, written = _rewritten(text, is_title=False)
     # The links stand behind the first paragraph, never within a code block or a list.
     first, _, rest = written.partition("\n") if starts_with_prose else ("", "", f"\n{written}")

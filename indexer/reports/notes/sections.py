@@ -4,14 +4,25 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ...conventions.kinds import ACTION_REQUIRED, HEADING_OF, HEADINGS, SECURITY, usual_names
+from ...conventions.kinds import (
+    ACTION_REQUIRED,
+    DEPENDENCIES,
+    HEADING_OF,
+    HEADINGS,
+    SECURITY,
+    kind_of_verb,
+    usual_names,
+)
+from ...conventions.paths import is_manifest
+from ...conventions.versions import version
+from ...model.record import Record
 from .item import Item, ItemNote
 
 HOUSEKEEPING, SEVERAL_SIGS = "Housekeeping", "Several SIGs"
 _OTHER, _ONLY = "Other", "Changes"
 _USED_SHARE = 0.4
 _FEWEST_OF_AN_AREA = 5
-_CHORE_HEADINGS = ("Documentation", "Packaging", "Internal changes")
+_CHORE_HEADINGS = ("Documentation", "Packaging", DEPENDENCIES, "Internal changes")
 _CHORE_AREAS = re.compile(
     r"docs?|tests?\w*|ci|gha|github|release-notes|thanks|changelog|deps?|dependenc\w+|build\(deps"
 )
@@ -24,6 +35,11 @@ _CHORE_TITLE = re.compile(
     r"|(?:\w+ ){0,3}(?:version|dev(?:elopment)?) (?:bump|number|placeholder|iteration)|(?:\S+ ){0,5}placeholder\W*$"
     r"|(?:cut|tag|release|prepare|open|begin)\w* (?:\w+ ){0,2}v?[0-9]+\.[0-9]|release: |back to dev|\[maven-release"
     r"|start (?:version )?[0-9]|(?:fix(?:ed)? )?(?:a |some )?typos?\b)",
+    re.IGNORECASE,
+)
+
+_BUMP = re.compile(
+    r"\W*(?:(?:\w+\()?deps(?:-dev)?\)?\W*:|(?:bump|upgrade|update)[sd]? \S+ (?:\w+ )?(?:from|to) \W?v?[0-9])",
     re.IGNORECASE,
 )
 
@@ -40,7 +56,14 @@ def is_housekeeping(item: Item) -> bool:
         return True
     if item.areas and all(map(_CHORE_AREAS.fullmatch, item.areas)):
         return True
-    return bool(_CHORE_TITLE.match(original.title))
+    return bool(_CHORE_TITLE.match(original.title)) or _names_its_release(original)
+
+
+def _names_its_release(record: Record) -> bool:
+    """Such a change only raises the version, in whatever words."""
+    own = version(record.first_release or "")
+    spelled = re.findall(r"(?i:version|release) v?([0-9]+(?:\.[0-9]+)+)", record.title)
+    return not own.unnumbered and any(version(each).numbers == own.numbers for each in spelled)
 
 
 def _telling_items(items: Sequence[Item]) -> list[Item]:
@@ -52,11 +75,25 @@ def _telling_items(items: Sequence[Item]) -> list[Item]:
 
 
 def _has_kind(item: Item) -> bool:
-    return any(kind in HEADING_OF for kind in item.usual_kinds) or any(note.kind for note in item.notes)
+    return any(kind in HEADING_OF for kind in item.usual_kinds) or any(map(_own_kind, item.notes))
+
+
+def _own_kind(note: ItemNote) -> str | None:
+    """Where a changelog has no headings, the entry's first word may tell."""
+    return note.kind or (None if note.is_habit else kind_of_verb(note.text))
+
+
+def _is_a_bump(item: Item, note: ItemNote) -> bool:
+    """Whether a note only says that another version of a dependency is used."""
+    paths = item.original.entry.paths
+    if not _BUMP.match(note.text):
+        return False
+    return not paths or any(map(is_manifest, paths))
 
 
 def _kind_headings(item: Item, note: ItemNote | None) -> list[str]:
-    kinds = [note.kind] if note and note.kind else item.usual_kinds
+    kind = note and _own_kind(note)
+    kinds = [kind] if kind else item.usual_kinds
     return [heading for heading in HEADINGS if heading in map(HEADING_OF.get, kinds)]
 
 
@@ -81,7 +118,11 @@ class Sections:
             return HOUSEKEEPING
         if self._by_sig:
             return self._sig_section(item)
-        if self._by_kind:
+        if note and _is_a_bump(item, note):
+            return DEPENDENCIES
+        if note and note.section:
+            return note.section
+        if self._by_kind or (note and note.kind):
             return self._kind_section(headings, note)
         return self._area_section(item) if self._areas else _ONLY
 
@@ -102,6 +143,8 @@ class Sections:
 
     @staticmethod
     def order(used: Sequence[str]) -> list[str]:
-        first, last = list(HEADINGS), [SEVERAL_SIGS, _ONLY, _OTHER, HOUSEKEEPING]
+        """What users notice comes before the chores."""
+        first = [heading for heading in HEADINGS if heading not in _CHORE_HEADINGS]
+        last = [SEVERAL_SIGS, _ONLY, _OTHER, *_CHORE_HEADINGS, HOUSEKEEPING]
         middle = sorted(set(used) - {*first, *last})
         return [heading for heading in (*first, *middle, *last) if heading in used]

@@ -1,0 +1,128 @@
+"""Finds the changes that a release brought, and the one among them whose words are most like an entry's."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+from ..model.series import Release
+from ..text.tokens import stem
+from .masks import has_place
+from .rows import NO_PRODUCT
+from .structure import Structure
+from .thresholds import ALIKE, ALIKE_IF_HINTED, ALIKE_LEAD, VERY_ALIKE
+
+_PART = re.compile(r"CVE-[0-9-]+|GHSA-[\w-]+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+(?:\.[0-9]+)*")
+_IDENTIFIER = re.compile(r"\b[A-Za-z][a-z0-9]*+[A-Z_][A-Za-z0-9_]*")
+_NUMBERS = re.compile(r"#[0-9]+")
+_EMPTY_WORDS = frozenset(
+    {"a", "an", "the", "to", "of", "in", "on", "for", "and", "or", "is", "are", "be", "it", "that", "with", "when"}
+    | {"as", "by", "from", "now", "this", "was", "s", "fix", "fixed", "fixes", "add", "added", "adds", "feat", "bug"}
+)
+_ASSUMED_CHANGES = 20  # a small release says little of how rare a word is
+
+
+def brought_by(structure: Structure, release: Release, lower: Sequence[Release]) -> set[int]:
+    """Gives the rows that a release has and the last one before it lacks. For a stable release, that is stable too."""
+    masks, tags = structure.ancestry.masks, structure.releases.tags
+    earlier = (each for each in reversed(lower) if each.date <= release.date and (each.stable or not release.stable))
+    last = next((each for each in earlier if each.place != release.place), None)
+    found: set[int] = set()
+    pending = [tags[release.name]]
+    while pending:
+        row = pending.pop()
+        if row not in found and not (last and has_place(masks[row], last.place)):
+            found.add(row)
+            pending += structure.table.parents(row)
+    return found
+
+
+@lru_cache(maxsize=1 << 14)
+def _term(part: str) -> str:
+    return "" if part.lower() in _EMPTY_WORDS else stem(part.lower())
+
+
+def terms_of(text: str) -> frozenset[str]:
+    """An identifier counts by its parts, and once more as a whole."""
+    text = _NUMBERS.sub("", text)
+    return frozenset(map(_term, _PART.findall(text) + _IDENTIFIER.findall(text))) - {""}
+
+
+class Match(NamedTuple):
+    likeness: float
+    lead: int
+    shared: int  # words
+
+
+class Wordings:
+    """What some changes say of themselves: their titles, and the entries that they added."""
+
+    def __init__(self, structure: Structure, rows: Sequence[int]) -> None:
+        self._structure = structure
+        self._texts = [(structure.changes.leads[row], terms) for row in rows for terms in _wordings(structure, row)]
+        self._having: dict[str, list[int]] = defaultdict(list)
+        for number, (_, terms) in enumerate(self._texts):
+            for term in terms:
+                self._having[term].append(number)
+        changes = len({lead for lead, _ in self._texts}) + _ASSUMED_CHANGES
+        self._rarest = math.log(changes)
+        self._weights = {
+            term: math.log(changes / len({self._texts[number][0] for number in numbers}))
+            for term, numbers in self._having.items()
+        }
+        self._sizes = [self._size(terms) for _, terms in self._texts]
+
+    def most_like(self, text: str, hinted: Set[int], least: float = ALIKE) -> int | None:
+        """Gives the change that is much like the text, and clearly more so than any other.
+
+        Less is enough for one of the `hinted` changes, to which something else points.
+        """
+        matches = self.matches(text)
+        agreed = [match.lead for match in matches if match.lead in hinted and match.likeness >= ALIKE_IF_HINTED]
+        if agreed or not matches:
+            return next(iter(agreed), None)
+        best, *others = matches
+        is_alike = best.likeness >= (least if best.shared > 1 else VERY_ALIKE)
+        return best.lead if is_alike and all(self._beats(best, other) for other in others) else None
+
+    def _beats(self, best: Match, second: Match) -> bool:
+        if best.likeness >= VERY_ALIKE and self._author(second) == self._author(best):
+            return True
+        # The tests and documents of a change often have a better title than the change.
+        may_be_about_it = self._has_code(second) and not self._has_code(best)
+        return best.likeness - second.likeness >= (2 * ALIKE_LEAD if may_be_about_it else ALIKE_LEAD)
+
+    def _has_code(self, match: Match) -> bool:
+        return any(not self._structure.table.shapes[row] & NO_PRODUCT for row in self._structure.commits(match.lead))
+
+    def _author(self, match: Match) -> int:
+        return self._structure.table.author_keys[self._structure.commits(match.lead)[0]]
+
+    def matches(self, text: str) -> list[Match]:
+        """Gives the two best changes, by the cosine of their words. A rare word counts for more."""
+        terms = terms_of(text)
+        shared: dict[int, float] = defaultdict(float)
+        for term in sorted(terms):
+            for number in self._having.get(term, ()):
+                shared[number] += self._weights[term]
+        size = self._size(terms)
+        best: dict[int, Match] = {}
+        for likeness, number in sorted(
+            ((weight / size / self._sizes[n], n) for n, weight in shared.items()), reverse=True
+        ):
+            lead, own = self._texts[number]
+            best.setdefault(lead, Match(likeness, lead, len(terms & own)))
+            if len(best) == 2:
+                break
+        return list(best.values())
+
+    def _size(self, terms: frozenset[str]) -> float:
+        return math.sqrt(math.fsum(self._weights.get(term, self._rarest) for term in terms))
+
+
+def _wordings(structure: Structure, row: int) -> Iterator[frozenset[str]]:
+    yield terms_of(structure.changes.titles[row][:300])
+    for _, _, summary in structure.table.writings.get(row, ()):
+        yield terms_of(summary)

@@ -1,0 +1,126 @@
+"""Finds the entries in the tree of one release, each with the headings that it stands under."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from ...conventions.advisories import names_an_advisory
+from ...conventions.kinds import is_a_label
+from ...conventions.patterns import lazy_pattern
+from .tree import LOWEST_LEVEL, Block, Heading, Item, Paragraph
+
+_NO_CHANGES = lazy_pattern(
+    r"contributors?\W*$|^\W*(?:\w+ )?(?:thanks|credits|acknowledg|downloads?\b|binaries|container images|source code"
+    r"|(?:of )?contents|planned|urgency)| in commit [0-9a-f]{7}",
+    re.IGNORECASE,
+)
+# A line that only says what follows: "Bug fixes:", "**Added**", "[BUG FIXES]".
+_LABEL = lazy_pattern(r"([^\W\d][\w ,/&'()-]{0,60}):|\*\*([^*\n]{1,60})\*\*:?|\[([A-Za-z ]{1,40})\]")
+# Pointers, tables, fields, definitions of links, and a date by itself.
+_NO_PROSE = lazy_pattern(
+    r"(?:Please )?(?i:see|refer to) |\||\.\. |<|:[\w-]+:(?!`)|\[[^\]]*\]:"
+    r"|\W*(?:\w+\W+){0,5}(?:19|20)[0-9]{2}(?:\W+[0-9]+)*\W*$"
+)
+_EMOJI = lazy_pattern(r"\A:[\w\\+-]+: ")
+_WORDS_OF_A_TITLE = 3
+
+
+class Listed(NamedTuple):
+    headings: tuple[str, ...]  # the outermost first
+    blocks: Sequence[Block]
+    above: str = ""  # the item that it stands below, and means nothing without
+
+
+Cites = Callable[[Item], bool]
+
+
+def listed_in(blocks: Sequence[Block], cites: Cites, *, keeps_prose: bool) -> list[Listed]:
+    """`keeps_prose` says that any paragraph may tell of a change. Above the first release, most tell of the file."""
+    found = [
+        listed
+        for headings, own in _sections(blocks)
+        if not _lists_no_changes(headings)
+        for listed in _of_section(headings, own, cites, has_prose=keeps_prose or any(map(is_a_label, headings)))
+    ]
+    if found or not keeps_prose:
+        return found
+    return [Listed((), [block]) for block in next(_sections(blocks))[1] if _is_prose(block)]
+
+
+def _sections(blocks: Sequence[Block]) -> Iterator[tuple[tuple[str, ...], list[Block]]]:
+    headings: dict[int, str] = {}  # by level
+    own: list[Block] = []
+    for block in blocks:
+        heading = _as_heading(block)
+        if not heading or (heading.level == LOWEST_LEVEL and own and _is_a_title(tuple(headings.values()))):
+            own.append(block)
+            continue
+        yield tuple(headings.values()), own
+        headings = {level: text for level, text in headings.items() if level < heading.level}
+        headings[heading.level], own = _EMOJI.sub("", heading.text), []
+    yield tuple(headings.values()), own
+
+
+def _as_heading(block: Block) -> Heading | None:
+    if isinstance(block, Paragraph) and (label := _LABEL.fullmatch(block.text)):
+        return Heading(LOWEST_LEVEL, "".join(label.groups("")).rstrip(":"))
+    return block if isinstance(block, Heading) else None
+
+
+def _lists_no_changes(headings: tuple[str, ...]) -> bool:
+    """Under "Dependencies", headings such as "Added" and "Changed" are a tool's lists of modules."""
+    return any(map(_NO_CHANGES.search, headings)) or "dependencies" in map(str.lower, headings[:-1])
+
+
+def _of_section(headings: tuple[str, ...], blocks: list[Block], cites: Cites, *, has_prose: bool) -> Iterator[Listed]:
+    items = [block for block in blocks if isinstance(block, Item)]
+    is_told_in_prose = has_prose and bool(blocks) and _is_prose(blocks[0]) and _is_a_title(headings)
+    if headings and _names_an_advisory(headings[-1]):
+        yield Listed(("Security",), [Paragraph(headings[-1]), *blocks])
+    elif is_told_in_prose and not any(map(cites, items)) and (not items or any(map(is_a_label, headings))):
+        yield Listed(headings[:-1], [Paragraph(headings[-1]), *blocks])
+    elif items:  # then paragraphs only introduce them
+        for block in blocks:
+            if isinstance(block, Item):
+                yield from _of_item(headings, block, cites)
+            elif isinstance(block, Paragraph) and _is_prose(block) and _names_an_advisory(block.text):
+                yield Listed(headings, [block])
+    else:
+        prose = (block for block in blocks if isinstance(block, Paragraph) and _is_prose(block))
+        yield from (
+            Listed(headings, [block]) for block in prose if (headings and has_prose) or _names_an_advisory(block.text)
+        )
+
+
+def _of_item(headings: tuple[str, ...], item: Item, cites: Cites, above: str = "") -> Iterator[Listed]:
+    """Sub-items belong to their item, unless that is only a label, or they cite changes of their own."""
+    first, *rest = item.blocks or [Paragraph("")]
+    inner = [block for block in rest if isinstance(block, Item)]
+    if not (isinstance(first, Paragraph) and inner and len(inner) == len(rest)):
+        yield Listed(headings, item.blocks, above)
+        return
+    label = first.text.strip("*: ")
+    if is_a_label(label):
+        headings = (*headings, label)
+    elif not cites(item) and 2 * sum(map(cites, inner)) > len(inner):
+        above = f"{above}: {label}" if above else label
+    else:
+        yield Listed(headings, item.blocks, above)
+        return
+    for each in inner:
+        yield from _of_item(headings, each, cites, above)
+
+
+def _is_a_title(headings: tuple[str, ...]) -> bool:
+    """Whether the last heading may tell of one change, where others name a kind or a part of the program."""
+    if not headings or is_a_label(headings[-1]):
+        return False
+    return len(headings[-1].split()) >= _WORDS_OF_A_TITLE or any(map(is_a_label, headings))
+
+
+def _is_prose(block: Block) -> bool:
+    return isinstance(block, Paragraph) and not _NO_PROSE.match(block.text[:200])
+
+
+def _names_an_advisory(source: str) -> bool:
+    return names_an_advisory(source) or any(role in source.lower() for role in (":cve:`", "{cve}`", ":ghsa:`"))
