@@ -23,7 +23,6 @@ from .packs.lines import Lines, Sought
 #      all that it reads.
 #      C++ and C# are words; people are named by the mailmap; commits of topic branches have a flag;
 #      a pack of changed lines lists the commits of each word.
-#      C++ and C# are words; people are named by the mailmap; commits of topic branches have a flag.
 #      An advisory keeps its date, the order of its versions and how far its database has looked; go.mod is read.
 #      Changelogs are read by parsers, and an entry is also placed by its words.
 FORMAT = 4
