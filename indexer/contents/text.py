@@ -43,17 +43,18 @@ class Code:
         # A line of brackets alone says nothing, and one style puts them where another does not.
         dense = self._plain.translate(None, SPACES)
         self.lines = list(compress(dense.split(b"\n"), dense.translate(None, _SIGNS).split(b"\n")))
+        self._runs: dict[int, set[tuple[bytes, ...]]] = {}  # by their length
 
     def __contains__(self, run: bytes) -> bool:
         """A run is lines that follow each other. An empty line stands for the file's start or end."""
-        return b"\n%b\n" % run in self._joined
+        lines = tuple(run.split(b"\n"))
+        if len(lines) not in self._runs:
+            padded = [b"", *self.lines, b""]
+            self._runs[len(lines)] = set(zip(*(padded[start:] for start in range(len(lines))), strict=False))
+        return lines in self._runs[len(lines)]
 
     def as_written(self, line: bytes) -> str:
         return self._written.get(line, line).strip().decode(errors="replace")
-
-    @cached_property
-    def _joined(self) -> bytes:
-        return b"\n\n%b\n\n" % b"\n".join(self.lines)
 
     @cached_property
     def _written(self) -> dict[bytes, bytes]:

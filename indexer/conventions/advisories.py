@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Literal
 
 from .paths import is_a_bump, product_files
@@ -86,8 +87,11 @@ def as_advisory(text: str) -> str | None:
 
 def stances(title: str, note: str, body: str, paths: Sequence[str]) -> dict[str, Stance]:
     """By advisory. It leaves out those that the commit says it does not fix, or only mentions."""
-    if paths and not product_files(paths):
-        return {}
+    return {} if paths and not product_files(paths) else dict(_stances(title, note, body))
+
+
+@lru_cache(maxsize=256)  # a bump may name dozens, and an audit asks about each
+def _stances(title: str, note: str, body: str) -> dict[str, Stance]:
     found: dict[str, Stance] = {}
     denied: set[str] = set()
     for text, is_headline in ((body, False), (note, True), (_QUOTED_BY_A_REVERT.sub("", title), True)):

@@ -14,13 +14,17 @@ _Loaded = TypeVar("_Loaded")
 _loaded: WeakKeyDictionary[Snapshot, dict[tuple[str, str], Any]] = WeakKeyDictionary()
 
 
-def load_once(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes], _Loaded]) -> _Loaded:
-    """Calls `read` on the blob only the first time that this snapshot is asked for it."""
+def once(snapshot: Snapshot, source: str, what: str, make: Callable[[], _Loaded]) -> _Loaded:
+    """Calls `make` only the first time that this snapshot is asked for it. The result must not hold the snapshot."""
     known = _loaded.setdefault(snapshot, {})
-    if (source, blob) not in known:
-        known[source, blob] = read(snapshot.blob(source, blob))
-    found: _Loaded = known[source, blob]
+    if (source, what) not in known:
+        known[source, what] = make()
+    found: _Loaded = known[source, what]
     return found
+
+
+def load_once(snapshot: Snapshot, source: str, blob: str, read: Callable[[bytes], _Loaded]) -> _Loaded:
+    return once(snapshot, source, blob, lambda: read(snapshot.blob(source, blob)))
 
 
 def names_of(snapshot: Snapshot, source: str) -> RefNames:

@@ -1,14 +1,16 @@
 """Reads a change's edits out of its repository, and holds them against the files of a commit."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from .. import limits
 from ..contents.comparison import HOLDS_FROM, Edit, Finding, Mark, compare, is_cut, to_edit
 from ..contents.moved import Namesakes, best_fit, resemblance, stem
 from ..contents.text import Code
-from ..conventions.paths import kind_by_name, product_files
+from ..conventions.paths import is_a_bump, is_manifest, kind_by_name, product_files
 from ..errors import SourceError
 from ..git import ancestry
 from ..git.objects import ChangedFile, changed_files, paths_in, read_files
@@ -69,8 +71,21 @@ class Files:
         self._is_partial = names_of(snapshot, source).is_partial
         self._edits: dict[str, list[Edit]] = {}
         self._cut: set[str] = set()
+        self._changed: dict[str, list[ChangedFile]] = {}  # these three keep what git gave, by commit or object
+        self._contents: dict[str, bytes | None] = {"": b""}
+        self._namesakes: dict[str, Namesakes] = {}
+        self._code = cache(Code)
         self.warnings: set[str] = set()
         self.why_unreadable = _PARTIAL if self._is_partial else _UNREADABLE
+
+    def read_ahead(self, records: Iterable[Record], commit: str) -> None:
+        """Reads many changes, and the commit's files for them, in two runs of git. Else each takes three."""
+        wanted = [record for record in records if product_files(record.entry.paths)]
+        with suppress(SourceError):  # each change then meets its own error
+            self._list_changes(wanted)
+            listed = (record for record in wanted if record.entry.key in self._changed)
+            files = [file for record in listed for file in self._telling_files(record)[: limits.COMPARED_FILES]]
+            self._read(name for path, old, new in files for name in (old, new, f"{commit}:{path}"))
 
     def edits(self, record: Record) -> list[Edit]:
         """Gives none for a change of only tests, documents or comments."""
@@ -121,52 +136,64 @@ class Files:
 
     def has_moved(self, finding: Finding, mover: Record) -> bool:
         """Whether the commit that took a change's lines out of their files put them into others."""
-        edits = self.edits(mover)
+        sides = list(self._sides(self._telling_files(mover)[: limits.COMPARED_FILES]))
         moved = sum(
-            any(mark.run in edit.after and mark.run not in edit.before for edit in edits) for mark in finding.new
+            any(mark.run in after and mark.run not in before for _, before, after in sides) for mark in finding.new
         )
         return bool(moved) and moved >= HOLDS_FROM * len(finding.new)
 
     def _read_edits(self, record: Record) -> list[Edit]:
-        every = self._changed_product_files(record)
-        files = sorted(every, key=lambda file: bool(kind_by_name(file.path)))[: limits.COMPARED_FILES]
-        edits = self._to_edits(files)
+        every = self._telling_files(record)
+        files = every[: limits.COMPARED_FILES]
+        edits = [to_edit(*each) for each in self._sides(files)]
         if files and not edits:
             raise NotComparableError(NOT_COMPARED)
         if len(edits) < len(every) or is_cut(edits):
             self._cut.add(record.id)
         return [edit for edit in edits if edit.places]
 
-    def _changed_product_files(self, record: Record) -> list[ChangedFile]:
+    def _telling_files(self, record: Record) -> list[ChangedFile]:
+        """Those written by hand come first. In a bump they alone tell, since the vendored copies only follow them."""
+        self._list_changes([record])
+        if record.entry.key not in self._changed:  # git passes over a commit that it does not have
+            raise SourceError(_UNREADABLE)
+        every = self._changed[record.entry.key]
+        by_hand = [file for file in every if not kind_by_name(file.path)]
+        if by_hand and is_a_bump(record.title, record.entry.paths) and any(is_manifest(file.path) for file in by_hand):
+            return by_hand
+        return by_hand + [file for file in every if kind_by_name(file.path)]
+
+    def _list_changes(self, records: Iterable[Record]) -> None:
         if self._is_partial:  # git would try to fetch what it lacks
             raise SourceError(_PARTIAL)
-        commit, parents = record.entry.key, record.entry.parents
-        changes = dict(changed_files(self._folder, {commit: parents[0] if parents else ""}))
-        if not changes:  # git passes over a commit that it does not have
-            raise SourceError(_UNREADABLE)
-        return [file for file in changes.get(commit, ()) if product_files([file.path]) and file.path.isprintable()]
+        unlisted = (record.entry for record in records if record.entry.key not in self._changed)
+        parents = {entry.key: entry.parents[0] if entry.parents else "" for entry in unlisted}
+        for commit, files in changed_files(self._folder, parents) if parents else ():
+            self._changed[commit] = [file for file in files if product_files([file.path]) and file.path.isprintable()]
 
-    def _to_edits(self, files: Sequence[ChangedFile]) -> list[Edit]:
-        """Leaves out a file that is too large or lost, on either side."""
-        blobs = list({blob for file in files for blob in (file.old, file.new) if blob})
-        contents = {"": b""} | dict(zip(blobs, read_files(self._folder, blobs), strict=True))
-        edits = []
+    def _read(self, names: Iterable[str]) -> None:
+        if unread := [name for name in dict.fromkeys(names) if name not in self._contents]:
+            self._contents |= zip(unread, read_files(self._folder, unread), strict=True)
+
+    def _sides(self, files: Sequence[ChangedFile]) -> Iterator[tuple[str, Code, Code]]:
+        """Yields each path with its code before and after. Leaves out a file that is too large or lost."""
+        self._read(blob for file in files for blob in (file.old, file.new))
         for path, old, new in files:
-            before, after = contents[old], contents[new]
+            before, after = self._contents[old], self._contents[new]
             if before is not None and after is not None:
-                edits.append(to_edit(path, Code(path, before), Code(path, after)))
-        return edits
+                yield path, self._code(path, before), self._code(path, after)
 
     def _codes(self, commit: str, paths: list[str]) -> dict[str, Code]:
-        contents = read_files(self._folder, [f"{commit}:{path}" for path in paths])
-        return {path: Code(path, data) for path, data in zip(paths, contents, strict=True) if data is not None}
+        self._read(f"{commit}:{path}" for path in paths)
+        contents = ((path, self._contents[f"{commit}:{path}"]) for path in paths)
+        return {path: self._code(path, data) for path, data in contents if data is not None}
 
     def _moved(self, edits: list[Edit], commit: str) -> dict[str, tuple[str, Code]]:
         """Finds the commit's file for each edit. A port may have changed its ending too."""
-        stems = {stem(edit.path) for edit in edits}
-        paths = (path for path in self.paths(commit) if stem(path) in stems and path.isprintable())
-        namesakes = Namesakes(product_files(paths), stem)
-        candidates = {edit.path: namesakes.of(edit.path)[:_MOST_NAMESAKES] for edit in edits}
+        if commit not in self._namesakes:
+            self._namesakes[commit] = Namesakes(filter(str.isprintable, self.paths(commit)), stem)
+        namesakes = self._namesakes[commit]
+        candidates = {edit.path: product_files(namesakes.of(edit.path))[:_MOST_NAMESAKES] for edit in edits}
         codes = self._codes(commit, sorted(set().union(*candidates.values())))
 
         def moved_to(edit: Edit) -> str | None:

@@ -137,12 +137,13 @@ def _last_fixing_step(presences: Presences, flaw: Flaw) -> tuple[str, str] | Non
     Where the flaw came back for good, it gives the newest release, and the fixed one within that.
     """
     stable = [each.name for series in presences.series for each in series.releases if each.stable]
-    affected = flaw.releases["affected"]
+    affected = set(flaw.releases["affected"])
     steps = [(last, name) for last, name in pairwise(stable) if name in flaw.fixed_in and last in affected]
     if not steps:
         return None
     last, fixed = steps[-1]
-    relapses = [name for name in stable if name in affected and presences.is_within(fixed, name)]
+    later = presences.at(fixed).contains
+    relapses = [name for name in stable if name in affected and presences.places[name] in later]
     return (relapses[-1] if relapses else last), fixed
 
 

@@ -48,7 +48,7 @@ class Version:
 
     def hear(self, subject: Subject) -> Hearing:
         history = ByHistory(self.snapshot, subject, self.ref)
-        code = by_code(self.snapshot, self.files, history, self.ref)
+        code = self._by_code(history)
         cut = doubt_from_the_cut(self.snapshot, self.source, self.ref, history.decisive)
         evidence = [*history.findings, *code.findings]
         if cut:
@@ -57,6 +57,9 @@ class Version:
         if standing.reason == "changelog":
             standing = standing._replace(reason=subject.said_fixed[history.said_by_project() or ""])
         return Hearing(standing._replace(conflict=conflict_in(standing, history, code, self.ref)), history, code, cut)
+
+    def _by_code(self, history: ByHistory) -> ByCode:
+        return by_code(self.snapshot, self.files, history, self.ref)
 
     def having(self, hearing: Hearing) -> RefSet:
         """The refs in which the change is present, corrected by what this one's files showed."""
@@ -73,12 +76,15 @@ class Version:
         if standing.has or (standing.state == "unknown" and hearing.history.has):
             return None
         for release in hearing.history.upgrades(self.having(hearing))[:_MOST_UPGRADES]:
-            if {"history:present", "database:fixed"} <= set(ByHistory(self.snapshot, subject, release.name).findings):
-                return release
-            there = Version(self.snapshot, self.source, release.name, self.files).standing(subject)
-            if there.state not in ("absent", "reverted"):
+            if not self._is_refuted_in(release, subject):
                 return release
         return None
+
+    def _is_refuted_in(self, release: Release, subject: Subject) -> bool:
+        if {"history:present", "database:fixed"} <= set(ByHistory(self.snapshot, subject, release.name).findings):
+            return False
+        there = Version(self.snapshot, self.source, release.name, self.files).standing(subject)
+        return there.state in ("absent", "reverted")
 
     def recorded(self, serial: int) -> State:
         """Gives a record's state by the index alone, which costs nothing. It is for lists."""
@@ -90,3 +96,13 @@ class Version:
         if self._place in presence.some_in_effect:
             return "partly"
         return "reverted" if self._place in presence.contains else "absent"
+
+
+class UnreadVersion(Version):
+    """Hears every witness but the files. It is for many changes at once, where none of them decides the answer."""
+
+    def _by_code(self, history: ByHistory) -> ByCode:
+        return ByCode()
+
+    def _is_refuted_in(self, release: Release, subject: Subject) -> bool:
+        return False

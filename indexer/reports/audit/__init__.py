@@ -12,11 +12,11 @@ from ...types import Audit, AuditedAdvisory, Verdict
 from ...verdict.by_history import ByHistory
 from ...verdict.certainty import check_unmoved
 from ...verdict.files import CUT, NOT_COMPARED
-from ...verdict.in_ref import refs_meant, verdict
-from ...verdict.version import Version
+from ...verdict.in_ref import refs_meant
 from .coverage import blind_spots
 from .folder import FolderAudit
 from .known import Known, known_advisories
+from .ref import RefAudit
 
 
 def audit(snapshot: Snapshot, version: str, source: str | None, ignore: Collection[str]) -> Audit:
@@ -24,15 +24,12 @@ def audit(snapshot: Snapshot, version: str, source: str | None, ignore: Collecti
     refs = refs_meant(snapshot, version)
     source = one_source(_candidates(refs, source, version), version, option="--source ")
     ref = refs[source]
-    audited = Version(snapshot, source, ref)
     unseen = check_unmoved(snapshot, source, version, ref)
     known = known_advisories(snapshot, source)
     unseen += blind_spots(snapshot, source, ref, knows_advisories=any(not each.is_a_dependencys for each in known))
 
-    def ask(advisory: Known) -> Verdict:
-        return verdict(audited, advisory.subject, advisory.ids[0], version)
-
-    found = _audited(snapshot, source, ref, known, ask, ignore, unseen)
+    judge = RefAudit(snapshot, source, ref, version, known)
+    found = _audited(snapshot, source, ref, known, judge.verdict, ignore, unseen)
     return found | {"upgrade": _upgrade(snapshot, ref, known, found["advisories"])}
 
 
@@ -62,7 +59,7 @@ def _audited(
     source: str,
     version: str,
     known: Sequence[Known],
-    ask: Callable[[Known], Verdict],
+    ask: Callable[[Known], Verdict | None],
     ignore: Collection[str],
     unseen: Sequence[str],
 ) -> Audit:
@@ -90,8 +87,8 @@ def _audited(
     }
     for each in known:
         deadline.check()
-        if each.ids[0] not in ignored:
-            _file_under(found, each, ask(each))
+        if each.ids[0] not in ignored and (answer := ask(each)):
+            _file_under(found, each, answer)
     found["all_clear"] = not (unseen or found["advisories"] or found["undecided"])
     return found
 

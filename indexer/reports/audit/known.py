@@ -12,7 +12,7 @@ from ...errors import QueryError
 from ...lookup.references import stance_of
 from ...model.record import Record, is_loose_entry
 from ...model.tree import all_of, term
-from ...store.cached import flaws_of, load_once, names_of
+from ...store.cached import flaws_of, load_once, names_of, once
 from ...store.loading import matching
 from ...store.protocol import ADVISORIES, Snapshot
 from ...verdict.subject import Subject, find_subject
@@ -30,7 +30,11 @@ class Known(NamedTuple):
 
 
 def known_advisories(snapshot: Snapshot, source: str) -> list[Known]:
-    """The newest first."""
+    """The newest comes first. They are the same for every version, so a server gathers them once."""
+    return once(snapshot, source, "known advisories", lambda: _gathered(snapshot, source))
+
+
+def _gathered(snapshot: Snapshot, source: str) -> list[Known]:
     flaws = flaws_of(snapshot, source)
     knowing = _ids_by_witness(snapshot, source)
     groups = [flaw.ids for flaw in flaws.every if not flaw.is_withdrawn]

@@ -1,0 +1,41 @@
+"""How an audit reads the files: once for all advisories, and for a bump only where the index cannot tell."""
+
+import os
+import shutil
+
+from .conftest import FIXED, FLAWED
+
+
+def test_more_advisories_take_no_more_runs_of_git(local_index, repo, tmp_path, monkeypatch):
+    log, wrapper = tmp_path / "runs.txt", tmp_path / "bin" / "git"
+    wrapper.parent.mkdir()
+    wrapper.write_text(f'#!/bin/sh\necho "$3" >> {log}\nexec {shutil.which("git")} "$@"\n')
+    wrapper.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{wrapper.parent}:{os.environ['PATH']}")
+    repo.commit("Start", {f"src/moor{number}.c": FLAWED for number in range(8)})
+
+    def readings_after(numbers):
+        for number in numbers:
+            repo.commit(f"Bound copy {number} (CVE-2099-000{number})", {f"src/moor{number}.c": FIXED})
+        list(local_index.update([repo.path]))
+        log.write_text("")
+        audit = local_index.audit("main")
+        assert (audit["checked"], audit["all_clear"]) == (numbers.stop, True)
+        return [command for command in log.read_text().split() if command in ("cat-file", "diff-tree")]
+
+    few = readings_after(range(2))
+    assert "diff-tree" in few and readings_after(range(2, 8)) == few
+
+
+def test_a_branch_lacks_a_bump_by_its_manifest_whatever_it_vendors(local_index, repo):
+    def rope(version, code):
+        return {"go.mod": f"module ferry\nrequire example.org/rope {version}\n", "vendor/rope/moor.c": code}
+
+    repo.commit("Start", rope("v1.0.0", FLAWED))
+    repo.commit("Patch our copy", {"vendor/rope/moor.c": FIXED}, on="acme", parents=[repo.tip()])
+    repo.commit("Bump rope to 1.0.1\n\nThis fixes CVE-2099-0001 and CVE-2099-0002.", rope("v1.0.1", FIXED))
+    repo.commit("Go on")
+    local_index.add(repo.path)
+    bumps = local_index.audit("acme")["dependencies"]
+    assert [(each["ref"], each["code"]) for each in bumps] == [(f"CVE-2099-000{n}", "as-before") for n in (1, 2)]
+    assert local_index.audit("main")["dependencies"] == []
