@@ -84,7 +84,7 @@ def test_without_changed_lines_a_report_is_ranked_by_messages(tides, index):
 
 
 def test_rare_words_are_marked_and_common_ones_are_not(tides_index):
-    near = tides_index.search("Please repaint this buoy\nand the ferry", limit=60)["near"]
+    near = tides_index.search("Please repaint this buoy\nand that ferry", limit=60)["near"]
     marked = {hit["title"][start:end] for hit in near for start, end in hit["highlights"]["title"]}
     assert "ferry" in marked and "buoy" not in marked and any("buoy" in hit["title"] for hit in near)
 
