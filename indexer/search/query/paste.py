@@ -10,10 +10,13 @@ from .parser import Text, looks_printed, tokens_of
 
 _LINE_END = re.compile(r"\r\n?|\n")
 # Runtimes print a few whole sentences around their frames.
-_OF_A_RUNTIME = re.compile(r"Traceback \(|above exception|\bSIG[A-Z]{3}|0x[0-9a-f]{4}|\.\w+:[0-9]|^(?:at|from) ")
+_OF_A_RUNTIME = re.compile(
+    r"Traceback \(|above exception|\bthread [\"'T#0-9]|\bSIG[A-Z]{3}|0x[0-9a-f]{4}|\.\w+:[0-9]|^(?:at|from) "
+)
 _FENCE = "```"  # a person sets code apart so, after words of their own
 _SENTENCE_WORDS = 3
 _OWN_WORDS = 10
+_PARAGRAPH_WORDS = 12
 
 
 class Paste(NamedTuple):
@@ -26,7 +29,8 @@ class Paste(NamedTuple):
         lines = self.text.split("\n")
         if _FENCE in self.text and not self.text.startswith(_FENCE):
             return True
-        own = [line for line in lines if _is_sentence(line)]
+        # Runtimes head their sections with sentences too, and end those with a colon.
+        own = [line for line in lines if _is_sentence(line) and not line.rstrip().endswith(":")]
         return _is_sentence(lines[0]) or sum(len(line.split()) for line in own) >= _OWN_WORDS
 
 
@@ -58,6 +62,9 @@ def _has_only_qualifiers(line: str) -> bool:
 
 def _is_sentence(line: str) -> bool:
     words = line.removesuffix(":").split()  # a person ends a sentence so before pasting what was printed
-    if line[:1].isspace() or sum(word.isalpha() for word in words) < _SENTENCE_WORDS:
+    plain_words = sum(word.isalpha() for word in words)
+    if line[:1].isspace() or plain_words < _SENTENCE_WORDS:
         return False
-    return not (looks_printed(words) or _OF_A_RUNTIME.search(line))
+    if plain_words >= _PARAGRAPH_WORDS:
+        words = words[:_SENTENCE_WORDS]  # a paragraph may quote anything, but a log's line shows itself at its start
+    return not (looks_printed(words) or _OF_A_RUNTIME.search(" ".join(words)))
