@@ -53,6 +53,11 @@ def ecosystem_of_project(paths: Collection[str]) -> str:
     return max(declared or _SIGNS, key=lambda name: sum(path.endswith(_SIGNS[name].sources) for path in own))
 
 
+def ecosystem_named(typed: str) -> str:
+    """An entry that was written by hand may say `pypi`, and must not pass for a distribution's."""
+    return next((name for name in _UPSTREAM if name.lower() == typed.lower()), typed)
+
+
 def package_name(ecosystem: str, package: str) -> str:
     """As a repository would be named: `helm` for `helm.sh/helm/v3`. Empty for a distribution's package."""
     if ecosystem.partition(":")[0] not in _UPSTREAM:

@@ -9,6 +9,7 @@ import yaml
 from yaml.cyaml import CParser  # type: ignore[attr-defined]
 
 from ..conventions.advisories import as_advisory
+from ..conventions.ecosystems import ecosystem_named
 from ..errors import SourceError
 from ..model.advisory import Advisory, Affected, Events
 
@@ -68,7 +69,7 @@ def _affected(entry: dict[str, Any], default_name: str) -> Affected:
     """A project that publishes its own advisories, as curl does, may name itself once for the whole entry."""
     package = _checked(entry.get("package"), dict, "package")
     return Affected(
-        ecosystem=_text(package.get("ecosystem")),
+        ecosystem=ecosystem_named(_text(package.get("ecosystem"))),
         package=_text(package.get("name")) or default_name,
         ranges=[_events(one) for one in _ranges(entry, "SEMVER", "ECOSYSTEM")],
         versions=list(map(_text, _checked(entry.get("versions"), list, "versions"))),

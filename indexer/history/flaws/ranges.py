@@ -87,11 +87,15 @@ class Judge:
         if not (commits := self._git_range(events)):
             return
         for release in self._releases:
-            status = commits.status(self._tag_rows[release.name])
-            # The flaw may have been backported, unless the release is older than it.
-            is_older = all(release.date < self._structure.table.authored[row] for row in commits.introduced)
-            if status and (status != "before" or is_older):
+            tagged = self._tag_rows[release.name]
+            status = commits.status(tagged)
+            # The flaw may have been backported, unless the release came before it.
+            if status and (status != "before" or all(self._came_before(tagged, row) for row in commits.introduced)):
                 yield release.name, status
+
+    def _came_before(self, tagged: int, row: int) -> bool:
+        table = self._structure.table
+        return table.dates[tagged] < table.authored[row] or self._structure.ancestry.precedes(tagged, row)
 
     def _git_range(self, events: Events) -> Range[int] | None:
         """A range that names an unknown commit says nothing."""

@@ -44,6 +44,7 @@ FORMS = {
     "marked.json": lambda flaw: json.dumps(flaw).encode("utf-8-sig"),
     "api.json": lambda flaw: json.dumps({"vulns": [flaw]}).encode(),
     "one.yaml": lambda flaw: yaml.safe_dump(flaw).encode(),
+    "by-hand.json": lambda flaw: json.dumps(flaw | {"references": []}).replace("PyPI", "pypi").encode(),
     "one.json.gz": lambda flaw: gzip.compress(json.dumps(flaw).encode()),
     "one.yaml.xz": lambda flaw: lzma.compress(yaml.safe_dump(flaw).encode()),
 }

@@ -70,6 +70,16 @@ def test_a_flaw_that_came_back_is_not_mended_by_its_first_fix(repo, released, st
     assert states("v1.0.0 v1.0.1 v2.0.0 main", again[kind]) == "absent present absent unknown"
 
 
+def test_a_release_is_from_before_a_flaw_that_was_written_earlier_and_landed_later(repo, released, states):
+    written = repo.clock
+    released("v1.0.0")
+    repo.commit("Mend the pier", on="release-1.0", parents=[repo.tip()])
+    repo.tag("v1.0.1", "release-1.0")
+    cause = repo.commit("Show arrivals", authored=written)
+    released("v1.1.0")
+    assert states("v1.0.0 v1.0.1 v1.1.0", by_commits("introduced", cause)) == "unaffected unknown absent"
+
+
 def test_listed_versions_count_with_no_package(released, states):
     at = released("v1.0.0", "v1.1.0", "v1.2.0", "v1.3.0")
     ours = by_commits("introduced", "0", "last_affected", at["v1.0.0"], versions=["v1.1.0", "1.2"])
