@@ -8,6 +8,7 @@ Background = Literal["detached", "attached"]
 Progress = Callable[[str, str, int, int | None], None]
 Warn = Callable[[str], None]
 Spans = Annotated[list[list[int]], "Pairs of start and end, in Unicode code points."]
+State = Literal["present", "partly", "reverted", "absent", "unaffected", "unknown"]
 
 
 class Urls(TypedDict):
@@ -34,6 +35,7 @@ class Link(TypedDict):
     flags: Annotated[list[str], "The values of is: that it matches."]
     urls: Urls
     included: NotRequired[Annotated[bool, "In a search with a version, whether it is in effect there."]]
+    state: NotRequired[Annotated[State, "With `included`. It is unknown where only history has been asked."]]
 
 
 class Record(Link):
@@ -152,7 +154,7 @@ class Results(TypedDict):
 
 
 # The strongest first.
-Evidence = Literal["trailer", "reference", "change-id", "patch", "contents", "advisory", "title"]
+Evidence = Literal["trailer", "reference", "change-id", "patch", "contents", "advisory", "title", "issue", "lines"]
 LineState = Literal["shipped", "unreleased", "partly", "reverted"]
 
 
@@ -199,14 +201,16 @@ class Story(Record):
     lines: Annotated[list[Line], "What became of it on each release line."]
 
 
-State = Literal["present", "partly", "reverted", "absent", "unaffected", "unknown"]
 # What one witness says of a change and a version.
 Finding = Literal[
     "history:present",
+    "history:copied",
+    "history:undone",
     "history:partly",
     "history:reverted",
     "history:predates",
     "history:not-found",
+    "history:uncopied",
     "history:cut",
     "project:fixed",
     "project:fixed-later",

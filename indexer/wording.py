@@ -1,6 +1,7 @@
 """The words that the terminal and the pages share."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from .types import (
     Audit,
@@ -12,6 +13,7 @@ from .types import (
     Link,
     Missing,
     Results,
+    State,
     Story,
     Trial,
     Verdict,
@@ -29,7 +31,36 @@ _EVIDENCE = {
     "contents": "it makes the same edits",
     "advisory": "the same advisory",
     "title": "a matching title",
+    "issue": "the same issue or note",
+    "lines": "it rewrites the same lines",
 }
+
+
+class Mark(NamedTuple):
+    """How a state is shown, wherever it is shown."""
+
+    sign: str
+    words: str  # the version follows them
+    tone: str  # yes, no or unsure
+
+    def of(self, version: str) -> str:
+        return f"{self.sign} {self.words} {version}"
+
+
+MARKS: dict[State, Mark] = {
+    "present": Mark("✓", "in", "yes"),
+    "partly": Mark("◐", "partly in", "no"),
+    "reverted": Mark("↶", "reverted in", "no"),
+    "absent": Mark("✗", "not found in", "no"),
+    "unaffected": Mark("○", "does not affect", "yes"),
+    "unknown": Mark("?", "not known to be in", "unsure"),
+}
+
+
+def mark_of(link: Link) -> Mark:
+    """Where the code has not been seen, a yes says only what history shows."""
+    mark = MARKS[link["state"]]
+    return mark._replace(words="in the history of") if link["included"] and link["state"] == "unknown" else mark
 
 
 def counted(count: int, noun: str) -> str:
@@ -207,10 +238,11 @@ def verdict(answer: Verdict) -> str:
 
 def verdict_tone(answer: Verdict) -> str:
     """`yes`, `no`, or `unsure` where there is more to read."""
-    is_guess = answer["reason"] == "not-found" and answer["code"] != "as-before"
-    if is_guess or answer["reason"] == "undecided" or (answer["has"] and answer["warnings"]):
-        return "unsure"
-    return "yes" if answer["has"] else "no"
+    return "unsure" if answer["has"] and answer["warnings"] else MARKS[answer["state"]].tone
+
+
+def verdict_mark(answer: Verdict) -> str:
+    return MARKS[answer["state"]].of(answer["version"])
 
 
 def _decision(answer: Verdict) -> str:
@@ -274,12 +306,16 @@ def _by_copies(answer: Verdict, version: str) -> str:
 
 
 def _by_code(answer: Verdict, version: str, subject: str) -> str:
+    if answer["has"] and answer["code"] != "holds":
+        return f"Yes. {subject} has it{_through(answer['via'])}."
     if answer["has"]:
         return (
             f"Yes. The code of {version} has it ({_lines_found(answer['compared'])}), though no commit there names it."
         )
     if not answer["via"]:
         return f"No. The code of {version} is as it was before the fix."
+    if answer["code"] != "as-before" and answer["reverted_by"]:
+        return f"No. {subject} contains the commit, but {short_name(answer['reverted_by'])} undid it."
     undoer = f": {short_name(answer['reverted_by'])} undid it" if answer["reverted_by"] else ""
     return f"No. {subject} contains the commit, but its code is as it was before{undoer}."
 

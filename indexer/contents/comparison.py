@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..types import CodeState
+from .dependencies import Requirement, lists_dependencies, lowest_releases, requirements
 from .text import Code
 
 LONGEST_MARK = 4  # in lines
@@ -31,6 +32,7 @@ class Edit(NamedTuple):
     before: Code
     after: Code
     places: list[Place]
+    raises: Mapping[bytes, Requirement] = {}  # for the old and the new line of a dependency, what the new one asks for
 
 
 class Mark(NamedTuple):
@@ -68,6 +70,16 @@ def to_edit(path: str, before: Code, after: Code) -> Edit:
     return Edit(path, before, after, [place for place in places if place.old or place.new])
 
 
+def with_later_releases(edit: Edit) -> Edit:
+    """Lets any release of a dependency from the one that the edit asks for count as after it, and others as before."""
+    if not lists_dependencies(edit.path):
+        return edit
+    old, new = lowest_releases(edit.before.lines), lowest_releases(edit.after.lines)
+    raised = {name for name in old.keys() & new.keys() if old[name] < new[name]}
+    every = (*requirements(edit.before.lines), *requirements(edit.after.lines))
+    return edit._replace(raises={line: Requirement(name, new[name]) for line, (name, _) in every if name in raised})
+
+
 def _equal_up_to_an_anchor(old: list[bytes], new: list[bytes], is_anchor: Callable[[bytes], bool]) -> int:
     """Counts the lines at the start that can be passed over."""
     equal = next(compress(count(), map(ne, old, new)), len(old))
@@ -102,8 +114,8 @@ def compare(edits: Sequence[Edit], files: Mapping[str, Code]) -> Finding:
     untouched = made = 0
     for edit, place in _places(edits):
         code = files.get(edit.path)
-        gone = [Mark(edit, run, code is not None and run in code) for run in place.old]
-        come = [Mark(edit, run, code is not None and run in code) for run in place.new]
+        gone = [Mark(edit, run, _is_in(code, edit, run, is_new=False)) for run in place.old]
+        come = [Mark(edit, run, _is_in(code, edit, run, is_new=True)) for run in place.new]
         new += come
         old += gone
         if gone and _share(gone) == 1:
@@ -111,6 +123,15 @@ def compare(edits: Sequence[Edit], files: Mapping[str, Code]) -> Finding:
         elif _share(come) >= HOLDS_FROM:
             made += 1
     return Finding(_state(_share(new), _share(old), untouched, made), new, old, made)
+
+
+def _is_in(code: Code | None, edit: Edit, run: bytes, *, is_new: bool) -> bool:
+    if code is None:
+        return False
+    needed = edit.raises.get(run)
+    if needed and needed.name in code.releases:
+        return (code.releases[needed.name] >= needed.release) == is_new
+    return run in code
 
 
 def _state(new_share: float, old_share: float, untouched: int, made: int) -> CodeState:

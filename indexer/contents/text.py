@@ -4,6 +4,8 @@ import re
 from functools import cache, cached_property
 from itertools import compress
 
+from .dependencies import Release, lowest_releases
+
 # No group is possessive, since Python before 3.11.5 gets those wrong. None needs to be.
 _STRINGS = rb""""(?:[^"\\\n]++|\\.)*"|'(?:[^'\\\n]++|\\.)*'"""
 _SLASHES = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*(?:\*/)?"
@@ -55,6 +57,11 @@ class Code:
 
     def as_written(self, line: bytes) -> str:
         return self._written.get(line, line).strip().decode(errors="replace")
+
+    @cached_property
+    def releases(self) -> dict[bytes, Release]:
+        """Of a manifest, the release that it asks for of each dependency."""
+        return lowest_releases(self.lines)
 
     @cached_property
     def _written(self) -> dict[bytes, bytes]:

@@ -50,3 +50,9 @@ def names_a_backport(title: str) -> bool:
 
 def title_words(title: str) -> set[str]:
     return set(re.findall(r"\w+", bare_title(title)))
+
+
+def are_alike(title: str, other: str) -> bool:
+    """Whether over half of the words of the shorter one are in the other."""
+    fewer, more = sorted((title_words(title), title_words(other)), key=len)
+    return 2 * len(fewer & more) > len(fewer)

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Set
 from typing import NamedTuple
 
+from ..conventions.titles import are_alike, names_a_backport
 from .graph import Graph
 from .releases.map import ReleaseMap
 from .rows import MERGES_A_LINE, MIRRORED, ONE_FOLDER, PULL_MESSAGE, UNTITLED
 from .table import CommitTable
+from .thresholds import LATEST_COPY
 
 
 class Changes(NamedTuple):
@@ -14,6 +16,7 @@ class Changes(NamedTuple):
     members: dict[int, list[int]]  # a merge's commits, oldest first
     prs: list[int]  # by row: a lead's pull request; 0 for none
     by_number: dict[int, int]  # see `pull_key`
+    reused: dict[int, list[int]]  # by the same key: later pull requests with that number, as a fork has
     titles: list[str]  # by row; a merge that says nothing has its first commit's
 
 
@@ -33,7 +36,21 @@ def find_changes(
     numbered = [row for row in reversed(graph.order) if prs[row] and leads[row] == row]
     numbered.sort(key=table.is_merge)  # a merge wins over a subject that only cites it
     by_number = {pull_key(table, row, prs[row]): row for row in numbered}
-    return Changes(leads, members, prs, by_number, _titles(table, graph, members))
+    titles = _titles(table, graph, members)
+    reused: dict[int, list[int]] = {}
+    for row in sorted(numbered, key=lambda row: (table.dates[row], graph.positions[row])):
+        key = pull_key(table, row, prs[row])
+        if row != by_number[key] and _is_another_pull(table, titles, row, by_number[key]):
+            reused.setdefault(key, []).append(row)
+    return Changes(leads, members, prs, by_number, reused, titles)
+
+
+def _is_another_pull(table: CommitTable, titles: list[str], row: int, first: int) -> bool:
+    """A copy keeps the number too, and so may a subject that only cites a merge."""
+    age = table.dates[row] - table.dates[first]
+    may_cite = table.is_merge(first) and not table.is_merge(row) and age <= LATEST_COPY
+    may_copy = names_a_backport(titles[row]) or are_alike(titles[row], titles[first])
+    return age > 0 and not (may_cite or may_copy or table.shapes[row] & UNTITLED)
 
 
 def _numbers(table: CommitTable, graph: Graph, *, closes_pulls: bool) -> list[int]:
@@ -73,7 +90,8 @@ def _owners(table: CommitTable, graph: Graph, releases: ReleaseMap, imported: Se
     shapes = table.shapes
     owners = [-1] * len(table.keys)
     on_branches = _first_parents_of(table, (releases.branches[line] for line in releases.lines))
-    on_lines = on_branches | _first_parents_of(table, releases.tagged_rows())
+    tagged = set(releases.tagged_rows())
+    on_lines = on_branches | _first_parents_of(table, tagged)
     # Without parents, a merge within a pull request may bring in any of the main line.
     has_parents = _gives_every_parent(table)
 
@@ -84,7 +102,9 @@ def _owners(table: CommitTable, graph: Graph, releases: ReleaseMap, imported: Se
 
     for row in reversed(graph.order):
         merge = graph.mergers[row]
-        if merge < 0 or row in on_branches or not (has_parents or row in table.parents(merge)):
+        if merge < 0 or not (has_parents or row in table.parents(merge)):
+            continue
+        if row in on_branches and not _is_cut_from(table, graph, merge, tagged):
             continue
         is_a_pull = shapes[row] & PULL_MESSAGE and (table.is_merge(row) or not table.says(row).picked_hashes)
         if is_a_pull:
@@ -97,6 +117,13 @@ def _owners(table: CommitTable, graph: Graph, releases: ReleaseMap, imported: Se
             elif is_topic(merge):
                 owners[row] = merge
     return owners
+
+
+def _is_cut_from(table: CommitTable, graph: Graph, merge: int, tagged: Set[int]) -> bool:
+    """A branch that starts at the one commit of a pull request might as well start at its merge."""
+    side = table.second_parents[merge]
+    is_plain = graph.brought.get(merge) == 1 and table.parents(side) == [table.first_parents[merge]]
+    return is_plain and side not in tagged and bool(table.shapes[merge] & PULL_MESSAGE)
 
 
 def _gives_every_parent(table: CommitTable) -> bool:

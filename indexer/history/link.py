@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-from ..model.refs import Comparisons
+from ..model.refs import Comparisons, Correction
 from ..model.written import Written
 from .copies.claims import Claim, find_claims
 from .copies.contents import Questions, questions, with_contents
 from .copies.likeness import Likeness
 from .copies.settle import Copies, settle
-from .effect import Effect, find_effects
+from .corrections import correct
+from .effect import Effect, Judge, find_effects
 from .entries import Noted, find_noted
 from .flaws.find import NONE_FOUND, Found
 from .follow_ups import find_follows
@@ -33,12 +34,13 @@ class History(NamedTuple):
     relands: dict[int, list[int]]
     follows: dict[int, list[int]]
     effects: dict[int, Effect]
+    actors: dict[int, list[tuple[int, str]]]  # of the corrections
     noted: Noted
     flaws: Found
 
     def effect(self, row: int) -> Effect:
         mask = self.structure.ancestry.masks[row]
-        return self.effects.get(row) or Effect(mask, mask)
+        return self.effects.get(row) or Effect(mask, mask, mask)
 
 
 def read_claims(structure: Structure) -> Claims:
@@ -53,13 +55,16 @@ def link(
     comparisons: Comparisons,
     entries: Sequence[Written] = (),
     found: Found = NONE_FOUND,
+    corrections: Sequence[Correction] = (),
 ) -> History:
     claims = with_contents(structure, said.by_row, comparisons)
     copies = settle(structure, claims)
     reverts = find_reverts(structure, copies)
     relands = find_relands(structure, reverts)
     follows = find_follows(structure, copies.steps | copies.same, reverts)
-    effects = find_effects(structure, copies, reverts, relands)
+    judge = Judge(structure, copies, reverts, relands)
+    effects = find_effects(structure, copies, judge)
+    corrected = correct(structure, copies, judge, corrections)
     return History(
         structure,
         claims,
@@ -67,7 +72,8 @@ def link(
         reverts,
         relands,
         follows,
-        effects,
+        effects | corrected.effects,
+        corrected.actors,
         find_noted(structure, entries, found.reports),
         found,
     )

@@ -28,6 +28,7 @@ class Links(NamedTuple):
     follows: Sequence[str] = ()
     followed: bool = False
     security: bool = False
+    corrected_by: Sequence[tuple[str, str]] = ()
 
 
 def find_links(history: History) -> dict[int, Links]:
@@ -45,7 +46,8 @@ def find_links(history: History) -> dict[int, Links]:
         return [keys[row] for row in rows]
 
     links = {}
-    for row in backports.union(backported, reverted, followed, security, picks, undoes, redoes, history.follows):
+    linked = backports.union(backported, reverted, followed, security)
+    for row in linked.union(picks, undoes, redoes, history.follows, history.actors):
         own = picks.get(row, ())
         links[row] = Links(
             backport=row in backports,
@@ -62,6 +64,7 @@ def find_links(history: History) -> dict[int, Links]:
             follows=keys_of(history.follows.get(row, ())),
             followed=row in followed,
             security=row in security,
+            corrected_by=[(keys[actor], how) for actor, how in history.actors.get(row, ())],
         )
     return links
 

@@ -20,7 +20,7 @@ def pack_presences(name: str, history: History) -> bytes:
             serials.setdefault(presence_of(row), []).append(number_for(record_id(name, keys[row])))
     for entry in history.noted.loose:  # no ref contains it, but it holds from its release on
         mask = ancestry.masks[releases.tags[entry.release]] if entry.release else 0
-        serials.setdefault(Masks(0, mask, mask), []).append(number_for(record_id(name, entry.key)))
+        serials.setdefault(Masks(0, mask, mask, mask), []).append(number_for(record_id(name, entry.key)))
     refs = {keys[row]: row for row in ancestry.named} | releases.branches | releases.tags
     places = {ref: ancestry.place(row) for ref, row in refs.items()}
     return presence.pack(places, releases.lines, releases.series, serials, list(map(presence_of, ancestry.named)))

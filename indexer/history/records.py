@@ -248,6 +248,7 @@ def assemble(source: str, entry: Entry, message: Message, result: Result, owners
         same_as=links.same_as,
         undoes=links.undoes,
         redoes=links.redoes,
+        corrected_by=links.corrected_by,
         follows=links.follows,
         is_followed=links.followed,
         advisories=advisories,

@@ -123,11 +123,11 @@ def _by_title(structure: Structure, settled: set[int]) -> dict[int, list[int]]:
         return {}
     scopes = {said.reverted_scope for said in unsettled.values() if said.reverted_scope}
     bearers = _bearers(structure, quoted.values(), scopes)
-    targets = {}
+    targets: dict[int, list[int]] = {}
     for row, title in quoted.items():
-        options = bearers.get((unsettled[row].reverted_scope, title)) or bearers[number_for(title)]
-        if (target := latest_before(structure, options, row)) is not None:
-            targets[row] = [target]
+        for options in (bearers.get((unsettled[row].reverted_scope, title), []), bearers[number_for(title)]):
+            if (target := latest_before(structure, options, row)) is not None:
+                targets.setdefault(row, [target])
     return targets
 
 

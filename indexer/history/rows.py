@@ -158,7 +158,8 @@ def _with_fixed_advisories(entry: Entry, message: Message, fragments: list[Writt
     notes = "\n\n".join(each.text for each in fragments)
     if not (named := tuple(dict.fromkeys([*message.references.advisories, *advisories_in(notes)]))):
         return message.references
-    fixed = stances(message.title, f"{message.note}\n\n{notes}", message.body, entry.paths)
+    subject = entry.message.partition("\n")[0]  # GitHub's merge of a private fork names it there alone
+    fixed = stances(f"{message.title}\n\n{subject}", f"{message.note}\n\n{notes}", message.body, entry.paths)
     return message.references._replace(advisories=named, fixed_advisories=tuple(fixed))
 
 

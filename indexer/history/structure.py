@@ -64,11 +64,20 @@ class Structure:
         # Only the repository's name is compared, since projects move between owners.
         ending = f"/{self.project.rpartition('/')[2].lower()}" if self.project and not is_mirrored else ""
         parts = (reference.partition("#") for reference in references)
-        numbers = (int(number) for owner, _, number in parts if not owner or owner.lower().endswith(ending))
-        return {
-            number: self.changes.by_number.get(number if row is None else pull_key(self.table, row, number), -1)
-            for number in numbers
-        }
+        ours = (
+            (owner.lower(), int(number)) for owner, _, number in parts if not owner or owner.lower().endswith(ending)
+        )
+        return {number: self._pull(row, owner, number) for owner, number in ours}
+
+    def _pull(self, row: int | None, owner: str, number: int) -> int:
+        """A fork counts from 1 again. Its commits mean its own pull requests, unless they name another owner."""
+        key = number if row is None else pull_key(self.table, row, number)
+        first = self.changes.by_number.get(key, -1)
+        if row is None or (owner and not (self.project or "").lower().endswith(f"/{owner}")):
+            return first
+        dates, lead = self.table.dates, self.changes.leads[row]
+        earlier = [each for each in self.changes.reused.get(key, ()) if dates[each] <= dates[row] and each != lead]
+        return earlier[-1] if earlier else first
 
 
 def find_structure(

@@ -15,6 +15,8 @@ KEPT_WORDS = 0.75
 RIVALS = 24
 # A commit that changes more files is an import or a sweep, and shares one with almost anything.
 MOST_FILES = 100
+# A commit is looked for in others by this many of the lines that it adds, and of those that it removes.
+PROBES = 6
 # This many stable tags make a habit. Fewer may be strays.
 ESTABLISHED = 3
 # Of the commits that end in "Closes #N", this share must tell pull requests from issues for all to be read so.

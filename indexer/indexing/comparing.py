@@ -1,15 +1,15 @@
 """Answers linking's questions about contents. A quick look at the changed lines picks the pairs for the comparison."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from ..contents.comparison import AS_BEFORE_UP_TO, HOLDS_FROM, Edit, compare, to_edit
-from ..contents.text import SPACES, Code
+from ..contents.comparison import AS_BEFORE_UP_TO, HOLDS_FROM
+from ..contents.text import SPACES
 from ..conventions.paths import product_files
 from ..errors import SourceError
 from ..git.objects import ChangedFile, changed_files, present, read_files
@@ -19,6 +19,7 @@ from ..model.record import number_for
 from ..model.refs import Comparison, Comparisons, Refs, Relation
 from ..types import Warn
 from ..wording import counted
+from .holding import Holding
 
 _Delta = frozenset[int]  # a number for each line that came or went, in a file of some name
 _PAIRS_AT_ONCE = 50
@@ -238,28 +239,18 @@ class _Comparer:
     def _compare(self, pairs: list[_Pair]) -> None:
         asks = [(pair.other, pair.row) for pair in pairs if pair.may_hold]
         asks += [(pair.row, pair.other) for pair in pairs if pair.may_be_within]
-        names = {name for change, holder in asks for sides in self._sides(change, holder).values() for name in sides}
-        names.update(blob for change, _ in asks for blob in self._blobs(change))
-        listed = sorted(names - {""})
-        contents = dict(zip(listed, read_files(self._folder, listed), strict=True))
-
-        @cache
-        def code(path: str, name: str) -> Code:
-            return Code(path, contents.get(name) or b"")
-
-        @cache
-        def edits_of(row: int) -> list[Edit]:
-            files = (file for file in self._files[row] if product_files([file.path]))
-            return [to_edit(path, code(path, old), code(path, new)) for path, old, new in files]
+        keys = self._structure.table.keys
+        files = {keys[row]: self._files[row] for ask in asks for row in ask}
+        holding = Holding(self._folder, files, [(keys[change], keys[holder]) for change, holder in asks])
 
         def state(change: int, holder: int) -> str:
             """As the holder left it. It "completes" a change of which some was there, and "had" one that all was."""
-            sides = self._sides(change, holder)
-            edits = edits_of(change)
-            after = compare(edits, {path: code(path, new) for path, (_, new) in sides.items() if contents.get(new)})
+            after = holding.after(keys[change], keys[holder])
+            if after.state == "changed" and holding.replaces_its_lines(keys[change], keys[holder]):
+                return "rewrites"
             if after.state != "holds":
                 return after.state if after.new or after.old else "no code"
-            before = compare(edits, {path: code(path, old) for path, (old, _) in sides.items() if contents.get(old)})
+            before = holding.before(keys[change], keys[holder])
             if before.state == "holds":
                 return "had"
             return "completes" if before.made else "holds"
@@ -275,18 +266,8 @@ class _Comparer:
             return "patch"
         if forward in ("holds", "completes"):
             return "same" if forward == backward == "holds" else "holds"
+        if forward == backward == "rewrites":
+            return "rewrites"
         if other == self._asked[row].namesake:
             return "lacks" if forward == "as-before" else None
         return "within" if backward == "holds" else None
-
-    def _sides(self, change: int, holder: int) -> Mapping[str, tuple[str, str]]:
-        """For each file of a change, the holder's before and after. One that it edited may stand in another folder."""
-        by_path = {file.path: file for file in self._files[holder]}
-        own = {file.path for file in self._files[change]}
-        by_name = {_name(file.path): file for file in self._files[holder] if file.path not in own}
-        sides = {}
-        for path in (path for path in own if "\n" not in path):
-            file = by_path.get(path) or by_name.get(_name(path))
-            unchanged = f"{self._structure.table.keys[holder]}:{path}"
-            sides[path] = (file.old, file.new) if file else (unchanged, unchanged)
-        return sides

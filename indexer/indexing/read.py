@@ -58,6 +58,7 @@ def read(
     before = snapshot.refs(name) if earlier else Refs()
     reading = source.read(before if _can_continue(earlier, choices) else None, warn)
     refs = choices.applied(reading.refs, before, is_repository=info.is_repository)
+    refs = replace(refs, corrections=before.corrections if info.is_repository else [])
     entries = reading.entries
     if reading.folder:
         entries = NoteReader(reading.folder, refs.chosen_changelogs).with_notes(entries)

@@ -72,6 +72,7 @@ class SourceUpdate:
     spool: IO[bytes] | None = None  # the new entries; None for a source that is only linked again
     changelogs: Changelogs = field(default_factory=Changelogs)
     database: Database | None = None  # of a source of advisories
+    learned_blobs: Mapping[str, bytes | None] = field(default_factory=dict)  # stored with new corrections
 
     @classmethod
     def stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
@@ -112,7 +113,8 @@ class SourceUpdate:
 
     def linked(self, databases: Mapping[str, Database]) -> History:
         flaws = find_flaws(self.structure, self.info.name, self.refs.go_roots, databases)
-        return link(self.structure, self.claims, self.refs.comparisons, self.changelogs.entries, flaws)
+        refs = self.refs
+        return link(self.structure, self.claims, refs.comparisons, self.changelogs.entries, flaws, refs.corrections)
 
     def new_entries(self) -> Iterator[tuple[Entry, Message]]:
         if self.spool:

@@ -36,6 +36,7 @@ class UpdateRequest(NamedTuple):
 class _DiffJob(NamedTuple):
     choices: DiffChoices
     new: NewCommits | None
+    is_learned_so_far: bool = False
 
 
 _Opened = tuple[UpdateRequest, Source | None]  # a source that is refreshed by its name is opened later
@@ -71,6 +72,10 @@ def _with_diffs(engine: Engine, result: Updated, job: _DiffJob, progress: Progre
     started = time.monotonic()
     with without_collector():
         result["warnings"] += update_diffs(engine, result["name"], job.choices, progress, job.new)
+        if job.choices.pace is not Pace.IN_PASSING or (job.new and job.is_learned_so_far):
+            from .corrections.learn import learn  # slow to load, and a refresh with nothing new never comes here
+
+            learn(engine, result["name"], progress)
     return result | {"seconds": round(result["seconds"] + time.monotonic() - started, 3)}
 
 
@@ -152,11 +157,11 @@ class _Batch:
         info = update.info if update else earlier
         if not info:
             return None
-        if not (choices.are_given or info.has_unread_diffs or (info.diffs and not info.is_repository)):
+        if not (choices.are_given or info.has_more_to_learn or (info.diffs and not info.is_repository)):
             return None
         # Another copy may have contents that the earlier one lacked.
         if earlier and update and not earlier.has_unread_diffs and earlier.location == info.location:
-            return _DiffJob(choices, NewCommits.of(earlier, update))
+            return _DiffJob(choices, NewCommits.of(earlier, update), not earlier.has_more_to_learn)
         return None if choices.pace is Pace.IN_PASSING else _DiffJob(choices, None)
 
     def read(self, request: UpdateRequest, source: Source | None) -> None:

@@ -84,7 +84,9 @@ def _write_whole(
     blobs["flaws"] = history.flaws.flaws.to_bytes() if update.info.joined_with else None
     if update.database:
         blobs[ADVISORIES] = update.database.to_bytes()
-    if update.spool or writer.snapshot.blob(name, "tail") or update.info.joined_with != _joined_with(writer, name):
+    blobs |= update.learned_blobs
+    has_news = update.spool or update.learned_blobs
+    if has_news or writer.snapshot.blob(name, "tail") or update.info.joined_with != _joined_with(writer, name):
         blobs |= _history_blobs(update, history)
     info = update.info._replace(
         records=len(by_key),

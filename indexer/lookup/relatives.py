@@ -34,9 +34,27 @@ class Relatives:
         self.origin = found.get(record.same_as or "", record)
         self.backports = self._backports_of(self.origin, self.commits if self.origin is record else None)
         carriers = [record, self.origin, *(copy.record for copy in self.backports)]
-        self.reverts = pointing(snapshot, "undoes", carriers)
+        self.backports += self._copies_by_hand()
+        self.reverts = pointing(snapshot, "undoes", carriers) + self._correctors("undone")
         again = pointing(snapshot, "redoes", carriers)
-        self.reapplies = list({each.id: each for each in (*again, *pointing(snapshot, "picks", again))}.values())
+        again += pointing(snapshot, "picks", again) + self._correctors("redone")
+        self.reapplies = list({each.id: each for each in again}.values())
+
+    def is_correction(self, record: Record | None) -> bool:
+        """Whether only the code shows what this commit did to the change."""
+        return record is not None and any(key == record.entry.key for key, _ in self.origin.corrected_by)
+
+    def _correctors(self, how: str) -> list[Record]:
+        return by_keys(self._snapshot, self.origin.source, self.origin.corrected(how))
+
+    def _copies_by_hand(self) -> list[Copy]:
+        listed = {copy.record.id for copy in self.backports}
+        copiers = [each for each in self._correctors("copied") if each.id not in listed]
+        return [Copy(each, "contents", partly=not self._is_whole_beside(self.origin, each)) for each in copiers]
+
+    def _is_whole_beside(self, origin: Record, copy: Record) -> bool:
+        """The other commits may have been picked one by one beside it."""
+        return presences_of(self._snapshot, origin.source).came_whole_with(origin.serial, copy.serial)
 
     def _backports_of(self, origin: Record, commits: list[Record] | None) -> list[Copy]:
         """A commit is also in each whole copy of its pull request. A pull request is partly in a copy of a commit."""
@@ -44,15 +62,12 @@ class Relatives:
         wholes = {origin.entry.key, *filter(None, [origin.merged_by])}
         plain = {commit.entry.key for commit in commits if len(commit.entry.parents) < 2}
         ids = tuple(record_id(origin.source, key) for key in (*wholes, *plain))
-        presences = presences_of(self._snapshot, origin.source)
         copies = []
         for record in matching(self._snapshot, Terms("picks", ids)):
             if key := _pick_that_covers(record, origin):
                 copies.append(_copy(record, record, key))
             elif key := next((key for key in record.picks if key in plain), None):
-                # The other commits may have been picked one by one beside it.
-                is_whole = presences.of(origin.serial).in_effect.overlaps(presences.of(record.serial).contains)
-                copies.append(_copy(record, record, key)._replace(partly=not is_whole))
+                copies.append(_copy(record, record, key)._replace(partly=not self._is_whole_beside(origin, record)))
         listed = {copy.record.entry.key for copy in copies}
         return [copy for copy in copies if copy.record.merged_by not in listed]
 

@@ -25,6 +25,8 @@ class Presence(NamedTuple):
     contains: RefSet
     in_effect: RefSet
     some_in_effect: RefSet
+    reached: RefSet  # have the commit or a copy, even if that was reverted
+    undone: RefSet  # where only the code shows that it was taken out
     of_no_use: RefSet  # would gain nothing from it
     mends: RefSet  # have a change that it follows up
 
@@ -35,6 +37,8 @@ class Masks(NamedTuple):
     contains: int = 0
     in_effect: int = 0
     some_in_effect: int = 0
+    reached: int = 0
+    undone: int = 0
     of_no_use: int = 0
     mends: int = 0
 
@@ -116,9 +120,20 @@ class Presences:
         """The set of this one ref, or the empty set if there is none."""
         return self.refs([ref]) if ref else RefSet()
 
+    def is_main(self, ref: str) -> bool:
+        return self.only(ref) == self.main
+
+    def are_one_commit(self, ref: str, other: str) -> bool:
+        return self.places[ref] == self.places[other]
+
     def is_within(self, ref: str, other: str) -> bool:
         """Whether the other ref contains the commit that this one names."""
         return self.places[other] in self.at(ref).contains
+
+    def came_whole_with(self, change: int, copy: int) -> bool:
+        """Whether some ref that contains the copy got all of the change. Both are serials."""
+        own = self.of(change)
+        return (own.in_effect | own.undone).overlaps(self.of(copy).contains)
 
     def at(self, ref: str) -> Presence:
         """Gives the presence of the commit that a ref names."""

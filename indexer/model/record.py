@@ -111,6 +111,7 @@ class Record(NamedTuple):
     same_as: str | None  # the origin whose answers it shares
     undoes: Sequence[str]
     redoes: Sequence[str]
+    corrected_by: Sequence[Sequence[str]]  # what only the code shows: a key, and "copied", "undone" or "redone"
     follows: Sequence[str]
     is_followed: bool
     advisories: Sequence[str]
@@ -163,6 +164,15 @@ class Record(NamedTuple):
     def seconds(self) -> int:
         """When it was committed; 0 if that is unknown."""
         return int(datetime.fromisoformat(self.entry.date).timestamp()) if self.entry.date else 0
+
+    @property
+    def authored(self) -> int:
+        """When it was written, in seconds."""
+        return int(at) if (at := self.entry.authored or "").isdecimal() else self.seconds
+
+    def corrected(self, *hows: str) -> list[str]:
+        """The keys of the commits that corrected it in one of these ways."""
+        return [key for key, how in self.corrected_by if how in hows]
 
     @property
     def serial(self) -> int:

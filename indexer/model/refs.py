@@ -1,7 +1,7 @@
 """What a repository says besides its commits. It is kept with the index, since a rebuild has no source to ask."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
@@ -14,6 +14,7 @@ Relation = Literal[
     "bundles",  # it holds the other, and nothing but such copies
     "holds",  # it holds the other, and does more
     "within",  # the other holds it, and does more
+    "rewrites",  # both replace the same lines, each in its own way
     "lacks",  # its files are as they were before the other
 ]
 
@@ -24,6 +25,16 @@ class Comparison(NamedTuple):
 
 
 Comparisons = Mapping[str, Comparison]  # by commit
+How = Literal["adapted", "copied", "undone"]
+
+
+class Correction(NamedTuple):
+    """From the actor on, the files read as after the change, or again as before it. Commits are named by their keys."""
+
+    change: str
+    actor: str
+    how: How
+    found_by: str  # the commit whose lines led to it: the change itself, or one of a pull request's
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,7 @@ class Refs:
     default_branch: str | None = None
     default_is_guess: bool = False
     comparisons: Comparisons = field(default_factory=dict)
+    corrections: Sequence[Correction] = field(default_factory=list)
     chosen_main: str | None = None  # these three are the user's
     chosen_releases: str | None = None
     chosen_changelogs: str | None = None
@@ -53,6 +65,7 @@ class Refs:
     def from_bytes(cls, data: bytes) -> "Refs":
         stored = json.loads(data or "{}")
         comparisons = {commit: Comparison(*each) for commit, each in stored.pop("comparisons", {}).items()}
+        stored["corrections"] = [Correction(*each) for each in stored.get("corrections", ())]
         return cls(comparisons=comparisons | _from_patch_ids(stored.pop("patches", {})), **stored)
 
 

@@ -113,7 +113,7 @@ class OwnClone:
     def _keep_reading(self) -> bool:
         """Says whether changed lines are being read in the background."""
         known = self._own_source() if self.background else None
-        if not (known and known.has_unread_diffs):
+        if not (known and known.has_more_to_learn):
             return False
         return self.reader.start(known.name, detached=self.background == "detached")
 

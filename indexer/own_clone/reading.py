@@ -35,13 +35,16 @@ def main(index: Path, source: str, lock: int, parent: int, *, is_trusted: bool) 
 
 def _read_all(engine: Engine, source: str) -> None:
     """Goes round again if a refresh brought more commits meanwhile, or erased some."""
-    from ..indexing.diffs import DiffChoices, Pace, update_diffs  # slow to load, so not before the priority is low
+    from ..indexing.corrections.learn import learn  # slow to load, so not before the priority is low
+    from ..indexing.diffs import DiffChoices, Pace, update_diffs
     from ..indexing.write import without_collector
 
-    while engine.snapshot().sources[source].has_unread_diffs:
+    while engine.snapshot().sources[source].has_more_to_learn:
         try:
             with without_collector():
                 update_diffs(engine, source, DiffChoices(pace=Pace.BACKGROUND), lambda *_: None)
+                if not learn(engine, source, lambda *_: None):
+                    return
         except IndexUnavailableError as error:
             if error.state != "locked":
                 raise

@@ -6,18 +6,18 @@ from ..errors import QueryError
 from ..lookup.references import cleaned
 from ..lookup.relatives import by_keys
 from ..lookup.versions import one_source, refs_named
-from ..model.presence import Presence
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, term
 from ..search.matching import check_paging
 from ..search.query.plan import Plan, make_plan, required
 from ..search.query.spelling import correct, correct_label
-from ..store.cached import names_of, presences_of
+from ..store.cached import names_of
 from ..store.loading import load_all
 from ..store.protocol import Row, Snapshot
 from ..text.controls import readable
 from ..types import Missing, MissingChange, Progress, Trial
 from ..verdict.certainty import history_warnings
+from ..verdict.version import Version
 from .trials import Branch, try_picks
 
 
@@ -30,10 +30,9 @@ def missing(
     match = plan.match
     branch = branch_of(snapshot, name, match)
     source, ref = branch.source, branch.ref
-    presences = presences_of(snapshot, source)
-    place = presences.places[ref]
-    mending = set(presences.serials(lambda presence: place in presence.mends))
-    rows = (_changes if fold else _commits)(snapshot, Serials(branch.lacks), match)
+    version = Version(snapshot, source, ref)
+    mending, lacking = version.mended_by(), Serials(version.lacks())
+    rows = _changes(snapshot, lacking, match) if fold else _commits(snapshot, lacking, Serials(branch.lacks), match)
     rows.sort(key=lambda row: (row.serial not in mending, row.oldest, row.serial))
     records = list(load_all(snapshot, rows[limit * (page - 1) : limit * page or None]))
     trials: list[Trial] = [{} for _ in records]
@@ -62,17 +61,9 @@ def missing(
 def branch_of(snapshot: Snapshot, name: str, match: Node) -> Branch:
     """Where several sources have the name, `match` tells which is meant."""
     source, ref = _source_and_ref(snapshot, cleaned(name), match)
-    presences = presences_of(snapshot, source)
-    if not presences.main:
+    if not names_of(snapshot, source).main:
         raise QueryError(f"The branches of {source} are not known yet. Run `commitdex index`.")
-    main, place = presences.main, presences.places[ref]
-
-    def is_missing(presence: Presence) -> bool:
-        if place in presence.in_effect or place in presence.of_no_use:
-            return False
-        return presence.contains.overlaps(main) and presence.in_effect.overlaps(main)
-
-    return Branch(source, cleaned(name), ref, frozenset(presences.serials(is_missing)))
+    return Branch(source, cleaned(name), ref, Version(snapshot, source, ref).lacks(with_undone=True))
 
 
 def _corrected(snapshot: Snapshot, query: str, plan: Plan) -> str | None:
@@ -103,10 +94,10 @@ def _changes(snapshot: Snapshot, lacking: Node, match: Node) -> list[Row]:
     return [row for row in rows if not (row.is_merged and row.change in led)]
 
 
-def _commits(snapshot: Snapshot, lacking: Node, match: Node) -> list[Row]:
-    """What `git cherry-pick` takes as it is: the commits of those changes, without their merges."""
+def _commits(snapshot: Snapshot, lacking: Node, steps: Node, match: Node) -> list[Row]:
+    """What `git cherry-pick` takes as it is: the commits of those changes, with their drafts and without merges."""
     changes = {row.change for row in snapshot.find(all_of(match, lacking)).rows("oldest")}
-    return snapshot.find(all_of(lacking, Not(term("is", "merge")))).within(changes) if changes else []
+    return snapshot.find(all_of(steps, Not(term("is", "merge")))).within(changes) if changes else []
 
 
 def _described(

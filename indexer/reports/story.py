@@ -39,17 +39,25 @@ def _story(snapshot: Snapshot, record: Record) -> Story:
         "backport_of": [copy.to_link() for copy in origins],
         "backports": _backports(record, relatives),
         "reverts": _links(by_keys(snapshot, record.source, record.undoes)),
-        "reverted_by": _links([each for each in relatives.reverts if record.entry.key in each.undoes]),
+        "reverted_by": _links([each for each in relatives.reverts if _undoes(each, record, relatives)]),
         "reverted": "reverted" in record.flags,
-        "reapplied_by": _links([each for each in relatives.reapplies if record.entry.key in each.redoes]),
+        "reapplied_by": _links([each for each in relatives.reapplies if _redoes(each, record, relatives)]),
         "reapplies": _links(by_keys(snapshot, record.source, record.redoes)),
         "follows": [each.to_link() for each in by_keys(snapshot, record.source, record.follows)],
         "follow_ups": [each.to_link() for each in follow_ups(snapshot, [relatives.origin])],
         "mirrors": [other.to_link() for other in copies_elsewhere(snapshot, record)],
         "original": _original(snapshot, record),
-        "branches": where.branches(where.presence.in_effect),
+        "branches": where.own_branches(),
         "lines": where.lines(),
     }
+
+
+def _undoes(revert: Record, record: Record, relatives: Relatives) -> bool:
+    return record.entry.key in revert.undoes or (relatives.origin is record and relatives.is_correction(revert))
+
+
+def _redoes(again: Record, record: Record, relatives: Relatives) -> bool:
+    return record.entry.key in again.redoes or (relatives.origin is record and relatives.is_correction(again))
 
 
 def _backports(record: Record, relatives: Relatives) -> list[CopyLink]:

@@ -8,16 +8,16 @@ from ..conventions.paths import product_files
 from ..errors import SourceError
 from ..git.objects import files_with
 from ..lookup.versions import refs_named
-from ..model.presence import Presences
 from ..model.record import Record
-from ..model.ref_set import RefSet
 from ..model.tree import Serials
-from ..store.cached import names_of, presences_of
+from ..store.cached import names_of
 from ..store.packs.lines import Sought
 from ..store.packs.messages import log_keys, messages_in, printed_part
 from ..store.protocol import Snapshot
 from ..store.repositories import folder_of
 from ..types import LineChange, Printed
+from ..verdict.ranges import is_on_a_line
+from ..verdict.version import Version
 from .changed_lines import LineEdit, parts, states
 
 _MOST_MESSAGES, _MOST_COMMITS = 5, 200
@@ -116,9 +116,8 @@ def _entry(
 ) -> Printed | None:
     """`home` is empty where the ref does not have the message."""
     edits = {edit for edit in edits if product_files([edit.path])} or edits
-    presences = presences_of(snapshot, source)
-    version = presences.only(ref)
-    records = _editors(snapshot, presences, edits, version)
+    version = Version(snapshot, source, ref) if ref else None
+    records = _editors(snapshot, source, edits, version)
     adders = {edit.serial for edit in edits if edit.added}
     adding = [record for record in records if record.serial in adders]
     if not adding:
@@ -126,7 +125,7 @@ def _entry(
     first, last_added = adding[0], max(record.seconds for record in adding)
 
     def change(record: Record) -> LineChange:
-        left_a_copy = home and record.seconds >= last_added and presences.of(record.serial).contains.overlaps(version)
+        left_a_copy = home and record.seconds >= last_added and version and version.contains(record.serial)
         return {**record.to_link(), "removed": not (record.serial in adders or left_a_copy)}
 
     return {
@@ -139,12 +138,15 @@ def _entry(
     }
 
 
-def _editors(snapshot: Snapshot, presences: Presences, edits: set[LineEdit], version: RefSet) -> list[Record]:
+def _editors(snapshot: Snapshot, source: str, edits: set[LineEdit], version: Version | None) -> list[Record]:
     """Loads the oldest commits that made the edits. Those of topic branches count only if there are no others."""
     rows = snapshot.find(Serials(frozenset(edit.serial for edit in edits))).rows("oldest")
     records = snapshot.load(list(islice(rows, _MOST_COMMITS)))
-    lines = version | presences.all_lines
-    on_lines = [record for record in records if presences.of(record.serial).contains.overlaps(lines)]
+    on_lines = [
+        record
+        for record in records
+        if is_on_a_line(snapshot, source, record.serial) or (version and version.contains(record.serial))
+    ]
     # An original comes before its backport, even one that landed first.
     return sorted(on_lines or records, key=lambda record: "backport" in record.flags)
 

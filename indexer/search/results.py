@@ -47,7 +47,8 @@ def search(
     hits = to_hits(snapshot, plan, page, highlighter, expand=expand, is_near=False)
     near_hits = to_hits(snapshot, plan, near.groups, highlighter, expand=expand, is_near=True)
     if version:
-        _mark(snapshot, [*hits, *near_hits, *_links_in(leads.code)], version)
+        answer = (hits or near_hits)[0] if len(hits) == 1 or (near_hits and not hits) else None
+        _mark(snapshot, [*hits, *near_hits, *_links_in(leads.code)], answer, version)
     counts = matches.facets(FACETS) if facets else {}
     return {
         "query": request.query,
@@ -111,10 +112,10 @@ def _links_in(code: list[Printed]) -> list[Link]:
     return [link for each in code for link in (each["added"], *each["changed"])]
 
 
-def _mark(snapshot: Snapshot, links: list[Link], version: str) -> None:
+def _mark(snapshot: Snapshot, links: list[Link], answer: Link | None, version: str) -> None:
     from ..verdict.marks import mark  # slow to load, and most searches name no version
 
-    mark(snapshot, links, version)
+    mark(snapshot, links, answer, version)
 
 
 def _frames(snapshot: Snapshot, text: str, version: str, sources: set[str]) -> tuple[list[Frame], list[str]]:

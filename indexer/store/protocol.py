@@ -25,11 +25,13 @@ from .packs.lines import Lines, Sought
 #      a pack of changed lines lists the commits of each word.
 #      An advisory keeps its date, the order of its versions and how far its database has looked; go.mod is read.
 #      Changelogs are read by parsers, and an entry is also placed by its words.
+#      Copies and reverts that only the code shows are kept as corrections.
 FORMAT = 4
+LINE_KEYS = ("line-keys", "recent-line-keys")
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 DERIVED_BLOBS = frozenset(
     ("table", "digests", "loose", "flaws", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
-)
+).union(LINE_KEYS)
 ADVISORIES = "advisories"  # the kind of a source, and the name of its blob
 
 
@@ -84,6 +86,16 @@ class SourceInfo(NamedTuple):
         if self.no_diffs or not self.is_repository:
             return False
         return not (self.diffs and self.diffs.get("has_functions") and self.diffs["fingerprint"] == self.fingerprint)
+
+    @property
+    def has_more_to_learn(self) -> bool:
+        """Whether changed lines are unread, or the corrections have not been brought up to date with them."""
+        return self.has_unread_diffs or bool(self.diffs and self.diffs.get("learned") != self.fingerprint)
+
+    @property
+    def knows_its_code(self) -> bool:
+        """Whether its corrections are up to date, and had code to go by."""
+        return bool(self.diffs and self.diffs.get("has_code")) and not self.has_more_to_learn
 
 
 def state_of_databases(sources: Mapping[str, SourceInfo]) -> str:

@@ -51,6 +51,8 @@ class ByHistory:
         """The copy that makes it a yes, or the revert that makes it a no."""
         if not self.has:
             return self.revert
+        if (again := self.where.last(self.relatives.reapplies, self._place)) and self.relatives.is_correction(again):
+            return again
         return self.via.record if self.via else None
 
     def via_in(self, place: int) -> Copy | None:
@@ -64,6 +66,8 @@ class ByHistory:
     def findings(self) -> list[Finding]:
         """That of the commits comes first."""
         found = [self._by_its_commits()]
+        if self.relatives.is_correction(self.decisive) and found[0] in ("history:present", "history:reverted"):
+            found.append("history:copied" if self.has else "history:undone")
         for finding, refs in self._by_word.items():
             # A branch may stand at a release's commit, and a database knows only releases.
             if self._place in refs and (self.is_release or finding in ("project:fixed", "database:fixed")):
@@ -77,8 +81,7 @@ class ByHistory:
             return "history:present"
         if self.subject.has_commits and self._place in self.where.presence.some_in_effect:
             return "history:partly"
-        contains_a_whole_copy = self.via is not None and not self.via.partly
-        if self.subject.has_commits and (self.revert or contains_a_whole_copy):
+        if self.subject.has_commits and self._place in self.where.presence.reached:
             return "history:reverted"
         own = self._own_release
         is_earlier = own and (own.date < self.written() - EARLIEST_COPY or self._is_of_a_fixed_line(own))
@@ -121,9 +124,8 @@ class ByHistory:
     def written(self) -> int:
         """Gives the earliest moment at which any copy is known to have existed."""
         relatives = self.relatives
-        return min(
-            map(_authored, (relatives.origin, *relatives.commits, *(copy.record for copy in relatives.backports)))
-        )
+        forms = (relatives.origin, *relatives.commits, *(copy.record for copy in relatives.backports))
+        return min(form.authored for form in forms)
 
     def lacking_parts(self) -> list[Record]:
         return [
@@ -209,7 +211,7 @@ def _where_complete(presences: Presences, parts: list[Record]) -> RefSet:
 
     complete = in_effect[first.id] | stand_ins(own)
     for part in later:
-        complete &= in_effect[part.id] | stand_ins([fix for fix in own if fix.seconds >= _authored(part)])
+        complete &= in_effect[part.id] | stand_ins([fix for fix in own if fix.seconds >= part.authored])
     return complete
 
 
@@ -225,7 +227,3 @@ def _with_all_of_its_line(presences: Presences, parts: list[RefSet]) -> RefSet:
                 if last in part:
                     having -= series.refs_of_line(line) - part
     return having
-
-
-def _authored(record: Record) -> int:
-    return int(at) if (at := record.entry.authored or "").isdecimal() else record.seconds

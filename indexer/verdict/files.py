@@ -7,7 +7,8 @@ from functools import cache
 from typing import NamedTuple
 
 from .. import limits
-from ..contents.comparison import HOLDS_FROM, Edit, Finding, Mark, compare, is_cut, to_edit
+from ..contents.comparison import HOLDS_FROM, Edit, Finding, Mark, compare, is_cut, to_edit, with_later_releases
+from ..contents.dependencies import is_a_fix
 from ..contents.moved import Namesakes, best_fit, resemblance, stem
 from ..contents.text import Code
 from ..conventions.paths import is_a_bump, is_manifest, kind_by_name, product_files
@@ -150,6 +151,8 @@ class Files:
             raise NotComparableError(NOT_COMPARED)
         if len(edits) < len(every) or is_cut(edits):
             self._cut.add(record.id)
+        if "security" in record.flags or is_a_fix(record.title, record.entry.message):
+            edits = list(map(with_later_releases, edits))
         return [edit for edit in edits if edit.places]
 
     def _telling_files(self, record: Record) -> list[ChangedFile]:

@@ -20,6 +20,7 @@ TABLE = (
     Row(("history:cut",), "unknown", "undecided"),
     Row(("files:undone",), "reverted", "code"),
     Row(("history:present", "files:unreadable"), "unknown", "undecided"),
+    Row(("history:present", "history:copied"), "present", "code"),
     Row(("history:present",), "present", "present"),
     # A line may have mended the flaw in another way, so code that reads as before only casts doubt on the project.
     Row(("project:fixed", "files:as-before"), "unknown", "undecided"),
@@ -32,6 +33,7 @@ TABLE = (
     Row(("database:fixed",), "present", "database"),
     Row(("files:exact",), "present", "code"),
     Row(("history:partly",), "partly", "partly"),
+    Row(("history:undone",), "reverted", "code"),
     Row(("history:reverted",), "reverted", "reverted"),
     Row(("files:holds",), "present", "code"),
     Row(("database:before",), "unaffected", "not-affected"),
@@ -41,6 +43,7 @@ TABLE = (
     Row(("database:affected",), "absent", "database"),
     Row(("history:predates",), "absent", "predates"),
     Row(("files:unreadable",), "unknown", "undecided"),
+    Row(("history:uncopied",), "absent", "not-found"),
     Row((), "unknown", "not-found"),
 )
 

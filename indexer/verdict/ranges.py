@@ -2,8 +2,10 @@
 
 from collections.abc import Callable, Iterable
 
-from ..model.presence import Presence
+from ..model.presence import Presence, Presences
+from ..model.record import Record
 from ..model.ref_set import RefSet
+from ..model.series import Series, series_for
 from ..model.tree import Node, Not, Serials, all_of, any_of, term
 from ..store.cached import names_of, presences_of
 from ..store.protocol import Snapshot
@@ -24,6 +26,30 @@ def between(snapshot: Snapshot, source: str, starts: Iterable[str], end: str) ->
 
 def included(snapshot: Snapshot, source: str, ref: str) -> Node:
     return all_of(term("repo", source), _having(snapshot, source, ref, lambda presence: presence.in_effect))
+
+
+def is_on_main(snapshot: Snapshot, source: str, serial: int) -> bool:
+    """Whether a record's change is in effect on the main line."""
+    presences = presences_of(snapshot, source)
+    return presences.of(serial).in_effect.overlaps(presences.main)
+
+
+def is_on_a_line(snapshot: Snapshot, source: str, serial: int) -> bool:
+    """Whether the main line or a release line contains the commit."""
+    presences = presences_of(snapshot, source)
+    return presences.of(serial).contains.overlaps(presences.all_lines)
+
+
+def within_any(snapshot: Snapshot, source: str, refs: Iterable[str]) -> set[int]:
+    """Lists the commits that any of the refs contains."""
+    presences = presences_of(snapshot, source)
+    wanted = presences.refs(refs)
+    return set(presences.serials(lambda presence: presence.contains.overlaps(wanted)))
+
+
+def series_of_record(presences: Presences, record: Record) -> list[Series]:
+    """Gives the series of releases that a commit can ship in."""
+    return series_for(presences.series, record.packages, presences.of(record.serial).contains.mask)
 
 
 def _contains(presence: Presence) -> RefSet:

@@ -14,9 +14,16 @@ from ..types import Event, Line, LineState
 
 
 class _Line(NamedTuple):
-    name: str
+    package: str | None
     branch: str | None
     releases: Sequence[Release]  # earliest first
+
+    def name(self, shown: Release | None = None) -> str:
+        """A branch may make several minor versions. It is then named for the release that is shown, or its last."""
+        if not self.releases:
+            return without_remote(self.branch or "")
+        number = ".".join(map(str, version((shown or self.releases[-1]).name).numbers[:2]))
+        return f"{self.package} {number}" if self.package else number
 
     def first_stable(self, among: RefSet) -> Release | None:
         return next((release for release in self.releases if release.stable and release.place in among), None)
@@ -38,10 +45,13 @@ class Whereabouts:
     def branches(self, having: RefSet) -> list[str]:
         return [without_remote(line) for line in self._presences.lines if self._presences.places[line] in having]
 
+    def own_branches(self) -> list[str]:
+        return self.branches(self.presence.in_effect)
+
     def lines_without(self, having: RefSet, written: int) -> list[str]:
         """The lines that made a stable release after that moment, and have no ref among those given."""
         return [
-            line.name
+            line.name()
             for group in self._groups()
             for line in group
             if any(each.stable and each.date >= written for each in line.releases)
@@ -85,11 +95,10 @@ class Whereabouts:
             owners = {place: branch for branch, place in lines.items() if place is not None}
             group = []
             for releases in by_line.values():
-                number = ".".join(map(str, version(releases[0].name).numbers[:2]))
                 branch = next((owners[each.place] for each in reversed(releases) if each.place in owners), None)
-                group.append(_Line(f"{series.package} {number}" if series.package else number, branch, releases))
+                group.append(_Line(series.package, branch, releases))
             unreleased = (branch for branch, place in reversed(lines.items()) if place is None)
-            yield [*group, *(_Line(without_remote(branch), branch, ()) for branch in unreleased)]
+            yield [*group, *(_Line(None, branch, ()) for branch in unreleased)]
 
     def _refs(self, line: _Line) -> RefSet:
         return RefSet.of(release.place for release in line.releases) | self._presences.only(line.branch)
@@ -103,7 +112,7 @@ class Whereabouts:
         shown = first.place if first else self._tip(line)
         via = self.via(RefSet.of([shown])) or self.via(self._refs(line))
         return {
-            "line": line.name,
+            "line": line.name(first),
             "branch": without_remote(line.branch) if line.branch else None,
             "state": state,
             "release": first.name if first else None,

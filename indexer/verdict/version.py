@@ -1,12 +1,13 @@
 """A tag or a branch, and how a change stands in it. Every answer about that comes from here."""
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import NamedTuple
 
 from ..model.presence import Presence
 from ..model.ref_set import RefSet
 from ..model.series import Release
-from ..store.cached import presences_of
+from ..store.cached import names_of, presences_of
 from ..store.protocol import Snapshot
 from ..types import State
 from .by_code import ByCode, by_code
@@ -51,6 +52,9 @@ class Version:
         code = self._by_code(history)
         cut = doubt_from_the_cut(self.snapshot, self.source, self.ref, history.decisive)
         evidence = [*history.findings, *code.findings]
+        # The flaw of an advisory may have been mended by quite another change.
+        if "history:not-found" in evidence and self.is_corrected and not subject.is_advisory:
+            evidence.append("history:uncopied")
         if cut:
             evidence.append("history:cut")
         standing = decide(evidence)
@@ -86,16 +90,61 @@ class Version:
         there = Version(self.snapshot, self.source, release.name, self.files).standing(subject)
         return there.state in ("absent", "reverted")
 
-    def recorded(self, serial: int) -> State:
-        """Gives a record's state by the index alone, which costs nothing. It is for lists."""
-        return self._state(self._presences.of(serial))
+    # The rest goes by the index alone, with its corrections. That costs nothing, and so it is for lists.
 
-    def _state(self, presence: Presence) -> State:
+    @cached_property
+    def is_corrected(self) -> bool:
+        """Whether indexing has seen all of the code. If not, the index knows only what the messages say."""
+        names = names_of(self.snapshot, self.source)
+        is_whole = not (names.is_partial or names.shallow or self.ref in names.revisions)
+        return is_whole and self.snapshot.sources[self.source].knows_its_code
+
+    def recorded(self, serial: int) -> State:
+        return self._recorded(self._presences.of(serial))
+
+    def serials_in(self, states: Collection[State]) -> set[int]:
+        """Lists the records that have one of these states."""
+        return set(self._presences.serials(lambda presence: self._recorded(presence) in states))
+
+    def contains(self, serial: int) -> bool:
+        """Whether the commit itself is in the ref's history, whatever became of its change."""
+        return self._place in self._presences.of(serial).contains
+
+    def lacks(self, *, with_undone: bool = False) -> frozenset[int]:
+        """Lists the main line's records that would bring something.
+
+        With `with_undone`, also those that later commits have silently undone, since those commits build on them.
+        """
+        main = self._presences.main
+
+        def is_lacking(presence: Presence) -> bool:
+            if self._place in presence.in_effect or self._place in presence.of_no_use:
+                return False
+            is_a_step = with_undone and presence.undone.overlaps(main) and self._place not in presence.contains
+            return presence.contains.overlaps(main) and (is_a_step or presence.in_effect.overlaps(main))
+
+        return frozenset(self._presences.serials(is_lacking))
+
+    def mended_by(self) -> set[int]:
+        """Lists the records that follow up a change which it has."""
+        return set(self._presences.serials(lambda presence: self._place in presence.mends))
+
+    def can_still_get(self, serial: int) -> bool:
+        """Whether it lacks the change, and the main line has it, or a release line that this ref has led to."""
+        presence = self._presences.of(serial)
+        return self._place not in presence.in_effect and presence.in_effect.overlaps(self._onward)
+
+    @cached_property
+    def _onward(self) -> RefSet:
+        presences = self._presences
+        return presences.main | (presences.at(self.ref).contains & presences.all_lines)
+
+    def _recorded(self, presence: Presence) -> State:
         if self._place in presence.in_effect:
             return "present"
         if self._place in presence.some_in_effect:
             return "partly"
-        return "reverted" if self._place in presence.contains else "absent"
+        return "reverted" if self._place in presence.reached else "absent"
 
 
 class UnreadVersion(Version):

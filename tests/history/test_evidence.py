@@ -50,7 +50,8 @@ def test_the_strongest_evidence_is_given(forked, local_index, title, content, ex
     ("title", "files", "expected"),
     [
         (f"hoist: {TITLE}", {"winch.c": "other"}, ["title"]),
-        (TITLE.replace("winch", "crane"), {"winch.c": "other"}, []),
+        (TITLE.replace("winch", "crane"), {"winch.c": "other"}, ["lines"]),
+        (TITLE.replace("winch", "crane"), {"winch.c": "slack\nother"}, []),
         ("Backport the winch fix", {"winch.c": "other"}, ["title"]),
         ("Backport the winch fix", {"winch.c": "slack\nother"}, []),
         (f"[1.0] {TITLE}", {"hoist.c": "other", "winch.c": None}, ["title"]),

@@ -23,11 +23,6 @@ def invented(request, tmp_path_factory, new_location):
     return project, index
 
 
-def known(project):
-    """The refs whose every edit the index can know, with the edits that were undone there without a word."""
-    return {name: ref for name, ref in project.refs.items() if not (project.traceless and name == "acme")}
-
-
 def first_releases(project, edits):
     """Of each line that has the edits, leaving out one that inherits them from the line before."""
     firsts = [
@@ -38,38 +33,39 @@ def first_releases(project, edits):
     return [tag for minor, tag in enumerate(firsts) if tag and not (opens[minor] and opens[minor + 1])]
 
 
-def plainly_told(project):
-    hidden = set().union(*(ref.hidden for ref in project.refs.values()))
-    return [change for change in project.changes if hidden.isdisjoint(change.edits)]
-
-
-def test_has_and_its_upgrade(invented):
+def test_every_asker_gives_the_same_state(invented):
     project, index = invented
-    for number, change in enumerate(project.changes):
-        for name, ref in list(project.refs.items())[number % 3 :: 3]:
-            answer = index.has(change.hash, name)
-            assert answer["has"] == ref.has(change.edits), (change, name, answer["reason"])
-            assert (
-                not answer["upgrade"]
-                or project.refs[answer["upgrade"]].has(change.edits)
-                or change not in plainly_told(project)
-            )
+    asked = " OR ".join(f"hash:{change.hash}" for change in project.changes)
+    for turn, (name, ref) in enumerate(project.refs.items()):
+        hits = index.search(asked, version=name, limit=0, fold=False)["hits"]
+        marks = {hit["hash"]: hit["state"] for hit in hits}
+        included = {record["hash"] for record in everything(index, f"included:{name}").values()}
+        for number, change in enumerate(project.changes):
+            state = marks[change.hash]
+            assert state in ("present", "reverted", "absent"), (change, name)
+            assert state == "reverted" or ref.hidden.isdisjoint(change.edits), (change, name)
+            assert (change.hash in included) == (state == "present") == ref.has(change.edits), (change, name)
+            if (number + turn) % int(os.environ.get("COMMITDEX_TEST_EVERY", 3)) == 0:  # it starts git several times
+                answer = index.has(change.hash, name)
+                assert answer["state"] == state, (change, name, answer["evidence"])
+                assert answer["shipped_in"] == first_releases(project, change.edits), (change, name)
+                assert not answer["upgrade"] or project.refs[answer["upgrade"]].has(change.edits)
 
 
 def test_included_by_the_hash_of_any_copy(invented):
     project, index = invented
-    for name, ref in known(project).items():
+    for name, ref in project.refs.items():
         found = {record["hash"] for record in everything(index, f"included:{name}").values()}
         for commit, edits in project.brings.items():
             is_reland = project.subjects[commit].startswith("Reland")  # it may do more than what it lands again
-            is_unknown = commit in project.vendors and project.traceless  # only `has` reads a topic branch's files
-            if ref.hidden.isdisjoint(edits) and not ((is_reland or is_unknown) and commit not in found):
+            is_unknown = commit in project.vendors and len(edits) > 1  # so may a bundle on a topic branch
+            if not ((is_reland or is_unknown) and commit not in found):
                 assert (commit in found) == ref.has(edits), (name, commit, project.subjects[commit])
 
 
 def test_the_badge_and_the_rows_of_a_story(invented):
     project, index = invented
-    for change in plainly_told(project):
+    for change in project.changes:
         (story,) = index.show(change.hash)
         assert story["shipped_in"] == first_releases(project, change.edits), change
         assert set(story["branches"]) == {
@@ -86,11 +82,10 @@ def test_the_badge_and_the_rows_of_a_story(invented):
 
 def test_missing(invented):
     project, index = invented
-    for line in project.lines:
+    for line in (*project.lines, project.refs["acme"]):
         listed = [project.brings.get(change["hash"], ()) for change in index.missing(line.name)["changes"]]
-        lacking, unknowable = project.main.edits.keys() - line.edits.keys(), line.hidden | project.main.hidden
-        assert set().union(*listed) >= lacking - unknowable, line.name
-        assert all(not line.has(edits) or unknowable & set(edits) for edits in filter(None, listed)), line.name
+        assert set().union(*listed) >= project.main.edits.keys() - line.edits.keys(), line.name
+        assert all(project.main.has(edits) and not line.has(edits) for edits in filter(None, listed)), line.name
 
 
 def whole_changes(project, commit):
@@ -106,6 +101,6 @@ def test_notes(invented):
         start, end = (project.refs[name] for name in answer["range"].split(".."))
         entries = [entry for entry in answer["changes"] if not project.subjects[entry["hash"]].startswith("Reland")]
         listed = [whole_changes(project, entry["hash"]) for entry in entries]
-        new = end.edits.keys() - start.edits.keys() - start.hidden
+        new = end.edits.keys() - start.edits.keys()
         assert set().union(*listed) >= new - start.touched, tag
-        assert all(new & set(edits) or (start.hidden | end.hidden) & set(edits) for edits in filter(None, listed)), tag
+        assert all(new & set(edits) for edits in filter(None, listed)), tag

@@ -168,8 +168,9 @@ FIX, TITLE = {"winch.c": "tighten();\n"}, "Keep the winch from slipping"
         ("Errand\n\nBackport of #9", {"rope.c": "coil();"}, f"{TITLE} (#9)", 0, False),
         (f"Errand\n\n* {TITLE}", {"rope.c": "coil();"}, TITLE, 0, False),
         ("Errand (CVE-2099-0001)", {"rope.c": "coil();"}, f"{TITLE} (CVE-2099-0001)", 0, False),
-        ("Errand", FIX, TITLE, 89, False),
-        ("Errand", FIX, TITLE, 90, True),
+        ("Errand", {"winch.c": "grease();\n"}, TITLE, 89, False),
+        ("Errand", {"winch.c": "grease();\n"}, TITLE, 90, True),
+        ("Errand", FIX, TITLE, 90, False),
         ("Errand", {"rope.c": "coil();"}, 'Revert "Start"', 0, False),
     ],
 )

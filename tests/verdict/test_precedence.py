@@ -1,15 +1,26 @@
 """Which witness wins, and that the one who lost is still heard."""
 
 import json
+import re
 from itertools import product
 
 from indexer.model.ref_set import RefSet
 from indexer.verdict.precedence import TABLE, decide, refs_where_present
 
+from ..support import ROOT
+
 
 def test_no_row_is_hidden_by_an_earlier_one():
     for number, row in enumerate(TABLE):
         assert not any(set(earlier.findings) <= set(row.findings) for earlier in TABLE[:number]), row
+
+
+def test_the_docs_show_this_table():
+    shown = (
+        (ROOT / "docs/changes.md").read_text().partition("| Evidence | `state` | `reason` |")[2].partition("\n\n")[0]
+    )
+    rows = [re.findall("`(.*?)`", line.replace(" or `tag`", "")) for line in shown.splitlines()[2:]]
+    assert rows == [[*row.findings, row.state, row.reason] for row in TABLE]
 
 
 def test_all_refs_at_once_are_decided_as_each_alone():

@@ -169,8 +169,8 @@ def test_a_change_has_a_row_for_each_release_line(client):
 
 def test_results_can_be_marked_for_a_version(client):
     page = visit(client, "/", q="ferry OR anchor", **{"in": "1.0.1"})
-    assert "Yes. v1.0.1 has it" in visit(client, page.links["in 1.0.1"]).text
-    assert "Smallest upgrade: v1.1.0" in visit(client, page.links["not found in 1.0.1"]).text
+    assert "Yes. v1.0.1 has it" in visit(client, page.links["✓ in 1.0.1"]).text
+    assert "Smallest upgrade: v1.1.0" in visit(client, page.links["✗ not found in 1.0.1"]).text
     unknown = visit(client, "/", q="ferry", **{"in": "9.9"}).text
     assert "does not know '9.9'" in unknown and "Stop the ferry" in unknown
 

@@ -11,7 +11,7 @@ from ..exporting import Output, output_options
 from ..options import ERROR, NOTHING_MATCHED, chosen_index, complete_ref, complete_source_name, index_option, warn
 from ..output.terminal import TONES, Screen, fitted, one_line, say
 
-_COLUMNS = ("ids", "summary", "reason", "code", "upgrade", "shipped_in", "url")
+_COLUMNS = ("ids", "summary", "reason", "code", "upgrade", "shipped_in", "url", "state")
 _MOST_BUMPS = 5
 
 
@@ -77,8 +77,10 @@ def _rows(screen: Screen, rows: list[AuditedAdvisory]) -> Iterator[str]:
     names = [row["ids"][0] for row in rows]
     remedies = [one_line(wording.remedy(row)) for row in rows]
     name_width = max(map(len, names), default=0)
-    room = max(screen.width - name_width - max(map(len, remedies), default=0) - 6, 20)
+    room = max(screen.width - name_width - max(map(len, remedies), default=0) - 8, 20)
     for row, name, remedy in zip(rows, names, remedies, strict=True):
         link = screen.link(screen.paint(name, "cyan"), row["url"]) + " " * (name_width - len(name))
+        mark = wording.MARKS[row["state"]]
+        link = f"{screen.paint(mark.sign, TONES[mark.tone])} {link}"
         yield f"  {link}  {fitted(one_line(row['summary']), room):<{room}}  {screen.paint(remedy, 'green')}"
         yield from (screen.paint(f"    {one_line(warning)}", "yellow") for warning in row["warnings"])

@@ -111,7 +111,8 @@ def _inclusion(link: Link, version: str | None) -> tuple[str, str]:
     """Says whether the version has the change, and in which colour."""
     if "included" not in link:
         return "", "dim"
-    return (f"[in {version}]", "green") if link["included"] else (f"[not found in {version}]", "yellow")
+    mark = wording.mark_of(link)
+    return f"[{mark.of(version or '')}]", TONES[mark.tone]
 
 
 def _code_lines(screen: Screen, code: list[Printed], version: str | None) -> Iterator[str]:

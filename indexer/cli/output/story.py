@@ -27,6 +27,7 @@ def verdict_lines(screen: Screen, answer: Verdict) -> Iterator[str]:
         yield screen.paint(said, "yellow")
         yield from (f"  {line}" for line in _listed(screen, lacking, list(map(wording.title, lacking))))
     yield screen.paint("The change: ", "dim") + link_line(screen, answer["change"], wording.title(answer["change"]), 12)
+    yield screen.paint(one_line(f"[{wording.verdict_mark(answer)}]"), TONES[wording.MARKS[answer["state"]].tone])
 
 
 def story_lines(screen: Screen, record: Story) -> Iterator[str]:

@@ -85,7 +85,7 @@ class Tools:
     def audit(self, version: Version, source: Source = "", ignore: Ignored = ()) -> str:
         """The known security advisories whose fix a version lacks. Only `all_clear` says that none is lacking."""
         audit = self._index.audit(version, source=source or None, folders=False, ignore=ignore)
-        keys = ("ids", "summary", "reason", "code", "upgrade", "warnings")
+        keys = ("ids", "summary", "state", "reason", "code", "upgrade", "warnings")
         rows = {
             name: [{key: value for key, value in row.items() if key in keys} for row in listed]
             for name, listed in (("advisories", audit["advisories"]), ("undecided", audit["undecided"]))

@@ -23,7 +23,7 @@ class Claim(NamedTuple):
     @property
     def is_final(self) -> bool:
         """Whether the files could add nothing to it."""
-        return bool(self.origins) and self.is_all and self.evidence != "title"
+        return bool(self.origins) and self.is_all and self.evidence not in ("title", "issue")
 
 
 def find_claims(structure: Structure, likeness: Likeness) -> dict[int, Claim]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ...conventions.titles import are_alike
 from ...model.refs import Comparisons, Relation
 from ..rows import NO_PRODUCT
 from ..structure import Structure
@@ -133,6 +134,8 @@ def _claim(structure: Structure, row: int, said: Claim | None, relations: Mappin
         return Claim("contents", [origin, *held], numbers)
     standing = _unrefuted(said, relations) if said else None
     named = standing.origins if standing else []
+    if not (named or held) and (origin := _rewritten(structure, row, relations)) is not None:
+        return Claim("lines", [origin], numbers)
     if not held or (standing and standing.is_all and set(held) <= set(named)):
         return standing
     return Claim("contents", list(dict.fromkeys([*named, *held])), numbers, is_all="holds" not in relations.values())
@@ -144,6 +147,19 @@ def _origin_by_contents(structure: Structure, row: int, relations: Mapping[int, 
         if relation in ("patch", "same") and is_earlier and structure.goes_further(row, other):
             return other
     return None
+
+
+def _rewritten(structure: Structure, row: int, relations: Mapping[int, Relation]) -> int | None:
+    """Gives the one change that replaces the very same lines, if it is about the same thing."""
+    table, titles = structure.table, structure.changes.titles
+    others = [other for other, relation in relations.items() if relation == "rewrites"]
+    alike = [other for other in others if are_alike(titles[row], titles[other]) and structure.goes_further(row, other)]
+    own = [other for other in alike if table.author_keys[row] in _authors(structure, other)]
+    return own[0] if len({structure.changes.leads[other] for other in own}) == 1 else None
+
+
+def _authors(structure: Structure, row: int) -> set[int]:
+    return {structure.table.author_keys[commit] for commit in structure.commits(row)}
 
 
 def _unrefuted(said: Claim, relations: Mapping[int, Relation]) -> Claim | None:

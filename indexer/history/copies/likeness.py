@@ -1,4 +1,4 @@
-"""Finds the origin of a copy whose message names none, by its number, Change-Id, advisory or title."""
+"""Finds the origin of a copy whose message names none, by its number, Change-Id, advisory, title or issue."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator
@@ -7,11 +7,17 @@ from functools import cached_property
 from ...conventions.titles import bare_title, is_chore, names_a_backport, title_words
 from ...types import Evidence
 from ..changes import pull_key
-from ..rows import PULL_MESSAGE
+from ..rows import NO_PRODUCT, PULL_MESSAGE
 from ..structure import Structure
+from ..table import CommitTable
 from ..thresholds import EARLIEST_COPY, LATEST_COPY, RIVALS, ROUTINE_TITLE, TELLING_WORDS
 
 Groups = dict[Hashable, list[int]]  # each in order of time
+
+
+def _topics(table: CommitTable, row: int) -> list[Hashable]:
+    """The issues that a commit closes, and the notes that it adds."""
+    return [*table.issues.get(row, ()), *(key for key, *_ in table.writings.get(row, ()))]
 
 
 class Likeness:
@@ -35,6 +41,7 @@ class Likeness:
             ("title", self.same_authorship),
             ("title", self._same_title),
             ("title", self._same_hand),
+            ("issue", self._same_issue),
         )
         return next(((evidence, found[0]) for evidence, search in searches if (found := search(row))), None)
 
@@ -80,10 +87,12 @@ class Likeness:
         return sorted((other for other in twins if self.may_copy(row, other)), key=self._structure.rank)
 
     def _same_number(self, row: int) -> list[int]:
-        """A squashed pull request's number is in its title. Equal numbers alone may be an issue's."""
+        """A squashed pull request's number is in its title. Equal numbers alone may be an issue's, or a fork's."""
         table, changes = self._table, self._structure.changes
         origin = changes.by_number.get(pull_key(table, row, changes.prs[row]), row)
-        is_same = table.title_keys[row] == table.title_keys[origin] or table.files[row] == table.files[origin] != ""
+        is_reused = row in changes.reused.get(pull_key(table, row, changes.prs[row]), ())
+        has_its_files = table.files[row] == table.files[origin] != "" and not is_reused
+        is_same = table.title_keys[row] == table.title_keys[origin] or has_its_files
         return [origin] if is_same and self.may_copy(row, origin) else []
 
     def _same_change_id(self, row: int) -> list[int]:
@@ -147,6 +156,18 @@ class Likeness:
             other for other in twins if has_all_words(other) or (is_declared and own & title_words(table.titles[other]))
         ]
 
+    def _same_issue(self, row: int) -> list[int]:
+        """Just one change of the main line closes its issue or has its note, and has its title or one of its files."""
+        table, structure = self._table, self._structure
+        if not structure.is_on_a_line(row) or table.shapes[row] & NO_PRODUCT or table.says(row).is_revert:
+            return []
+        naming = {other for topic in _topics(table, row) for other in self.nearest(row, self._by_topic.get(topic, []))}
+        alike = [other for other in naming if self.may_copy(row, other) and self.are_alike(row, other)]
+        if len({structure.changes.leads[other] for other in alike}) != 1 or table.says(alike[0]).is_revert:
+            return []
+        # A note or an issue is about the whole of a pull request, whichever of its commits names it.
+        return [structure.changes.leads[alike[0]]]
+
     def _is_routine(self, title_key: int) -> bool:
         if title_key not in self._uses:
             leads, off_main = self._structure.changes.leads, self._structure.off_main
@@ -176,6 +197,12 @@ class Likeness:
         wanted = {table.files[row] for row in self.suspects} - {""}
         rows = (row for row, files in enumerate(table.files) if files in wanted and row not in off_main)
         return self.grouped(((table.author_keys[row], table.files[row]), row) for row in rows if row not in members)
+
+    @cached_property
+    def _by_topic(self) -> Groups:
+        table = self._table
+        rows = (table.issues.keys() | table.writings.keys()) - self._structure.off_main
+        return self.grouped((topic, row) for row in rows for topic in _topics(table, row))
 
     @cached_property
     def _by_change_id(self) -> Groups:

@@ -83,12 +83,14 @@ def _genuine(tags: list[Tag], ancestry: Ancestry) -> list[Tag]:
     counts = Counter(tag.version.variant for tag in tags)
     usual = max(counts, key=lambda variant: (counts[variant] * (2 if variant == "" else 1), variant))
     plain = {tag.version.numbers for tag in tags if tag.version.variant == "" and tag.version.stable}
+    early = {tag.version.value for tag in tags if tag.version.variant == "" and not tag.version.stable}
     lines = {tag.version.numbers[:2] for tag in tags}
 
     def is_genuine(version: Version) -> bool:
         major, minor = version.numbers[:2]
         is_placeholder = re.fullmatch("99+", str(minor)) and (major, minor - 1) not in lines
-        is_own_build = version.variant == "+" and version.numbers not in plain
+        is_second_build = version.numbers in plain if version.stable else version.value in early
+        is_own_build = version.variant == "+" and not is_second_build
         return not is_placeholder and (version.variant in (usual, "") or is_own_build)
 
     return _without_floating([tag for tag in tags if is_genuine(tag.version)], ancestry) or tags

@@ -40,6 +40,7 @@ _PICKED_HASH = lazy_pattern(
     FLAGS,
 )
 _LISTED_TITLE = lazy_pattern(r"^\* (\S.{0,300})$", re.MULTILINE)
+_NUMBERED_TITLE = lazy_pattern(r"^(?:- )?(\S.{0,300} \(#[0-9]{1,9}\))$", re.MULTILINE)
 _AREA_TITLES = lazy_pattern(r"(?:[a-z][\w/*., -]{0,40}: ?\w.{0,300}(?:\n+|\Z)){2,100}")
 _CHANGE_ID = lazy_pattern(r"^Change-Id: (I[0-9a-f]{8,40})\s*$", re.MULTILINE)
 
@@ -163,10 +164,13 @@ def _with_relands(found: References, text: str) -> References:
 
 
 def _listed_titles(prose: str, *, is_squash: bool) -> list[str]:
-    """A forge lists them as bullets. People keep the lines as they were, which tells only where each names an area."""
+    """A forge lists them as bullets. Plain lines tell only where each names an area, or ends with its number."""
     if prose.startswith("* ") or (is_squash and "* " in prose):
         return _LISTED_TITLE.findall(prose)
-    return list(filter(None, lines[0].split("\n"))) if (lines := _AREA_TITLES.match(prose)) else []
+    if lines := _AREA_TITLES.match(prose):
+        return list(filter(None, lines[0].split("\n")))
+    numbered = _NUMBERED_TITLE.findall(prose) if prose.count("(#") > 1 else []
+    return numbered if len(numbered) > 1 else []
 
 
 def _with_picks(found: References, title: str, text: str, branch: str, own: str) -> References:

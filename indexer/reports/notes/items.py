@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from ...lookup.relatives import by_keys
 from ...model.presence import Presences
 from ...model.record import Record
-from ...model.series import series_for
 from ...model.tree import And, Node, Not, Serials, all_of, any_of
 from ...store.cached import presences_of
 from ...store.protocol import Snapshot
 from ...types import Coverage
-from ...verdict.ranges import between
+from ...verdict.ranges import between, series_of_record
+from ...verdict.version import Version
 from .item import Item
 from .maker import ItemMaker
 from .own_words import in_own_words
@@ -34,13 +35,13 @@ def gather(snapshot: Snapshot, span: Span, match: Node) -> Gathered:
     maker = ItemMaker(snapshot, span.source, in_range, rows)
     items = _of_package(list(maker.items()), presences, span)
     items = _filtered(snapshot, in_own_words(snapshot, span, items), match)
-    return _sorted_out(items, maker.leads, presences, span, _coverage(len(rows), items))
+    return _sorted_out(items, maker.leads, snapshot, span, _coverage(len(rows), items))
 
 
 def _sorted_out(
-    items: list[Item], leads: Mapping[str, Record], presences: Presences, span: Span, coverage: Coverage
+    items: list[Item], leads: Mapping[str, Record], snapshot: Snapshot, span: Span, coverage: Coverage
 ) -> Gathered:
-    had, gone = _had_and_gone(presences, span)
+    had, gone = _had_and_gone(snapshot, span)
     undone_by = {key: record for record in leads.values() for key in record.undoes}
     news: list[Item] = []
     shipped: dict[str, Record] = {}
@@ -57,15 +58,20 @@ def _sorted_out(
             news.append(item)
         elif revert := undone_by.get(carrier.entry.key) or undone_by.get(carrier.merged_by or ""):
             reverted.append((carrier, revert))
+        elif undoers := _silent_reverts(snapshot, item.original, span):
+            reverted.append((carrier, undoers[-1]))
     return Gathered(news, _once_each(reverted), list(shipped.values()), coverage)
 
 
-def _had_and_gone(presences: Presences, span: Span) -> tuple[set[int], set[int]]:
+def _had_and_gone(snapshot: Snapshot, span: Span) -> tuple[set[int], set[int]]:
     """Gives the serials of what was in effect at the start, and of what is wholly reverted at the end."""
-    start, end = presences.only(span.start), presences.places[span.end]
-    had = presences.serials(lambda presence: presence.in_effect.overlaps(start))
-    gone = presences.serials(lambda presence: end in presence.contains and end not in presence.some_in_effect)
-    return set(had), set(gone)
+    had = Version(snapshot, span.source, span.start).serials_in(["present"]) if span.start else set()
+    return had, Version(snapshot, span.source, span.end).serials_in(["reverted"])
+
+
+def _silent_reverts(snapshot: Snapshot, change: Record, span: Span) -> list[Record]:
+    end = Version(snapshot, span.source, span.end)
+    return [each for each in by_keys(snapshot, span.source, change.corrected("undone")) if end.contains(each.serial)]
 
 
 def _distinct(items: list[Item]) -> Iterable[Item]:
@@ -82,7 +88,7 @@ def _of_package(items: list[Item], presences: Presences, span: Span) -> list[Ite
         return items
 
     def belongs(record: Record) -> bool:
-        return series in series_for(presences.series, record.packages, presences.of(record.serial).contains.mask)
+        return series in series_of_record(presences, record)
 
     return [item for item in items if belongs(item.carrier)]
 

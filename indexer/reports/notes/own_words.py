@@ -13,6 +13,7 @@ from ...parse.changelogs.names import is_the_projects_own
 from ...store.cached import presences_of
 from ...store.loading import matching
 from ...store.protocol import Snapshot
+from ...verdict.ranges import within_any
 from .item import Item, ItemNote
 from .span import Span, series_of
 
@@ -25,8 +26,7 @@ def in_own_words(snapshot: Snapshot, span: Span, items: list[Item]) -> list[Item
     if not listed:
         return items
     told = {entry.release for record in listed for entry in record.written} & releases
-    told_refs = presences.refs(filter(None, told))
-    released = set(presences.serials(lambda presence: presence.contains.overlaps(told_refs)))
+    released = within_any(snapshot, span.source, filter(None, told))
     entries = _Entries(listed, releases)
     worded = [entries.reword(item, is_released=item.carrier.serial in released) for item in items]
     return worded + list(entries.left_over())
@@ -103,9 +103,8 @@ def _change_key(record: Record) -> str:
 
 
 def _releases_in(presences: Presences, span: Span) -> Iterator[str]:
-    start, end = presences.only(span.start), presences.only(span.end)
     for series in [own] if (own := series_of(presences, span)) else presences.series:
         for release in series.releases:
-            contains = presences.at(release.name).contains
-            if contains.overlaps(end) and not contains.overlaps(start):
+            is_old = span.start and presences.is_within(release.name, span.start)
+            if presences.is_within(release.name, span.end) and not is_old:
                 yield release.name

@@ -40,7 +40,7 @@ def find_span(snapshot: Snapshot, typed: str, sources: set[str]) -> Span:
     if len(refs) == 1:
         return Span(source, _release_before(presences, refs[0]), refs[0])
     start, end = refs
-    if presences.places[start] == presences.places[end]:
+    if presences.are_one_commit(start, end):
         return Span(source, start, end, is_one_commit=True)
     orders = ([each.name for each in series.releases if each.name in refs] for series in presences.series)
     return Span(source, start, end, presences.is_within(end, start) or [end, start] in orders)
@@ -71,12 +71,12 @@ def _predecessor(release: Release, lower: Sequence[Release]) -> str | None:
 
 def _last_stable_within(presences: Presences, ref: str) -> str | None:
     """Finds where the notes of a branch start, or those of a tag that is no release."""
-    is_main = presences.only(ref) == presences.main
+    is_main = presences.is_main(ref)
     stable = [each for series in presences.series for each in series.releases if each.stable]
     if len(presences.series) > 1:
         stable.sort(key=lambda each: each.date)
     for each in reversed(stable):
-        is_other_name = ref not in presences.lines and each.place == presences.places[ref]
+        is_other_name = ref not in presences.lines and presences.are_one_commit(each.name, ref)
         if not is_other_name and (is_main or presences.is_within(each.name, ref)):
             return each.name
     return None

@@ -15,10 +15,12 @@ from ...lookup.versions import refs_named
 from ...model.record import Record
 from ...model.tree import Serials
 from ...parse.traces import Place
-from ...store.cached import every_name, names_of, presences_of
+from ...store.cached import every_name, names_of
 from ...store.protocol import Snapshot
 from ...store.repositories import folder_of
 from ...types import Frame, FunctionChange
+from ...verdict.ranges import is_on_main
+from ...verdict.version import Version
 from ..changed_lines import LineEdit, function_edits, gaps, line_edits, states, why_none
 from .placing import Placed, files_of, place_by_function, place_in_version
 
@@ -56,8 +58,8 @@ def trace(snapshot: Snapshot, places: Sequence[Place], version: str | None, amon
 class _Tracer:
     def __init__(self, snapshot: Snapshot, source: str, ref: str, places: Sequence[Place]) -> None:
         self._snapshot, self.source, self._ref = snapshot, source, ref
-        self._presences, self._folder = presences_of(snapshot, source), folder_of(snapshot, source)
-        self._version = self._presences.only(ref)
+        self._folder = folder_of(snapshot, source)
+        self._version = Version(snapshot, source, ref) if ref else None
         self._files: Namesakes | None = None
         self._diffs_left, self._blames_left = _MOST_DIFFED, _MOST_BLAMED
         self.warnings = [] if ref else [_NO_VERSION]
@@ -112,7 +114,7 @@ class _Tracer:
     def _last_to_add(self, placed: Placed, of_line: set[LineEdit], of_function: set[LineEdit]) -> Record | None:
         """Works for a line that its text identifies. A file that was renamed is known by the function."""
         own = [edit for edit in of_line if edit.added and self._is_its_file(placed, edit.path)] or of_line & of_function
-        there = (edit.serial for edit in own if self._presences.of(edit.serial).contains.overlaps(self._version))
+        there = (edit.serial for edit in own if self._version and self._version.contains(edit.serial))
         return next(iter(self._load(there, "newest", 1)), None)
 
     def _blamed(self, placed: Placed) -> Record | None:
@@ -167,15 +169,9 @@ class _Tracer:
         return {asked[commit] for (commit, _), lines in touched.items() if placed.text.strip() in lines}
 
     def _is_lacking(self, serial: int) -> bool:
-        """Whether the version lacks it, and it is to be had on the main line or a release line that this led to."""
-        presences = self._presences
-        presence = presences.of(serial)
-        if self._version.overlaps(presence.in_effect | presence.contains):
-            return False
-        onward = presences.main
-        if self._ref:
-            onward |= presences.at(self._ref).contains & presences.all_lines
-        return presence.in_effect.overlaps(onward)
+        if self._version:
+            return self._version.can_still_get(serial)
+        return is_on_main(self._snapshot, self.source, serial)
 
     def _load(self, serials: Iterable[int], order: str, most: int) -> list[Record]:
         wanted = frozenset(serials)

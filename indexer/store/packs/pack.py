@@ -46,6 +46,8 @@ class DiffState(NamedTuple):
     left_out: Mapping[str, int] = {}  # by reason
     problem: str | None = None
     has_functions: bool = False  # which format 2 did not read
+    learned: str = ""  # the fingerprint when the corrections were last brought up to date
+    has_code: bool = False  # whether they had any lines to go by
 
     @property
     def blobs(self) -> list[str]:
