@@ -25,7 +25,8 @@ _MOST_RECORDS = 8  # of one change; a larger one is judged by its best
 _MOST_LINES = 600
 _MARKED_TERMS = 32
 _MARKED_RARITY = 0.3  # a commoner word, such as "the", does not show why a change is related
-_NUMBER = r"v?([0-9]+\.[0-9]+(?:\.[0-9]+)?)"
+# With a suffix, as in 6.0.1rc0 or 3.1.0+, it is a build from before that release.
+_NUMBER = r"v?([0-9]+\.[0-9]+(?:\.[0-9]+)?)(?![\w+~]|[.-]\w)"
 _MOST_NAMED_VERSIONS = 20
 
 

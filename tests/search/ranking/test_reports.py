@@ -44,7 +44,15 @@ def test_a_version_that_has_the_fix_is_not_told_to_upgrade(tides_index):
 
 
 @pytest.mark.parametrize(
-    ("named", "counts"), [("harbour 1.0.0", True), ("harbour version: v1.0.0", True), ("Python 1.0.0", False)]
+    ("named", "counts"),
+    [
+        ("harbour 1.0.0", True),
+        ("harbour version: v1.0.0", True),
+        ("Python 1.0.0", False),
+        ("harbour 1.0.0rc1", False),
+        ("harbour 1.0.0.dev3", False),
+        ("harbour 1.0.0.", True),
+    ],
 )
 def test_a_release_that_the_report_names_counts_against_what_it_has(tides, tides_index, named, counts):
     near = {hit["hash"]: hit for hit in tides_index.search(REPORT.replace("harbour 1.0.0", named))["near"]}
