@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 from ..model.record import Record, number_for, record_id
 from ..model.tree import NOTHING, Not, Terms, all_of, any_of, term
-from ..store.cached import presences_of
+from ..store.cached import once, presences_of
 from ..store.loading import matching
 from ..store.protocol import Snapshot
 from ..types import CopyLink, Evidence
 from .naming import hash_filter
+
+_MOST_KEPT = 1000
 
 
 class Copy(NamedTuple):
@@ -39,6 +41,7 @@ class Relatives:
         again = pointing(snapshot, "redoes", carriers)
         again += pointing(snapshot, "picks", again) + self._correctors("redone")
         self.reapplies = list({each.id: each for each in again}.values())
+        del self._snapshot  # a snapshot keeps these, and must be free to go
 
     def is_correction(self, record: Record | None) -> bool:
         """Whether only the code shows what this commit did to the change."""
@@ -70,6 +73,16 @@ class Relatives:
                 copies.append(_copy(record, record, key)._replace(partly=not self._is_whole_beside(origin, record)))
         listed = {copy.record.entry.key for copy in copies}
         return [copy for copy in copies if copy.record.merged_by not in listed]
+
+
+def relatives_of(snapshot: Snapshot, record: Record) -> Relatives:
+    """They take five queries, and an audit needs those of each fix several times. So the snapshot keeps them."""
+    kept: dict[str, Relatives] = once(snapshot, record.source, "relatives", dict)
+    if found := kept.get(record.id):
+        return found
+    if len(kept) >= _MOST_KEPT:
+        kept.clear()
+    return kept.setdefault(record.id, Relatives(snapshot, record))
 
 
 def _pick_that_covers(backport: Record, origin: Record) -> str | None:

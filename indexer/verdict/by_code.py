@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..contents.comparison import Edit
 from ..errors import SourceError
-from ..lookup.relatives import Relatives, by_keys
+from ..lookup.relatives import by_keys, relatives_of
 from ..model.record import Record
 from ..store.cached import names_of
 from ..store.protocol import Snapshot
@@ -49,7 +49,7 @@ def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> B
 def forms(snapshot: Snapshot, record: Record) -> Iterator[Record]:
     """Yields a change, and then its backports, which may have been adapted to an older line."""
     yield record
-    relatives = Relatives(snapshot, record)
+    relatives = relatives_of(snapshot, record)
     copies = (
         relatives.origin,
         *(copy.record for copy in relatives.backports if copy.record.same_as == relatives.origin.entry.key),

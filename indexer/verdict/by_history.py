@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from ..history.thresholds import EARLIEST_COPY
-from ..lookup.relatives import Copy, Relatives, follow_ups
+from ..lookup.relatives import Copy, follow_ups, relatives_of
 from ..model.advisory import Status
 from ..model.presence import Presences
 from ..model.record import Record
@@ -33,7 +33,7 @@ class ByHistory:
         self.having = refs_where_present({"history:present": self._by_commits, **self._by_word})
         self.has = self._place in self.having
         self.record = self._part_in(self._place)
-        self.relatives = Relatives(snapshot, self.record)
+        self.relatives = relatives_of(snapshot, self.record)
         self.where = Whereabouts(presences, self.record, self.relatives)
         self._series = [series for series in presences.series if self._place in series.refs][:1] or self.where.series
         self._own_release, self._later_releases = self._around(self._series)
@@ -60,7 +60,7 @@ class ByHistory:
             return None
         if (part := self._part_in(place)) is self.record:
             return self.where.via(RefSet.of([place]))
-        return Whereabouts(self._presences, part, Relatives(self._snapshot, part)).via(RefSet.of([place]))
+        return Whereabouts(self._presences, part, relatives_of(self._snapshot, part)).via(RefSet.of([place]))
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -1,7 +1,10 @@
 """How an audit reads the files: once for all advisories, and for a bump only where the index cannot tell."""
 
+import gc
 import os
 import shutil
+
+from indexer.lookup.relatives import Relatives
 
 from .conftest import FIXED, FLAWED
 
@@ -39,3 +42,19 @@ def test_a_branch_lacks_a_bump_by_its_manifest_whatever_it_vendors(local_index, 
     bumps = local_index.audit("acme")["dependencies"]
     assert [(each["ref"], each["code"]) for each in bumps] == [(f"CVE-2099-000{n}", "as-before") for n in (1, 2)]
     assert local_index.audit("main")["dependencies"] == []
+
+
+def test_what_an_audit_keeps_goes_with_the_state_of_the_index(local_index, harbour, flaw, database):
+    def kept():
+        gc.collect()
+        fix = harbour.named["fix"]
+        return [each for each in gc.get_objects() if type(each) is Relatives and each.origin.hash == fix]
+
+    list(local_index.update([harbour.path, database(flaw)]))
+    others = len(kept())
+    assert local_index.audit("v1.1.0")["all_clear"] and len(kept()) > others
+    harbour.commit(f'Revert "Some fixes"\n\nThis reverts commit {harbour.named["fix"]}.', {"src/moor.c": FLAWED})
+    local_index.refresh("harbour")
+    local_index.search("fixes")
+    assert len(kept()) <= others
+    assert local_index.audit("main")["advisories"][0]["reverted_by"]["hash"] == harbour.tip()
