@@ -21,6 +21,7 @@ from .thresholds import GENERATED_FROM, GENERATED_SHARE, MOST_CLOSERS, VERY_ALIK
 from .wordings import Wordings, brought_by
 
 _AFTER_A_TITLE = re.compile(r" ?[(\[]([^()\[\]]{1,60})[)\]][,.]?$")  # its author, or a footnote
+_Placed = tuple[Written, list[int]]  # an entry with the rows of its changes
 
 
 class Noted(NamedTuple):
@@ -42,22 +43,23 @@ def ends_of_lines(structure: Structure) -> dict[str, list[str]]:
     return ends
 
 
-def find_noted(structure: Structure, entries: Sequence[Written], reports: Sequence[tuple[Written, list[int]]]) -> Noted:
+def find_noted(structure: Structure, entries: Sequence[Written], reports: Sequence[_Placed]) -> Noted:
     """`reports` are those of the advisory databases, each with the rows of its fixes."""
     finder = _Finder(structure)
     entries = [finder.with_release(entry) for entry in _distinct(entries)]
-    found = [(entry, finder.rows(entry)) for entry in entries]
-    found = [(_without_author(entry, rows, structure), rows) for entry, rows in found]
-    totals = Counter(entry.path for entry in entries)
-    repeats = Counter(
-        entry.path for entry, rows in found if rows and _repeats(entry, structure.changes.titles[rows[0]])
-    )
-    placed = Counter(entry.path for entry, rows in found if rows)
-    generated = {path for path, count in totals.items() if _is_generated(count, repeats[path])}
+    found = [_without_author(entry, finder.rows(entry), structure) for entry in entries]
+    counts = _counts(found, structure.changes.titles)
+    generated = {path for path, (_, _, is_generated) in counts.items() if is_generated}
     kept = [(entry, rows) for entry, rows in found if entry.path not in generated or entry.advisories]
     by_row, loose = _hand_out([*kept, *reports])
-    counts = {path: (count, placed[path], path in generated) for path, count in sorted(totals.items())}
     return Noted(by_row, finder.added, loose, _advisories_by_release(entries), counts, finder.issues_of_fragments())
+
+
+def _counts(found: Sequence[_Placed], titles: Sequence[str]) -> dict[str, tuple[int, int, bool]]:
+    totals = Counter(entry.path for entry, _ in found)
+    placed = Counter(entry.path for entry, rows in found if rows)
+    repeats = Counter(entry.path for entry, rows in found if rows and _repeats(entry, titles[rows[0]]))
+    return {path: (count, placed[path], _is_generated(count, repeats[path])) for path, count in sorted(totals.items())}
 
 
 def _distinct(entries: Iterable[Written]) -> Iterable[Written]:
@@ -68,12 +70,12 @@ def _distinct(entries: Iterable[Written]) -> Iterable[Written]:
     return first.values()
 
 
-def _without_author(entry: Written, rows: Sequence[int], structure: Structure) -> Written:
+def _without_author(entry: Written, rows: list[int], structure: Structure) -> _Placed:
     """Only history can tell that the last words in brackets are a name."""
     found = _AFTER_A_TITLE.search(entry.text, max(len(entry.text) - 70, 1)) if rows else None
     if found and any(found[1] == structure.table.authors[each] for row in rows for each in structure.commits(row)):
-        return entry._replace(text=entry.text[: found.start()])
-    return entry
+        return entry._replace(text=entry.text[: found.start()]), rows
+    return entry, rows
 
 
 def _repeats(entry: Written, title: str) -> bool:
@@ -85,7 +87,7 @@ def _is_generated(entries: int, repeated_titles: int) -> bool:
     return entries >= GENERATED_FROM and repeated_titles >= GENERATED_SHARE * entries
 
 
-def _hand_out(entries: Iterable[tuple[Written, list[int]]]) -> tuple[dict[int, list[Written]], list[Written]]:
+def _hand_out(entries: Iterable[_Placed]) -> tuple[dict[int, list[Written]], list[Written]]:
     """Gives the entries of each row, and those of none."""
     by_row = defaultdict(list)
     loose = []

@@ -421,7 +421,7 @@ def test_notes_have_the_projects_sections_and_links_and_put_bumps_last(started, 
     started.commit("Look (#3)", code("look"))
     started.commit("Take it in (#4)", {"go.mod": "rope 2.0"})
     started.commit("Tell", {"docs/releasenotes/1.1.0.md": "# 1.1.0\n\n- It looks first. (#3)\n- Much was read."})
-    entries = "- Bump rope to 2.0 (#4)\n\n### Parser\n\n- Looks, unlike #1 and `#2`. (#3, #7)\n- Reads. (other/rope#5)"
+    entries = "- Bump rope to 2.0 (#4)\n\n### Parser\n\n- Looks, unlike #1 and `#2`. (#3, #7)\n- Reads. (other/rope#5)\n  - Fast."
     release(started, "v1.1.0", entries)
     local_index.add(started.path)
     site = "https://github.com/example/harbour"
@@ -429,6 +429,7 @@ def test_notes_have_the_projects_sections_and_links_and_put_bumps_last(started, 
         *("## Parser", ""),
         f"- Looks, unlike [#1]({site}/issues/1) and `#2`. ([#3]({site}/pull/3), [#7]({site}/issues/7))",
         "- Reads. ([other/rope#5](https://github.com/other/rope/issues/5))",
+        "  - Fast.",
         *("", "## Dependencies", ""),
         f"- Bump rope to 2.0 ([#4]({site}/pull/4))",
         "",

@@ -78,7 +78,7 @@ class EntryReader:
             sigs=list(filter(None, writer.sigs)),
             areas=[tag.replace(" ", "-") for tag in tags if tag and tag not in KIND_OF],
             names=list(dict.fromkeys([*writer.names, *tickets])),
-            advisories=list(stances("", said, "", ())) if kind != KNOWN_ISSUE and names_an_advisory(said) else [],
+            advisories=_fixed(writer.said, listed.headlines) if kind != KNOWN_ISSUE and names_an_advisory(said) else [],
             path=self._path,
             mentions=list(dict.fromkeys(writer.mentions)),
             section="" if kind else _own_section(headings),
@@ -162,6 +162,15 @@ def _without_fields(blocks: Sequence[Block]) -> tuple[list[Block], dict[str, lis
         if block != Paragraph(""):
             kept.append(block)
     return kept, fields
+
+
+def _fixed(paragraphs: list[str], headlines: int | None) -> list[str]:
+    """To name an advisory in a headline is to call it fixed. Other text, and a revert, must say so."""
+    if paragraphs[0].lower().startswith("revert"):
+        headlines = 0
+    headline, rest = paragraphs[:headlines], [] if headlines is None else paragraphs[headlines:]
+    found = stances("", "\n\n".join(headline), "\n\n".join(rest), ())
+    return [advisory for advisory, stance in found.items() if stance == "fixes"]
 
 
 def _kind(said: str, tagged: list[str], headings: tuple[str, ...]) -> str | None:

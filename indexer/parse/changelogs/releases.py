@@ -144,19 +144,29 @@ def _chosen(headings: list[_Heading]) -> list[_Heading]:
     """Gives those that open a release."""
     bare = [each for each in headings if each.title.is_bare and each.title.version]
     known = [each for each in bare if each.title.is_tag] or [each for each in bare if each.dress != _BULLET]
-    versions = Counter(subject for subject, _ in {(each.title.subject, each.title.version) for each in known})
-    usual = [subject for subject, count in versions.items() if 2 * count > versions.total()]
-    subjects = {"", *(each.title.subject for each in known[:1]), *usual}
-    sure = [each for each in known if each.title.subject in subjects or each.title.is_dated]
-    dresses = Counter(each.dress for each in sure)
-    if 2 * dresses[_BULLET] <= len(sure):  # then they are entries, such as "* Version 1.2 (2020) is not read any more"
-        del dresses[_BULLET]
+    subjects = _usual_subjects(known)
+    dresses = _usual_dresses(known, subjects)
     chosen: list[_Heading] = []
     for heading in headings:
         is_the_same = chosen and chosen[-1].title.version == heading.title.version and not heading.title.is_dated
-        if not is_the_same and _opens_a_release(heading, subjects, set(dresses)):
+        if not is_the_same and _opens_a_release(heading, subjects, dresses):
             chosen.append(heading)
     return chosen
+
+
+def _usual_subjects(known: list[_Heading]) -> set[str]:
+    """A release has no subject, or that of the first, or that of most."""
+    versions = Counter(subject for subject, _ in {(each.title.subject, each.title.version) for each in known})
+    total = versions.total()
+    of_most = [subject for subject, count in versions.items() if 2 * count > total]
+    return {"", *(each.title.subject for each in known[:1]), *of_most}
+
+
+def _usual_dresses(known: list[_Heading], subjects: set[str]) -> set[str]:
+    dresses = Counter(each.dress for each in known if each.title.subject in subjects or each.title.is_dated)
+    if 2 * dresses[_BULLET] <= dresses.total():  # then they are entries that start with a version
+        del dresses[_BULLET]
+    return set(dresses)
 
 
 def _opens_a_release(heading: _Heading, subjects: set[str], dresses: set[str]) -> bool:

@@ -19,7 +19,7 @@ _LABEL = lazy_pattern(r"([^\W\d][\w ,/&'()-]{0,60}):|\*\*([^*\n]{1,60})\*\*:?|\[
 # Pointers, tables, fields, definitions of links, and a date by itself.
 _NO_PROSE = lazy_pattern(
     r"(?:Please )?(?i:see|refer to) |\||\.\. |<|:[\w-]+:(?!`)|\[[^\]]*\]:"
-    r"|\W*(?:\w+\W+){0,5}(?:19|20)[0-9]{2}(?:\W+[0-9]+)*\W*$"
+    r"|\W*(?i:released?(?: date| on)?\W+)?(?:\w+\W+){0,3}(?<!CVE-)(?:19|20)[0-9]{2}(?:\W+[0-9]+)*\W*$"
 )
 _EMOJI = lazy_pattern(r"\A:[\w\\+-]+: ")
 _WORDS_OF_A_TITLE = 3
@@ -29,6 +29,7 @@ class Listed(NamedTuple):
     headings: tuple[str, ...]  # the outermost first
     blocks: Sequence[Block]
     above: str = ""  # the item that it stands below, and means nothing without
+    headlines: int | None = None  # how many of its first paragraphs say what was changed; None for all
 
 
 Cites = Callable[[Item], bool]
@@ -73,23 +74,29 @@ def _lists_no_changes(headings: tuple[str, ...]) -> bool:
 
 
 def _of_section(headings: tuple[str, ...], blocks: list[Block], cites: Cites, *, has_prose: bool) -> Iterator[Listed]:
-    items = [block for block in blocks if isinstance(block, Item)]
-    is_told_in_prose = has_prose and bool(blocks) and _is_prose(blocks[0]) and _is_a_title(headings)
     if headings and _names_an_advisory(headings[-1]):
-        yield Listed(("Security",), [Paragraph(headings[-1]), *blocks])
-    elif is_told_in_prose and not any(map(cites, items)) and (not items or any(map(is_a_label, headings))):
+        yield Listed(("Security",), [Paragraph(headings[-1]), *blocks], headlines=1)
+        return
+    if has_prose and _is_one_entry(headings, blocks, cites):
         yield Listed(headings[:-1], [Paragraph(headings[-1]), *blocks])
-    elif items:  # then paragraphs only introduce them
-        for block in blocks:
-            if isinstance(block, Item):
-                yield from _of_item(headings, block, cites)
-            elif isinstance(block, Paragraph) and _is_prose(block) and _names_an_advisory(block.text):
-                yield Listed(headings, [block])
-    else:
-        prose = (block for block in blocks if isinstance(block, Paragraph) and _is_prose(block))
-        yield from (
-            Listed(headings, [block]) for block in prose if (headings and has_prose) or _names_an_advisory(block.text)
-        )
+        return
+    has_items = any(isinstance(block, Item) for block in blocks)  # then paragraphs only introduce them
+    lists_paragraphs = has_prose and bool(headings) and not has_items
+    for block in blocks:
+        if isinstance(block, Item):
+            yield from _of_item(headings, block, cites)
+        elif _is_prose(block) and lists_paragraphs:
+            yield Listed(headings, [block])
+        elif _is_prose(block) and _names_an_advisory(block.text):
+            yield Listed(headings, [block], headlines=0)
+
+
+def _is_one_entry(headings: tuple[str, ...], blocks: list[Block], cites: Cites) -> bool:
+    """Whether the heading is the title of a change, and the text below it tells of that."""
+    if not (blocks and _is_prose(blocks[0]) and _is_a_title(headings)):
+        return False
+    items = [block for block in blocks if isinstance(block, Item)]
+    return not items or (any(map(is_a_label, headings)) and not any(map(cites, items)))
 
 
 def _of_item(headings: tuple[str, ...], item: Item, cites: Cites, above: str = "") -> Iterator[Listed]:
