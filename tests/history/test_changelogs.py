@@ -421,7 +421,8 @@ def test_notes_have_the_projects_sections_and_links_and_put_bumps_last(started, 
     started.commit("Look (#3)", code("look"))
     started.commit("Take it in (#4)", {"go.mod": "rope 2.0"})
     started.commit("Tell", {"docs/releasenotes/1.1.0.md": "# 1.1.0\n\n- It looks first. (#3)\n- Much was read."})
-    entries = "- Bump rope to 2.0 (#4)\n\n### Parser\n\n- Looks, unlike #1 and `#2`. (#3, #7)\n- Reads. (other/rope#5)\n  - Fast."
+    entries = "- Bump rope to 2.0 (#4)\n\n### Parser\n\n- Looks, unlike #1 and `#2`. (#3, #7)\n"
+    entries += "- Reads. (other/rope#5)\n  - Fast."
     release(started, "v1.1.0", entries)
     local_index.add(started.path)
     site = "https://github.com/example/harbour"
