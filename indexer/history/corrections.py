@@ -45,9 +45,14 @@ def _by_origin(structure: Structure, copies: Copies, corrections: Sequence[Corre
     found: dict[int, dict[int, How]] = {}
     for change, actor, how, _ in corrections:
         is_known = change in rows and actor in rows and rows[change] not in copies.same
-        if is_known and not structure.ancestry.precedes(rows[actor], rows[change]):
+        if is_known and not _is_an_ancestor(structure, rows[actor], rows[change]):
             found.setdefault(rows[change], {})[rows[actor]] = how
     return found
+
+
+def _is_an_ancestor(structure: Structure, row: int, of: int) -> bool:
+    """A branch that took in the main line afterwards has both, so the refs alone do not tell."""
+    return structure.ancestry.precedes(row, of) and structure.graph.depths[row] < structure.graph.depths[of]
 
 
 def _with_actors(

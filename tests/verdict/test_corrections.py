@@ -82,6 +82,15 @@ def test_code_that_was_rewritten_on_a_branch_is_no_copy(fixed, local_index):
     assert state_by_all(local_index, fixed.named["fix"], "acme") == "absent"
 
 
+def test_copied_from_a_branch_that_then_takes_in_the_main_line(repo, local_index):
+    start = repo.commit("Start", {"src/name.c": BEFORE})
+    fix = repo.commit("Check a name's length", {"src/name.c": AFTER}, on="next", parents=[start])
+    copy = repo.commit("Come closer to next", {"src/name.c": AFTER, "src/more.c": "int more;\n"})
+    repo.commit("Merge branch 'main' into next", {"src/more.c": "int more;\n"}, on="next", parents=[fix, copy])
+    local_index.add(repo.path)
+    assert state_by_all(local_index, fix, "main") == "present"
+
+
 def test_a_pull_request_is_whole_without_its_comments(repo, local_index):
     start = repo.commit("Start", {"src/name.c": BEFORE})
     fix = repo.commit("Check a name's length", {"src/name.c": f"{AFTER}/* Cheked. */\n"}, on=None, parents=[start])
