@@ -145,7 +145,8 @@ def test_forks_are_linked_once_for_all_and_equal_those_indexed_one_by_one(repo, 
         fork.commit(f"Fork {number}")
         apart.add(fork.path)
     assert [outcome["added"] for outcome in together.update(progress=progress)] == [1, 1, 1]
-    assert stages == ["reading", "linking"] * 3 + ["writing"] * 3 and state(together) == state(apart)
+    assert stages == ["reading", "linking"] * 3 + ["writing"] * 3 + ["reading diffs", "learning from the code"] * 3
+    assert state(together) == state(apart)
 
 
 def test_a_log_of_short_hashes_relates_only_what_it_names(tmp_path, index):
