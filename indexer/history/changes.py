@@ -40,7 +40,8 @@ def find_changes(
     reused: dict[int, list[int]] = {}
     for row in sorted(numbered, key=lambda row: (table.dates[row], graph.positions[row])):
         key = pull_key(table, row, prs[row])
-        if row != by_number[key] and _is_another_pull(table, titles, row, by_number[key]):
+        is_on_a_line = graph.mergers[row] < 0  # else a contributor merged it in their own fork
+        if is_on_a_line and row != by_number[key] and _is_another_pull(table, titles, row, by_number[key]):
             reused.setdefault(key, []).append(row)
     return Changes(leads, members, prs, by_number, reused, titles)
 

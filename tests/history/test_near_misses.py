@@ -47,3 +47,25 @@ def test_a_topic_that_outlives_a_release_branch_does_not_become_a_line(repo, loc
     repo.commit(f"Oil the winch\n\n(cherry picked from commit {origin})", on=branch)
     local_index.add(repo.path)
     assert local_index.search("is:backport")["total"] == (1 if is_a_line else 0)
+
+
+@pytest.mark.parametrize(
+    ("number", "branch", "is_reverted"), [(2, "revert2", False), (2, "revert-2-work", True), (12, "revert12", True)]
+)
+def test_a_branch_of_a_second_try_names_no_pull_request(repo, local_index, number, branch, is_reverted):
+    repo.commit("Start")
+    first = repo.pull(number, "Oil the winch")
+    repo.pull(40, "Take the paint off", branch=branch)
+    local_index.add(repo.path)
+    assert ("reverted" in local_index.show(first)[0]["flags"]) == is_reverted
+
+
+def test_a_number_that_a_contributor_used_in_their_fork_is_not_the_projects(repo, local_index):
+    start = repo.commit("Start")
+    own = repo.pull(2, "Oil the winch")
+    work = repo.commit("Paint the hull", {"hull.c": "red"}, on=None, parents=[start])
+    synced = repo.commit("Merge pull request #2 from harbour/main\n\nCatch up", {}, on=None, parents=[work, own])
+    repo.commit("Merge pull request #9 from crew/hull\n\nPaint the hull", {"hull.c": "red"}, parents=[own, synced])
+    repo.pull(10, "Take the oil off", "Reverts #2")
+    local_index.add(repo.path)
+    assert ["reverted" in local_index.show(commit)[0]["flags"] for commit in (own, synced)] == [True, False]

@@ -44,7 +44,8 @@ _NUMBERED_TITLE = lazy_pattern(r"^(?:- )?(\S.{0,300} \(#[0-9]{1,9}\))$", re.MULT
 _AREA_TITLES = lazy_pattern(r"(?:[a-z][\w/*., -]{0,40}: ?\w.{0,300}(?:\n+|\Z)){2,100}")
 _CHANGE_ID = lazy_pattern(r"^Change-Id: (I[0-9a-f]{8,40})\s*$", re.MULTILINE)
 
-_REVERT_BRANCH = lazy_pattern(r"revert[_-]?(?:pr-)?#?([0-9]{1,9})(?:-[^0-9]|-[0-9]+-|$)", re.IGNORECASE)
+# A branch such as "revert2" is somebody's second try, and names no pull request.
+_REVERT_BRANCH = lazy_pattern(r"revert(?![_-]?[0-9]$)[_-]?(?:pr-)?#?([0-9]{1,9})(?:-[^0-9]|-[0-9]+-|$)", re.IGNORECASE)
 _REVERT = rf"{LINE_START}(?:this (?:pr |commit |change )?)?(?:manually )?revert(?:s|ing)?:? (?:of |back )?"
 _REVERT_TEXT = lazy_pattern(rf"{_REVERT}(?:prs? |pull request |merge request )?{PULLS}", FLAGS)
 _REVERTED_HASH = lazy_pattern(rf"{_REVERT}{HASH}", FLAGS)
