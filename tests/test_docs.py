@@ -1,4 +1,4 @@
-"""The docs name everything that a user can type. tests/web does the same for routes."""
+"""The docs name everything that a user can type. tests/webui does the same for routes."""
 
 import os
 import re

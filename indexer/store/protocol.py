@@ -11,6 +11,7 @@ from ..model.refs import Refs
 from ..model.tree import Node, Ranking
 from ..text.tokens import analyser
 from .packs.lines import Lines, Sought
+from .packs.pack import WORDS_BLOB
 
 # Raise it when tokenising, extraction, linking or the layout changes after a release, and give the reason here.
 #   1: the first format.
@@ -29,7 +30,7 @@ from .packs.lines import Lines, Sought
 FORMAT = 4
 LINE_KEYS = ("line-keys", "recent-line-keys")
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
-DERIVED_BLOBS = frozenset(
+_DERIVED_BLOBS = frozenset(
     ("table", "digests", "loose", "flaws", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
 ).union(LINE_KEYS)
 ADVISORIES = "advisories"  # the kind of a source, and the name of its blob
@@ -265,6 +266,11 @@ def require_version(found: IndexVersion, label: str, *, older_will_do: bool) -> 
 def damaged(label: str, cause: str) -> IndexUnavailableError:
     message = f"The index at {label} is damaged: {cause}. Run `commitdex check` for the remedy."
     return IndexUnavailableError("damaged", message)
+
+
+def is_derived(blob: str) -> bool:
+    """Whether a rebuild makes it again, with no repository."""
+    return blob in _DERIVED_BLOBS or blob.startswith(WORDS_BLOB)
 
 
 def rebuild_remedy(to_read_again: Sequence[str]) -> str:

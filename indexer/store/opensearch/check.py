@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...errors import IndexUnavailableError
 from ...model.tree import EVERYTHING
 from ..packs.lines import LINES_BLOB, Lines, Sought
-from ..protocol import DERIVED_BLOBS, StaleSnapshotError, rebuild_remedy
+from ..protocol import StaleSnapshotError, is_derived, rebuild_remedy
 from .claims import Claims
 from .snapshot import ClusterSnapshot, Reader
 
@@ -44,7 +44,7 @@ def _faults(snapshot: ClusterSnapshot, name: str, count: int) -> Iterator[str]:
         except IndexUnavailableError as error:
             if error.state != "damaged":
                 raise
-            lost_sources = [] if blob in DERIVED_BLOBS else [name]
+            lost_sources = [] if is_derived(blob) else [name]
             yield f"The {blob} of {name} cannot be read. {rebuild_remedy(lost_sources)}"
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...errors import IndexUnavailableError
 from ...model.record import Json
-from ..protocol import DERIVED_BLOBS, Originals, missing_index, rebuild_remedy
+from ..protocol import Originals, is_derived, missing_index, rebuild_remedy
 from . import manifest
 
 
@@ -34,8 +34,8 @@ def _remedy(parsed: manifest.Manifest, faults: dict[str, str], originals: Callab
     lost = (
         name
         for name, blobs in parsed.blobs.items()
-        for blob in blobs.keys() - DERIVED_BLOBS
-        if blobs[blob]["file"] in faults
+        for blob in blobs
+        if not is_derived(blob) and blobs[blob]["file"] in faults
     )
     return rebuild_remedy([name for name in dict.fromkeys(lost) if stored.sources[name].is_repository])
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence, Set
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
-from itertools import compress, groupby, islice
+from itertools import compress, filterfalse, groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -18,7 +18,7 @@ from ...model.record import Entry, Json, Record
 from ...model.refs import Refs
 from ...model.tree import Node, Ranking
 from ..packs.lines import LINES_BLOB, Lines, Sought
-from ..protocol import DERIVED_BLOBS, IndexVersion, Row, SourceInfo, StaleSnapshotError, damaged
+from ..protocol import IndexVersion, Row, SourceInfo, StaleSnapshotError, damaged, is_derived
 from . import manifest
 from .evaluate import Evaluator
 from .pages import PagedFile, mapped
@@ -111,7 +111,7 @@ class WhooshSnapshot:
     def hold(self) -> None:
         """Keeps what a copy needs within reach, whatever writers delete from now on."""
         for blobs in self.manifest.blobs.values():
-            for name in blobs.keys() - DERIVED_BLOBS:
+            for name in filterfalse(is_derived, blobs):
                 with suppress(IndexUnavailableError):  # reading it will say so again
                     data = self._file(blobs[name])
                     self._held[blobs[name]["file"]] = data if name.startswith(LINES_BLOB) else memoryview(bytes(data))

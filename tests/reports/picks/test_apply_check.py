@@ -101,7 +101,7 @@ def test_a_pick_that_changes_nothing_is_left_out_of_the_command(repo, local_inde
     repo.git("branch", "release-1.0")
     fix = repo.commit("Renew", {"dock.py": "new\n"})
     repo.commit("Catch up", {"dock.py": "new\n"}, on="topic", parents=[repo.tip("release-1.0")])  # no backport
-    local_index.add(repo.path)
+    local_index.add(repo.path, diffs=False)  # or indexing would find the copy, and it would not be missing
     plan = local_index.picks("topic", [fix])
     assert (wording.trial(plan["changes"][0]), plan["command"]) == ("changes nothing: the branch has this code", None)
 

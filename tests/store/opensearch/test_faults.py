@@ -70,7 +70,7 @@ def test_every_write_may_lose_its_first_reply(proxy, proxied, cluster, name, sto
     proxied.add(story.path)
     proxied.rebuild()
     assert everything(proxied) == everything(reference, "repo:harbour")
-    assert len(cluster.indexes(name)) == 2
+    assert len(cluster.indexes(name)) == 3  # the catalog, the records and the lines
 
 
 def test_a_refused_item_fails_the_update_and_the_next_completes_it(proxy, proxied, story, reference):

@@ -143,7 +143,7 @@ def chunks(cluster, name):
 
 def test_replaced_blobs_do_not_pile_up(cluster, name, direct, repo):
     repo.commit("Lay the keel")
-    direct.add(repo.path)
+    direct.add(repo.path, diffs=False)
     first = chunks(cluster, name)
     repo.commit("Paint the hull")
     direct.refresh("harbour")

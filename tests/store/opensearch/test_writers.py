@@ -109,9 +109,9 @@ def test_a_killed_rebuild_changes_nothing_and_is_cleared(proxy, proxied_command,
     direct.add(story.path)
     before = everything(direct)
     kill_at(proxy, proxied_command, ["rebuild"], ".records-", "_refresh")
-    assert (everything(direct), len(cluster.indexes(name))) == (before, 3)
+    assert (everything(direct), len(cluster.indexes(name))) == (before, 4)
     direct.rebuild()
-    assert (everything(direct), len(cluster.indexes(name))) == (before, 2)
+    assert (everything(direct), len(cluster.indexes(name))) == (before, 3)  # the catalog, the records and the lines
 
 
 def test_unrelated_sources_are_written_at_once(proxy, proxied, direct, story, reference, background):
@@ -220,5 +220,5 @@ def test_a_busy_writer_keeps_renewing_its_lease(proxy, proxied, story, monkeypat
         return proxy.forward(request)
 
     proxy.spoil(".catalog", "claims", watch)
-    proxied.add(story.path, progress=wait_for_a_renewal)
+    proxied.add(story.path, diffs=False, progress=wait_for_a_renewal)  # no lease is held while lines are read
     assert waits and all(waits)

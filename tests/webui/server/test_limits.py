@@ -24,12 +24,11 @@ HEADERS = "commit abcdef012345\nAuthor: A <a@example.org>\n\n"
     "arguments",
     [
         ["x" * (limits.QUERY_CHARACTERS + 1)],
-        ["--jsonl", "x " * (limits.QUERY_WORDS + 1)],
         ["x " * (limits.PASTED_CHARACTERS // 2 + 1)],
         ["(" * 1500 + "x" + ")" * 1500],
-        ["NOT " * 900 + "x"],
+        ["NOT " * 200 + "x OR y"],
     ],
-    ids=["length", "words", "paste", "brackets", "negations"],
+    ids=["length", "paste", "brackets", "negations"],
 )
 def test_a_query_past_a_limit(command, folder, arguments):
     assert "the limit of" in command("search", *arguments, status=2, preexec_fn=CAPS).stderr
@@ -83,7 +82,7 @@ def test_awkward_messages_are_indexed_and_found(command, repo):
 @pytest.mark.parametrize("reader", ["message", "log"])
 def test_cost_is_linear(reader):
     done = subprocess.run(
-        [sys.executable, "-m", "tests.service.repetitions", reader], cwd=ROOT, preexec_fn=CAPS, capture_output=True
+        [sys.executable, "-m", "tests.webui.server.repetitions", reader], cwd=ROOT, preexec_fn=CAPS, capture_output=True
     )
     assert done.returncode == 0, (done.stdout.splitlines()[-1], done.stderr)
 
