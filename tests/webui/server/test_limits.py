@@ -34,6 +34,11 @@ def test_a_query_past_a_limit(command, folder, arguments):
     assert "the limit of" in command("search", *arguments, status=2, preexec_fn=CAPS).stderr
 
 
+def test_too_many_words_are_refused_where_no_paste_is_taken(command, folder):
+    assert "1 change" in command("missing", "release-1.0", "x " * limits.QUERY_WORDS).stderr
+    assert "the limit of" in command("missing", "release-1.0", "x " * (limits.QUERY_WORDS + 1), status=2).stderr
+
+
 def test_page_depth_and_size(command, serve, folder):
     assert f"{limits.PAGE_DEPTH:,}" in command("search", "--page", 10**12, status=2, preexec_fn=CAPS).stderr
     server = serve()
