@@ -37,7 +37,8 @@ _DOCUMENT_FOLDER = lazy_pattern(
     r"^(?!(?:.*/)?(?:src|lib|app)/)(?:.*/)?(?:docs?|documentation|man|changelogs?(?:\.d)?|changes|release-?notes|releases|news(?:fragments)?)/",
     re.IGNORECASE,
 )
-_SOURCE = lazy_pattern(r"\.(?:c|cc|cpp|cs|go|h|hpp|java|js|jsx|kt|php|py|rb|rs|swift|ts|tsx)$")
+SOURCE_ENDINGS = "c|cc|cpp|cs|go|h|hpp|java|js|jsx|kt|php|py|rb|rs|swift|ts|tsx"
+_SOURCE = lazy_pattern(rf"\.(?:{SOURCE_ENDINGS})$")
 
 
 _MANIFEST = lazy_pattern(

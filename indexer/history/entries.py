@@ -13,6 +13,7 @@ from ..conventions.versions import version
 from ..model.record import number_for
 from ..model.series import Release
 from ..model.written import Written
+from .leftovers import pair_up
 from .masks import has_place
 from .packages import Packages
 from .rows import EDITS_A_CHANGELOG, NO_PRODUCT
@@ -47,7 +48,8 @@ def find_noted(structure: Structure, entries: Sequence[Written], reports: Sequen
     """`reports` are those of the advisory databases, each with the rows of its fixes."""
     finder = _Finder(structure)
     entries = [finder.with_release(entry) for entry in _distinct(entries)]
-    found = [_without_author(entry, finder.rows(entry), structure) for entry in entries]
+    found = finder.with_leftovers([(entry, finder.rows(entry)) for entry in entries])
+    found = [_without_author(entry, rows, structure) for entry, rows in found]
     counts = _counts(found, structure.changes.titles)
     generated = {path for path, (_, _, is_generated) in counts.items() if is_generated}
     kept = [(entry, rows) for entry, rows in found if entry.path not in generated or entry.advisories]
@@ -120,6 +122,7 @@ class _Finder:
                 for name in (*release.other_names, release.name):
                     self._by_version[series.package, version(name).value] = release
         self._brought, self._wordings = cache(self._find_brought), cache(self._find_wordings)
+        self._candidates = cache(self._find_candidates)
         self.added: dict[int, list[int]] = {}
         self._writers: dict[int, list[int]] = defaultdict(list)  # by an entry's key
         self._scribes: dict[int, list[int]] = defaultdict(list)  # the same, whoever's change it was added for
@@ -151,6 +154,21 @@ class _Finder:
         if not release:
             return rows
         return self._newest(release, rows) or self._alike(entry, release)
+
+    def with_leftovers(self, found: Sequence[_Placed]) -> list[_Placed]:
+        """An entry with an advisory is not placed so, since its change decides which versions are safe."""
+        taken: dict[str, set[int]] = defaultdict(set)
+        left: dict[str, dict[int, str]] = defaultdict(dict)  # each summary, by its place in `found`
+        for at, (entry, rows) in enumerate(found):
+            if entry.release and rows:
+                taken[entry.release].update(self._leads[row] for row in rows)
+            elif entry.release and entry.kind != KNOWN_ISSUE and not entry.advisories:
+                left[entry.release][at] = entry.summary
+        paired: dict[int, list[int]] = {}
+        for name, texts in left.items():
+            leads = pair_up(self._structure, self._candidates(name), list(texts.values()), taken[name])
+            paired |= {at: [leads[text]] for at, text in texts.items() if text in leads}
+        return [(entry, paired.get(at, rows)) for at, (entry, rows) in enumerate(found)]
 
     def issues_of_fragments(self) -> dict[int, list[str]]:
         """A fragment has the number of an issue, unless that is a pull request's."""
@@ -194,8 +212,11 @@ class _Finder:
         return brought_by(self._structure, releases[at], releases[:at])
 
     def _find_wordings(self, name: str) -> Wordings:
+        return Wordings(self._structure, self._candidates(name))
+
+    def _find_candidates(self, name: str) -> list[int]:
         rows = (row for row in sorted(self._brought(name)) if self._does_more_than_write(self._leads[row]))
-        return Wordings(self._structure, [row for row in rows if not self._table.says(row).is_revert])
+        return [row for row in rows if not self._table.says(row).is_revert]
 
     def _does_more_than_write(self, lead: int) -> bool:
         """A change that only edits a changelog tells of others."""

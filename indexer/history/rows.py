@@ -164,10 +164,10 @@ def _with_fixed_advisories(entry: Entry, message: Message, fragments: list[Writt
 
 
 def _file_keys(paths: Sequence[str]) -> str:
-    return "".join(sorted(set(map(_file_key, paths)))) if len(paths) <= MOST_FILES else ""
+    return "".join(sorted(set(map(file_key, paths)))) if len(paths) <= MOST_FILES else ""
 
 
 @lru_cache(maxsize=1 << 16)
-def _file_key(path: str) -> str:
+def file_key(path: str) -> str:
     """Folders are left out, since they are often moved between one release line and the next."""
     return base64.b64encode(zlib.crc32(path.rpartition("/")[2].encode(errors="replace")).to_bytes(4)[1:]).decode()

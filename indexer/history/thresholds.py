@@ -29,5 +29,8 @@ GENERATED_FROM, GENERATED_SHARE = 10, 0.8
 # An entry belongs to the change of its release whose words are this alike, and by this much more than any other's.
 ALIKE, ALIKE_LEAD = 0.5, 0.15
 VERY_ALIKE = 0.75  # then one shared word is enough, and a close second by the same author is part of the same work
+# The same, between an entry and a change that are both left over. A change's files count if it has no more than these.
+ALIKE_IF_LEFT, LEAD_IF_LEFT, MOST_TELLING_FILES = 0.3, 0.06, 5
+ALIKE_IF_COMMON = 0.4  # for such a pair, if every word that they share is also another change's
 ALIKE_IF_HINTED = 0.15  # for a change that a weaker sign points to, such as a number within a sentence
 MOST_CLOSERS = 6  # an issue that more changes name is a heading for work, and none of them is its fix

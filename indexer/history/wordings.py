@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,14 +12,15 @@ from ..text.tokens import stem
 from .masks import has_place
 from .rows import NO_PRODUCT
 from .structure import Structure
-from .thresholds import ALIKE, ALIKE_IF_HINTED, ALIKE_LEAD, VERY_ALIKE
+from .thresholds import ALIKE, ALIKE_IF_HINTED, ALIKE_LEAD, MOST_TELLING_FILES, VERY_ALIKE
 
 _PART = re.compile(r"CVE-[0-9-]+|GHSA-[\w-]+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+(?:\.[0-9]+)*")
-_IDENTIFIER = re.compile(r"\b[A-Za-z][a-z0-9]*+[A-Z_][A-Za-z0-9_]*")
+IDENTIFIER = re.compile(r"\b[A-Za-z][a-z0-9]*+[A-Z_][A-Za-z0-9_]*")
 _NUMBERS = re.compile(r"#[0-9]+")
 _EMPTY_WORDS = frozenset(
     {"a", "an", "the", "to", "of", "in", "on", "for", "and", "or", "is", "are", "be", "it", "that", "with", "when"}
     | {"as", "by", "from", "now", "this", "was", "s", "fix", "fixed", "fixes", "add", "added", "adds", "feat", "bug"}
+    | {"new", "update", "updated", "updates"}
 )
 _ASSUMED_CHANGES = 20  # a small release says little of how rare a word is
 
@@ -44,24 +45,32 @@ def _term(part: str) -> str:
     return "" if part.lower() in _EMPTY_WORDS else stem(part.lower())
 
 
+@lru_cache(maxsize=1 << 12)
 def terms_of(text: str) -> frozenset[str]:
     """An identifier counts by its parts, and once more as a whole."""
     text = _NUMBERS.sub("", text)
-    return frozenset(map(_term, _PART.findall(text) + _IDENTIFIER.findall(text))) - {""}
+    return frozenset(map(_term, _PART.findall(text) + IDENTIFIER.findall(text))) - {""}
+
+
+def has_code(structure: Structure, lead: int) -> bool:
+    return any(not structure.table.shapes[row] & NO_PRODUCT for row in structure.commits(lead))
 
 
 class Match(NamedTuple):
     likeness: float
     lead: int
-    shared: int  # words
+    shared: frozenset[str]  # words
+    is_whole: bool  # the change says nothing that the text does not
 
 
 class Wordings:
     """What some changes say of themselves: their titles, and the entries that they added."""
 
-    def __init__(self, structure: Structure, rows: Sequence[int]) -> None:
+    def __init__(self, structure: Structure, rows: Sequence[int], files: Mapping[str, frozenset[str]] = {}) -> None:
+        """`files` has words for some files, by their keys. They count beside the title of a change to such a file."""
         self._structure = structure
-        self._texts = [(structure.changes.leads[row], terms) for row in rows for terms in _wordings(structure, row)]
+        leads = structure.changes.leads
+        self._texts = [(leads[row], terms) for row in rows for terms in _wordings(structure, row, files)]
         self._having: dict[str, list[int]] = defaultdict(list)
         for number, (_, terms) in enumerate(self._texts):
             for term in terms:
@@ -79,29 +88,26 @@ class Wordings:
 
         Less is enough for one of the `hinted` changes, to which something else points.
         """
-        matches = self.matches(text)
+        matches = self.matches(text)[:2]
         agreed = [match.lead for match in matches if match.lead in hinted and match.likeness >= ALIKE_IF_HINTED]
         if agreed or not matches:
             return next(iter(agreed), None)
         best, *others = matches
-        is_alike = best.likeness >= (least if best.shared > 1 else VERY_ALIKE)
+        is_alike = best.likeness >= (least if len(best.shared) > 1 else VERY_ALIKE)
         return best.lead if is_alike and all(self._beats(best, other) for other in others) else None
 
     def _beats(self, best: Match, second: Match) -> bool:
         if best.likeness >= VERY_ALIKE and self._author(second) == self._author(best):
             return True
         # The tests and documents of a change often have a better title than the change.
-        may_be_about_it = self._has_code(second) and not self._has_code(best)
+        may_be_about_it = has_code(self._structure, second.lead) and not has_code(self._structure, best.lead)
         return best.likeness - second.likeness >= (2 * ALIKE_LEAD if may_be_about_it else ALIKE_LEAD)
-
-    def _has_code(self, match: Match) -> bool:
-        return any(not self._structure.table.shapes[row] & NO_PRODUCT for row in self._structure.commits(match.lead))
 
     def _author(self, match: Match) -> int:
         return self._structure.table.author_keys[self._structure.commits(match.lead)[0]]
 
     def matches(self, text: str) -> list[Match]:
-        """Gives the two best changes, by the cosine of their words. A rare word counts for more."""
+        """Gives the changes, the best first, by the cosine of their words. A rare word counts for more."""
         terms = terms_of(text)
         shared: dict[int, float] = defaultdict(float)
         for term in sorted(terms):
@@ -113,16 +119,19 @@ class Wordings:
             ((weight / size / self._sizes[n], n) for n, weight in shared.items()), reverse=True
         ):
             lead, own = self._texts[number]
-            best.setdefault(lead, Match(likeness, lead, len(terms & own)))
-            if len(best) == 2:
-                break
+            if lead not in best:
+                best[lead] = Match(likeness, lead, terms & own, own <= terms)
         return list(best.values())
 
     def _size(self, terms: frozenset[str]) -> float:
         return math.sqrt(math.fsum(self._weights.get(term, self._rarest) for term in terms))
 
 
-def _wordings(structure: Structure, row: int) -> Iterator[frozenset[str]]:
-    yield terms_of(structure.changes.titles[row][:300])
+def _wordings(structure: Structure, row: int, files: Mapping[str, frozenset[str]]) -> Iterator[frozenset[str]]:
+    title = terms_of(structure.changes.titles[row][:300])
+    yield title
+    own = structure.table.files_of(row) if files else frozenset()
+    if len(own) <= MOST_TELLING_FILES and (named := own & files.keys()):
+        yield title.union(*(files[key] for key in named))
     for _, _, summary in structure.table.writings.get(row, ()):
         yield terms_of(summary)

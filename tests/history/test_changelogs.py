@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from indexer import Index, QueryError, limits
-from indexer.history import wordings
+from indexer.history import leftovers, wordings
 from indexer.model.written import Changelogs, Written
 
 from ..support import everything
@@ -302,7 +302,8 @@ def test_an_entry_belongs_to_the_change_of_its_release_that_has_its_words(starte
     ],
 )
 def test_how_alike_an_entry_must_be(started, local_index, entry, is_placed):
-    started.commit("Winch rope (#3)" if "one two three" in entry else "Winch rope slips (#3)", code("winch"))
+    # A change without code is never paired with an entry that is left over.
+    started.commit("Winch rope (#3)" if "one two three" in entry else "Winch rope slips (#3)", {"docs/winch.md": "x"})
     release(started, "v1.1.0", f"- {entry}")
     local_index.add(started.path)
     assert (local_index.show("#3")[0]["release_note"] == entry) == is_placed
@@ -311,11 +312,64 @@ def test_how_alike_an_entry_must_be(started, local_index, entry, is_placed):
 @pytest.mark.parametrize(("lead", "is_placed"), [(0.1, True), (0.2, False)])
 def test_the_best_change_must_lead_the_second(started, local_index, monkeypatch, lead, is_placed):
     monkeypatch.setattr(wordings, "ALIKE_LEAD", lead)
+    monkeypatch.setattr(leftovers, "LEAD_IF_LEFT", lead)
     started.commit("Winch rope slips (#3)", code("one"))
     started.commit("Winch rope slips twice daily (#4)", code("two"))
     release(started, "v1.1.0", "- Winch rope slips in deep cold water")
     local_index.add(started.path)
     assert bool(local_index.show("#3")[0]["release_note"]) == is_placed
+
+
+def with_more_words(text, count):
+    return " ".join([text, *map(str, range(100, 100 + count))])
+
+
+@pytest.mark.parametrize(
+    ("entries", "placed"),
+    [
+        ([with_more_words("Winch rope", 20)], 0),
+        ([with_more_words("Winch rope", 21)], None),
+        ([with_more_words("Winch", 6)], None),
+        ([with_more_words("The winch has a rope again. It", 30)], 0),
+        ([with_more_words("Winch rope", 12), with_more_words("Winch rope", 10)], 1),
+        ([with_more_words("Winch rope", 10), "It pulls. (#3)"], 1),
+        ([with_more_words(f"Winch rope {CVE}", 10)], None),
+    ],
+)
+def test_an_entry_and_a_change_that_are_left_over_need_less_likeness(started, local_index, entries, placed):
+    started.commit("Winch rope (#3)", code("winch"))
+    release(started, "v1.1.0", "".join(f"- {text}\n" for text in entries))
+    local_index.add(started.path)
+    expected = None if placed is None else entries[placed].removesuffix(" (#3)")
+    assert local_index.show("#3")[0]["release_note"] == expected
+
+
+@pytest.mark.parametrize(
+    ("others", "more_words", "is_placed"),
+    [
+        (["Winch a b c d e f", "Rope g h i j k l"], 4, True),
+        (["Winch a b c d e f", "Rope g h i j k l"], 6, False),
+        (["Winch a b c d e f"], 6, True),
+        (["Winch rope b c d e f g h i j k l"], 4, False),
+    ],
+)
+def test_words_that_other_changes_have_tell_less(started, local_index, others, more_words, is_placed):
+    started.commit("Winch rope oiled (#3)", code("winch"))
+    for number, title in enumerate(others):
+        started.commit(title, code(f"other{number}"))
+    release(started, "v1.1.0", f"- {with_more_words('Winch rope', more_words)}")
+    local_index.add(started.path)
+    assert bool(local_index.show("#3")[0]["release_note"]) == is_placed
+
+
+@pytest.mark.parametrize(("more_files", "is_placed"), [(4, True), (5, False)])
+def test_an_entry_names_the_class_whose_file_a_change_edits(started, local_index, more_files, is_placed):
+    files = {f"src/{name}.php": "pull();" for name in ["RopeWinch", *range(more_files)]}
+    started.commit("Catch it all (#3)", files)
+    started.commit("Catch less (#4)", code("anchor"))
+    release(started, "v1.1.0", "- RopeWinch no longer jams")
+    local_index.add(started.path)
+    assert [bool(local_index.show(pull)[0]["release_note"]) for pull in ("#3", "#4")] == [is_placed, False]
 
 
 def test_an_entry_that_was_added_just_after_a_change_needs_less_likeness(started, local_index):
