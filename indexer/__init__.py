@@ -4,6 +4,7 @@ from . import limits, types, wording
 from .api import Index, holds_advisories, split_query
 from .deadline import time_limit
 from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError, without_passwords
+from .lookup.forms import is_reference, without_secrets
 from .model.qualifiers import QUALIFIERS, SORTS
 
 __all__ = [
@@ -15,10 +16,12 @@ __all__ = [
     "QueryError",
     "SourceError",
     "holds_advisories",
+    "is_reference",
     "limits",
     "split_query",
     "time_limit",
     "types",
     "without_passwords",
+    "without_secrets",
     "wording",
 ]

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from . import deadline
-from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError, without_passwords
+from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError
+from .lookup.forms import recognise, without_secrets
 from .store import open_engine
 from .store.cached import every_name
 from .store.protocol import Snapshot, StaleSnapshotError
@@ -155,6 +156,7 @@ class Index:
         from .search.results import search
 
         request = Request(query, limit, page, sort, fold)
+        version = version and self._revision(version)
         read = self._verdict if version else self._read
         results = read(
             lambda snapshot: search(snapshot, request, version, facets=facets, expand=expand, explain=explain), query
@@ -193,6 +195,7 @@ class Index:
         from .verdict.in_ref import has
 
         ask = has_in_folder if _is_folder(version, allowed=folders) else has
+        version = version if ask is has_in_folder else self._revision(version)
         return self._warned(self._verdict(lambda snapshot: ask(snapshot, self._one(reference), version)))
 
     def audit(
@@ -205,6 +208,7 @@ class Index:
         from .reports.audit import audit, audit_folder
 
         ask = audit_folder if _is_folder(version, allowed=folders) else audit
+        version = version if ask is audit_folder else self._revision(version)
         ids = [ignore] if isinstance(ignore, str) else list(ignore)
         return self._warned(self._verdict(lambda snapshot: ask(snapshot, version, source, ids)))
 
@@ -378,7 +382,12 @@ class Index:
     def _resolved(self, reference: str) -> list[str]:
         references = self._clone.resolve(reference) if self._clone else [reference]
         # An error may quote only the start of one, where a password could no longer be told.
-        return [without_passwords(each) for each in references]
+        return [without_secrets(each) for each in references]
+
+    def _revision(self, version: str) -> str:
+        """In a clone, a Go pseudo-version or the like stands for its commit."""
+        form = recognise(version) if self._clone else None
+        return form.hash if form and form.hash and not form.repository and len(form.word) > len(form.hash) else version
 
     def _one(self, reference: str) -> str:
         first, *others = self._resolved(reference)

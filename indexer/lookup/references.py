@@ -1,11 +1,9 @@
 """Finds the records that a reference names."""
 
-import re
 from collections.abc import Collection
 
 from .. import limits
 from ..conventions.advisories import stances
-from ..conventions.forges import parse_page
 from ..conventions.paths import product_files
 from ..errors import QueryError
 from ..model.record import Record, is_loose_entry, record_id
@@ -14,9 +12,9 @@ from ..store.cached import every_name
 from ..store.loading import matching
 from ..store.protocol import Snapshot
 from ..text.controls import readable
-from .naming import HASH_PREFIX, PULL_WORDS, advisory_named, hash_filter, page_filter
+from .forms import Reference, recognise
+from .naming import advisory_named, commit_filter, fixes_filter, hash_filter, pull_filter
 
-_NUMBER = re.compile(rf"(?:{PULL_WORDS}:? ?)?[#!]?([0-9]{{1,9}})", re.IGNORECASE)
 _SOON = 30 * 86_400
 
 
@@ -28,27 +26,32 @@ def cleaned(reference: str) -> str:
 
 def resolve(snapshot: Snapshot, reference: str) -> list[Record]:
     """Tries each way to read the reference in turn. A hash or a number that finds nothing may still be a tag."""
-    number = _NUMBER.fullmatch(reference)
-    is_hash = HASH_PREFIX.fullmatch(reference)
-    if is_hash and (found := _originals_first(snapshot, hash_filter(reference))):
+    form = recognise(reference, is_expected=True)
+    if form and (found := _of_form(snapshot, form)):
         return found
-    if number and (found := _originals_first(snapshot, term("pr", str(int(number[1]))))):
-        return one_a_change(found)
-    if page := parse_page(reference):
-        found = _originals_first(snapshot, page_filter(page))
-        return found if page.hash else one_a_change(found)
     if ids := advisory_named(snapshot, reference):
         return _of_advisory(snapshot, ids)
     if ":" in reference and "://" not in reference:
         return _originals_first(snapshot, term("id", reference))
-    if at_refs := _filters_of_refs(snapshot, reference):
+    if at_refs := _filters_of_refs(snapshot, reference, exactly=bool(form and form.hash and form.number is None)):
         return _originals_first(snapshot, any_of(*at_refs))
-    if is_hash or number:
+    if form:
         return []
     raise QueryError(
-        f"{reference[:80]!r} names no commit. Give 4 or more digits of a hash, '#123', a commit or pull request URL, "
-        "an advisory's id, a tag, a branch, or a record's id. To look for words, search for them."
+        f"{reference[:80]!r} names no commit. Give a hash or a version that holds one, '#123', a forge's URL, "
+        "an advisory's id, a tag or a branch. To look for words, search for them."
     )
+
+
+def _of_form(snapshot: Snapshot, form: Reference) -> list[Record]:
+    if form.hash and (found := _originals_first(snapshot, commit_filter(snapshot, form.hash, form.repository))):
+        return found
+    if form.number is None:
+        return []
+    found = _originals_first(snapshot, pull_filter(snapshot, form))
+    if not found and form.number_of == "issue" and form.repository:
+        found = _originals_first(snapshot, fixes_filter(snapshot, form))
+    return one_a_change(found)
 
 
 def _originals_first(snapshot: Snapshot, match: Node) -> list[Record]:
@@ -66,9 +69,15 @@ def _of_advisory(snapshot: Snapshot, ids: Collection[str]) -> list[Record]:
     return matching(snapshot, tagged) or one_a_change(naming)
 
 
-def _filters_of_refs(snapshot: Snapshot, typed: str) -> list[Node]:
-    every = every_name(snapshot)
-    return [_at(snapshot, source, ref) for source, names in every.items() for ref in names.resolve(typed)]
+def _filters_of_refs(snapshot: Snapshot, typed: str, *, exactly: bool) -> list[Node]:
+    """A version that holds an unknown hash is not the release of the same number, so that must match `exactly`."""
+    refs = [(source, ref) for source, names in every_name(snapshot).items() for ref in names.resolve(typed)]
+    return [_at(snapshot, source, ref) for source, ref in refs if not exactly or _is_spelled(ref, typed)]
+
+
+def _is_spelled(ref: str, typed: str) -> bool:
+    """Either may have a prefix that the other lacks, such as `origin/` or `refs/tags/`."""
+    return ref.endswith(typed) or typed.endswith(f"/{ref}")
 
 
 def one_a_change(records: list[Record]) -> list[Record]:

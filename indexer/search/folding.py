@@ -9,8 +9,8 @@ from ..model.record import BACKPORT_PRECEDENCE
 from ..model.tree import Not, Terms, all_of, term
 from ..store.protocol import Matches, Row, Snapshot
 from ..store.schema.document import newest_key
+from .query.named import NAMED
 from .query.plan import Plan
-from .query.references import NAMED
 
 _LARGEST_BATCH = 500
 _BACKPORT = term("is", "backport")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from .. import limits
 from ..errors import QueryError
+from ..lookup.forms import without_secrets
 from ..model.qualifiers import SORTS
 from ..model.tree import NOTHING, Ranking, any_of
 from ..store.protocol import Matches, Snapshot
@@ -77,4 +78,5 @@ def _with_reference_checked(snapshot: Snapshot, plan: Plan) -> Plan:
         return plan
     # A bare number stands in many messages by chance. A hash or a URL does not.
     remaining = NOTHING if _NUMBERED.fullmatch(plan.reference) else plan.match
-    return plan._replace(match=remaining, warnings=[f"Nothing in the index is named {plan.reference}."])
+    warning = f"Nothing in the index is named {without_secrets(plan.reference)}."
+    return plan._replace(match=remaining, warnings=[warning])

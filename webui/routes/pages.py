@@ -1,6 +1,5 @@
 """The routes that people read."""
 
-import re
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
@@ -8,7 +7,7 @@ from typing import TypeVar
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from indexer import QUALIFIERS, SORTS, QueryError
+from indexer import QUALIFIERS, SORTS, QueryError, is_reference
 from indexer.types import Notes, Source, Story
 
 from ..asking import MISSING_PAGE, Search, count, current_index, look_up, public_status, repositories
@@ -20,7 +19,6 @@ from ..views.timeline import events
 
 blueprint = Blueprint("pages", __name__)
 
-_REFERENCE = re.compile(r"[0-9a-fA-F]{7,64}|[#!][0-9]{1,9}|https?://\S+/(?:commits?|pulls?|merge_requests)/\S+")
 _Answer = TypeVar("_Answer")
 
 
@@ -169,7 +167,7 @@ def _or_problem(ask: Callable[[], _Answer]) -> tuple[_Answer | None, str | None]
 
 def _named_by(query: str) -> Story | None:
     try:
-        return _one_change(current_index().show(query)) if _REFERENCE.fullmatch(query) else None
+        return _one_change(current_index().show(query)) if is_reference(query) else None
     except QueryError:  # it only looked like a reference
         return None
 

@@ -1,11 +1,10 @@
 """The commands that list changes."""
 
-import json
 import sys
 
 import click
 
-from indexer import QUALIFIERS, SORTS, QueryError, limits, split_query
+from indexer import QUALIFIERS, SORTS, QueryError, split_query
 from indexer.types import Hit, Missing, MissingChange, Results
 from indexer.wording import excluded, found_count, missing_count, nothing_related
 
@@ -13,6 +12,7 @@ from ..exporting import Output, output_options
 from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, complete_ref, index_option, warn
 from ..output.listing import missing_lines, result_lines
 from ..output.terminal import ProgressLine, Screen, one_line, say
+from ..reading import read_text
 
 _MISSING_PAGE = 100
 _TRIAL_COLUMNS = ("applies", "conflicts", "needs")
@@ -155,23 +155,14 @@ def _text(query: tuple[str, ...]) -> str:
         return " ".join(query)  # the dash is a part of a pasted line
     if sys.stdin and sys.stdin.isatty():
         say("Paste the text, and end it with Ctrl-D.")
-    text = _read_input()
+    text = read_text()
     if not text:
         raise QueryError("Standard input is empty. Pipe a text into `search -`, or give words to search for.")
     return f"{text}\n{others}" if others else text
 
 
 def _piped() -> str:
-    return "" if sys.stdin and sys.stdin.isatty() else _read_input()
-
-
-def _read_input() -> str:
-    most = 4 * limits.PASTED_CHARACTERS
-    data = sys.stdin.buffer.read(most + 1) if sys.stdin else b""
-    text = data.decode(json.detect_encoding(data), "replace")
-    if len(text) > limits.PASTED_CHARACTERS or len(data) > most:
-        raise QueryError(f"The text is over the limit of {limits.PASTED_CHARACTERS:,} characters. Give a part of it.")
-    return text.strip()
+    return "" if sys.stdin and sys.stdin.isatty() else read_text()
 
 
 def _next_page(answer: Results | Missing) -> str:

@@ -1,11 +1,9 @@
 """The commands that answer for one change, or for one release."""
 
-from itertools import chain
-
 import click
 
-from indexer import Index, without_passwords
-from indexer.types import Story
+from indexer import Index, QueryError, without_secrets
+from indexer.types import Story, Verdict
 
 from ..options import (
     ERROR,
@@ -21,8 +19,9 @@ from ..options import (
 )
 from ..output.exports import chosen_fields, only
 from ..output.listing import candidate_line
-from ..output.story import story_lines, verdict_lines
+from ..output.story import story_lines, verdict_lines, verdict_row
 from ..output.terminal import Screen, plain, say, to_json, write
+from ..reading import read_references
 
 _MOST_STORIES = 3
 
@@ -37,35 +36,55 @@ def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str |
     """Show changes: their releases, backports and reverts.
 
     REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL, an advisory's id, a tag, a branch or
-    a record's id. In a clone it is also any git revision, FILE:LINE or FILE:FIRST-LAST. Quote the #, which
-    starts a comment in the shell.
+    a record's id. It is also what holds a hash, such as a Go pseudo-version, a line of git blame or a pip URL. In a
+    clone it is also any git revision, FILE:LINE or FILE:FIRST-LAST. With -, each line of standard input is one.
 
     \b
     Examples:
       commitdex show 53d14e9
       commitdex show '#43609' '#34524'
       commitdex show src/main.c:120
+      commitdex show v0.0.0-20170324091011-53d14e9a4c3b
+      git log --oneline -3 | commitdex show -
       commitdex show https://github.com/kubernetes/kubernetes/pull/43609 --json
     """
     if fields is not None and not as_json:
         ctx.fail("--fields goes with --json.")
     index = chosen_index()
     chosen = chosen_fields(fields, Story)
-    named = {ref: index.show(ref) for ref in refs}
+    named = [(ref, _stories_of(index, ref, is_alone=refs == (ref,))) for ref in _with_piped(refs)]
     if as_json:
-        write(to_json(only(chosen, chain.from_iterable(named.values())), 2) + "\n")
+        write(to_json(only(chosen, (story for _, records in named for story in records or ())), 2) + "\n")
     else:
         screen = Screen()
-        screen.show([line for records in named.values() for line in _stories(screen, records)][1:])
-    for ref, records in named.items():
-        if not records:
-            say(f"Nothing in the index is named {without_passwords(ref)}. If it is new, run `commitdex index` first.")
-        elif len(records) > 1 and not as_json:
-            say(f"{ref} names {len(records):,} records.")
+        screen.show([line for _, records in named if records for line in _stories(screen, records)][1:])
+    for ref, records in named:
+        if records == []:
+            say(f"Nothing in the index is named {without_secrets(ref)}. If it is new, run `commitdex index` first.")
+        elif records and len(records) > 1 and not as_json:
+            say(f"{without_secrets(ref)} names {len(records):,} records.")
         if records and _hides_a_pull_request(index, ref, records[0]):
             say(f"{ref} starts a hash. For the pull request: '#{ref}'")
-    if not all(named.values()):
+    if any(records is None for _, records in named):
+        ctx.exit(ERROR)
+    if not all(records for _, records in named):
         ctx.exit(NOTHING_MATCHED)
+
+
+def _with_piped(refs: tuple[str, ...]) -> list[str]:
+    piped = read_references() if "-" in refs else []
+    return [each for ref in refs for each in (piped if ref == "-" else [ref])]
+
+
+def _stories_of(index: Index, ref: str, *, is_alone: bool) -> list[Story] | None:
+    """One that cannot be read gives None, and does not keep the others from their answers."""
+    try:
+        return index.show(ref)
+    except QueryError as error:
+        if is_alone:
+            raise
+        warn(str(error))
+        return None
 
 
 def _hides_a_pull_request(index: Index, ref: str, shown: Story) -> bool:
@@ -97,19 +116,22 @@ def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
     """Say whether a version has a change, and if not, the smallest upgrade.
 
     It counts backports and reverts, and compares the code. REF is what `show` takes. The exit status is 0 for yes,
-    1 for no, and 2 if the question cannot be answered.
+    1 for no, and 2 if the question cannot be answered. With -, each line of standard input is one REF, and the
+    status is the highest of theirs.
 
     \b
     Examples:
       commitdex has CVE-2023-41056 --in 7.0.12
       commitdex has '#43609' --in release-1.5 || echo 'not fixed'
       commitdex has CVE-2022-40303 --in ./third_party/libxml2
+      commitdex has - --in v1.6.2 < fixes.txt
     """
     # A reader that closes a pipe early must not turn anything into a yes.
     ctx.meta["status"] = ERROR
+    if ref == "-":
+        ctx.exit(_has_each(ctx, read_references(), version, as_json=as_json))
     answer = chosen_index().has(ref, version)
-    if answer["reason"] != "undecided":
-        ctx.meta["status"] = 0 if answer["has"] else NOTHING_MATCHED
+    ctx.meta["status"] = _status_of(answer)
     if as_json:
         write(to_json(answer, 2) + "\n")
     else:
@@ -118,6 +140,51 @@ def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
     for warning in answer["warnings"]:
         warn(warning)
     ctx.exit(ctx.meta["status"])
+
+
+def _has_each(ctx: click.Context, refs: list[str], version: str, *, as_json: bool) -> int:
+    """Every line gets a row, so that a program can pair the two. Gives the exit status."""
+    index = chosen_index()
+    outcomes = [(without_secrets(ref), _verdict_of(index, ref, version)) for ref in refs]
+    status = max(_status_of(outcome) for _, outcome in outcomes)
+    ctx.meta["status"] = status
+    if as_json:
+        write(to_json([_as_json(ref, outcome) for ref, outcome in outcomes], 2) + "\n")
+    else:
+        screen = Screen()
+        screen.show([verdict_row(screen, ref, outcome) for ref, outcome in outcomes])
+    _warn_of_each(outcomes)
+    return status
+
+
+def _verdict_of(index: Index, ref: str, version: str) -> Verdict | QueryError:
+    try:
+        return index.has(ref, version)
+    except QueryError as error:
+        return error
+
+
+def _status_of(outcome: Verdict | QueryError) -> int:
+    if isinstance(outcome, QueryError) or outcome["reason"] == "undecided":
+        return ERROR
+    return 0 if outcome["has"] else NOTHING_MATCHED
+
+
+def _as_json(ref: str, outcome: Verdict | QueryError) -> object:
+    if isinstance(outcome, QueryError):
+        return {"ref": ref, "state": "unknown", "has": False, "reason": "undecided", "error": str(outcome)}
+    return outcome
+
+
+def _warn_of_each(outcomes: list[tuple[str, Verdict | QueryError]]) -> None:
+    """What holds for all of them, such as an unknown version, is said once. Any other warning names its references."""
+    concerned: dict[str, list[str]] = {}
+    for ref, outcome in outcomes:
+        for warning in [str(outcome)] if isinstance(outcome, QueryError) else outcome["warnings"]:
+            concerned.setdefault(warning, []).append(ref)
+    for warning, refs in concerned.items():
+        is_clear = len(refs) == len(outcomes) or refs[0] in warning
+        warn(warning if is_clear else f"{', '.join(refs)}: {warning}")
 
 
 @click.command(cls=QueryCommand)

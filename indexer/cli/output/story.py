@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from indexer import wording
+from indexer import QueryError, wording
 from indexer.types import CopyLink, Line, Link, Story, Verdict
 from indexer.wording import counted
 
@@ -28,6 +28,17 @@ def verdict_lines(screen: Screen, answer: Verdict) -> Iterator[str]:
         yield from (f"  {line}" for line in _listed(screen, lacking, list(map(wording.title, lacking))))
     yield screen.paint("The change: ", "dim") + link_line(screen, answer["change"], wording.title(answer["change"]), 12)
     yield screen.paint(one_line(f"[{wording.verdict_mark(answer)}]"), TONES[wording.MARKS[answer["state"]].tone])
+
+
+def verdict_row(screen: Screen, ref: str, outcome: Verdict | QueryError) -> str:
+    """The answer for one of many references, on one line."""
+    name = screen.paint(one_line(ref), "yellow")
+    if isinstance(outcome, QueryError):
+        return f"{name}  {screen.paint('Not answered.', 'yellow')}"
+    said = screen.paint(one_line(wording.verdict(outcome)), TONES[wording.verdict_tone(outcome)])
+    if outcome["has"] and outcome["lacks_follow_ups"]:
+        said += screen.paint(f" It lacks {counted(len(outcome['lacks_follow_ups']), 'follow-up')}.", "yellow")
+    return f"{name}  {said}"
 
 
 def story_lines(screen: Screen, record: Story) -> Iterator[str]:

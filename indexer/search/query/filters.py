@@ -11,7 +11,8 @@ from typing import NamedTuple, NoReturn
 from ... import limits
 from ...conventions.kinds import usual_names
 from ...errors import QueryError
-from ...lookup.naming import HASH_PREFIX, hash_filter
+from ...lookup.forms import HASH_PREFIX
+from ...lookup.naming import hash_filter
 from ...lookup.versions import not_among, refs_named
 from ...model.qualifiers import QUALIFIERS, label_name
 from ...model.tree import EVERYTHING, NOTHING, Between, Glob, Node, Or, Phrase, Prefix, Terms, all_of, any_of, term

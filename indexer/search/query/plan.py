@@ -7,15 +7,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ... import deadline
 from ...errors import QueryError
+from ...lookup.forms import recognise
 from ...model.qualifiers import CODE_QUALIFIERS, QUALIFIERS, TEXT_QUALIFIERS
 from ...model.tree import EVERYTHING, NOTHING, And, Node, Not, Or, Terms, all_of, any_of
 from ...store.protocol import Snapshot
 from ...text.controls import readable
 from ...text.tokens import Word, word, words
 from .filters import filter_for
+from .named import named_by
 from .parser import AllOf, AnyOf, Clause, Text, Without, parse
 from .phrases import TEXT_FIELDS, Expanded, in_a_row, starting_with
-from .references import named_by, spelled_out
 
 if TYPE_CHECKING:
     from ..changed_lines import LineSearch
@@ -97,6 +98,9 @@ def _reference(clause: Clause) -> str | None:
 
 def _read(snapshot: Snapshot, query: str) -> Clause:
     clause = parse(query)
+    # A line of git blame ends in code, where anything may look like syntax.
+    if len(query.split()) > 1 and (line := recognise(query)):
+        return Text(line.word)
     texts = _texts(clause)
     if reference := _spelled_out_reference(texts):
         filters = [each for each in _conjuncts(clause) if _is_filter(each)]
@@ -108,8 +112,8 @@ def _read(snapshot: Snapshot, query: str) -> Clause:
 
 def _spelled_out_reference(texts: Sequence[Clause]) -> Text | None:
     typed = [each.value for each in texts if isinstance(each, Text) and not (each.quoted or each.qualifier)]
-    reference = spelled_out(" ".join(typed)) if len(typed) == len(texts) else None
-    return Text(reference) if reference else None
+    reference = recognise(" ".join(typed)) if len(typed) == len(texts) else None
+    return Text(reference.word) if reference and typed != [reference.word] else None
 
 
 def _is_quoted(snapshot: Snapshot, query: str) -> bool:
