@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from indexer import QUALIFIERS, CommitdexError, Index
+from indexer import QUALIFIERS, CommitdexError, Index, split_query
 from indexer.types import Background
 
+from .habits import read_arguments
 from .output.terminal import ProgressLine, complain, say
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def upgraded_index(*, in_a_clone: bool = True, background: Background | None = N
 
 
 class QueryCommand(click.Command):
-    """Lets `-word` through as an exclusion, but not a mistyped `--option`."""
+    """Takes `-word` as an exclusion, and the options of `git log` as parts of the query."""
 
     ignore_unknown_options = True
 
@@ -84,20 +85,29 @@ class QueryCommand(click.Command):
         return ["--help"]  # -h would swallow the start of -hold
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        options = {name: param for param in self.get_params(ctx) for name in param.opts}
-        remaining = iter(args)
-        for argument in remaining:
-            name, equals, _ = argument.partition("=")
-            if argument == "--" or ctx.resilient_parsing:
-                break
-            if argument == "-h":
-                return super().parse_args(ctx, ["--help"])
-            if name in options and name.startswith("--"):
-                if not equals and not getattr(options[name], "is_flag", False):
-                    next(remaining, None)
-            elif argument.startswith("--") and " " not in argument:
-                ctx.fail(f"No such option {name!r}. To search for it, put -- before the query.")
-        return super().parse_args(ctx, args)
+        if ctx.resilient_parsing:
+            return super().parse_args(ctx, args)
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        known = {name: not option.is_flag for option in options for name in option.opts} | {"-h": False}
+        try:
+            read = read_arguments(args, known)
+        except click.UsageError as error:
+            ctx.fail(error.message)
+        if "-h" in read.options:
+            return super().parse_args(ctx, ["--help"])
+        rest = super().parse_args(ctx, [*read.options, "--", *read.words])
+        ctx.params["query"] = _narrowed(ctx.params["query"], read.clauses)
+        ctx.meta["hints"] = read.hints
+        return rest
+
+
+def _narrowed(query: tuple[str, ...], clauses: list[str]) -> tuple[str, ...]:
+    """The clauses must hold for all of a query with OR. A dash for standard input stays at an end."""
+    if not clauses:
+        return query
+    if "-" in query[:1] + query[-1:]:
+        return ("-", *(word for word in query if word != "-"), *clauses)
+    return (*(clause["text"] for clause in split_query(" ".join(query))), *clauses)
 
 
 def complete_query(ctx: click.Context, param: click.Parameter, incomplete: str) -> list["CompletionItem"]:

@@ -50,6 +50,36 @@ QUALIFIERS = {
     )
 }
 
+_DATE = r'"?(?:[<>]=?|\*\.\.)?(?:[0-9]{4}(?![0-9])|[0-9]+[. _-](?:minute|hour|day|week|month|year)|yesterday)'
+# What git and GitHub call our qualifiers, each with a pattern for the start of its value. With any other, it is text.
+SPELLINGS = {
+    "since": _DATE,
+    "until": _DATE,
+    "committer-date": _DATE,
+    "merged": _DATE,
+    "author-name": "",
+    "author-email": "",
+    "merge": r"(?:true|false)\b",
+}
+# Qualifiers of other tools that we lack, or that logs print too often to be taken for one. Each says what to type.
+FOREIGN_QUALIFIERS = {
+    **dict.fromkeys(("since", "until", "committer-date", "merged"), "Type, say, after:2017-03 or before:2.weeks.ago"),
+    **dict.fromkeys(("author-date", "created", "updated", "closed", "date"), "Type after: or before:"),
+    **dict.fromkeys(("committer", "committer-name", "committer-email", "user", "involves"), "Type author:{}"),
+    **dict.fromkeys(("file", "filename"), "Type path:{}"),
+    **dict.fromkeys(("extension", "ext"), "Type path:*.{}"),
+    **dict.fromkeys(("language", "lang"), "Type, say, path:*.go"),
+    **dict.fromkeys(("label", "type"), "Type kind:, area: or sig:"),
+    **dict.fromkeys(("branch", "base", "tag"), "Type included:{}"),
+    **dict.fromkeys(("commit", "sha"), "Type hash:{}"),
+    "milestone": "Type release:{}",
+    "symbol": "Type function:{}",
+    "content": "Type diff:{}",
+    "org": "Type repo:NAME",
+    "in": "Type title:WORD or body:WORD",
+    "sort": "The order is an option: --sort newest",
+}
+
 TEXT_QUALIFIERS = ("title", "body", "note")
 DIFF_QUALIFIERS = ("diff", "added", "removed")
 CODE_QUALIFIERS = (*DIFF_QUALIFIERS, "function")  # they need changed lines

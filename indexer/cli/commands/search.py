@@ -48,12 +48,16 @@ def search(
     the text comes from standard input: a bug report, a log or a stack trace. Several lines are all text, but for a
     last line of qualifiers.
 
+    These options of git log work too: -S, -G, --grep, --author, --since, --until, --follow, --merges, --no-merges,
+    -n, --reverse and --oneline. Words after -- are searched.
+
     \b
     Examples:
       commitdex search leader election timeout
       commitdex search '"not ready"' sig:node -flaky after:2017-03
       commitdex search is:reverted release:v1.6.0 --format '{pr} {title}'
       commitdex search 'added:"retry later"' path:*.go
+      commitdex search -S loadIndex --since '2 weeks ago' --oneline
       commitdex search - --in v3.14.1 < report.txt
       commitdex search -- --validate=false
     """
@@ -86,6 +90,8 @@ def search(
         for warning in results["warnings"]:
             warn(warning)
     if not found:
+        for hint in ctx.meta["hints"]:
+            warn(hint)
         ctx.exit(NOTHING_MATCHED)
 
 

@@ -12,10 +12,10 @@ from ... import limits
 from ...conventions.kinds import usual_names
 from ...errors import QueryError
 from ...lookup.forms import HASH_PREFIX
-from ...lookup.naming import hash_filter
+from ...lookup.naming import hash_filter, sources_at
 from ...lookup.versions import not_among, refs_named
 from ...model.qualifiers import QUALIFIERS, label_name
-from ...model.tree import EVERYTHING, NOTHING, Between, Glob, Node, Or, Phrase, Prefix, Terms, all_of, any_of, term
+from ...model.tree import EVERYTHING, NOTHING, Between, Glob, Node, Not, Or, Phrase, Prefix, Terms, all_of, any_of, term
 from ...store.cached import names_of
 from ...store.protocol import Snapshot
 from ...store.schema.document import person_terms
@@ -76,6 +76,8 @@ def _source(snapshot: Snapshot, asked: _Asked) -> Node:
     if asked.value in snapshot.sources:
         return term("repo", asked.value)
     found = [name for name in snapshot.sources if name.lower() == asked.value.lower()]
+    if "/" in asked.value:  # as GitHub has it
+        found += sources_at(snapshot, asked.value.lower())
     return term("repo", *found) if found else _refuse(asked, "sources", snapshot.sources)
 
 
@@ -104,7 +106,29 @@ def _number(snapshot: Snapshot, asked: _Asked) -> Node:
 
 
 def _date(snapshot: Snapshot, asked: _Asked) -> Node:
-    return Between(low=_seconds(asked)) if asked.name == "after" else Between(high=_seconds(asked))
+    return Between(high=_seconds(asked)) if asked.name == "before" else Between(low=_seconds(asked))
+
+
+def _until(snapshot: Snapshot, asked: _Asked) -> Node:
+    return Between(high=_end(asked))
+
+
+def _period(snapshot: Snapshot, asked: _Asked) -> Node:
+    """GitHub's forms: a date, one after a comparison, or two with dots between them, of which one may be a star."""
+    dates = asked.value.lstrip("<>=")
+    sign = asked.value.removesuffix(dates)
+    first, dots, last = dates.partition("..")
+    start, end = asked._replace(value=first), asked._replace(value=last if dots else first)
+    if sign in (">", ">="):
+        return Between(low=_end(start) if sign == ">" else _seconds(start))
+    if sign:
+        return Between(high=_seconds(start) if sign == "<" else _end(start))
+    bounds = [] if first == "*" else [Between(low=_seconds(start))]
+    return all_of(*bounds, EVERYTHING if last == "*" else Between(high=_end(end)))
+
+
+def _merge(snapshot: Snapshot, asked: _Asked) -> Node:
+    return term("is", "merge") if asked.value == "true" else Not(term("is", "merge"))
 
 
 def _version(snapshot: Snapshot, asked: _Asked) -> Node:
@@ -141,12 +165,15 @@ _BUILDERS: dict[str, Callable[[Snapshot, _Asked], Node]] = {
     **dict.fromkeys(("sig", "kind", "area"), _label),
     **dict.fromkeys(("is", "has"), _flag),
     **dict.fromkeys(("pr", "fixes"), _number),
-    **dict.fromkeys(("after", "before"), _date),
+    **dict.fromkeys(("after", "since", "before"), _date),
+    **dict.fromkeys(("committer-date", "merged"), _period),
+    **dict.fromkeys(("author", "author-name", "author-email"), _author),
     **dict.fromkeys(("release", "shipped", "included"), _version),
     "path": _path,
     "follow": _follow,
     "repo": _source,
-    "author": _author,
+    "until": _until,
+    "merge": _merge,
     "hash": _hash,
     "range": _range,
 }
@@ -188,8 +215,20 @@ def _seconds(asked: _Asked) -> int:
     return int(date.replace(tzinfo=date.tzinfo or UTC).timestamp())
 
 
+def _end(asked: _Asked) -> int:
+    """The first moment after the year, month or day that is named."""
+    start = _seconds(asked)
+    if not re.fullmatch("[0-9]{4}(?:[-/][0-9]{2}){0,2}", asked.value):
+        return start + 1
+    import calendar  # slow to load
+
+    year, month, *_ = time.gmtime(start)
+    days = {4: 366 if calendar.isleap(year) else 365, 7: calendar.monthrange(year, month)[1], 10: 1}
+    return start + days[len(asked.value)] * 86_400
+
+
 def _expect(asked: _Asked, what: str) -> NoReturn:
-    example = QUALIFIERS[asked.name].example
+    example = QUALIFIERS[asked.name].example if asked.name in QUALIFIERS else f"{asked.name}:2017-03-01"
     raise QueryError(f"{asked.name}: takes {what}, not {asked.value[:80]!r}. For example, {example}")
 
 

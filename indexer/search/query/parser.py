@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeGuard
 
 from ... import limits
 from ...errors import QueryError
-from ...model.qualifiers import CODE_QUALIFIERS, DIFF_QUALIFIERS, QUALIFIERS
+from ...model.qualifiers import CODE_QUALIFIERS, DIFF_QUALIFIERS, QUALIFIERS, SPELLINGS
 from ...text.controls import readable
 
 
@@ -54,8 +54,9 @@ QUOTES = '"\u201c\u201d'
 
 # "Kind:Pod" in a pasted Go struct is text. So are "--flag", the "-v" of a command and the "-1" of an exit status.
 _NAMES = "|".join(spelling for name in QUALIFIERS for spelling in (name, name.upper()))
+_SPELLED = "|".join(f"{name}(?=:{value})" for name, value in SPELLINGS.items())
 _START = re.compile(
-    rf"(?P<minus>-(?![-\s)]|[0-9.]+(?:\W|$)|[A-Za-z](?:\s|$)|$))?(?:(?P<qualifier>{_NAMES}):(?=[^\s)]))?"
+    rf"(?P<minus>-(?![-\s)]|[0-9.]+(?:\W|$)|[A-Za-z](?:\s|$)|$))?(?:(?P<qualifier>{_NAMES}|{_SPELLED}):(?=[^\s)]))?"
 )
 _QUOTED = re.compile(f"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]")
 # Code has quotes and slashes of its own, so there the closing one must end the word.

@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from ... import deadline
 from ...errors import QueryError
 from ...lookup.forms import recognise
-from ...model.qualifiers import CODE_QUALIFIERS, QUALIFIERS, TEXT_QUALIFIERS
+from ...model.qualifiers import CODE_QUALIFIERS, QUALIFIERS, SPELLINGS, TEXT_QUALIFIERS
 from ...model.tree import EVERYTHING, NOTHING, And, Node, Not, Or, Terms, all_of, any_of
 from ...store.protocol import Snapshot
 from ...text.controls import readable
 from ...text.tokens import Word, word, words
 from .filters import filter_for
+from .habits import advice_on, as_range
 from .named import named_by
 from .parser import AllOf, AnyOf, Clause, Text, Without, parse
 from .phrases import TEXT_FIELDS, Expanded, in_a_row, starting_with
@@ -69,18 +70,20 @@ def make_plan(snapshot: Snapshot, query: str) -> Plan:
         named=planner.named,
         reference=_reference(clause) if planner.named else None,
         labels=planner.labels,
+        warnings=advice_on(each for each in _conjuncts(clause) if isinstance(each, Text)),
         excluded=planner.excluded,
     )
     if not planner.code:
         return plan
     with _offering_text(query, planner.code.asked[0]):
         warnings = planner.code.warnings(required(plan.match, "repo") or set(snapshot.sources))
-    return plan._replace(lines=planner.code.shown, warnings=warnings)
+    return plan._replace(lines=planner.code.shown, warnings=[*plan.warnings, *warnings])
 
 
 def without_filters(query: str) -> str:
     chunks = query.split()
-    return " ".join(each for each in chunks if each.isalpha() or each.lstrip("-").partition(":")[0] not in QUALIFIERS)
+    names = {*QUALIFIERS, *SPELLINGS}
+    return " ".join(each for each in chunks if each.isalpha() or each.lstrip("-").partition(":")[0] not in names)
 
 
 def required(match: Node, field: str) -> set[str]:
@@ -101,6 +104,9 @@ def _read(snapshot: Snapshot, query: str) -> Clause:
     # A line of git blame ends in code, where anything may look like syntax.
     if len(query.split()) > 1 and (line := recognise(query)):
         return Text(line.word)
+    if ".." in query:
+        parts = tuple(as_range(snapshot, each) if isinstance(each, Text) else each for each in _conjuncts(clause))
+        clause = AllOf(parts) if len(parts) > 1 else parts[0]
     texts = _texts(clause)
     if reference := _spelled_out_reference(texts):
         filters = [each for each in _conjuncts(clause) if _is_filter(each)]
