@@ -32,10 +32,16 @@ class Holding:
         self._edits: dict[str, list[Edit]] = {}
 
     def before(self, change: str, holder: str) -> Finding:
-        return self._compared(change, {path: old for path, (old, _) in self._sides(change, holder).items()})
+        return compare(self.edits(change), self.files_before(change, holder))
 
     def after(self, change: str, holder: str) -> Finding:
-        return self._compared(change, {path: new for path, (_, new) in self._sides(change, holder).items()})
+        return compare(self.edits(change), self.files_after(change, holder))
+
+    def files_before(self, change: str, holder: str) -> dict[str, Code]:
+        return self._by_path({path: old for path, (old, _) in self._sides(change, holder).items()})
+
+    def files_after(self, change: str, holder: str) -> dict[str, Code]:
+        return self._by_path({path: new for path, (_, new) in self._sides(change, holder).items()})
 
     def replaces_its_lines(self, change: str, holder: str) -> bool:
         """Whether the holder found every line that the change replaces, and left none. Numbers alone say nothing."""
@@ -59,9 +65,8 @@ class Holding:
             self._edits[change] = list(map(with_later_releases, edits)) if change in self._fixes else edits
         return self._edits[change]
 
-    def _compared(self, change: str, names: Mapping[str, str]) -> Finding:
-        codes = {path: self._code(path, name) for path, name in names.items() if self._contents.get(name)}
-        return compare(self.edits(change), codes)
+    def _by_path(self, names: Mapping[str, str]) -> dict[str, Code]:
+        return {path: self._code(path, name) for path, name in names.items() if self._contents.get(name)}
 
     def _code(self, path: str, name: str) -> Code:
         if (path, name) not in self._codes:

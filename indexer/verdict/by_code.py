@@ -10,6 +10,7 @@ from ..model.record import Record
 from ..store.cached import names_of
 from ..store.protocol import Snapshot
 from ..types import CodeState, Finding
+from ..wording import short_name
 from .by_history import ByHistory
 from .files import NOT_COMPARED, Files, Look, NotComparableError
 
@@ -95,11 +96,14 @@ def _added_files_are_gone(
 def _undone(
     snapshot: Snapshot, files: Files, edits: Sequence[Edit], look: Look, carrier: Record, commit: str
 ) -> ByCode:
-    """Code that reads as before was undone, unless the change's lines were only moved to other files."""
+    """Code that reads as before was undone, unless the change's lines were only moved, or were done over."""
     undoer = files.undoer(edits, look, carrier.entry.key, commit)
     undone_by = next(iter(by_keys(snapshot, carrier.source, [undoer])), None)
     if undone_by and files.has_moved(look.finding, undone_by):
         return _seen(look, "changed")
+    if undone_by and files.has_reworked(edits, carrier, undone_by):
+        warning = f"{short_name(undone_by.to_link())} took its lines out, and wrote others in their stead."
+        return _seen(look, "changed")._replace(warnings=[warning])
     return ByCode(["files:undone"], look, "as-before", undone_by)
 
 

@@ -10,6 +10,7 @@ from .. import limits
 from ..contents.comparison import HOLDS_FROM, Edit, Finding, Mark, compare, is_cut, to_edit, with_later_releases
 from ..contents.dependencies import is_a_fix
 from ..contents.moved import Namesakes, best_fit, resemblance, stem
+from ..contents.rework import is_reworked, mend_different_flaws
 from ..contents.text import Code
 from ..conventions.paths import is_a_bump, is_manifest, kind_by_name, product_files
 from ..errors import SourceError
@@ -113,13 +114,8 @@ class Files:
         return ancestry.last_to_change(self._folder, paths, start, end)
 
     def look(self, edits: Sequence[Edit], commit: str) -> Look:
-        paths = {edit.path: edit.path for edit in edits}
-        codes = self._codes(commit, list(paths))
-        if lost := [edit for edit in edits if edit.path not in codes and edit.after.lines]:
-            for path, (moved, code) in self._moved(lost, commit).items():
-                paths[path] = moved
-                codes[path] = code
-        return Look(compare(edits, codes), {path: paths[path] for path in codes})
+        codes, paths = self._found(edits, commit)
+        return Look(compare(edits, codes), paths)
 
     def paths(self, commit: str) -> list[str]:
         return paths_in(self._folder, commit)
@@ -142,6 +138,24 @@ class Files:
             any(mark.run in after and mark.run not in before for _, before, after in sides) for mark in finding.new
         )
         return bool(moved) and moved >= HOLDS_FROM * len(finding.new)
+
+    def has_reworked(self, edits: Sequence[Edit], change: Record, later: Record) -> bool:
+        if not later.entry.parents:
+            return False
+        before, _ = self._found(edits, later.entry.parents[0])
+        after, _ = self._found(edits, later.entry.key)
+        are_both_fixes = mend_different_flaws(change.entry.message, later.entry.message)
+        return is_reworked(edits, before, after, are_both_fixes=are_both_fixes)
+
+    def _found(self, edits: Sequence[Edit], commit: str) -> tuple[dict[str, Code], dict[str, str]]:
+        """Gives the commit's code for each of the edits' paths, and the path that it has there."""
+        codes = self._codes(commit, [edit.path for edit in edits])
+        paths = {path: path for path in codes}
+        if lost := [edit for edit in edits if edit.path not in codes and edit.after.lines]:
+            for path, (moved, code) in self._moved(lost, commit).items():
+                paths[path] = moved
+                codes[path] = code
+        return codes, paths
 
     def _read_edits(self, record: Record) -> list[Edit]:
         every = self._telling_files(record)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ...contents.comparison import is_cut
 from ...contents.dependencies import is_a_fix
+from ...contents.rework import is_reworked, mend_different_flaws
 from ...conventions.paths import product_files
 from ...git.objects import ChangedFile, changed_files
 from ...history.thresholds import MOST_FILES
@@ -45,10 +46,10 @@ def _found(folder: Path, asked: Sequence[Suspicion], tick: Callable[[], None]) -
         tick()
         batch = [(each, (each.change.entry.key, each.actor.entry.key)) for each in asked[start : start + _AT_ONCE]]
         holding = Holding(folder, files, [pair for _, pair in batch], fixes)
-        for each, (change, actor) in batch:
+        for each, (change, _) in batch:
             judge = _undoing if each.may_undo else _copying
             is_comparable = holding.is_readable(change) and not is_cut(holding.edits(change))
-            if is_comparable and (how := judge(holding, change, actor)):
+            if is_comparable and (how := judge(holding, each)):
                 yield each, how
 
 
@@ -69,13 +70,17 @@ def _may_tell(suspicion: Suspicion, own: Sequence[ChangedFile], actors: Sequence
     return not suspicion.may_undo or any(file.old and file.path not in deleted for file in own)
 
 
-def _undoing(holding: Holding, change: str, actor: str) -> How | None:
-    if holding.after(change, actor).state == "as-before" != holding.before(change, actor).state:
-        return "undone"
-    return None
+def _undoing(holding: Holding, suspicion: Suspicion) -> How | None:
+    change, actor, _ = suspicion.question
+    if holding.after(change, actor).state != "as-before" or holding.before(change, actor).state == "as-before":
+        return None
+    before, after = holding.files_before(change, actor), holding.files_after(change, actor)
+    are_both_fixes = mend_different_flaws(suspicion.change.entry.message, suspicion.actor.entry.message)
+    return None if is_reworked(holding.edits(change), before, after, are_both_fixes=are_both_fixes) else "undone"
 
 
-def _copying(holding: Holding, change: str, actor: str) -> How | None:
+def _copying(holding: Holding, suspicion: Suspicion) -> How | None:
+    change, actor, _ = suspicion.question
     after = holding.after(change, actor)
     if after.state != "holds" or holding.before(change, actor).state == "holds":
         return None
