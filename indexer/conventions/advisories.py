@@ -54,6 +54,7 @@ _SET_APART = lazy_pattern(
     rf"|(?:^\W*(?:for\s+)?|\b(?:fix for|bugs?|flaws?|vulnerability|vulnerabilities|called) \W?){_ID.pattern}",
     re.IGNORECASE,
 )
+_ALIAS = lazy_pattern(rf"({_ID.pattern})\]? ?\(\[?({_ID.pattern})\]?\)", re.IGNORECASE)
 _VERSION = lazy_pattern(r"[0-9]\.[0-9]")
 _ADDRESS = lazy_pattern(r"https?://\S+")
 _ADVISORY_PAGE = lazy_pattern(r"https?://[^/\s]+/[^/\s]+/([^/\s]+)/security/advisories/")
@@ -67,6 +68,12 @@ def advisories_in(text: str) -> tuple[str, ...]:
     """Each is spelled as its database does."""
     spelled = (f"GHSA{found[4:].lower()}" if found[1] in "Hh" else found.upper() for found in _ID.findall(text))
     return tuple(dict.fromkeys(spelled))
+
+
+def aliases_in(text: str) -> list[tuple[str, ...]]:
+    """Gives the pairs of ids that are written as one flaw's: one in brackets behind another database's."""
+    pairs = (advisories_in(" ".join(pair)) for pair in _ALIAS.findall(text))
+    return [pair for pair in pairs if len({name.partition("-")[0] for name in pair}) == 2]
 
 
 def names_an_advisory(text: str) -> bool:

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from ..conventions.advisories import aliases_in
 from ..errors import QueryError
 from ..lookup.naming import advisory_named
 from ..lookup.references import fixes_among, listings_among, resolve
@@ -29,12 +30,29 @@ class Subject(NamedTuple):
     has_commits: bool = True  # else its one part only stands for what was said
     flaw: Flaw | None = None
     warnings: Sequence[str] = ()
+    ids: Sequence[str] = ()  # all that an advisory goes by
 
 
 def find_subject(snapshot: Snapshot, reference: str, sources: Collection[str]) -> Subject:
-    if ids := advisory_named(snapshot, reference):
-        return _without_refuted_fixes(snapshot, _fixes(snapshot, ids, sources))
-    return Subject([_one_change(snapshot, reference, sources)])
+    ids = advisory_named(snapshot, reference)
+    if not ids:
+        return Subject([_one_change(snapshot, reference, sources)])
+    naming = _naming(snapshot, ids, sources)
+    if aliases := _written_aliases(snapshot, naming, ids):
+        ids = (*ids, *aliases)
+        naming = _naming(snapshot, ids, sources)
+    return _without_refuted_fixes(snapshot, _fixes(snapshot, ids, sources, naming))
+
+
+def _naming(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str]) -> list[Record]:
+    return [record for record in matching(snapshot, term("advisory", *ids)) if record.source in sources]
+
+
+def _written_aliases(snapshot: Snapshot, naming: list[Record], ids: Sequence[str]) -> list[str]:
+    """Gives the flaw's other ids by the changelogs, and by the databases that know those."""
+    pairs = (pair for record in naming for entry in record.written for pair in aliases_in(entry.summary))
+    written = {name for pair in pairs if not set(pair).isdisjoint(ids) for name in pair}.difference(ids)
+    return sorted({alias for name in written for alias in advisory_named(snapshot, name)}.difference(ids))
 
 
 def _one_change(snapshot: Snapshot, reference: str, sources: Collection[str]) -> Record:
@@ -71,11 +89,10 @@ def _refuse_ambiguous_digits(snapshot: Snapshot, digits: str, named: list[Record
         raise QueryError(f"{digits} is ambiguous. Give {' or '.join(meanings)}.")
 
 
-def _fixes(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str]) -> Subject:
+def _fixes(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str], naming: list[Record]) -> Subject:
     """Finds an advisory's fixes in one source, originals first."""
-    naming = [record for record in matching(snapshot, term("advisory", *ids)) if record.source in sources]
     fixes = sorted(fixes_among(naming, ids), key=lambda record: record.precedence)
-    flaws = {source: flaw for source in sources if (flaw := flaws_of(snapshot, source).named(ids[0]))}
+    flaws = {source: flaw for source in sources if (flaw := _flaw(snapshot, source, ids))}
     standing = {source: flaw for source, flaw in flaws.items() if not flaw.is_withdrawn}
     said = {source: tags for source in sources if (tags := _said_fixed(names_of(snapshot, source), ids))}
     if not (fixes or said or standing):
@@ -93,7 +110,12 @@ def _fixes(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str]) -> 
         has_commits=bool(own),
         flaw=standing.get(source),
         warnings=["A database has withdrawn this advisory."] if is_withdrawn else [],
+        ids=ids,
     )
+
+
+def _flaw(snapshot: Snapshot, source: str, ids: Sequence[str]) -> Flaw | None:
+    return next(filter(None, map(flaws_of(snapshot, source).named, ids)), None)
 
 
 def _refuse_unrelated_fixes(name: str, fixes: list[Record], source: str) -> None:

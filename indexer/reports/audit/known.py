@@ -39,10 +39,14 @@ def _gathered(snapshot: Snapshot, source: str) -> list[Known]:
     knowing = _ids_by_witness(snapshot, source)
     groups = [flaw.ids for flaw in flaws.every if not flaw.is_withdrawn]
     groups += ([name] for name in sorted((knowing["history"] | knowing["changelog"]) - knowing["database"]))
-    found = []
-    for ids in groups:
+    found, listed = [], set[str]()
+    for group in groups:
+        if group[0] in listed and group[0] not in knowing["database"]:
+            continue
         with suppress(QueryError):  # it is named, but nothing claims to fix it
-            subject = find_subject(snapshot, ids[0], [source])
+            subject = find_subject(snapshot, group[0], [source])
+            ids = list(dict.fromkeys([*group, *subject.ids]))
+            listed.update(ids)
             known_from = {who for who, named in knowing.items() if not named.isdisjoint(ids)}
             if not _is_only_mentioned(snapshot, subject, ids[0]):
                 found.append(_known(snapshot, ids, subject, known_from))

@@ -67,3 +67,23 @@ def test_a_tag_tells_of_the_flaws_of_dependencies_too(local_index, harbour, flaw
     anothers = advisory("PYSEC-2099-7", package="rope", aliases=[CVE])
     assert listed(local_index, harbour.path, database(anothers)) == (["CVE-2099-0002", CVE], [])
     assert listed(local_index, database(flaw)) == (["CVE-2099-0002"], [CVE])
+
+
+@pytest.mark.parametrize(
+    ("written", "rows"),
+    [
+        (f"[{CVE}](https://example.org/a) ([{GHSA}](https://example.org/b))", [[CVE, GHSA]]),
+        (f"{GHSA} ({CVE})", [[CVE, GHSA]]),
+        (f"{CVE} and {GHSA}", [[CVE], [GHSA]]),
+        (f"{CVE} (CVE-2099-0008)", [[CVE], ["CVE-2099-0008"]]),
+    ],
+)
+def test_an_id_in_brackets_is_another_name_of_the_flaw(index, harbour, written, rows):
+    harbour.clock += 100 * DAY
+    fix = harbour.commit(f"Check the fare ({CVE})", CODE)
+    harbour.commit("Release 1.2.0", {"CHANGELOG.md": f"# Changes\n\n## 1.2.0\n\n- Security fix for {written}\n"})
+    harbour.tag("v1.2.0")
+    harbour.commit(f"Go back\n\nThis reverts commit {fix}.", dict.fromkeys(CODE))
+    index.add(harbour.path)
+    assert sorted(each["ids"] for each in index.audit("v1.1.0")["advisories"]) == rows
+    assert [index.has(name, "main")["state"] for name in rows[0]] == ["reverted"] * len(rows[0])
