@@ -27,7 +27,7 @@ class Link(TypedDict):
     pr: int | None
     pr_sign: Annotated[str, "What its forge writes before that number: # or !."]
     title: str
-    date: Annotated[str | None, "The commit date in ISO 8601, with its offset."]
+    date: Annotated[str | None, "The commit date in ISO 8601, in UTC."]
     first_release: Annotated[str | None, "The earliest release that contains this commit."]
     first_stable: Annotated[str | None, "The earliest such release that is no pre-release."]
     shipped_in: Annotated[list[str], "The first stable release of each line in which the change is in effect."]
@@ -41,6 +41,7 @@ class Link(TypedDict):
 class Record(Link):
     body: Annotated[str, "The text without boilerplate."]
     message: Annotated[str, "The message as it was read."]
+    local_date: Annotated[str | None, "The moment of date, with the committer's own offset."]
     release_note: str | None
     note_from: Annotated[
         str | None, '"message", the path of a fragment or a changelog, or the source that published the note.'

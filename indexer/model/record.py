@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 from .. import types
@@ -161,6 +161,16 @@ class Record(NamedTuple):
         return self.entry.key if is_hash(self.entry.key) else None
 
     @property
+    def date(self) -> str | None:
+        """When it was committed, in UTC, so that the day that is shown is the day that filters and facets go by."""
+        if not self.entry.date:
+            return None
+        try:
+            return datetime.fromisoformat(self.entry.date).astimezone(UTC).isoformat()
+        except OverflowError:  # in UTC it falls outside the years 1 to 9999
+            return self.entry.date
+
+    @property
     def seconds(self) -> int:
         """When it was committed; 0 if that is unknown."""
         return int(datetime.fromisoformat(self.entry.date).timestamp()) if self.entry.date else 0
@@ -193,7 +203,7 @@ class Record(NamedTuple):
             "pr": self.pr,
             "pr_sign": forges.FORGES[kind].pull_sign,
             "title": self.title,
-            "date": self.entry.date,
+            "date": self.date,
             "first_release": self.first_release,
             "first_stable": self.first_stable,
             "shipped_in": list(self.shipped_in),
@@ -213,6 +223,7 @@ class Record(NamedTuple):
             **self.to_link(),
             "body": self.body,
             "message": self.entry.message,
+            "local_date": self.entry.date,
             "release_note": self.release_note,
             "note_from": self.note_from,
             "action_required": self.action_required,

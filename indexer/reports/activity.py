@@ -21,7 +21,7 @@ _RELEASES_CONSIDERED = 8
 def activity(snapshot: Snapshot, query: str, limit: int) -> list[Activity]:
     """Up to `limit` of each kind, so that one large release does not push the rest out."""
     landed: list[Activity] = [
-        {"kind": "change", "date": record.entry.date, "release": None, "record": record.to_json()}
+        {"kind": "change", "date": record.date, "release": None, "record": record.to_json()}
         for record in records(snapshot, Request(query, limit, 1, "newest", True))
     ]
     listed = {each["record"]["id"] for each in landed}
@@ -36,7 +36,7 @@ def _backports(snapshot: Snapshot, query: str, limit: int) -> Iterator[Activity]
     matches = snapshot.find(make_plan(snapshot, query).match)
     wanted = {row.change for row in matches.within({row.change for row in rows})} if rows else set()
     for record in load_all(snapshot, [row for row in rows if row.change in wanted][:limit]):
-        yield {"kind": "backport", "date": record.entry.date, "release": None, "record": record.to_json()}
+        yield {"kind": "backport", "date": record.date, "release": None, "record": record.to_json()}
 
 
 def _releases(snapshot: Snapshot, query: str, limit: int) -> Iterator[Activity]:

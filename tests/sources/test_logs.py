@@ -66,7 +66,7 @@ def test_every_line_of_every_message(tangled, read, form, options):
     assert {record["author"] for record in records} == {"Zoë Example"}
     if form != "full":
         dates = dict(line.split() for line in repo.git("log", "--branches", "--format=%H %cI").splitlines())
-        assert {record["hash"]: record["date"] for record in records} == dates
+        assert {record["hash"]: record["local_date"] for record in records} == dates
 
 
 @pytest.mark.parametrize("options", OPTIONS)
@@ -94,7 +94,7 @@ def test_changed_files(story, read, local_index, options):
 
 @pytest.mark.parametrize("style", ["iso", "iso-strict", "rfc", "raw"])
 def test_date_styles(story, read, style):
-    assert read(saved(story, f"-1 --date={style}"))[0]["date"] == story.git("log", "-1", "--format=%cI")
+    assert read(saved(story, f"-1 --date={style}"))[0]["local_date"] == story.git("log", "-1", "--format=%cI")
 
 
 @pytest.mark.parametrize("options", ["", "--pretty=fuller", "--pretty=raw", "--date=unix"])

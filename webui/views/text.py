@@ -49,7 +49,6 @@ def number(count: int) -> str:
 
 
 def day(timestamp: str) -> str:
-    """The day where the commit was made, as git shows it."""
     try:
         parsed = date.fromisoformat(timestamp[:10])
     except ValueError:

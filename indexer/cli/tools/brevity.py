@@ -8,8 +8,12 @@ from ..output.terminal import to_json
 LONGEST_ANSWER = 20_000
 # They repeat other keys, or serve only to draw a page.
 _NEEDLESS = frozenset(
-    ("also", "also_named", "author", "compared", "email", "facets", "first_stable", "handle", "highlights", "message")
-) | frozenset(("parents", "pr_sign", "published_sigs", "query", "score", "snippet_field", "snippet_from", "urls"))
+    (
+        *("also", "also_named", "author", "compared", "email", "facets", "first_stable", "handle", "highlights"),
+        *("local_date", "message", "parents", "pr_sign", "published_sigs", "query", "score", "snippet_field"),
+        *("snippet_from", "urls"),
+    )
+)
 _OF_A_LINK = frozenset(("first_release", "flags", "id", "date"))  # needless as well, in a record within a record
 _NEVER_CUT = ("answer", "warnings", "cut")
 _CUT = "Lists were cut, and the next page does not bring their rest. Ask with a smaller limit, or for less."

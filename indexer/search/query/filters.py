@@ -205,7 +205,9 @@ def expand(snapshot: Snapshot, field: str, prefix: str) -> dict[str, int]:
 
 def _seconds(asked: _Asked) -> int:
     value = asked.value
-    if ago := _AGO.fullmatch("1.day.ago" if value == "yesterday" else value):
+    if value == "yesterday":  # it is a day, so it starts where its date does
+        return (int(time.time()) // 86_400 - 1) * 86_400
+    if ago := _AGO.fullmatch(value):
         return int(time.time() - int(ago[1]) * _DAYS[ago[2]] * 86_400)
     padding = {4: "-01-01", 7: "-01"}.get(len(value), "")
     try:
