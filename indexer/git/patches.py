@@ -13,6 +13,8 @@ END_OF_COMMIT = b""
 # No changed line can start so, since each has a + or a - in front. A commit's own header has its hash behind it.
 _MARK = b"\ndiff --git "
 _FILE_STARTS = (b"a/", b'"a/')
+# glibc would hand each file's buffers back to the kernel and fault them in again, which is an eighth of git's time.
+_KEEPING_BUFFERS = {"MALLOC_TRIM_THRESHOLD_": str(32 * limits.MIB), "MALLOC_MMAP_THRESHOLD_": str(8 * limits.MIB)}
 _PATCHES = (
     *("-c", f"core.bigFileThreshold={4 * limits.DIFF_FILE_BYTES}"),
     # Or git would map every pack whole, and its memory would grow with the repository.
@@ -37,7 +39,7 @@ class PatchReader:
     def read(self, commits: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         """Yields each commit with the patch of each of its files, and then with END_OF_COMMIT."""
         asked = (*self._options, *_PATCHES, "--unified=0", "--find-renames")
-        output = git.stream(self._folder, *asked, stdin=git.one_a_line(commits))
+        output = git.stream(self._folder, *asked, stdin=git.one_a_line(commits), env=git.OFFLINE | _KEEPING_BUFFERS)
         current = -1
         for part in git.split(output, _MARK, limits.DIFF_FILE_BYTES):
             if part.startswith(_FILE_STARTS):

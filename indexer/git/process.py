@@ -122,6 +122,8 @@ ONLINE = {
     "GIT_HTTP_LOW_SPEED_TIME": "300",
 }
 _PIPE_BYTES = 1 << 20  # git and its reader both work in bursts, and a small pipe makes each wait for the other
+# Git writes 4 kB at a time. A reader that wakes for each of those costs both sides more than the bytes do.
+_LONG_OUTPUT, _SMALL_CHUNK, _GATHERING_SECONDS = 1 << 20, 1 << 14, 0.004
 
 
 def configured(*settings: tuple[str, str], within: Mapping[str, str] = os.environ) -> dict[str, str]:
@@ -203,6 +205,7 @@ def stream(
 
 def _chunks(pipe: IO[bytes]) -> Iterator[bytes]:
     """Waits for each no longer than any time limit allows."""
+    total = 0
     while True:
         seconds_left = deadline.check()
         if seconds_left is not None and not select.select([pipe], [], [], seconds_left)[0]:
@@ -211,6 +214,9 @@ def _chunks(pipe: IO[bytes]) -> Iterator[bytes]:
         if not chunk:
             return
         yield chunk
+        total += len(chunk)
+        if total > _LONG_OUTPUT and len(chunk) < _SMALL_CHUNK:
+            time.sleep(_GATHERING_SECONDS)
 
 
 def split(chunks: Iterable[bytes], mark: bytes, most: int = sys.maxsize) -> Iterator[bytes]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, closing, contextmanager
 from enum import Enum, auto
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import IndexUnavailableError
 from ..history.releases.map import main_branch
@@ -16,11 +16,14 @@ from ..history.table import CommitTable
 from ..model.record import number_for, record_id
 from ..model.refs import Refs
 from ..store.packs.lines import Lines
-from ..store.packs.pack import DiffState, Files, Pack, PackBuilder, blobs_of
+from ..store.packs.pack import DiffState, Files, Pack, blobs_of
 from ..store.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo, Writer
 from ..store.repositories import folder_of
 from ..types import Progress
 from .source_update import SourceUpdate, stored_table
+
+if TYPE_CHECKING:
+    from ..store.packs.builder import PackBuilder
 
 Blobs = dict[str, bytes | None]
 
@@ -104,7 +107,7 @@ def without_lost_commits(originals: Originals, source: str, pack: Pack, live: Se
     files, lines = _stored(originals, source, pack)
     if live >= set(Files(files).serials):
         return pack, _blobs(pack, files, lines)
-    builder = PackBuilder()
+    builder = _new_builder()
     builder.absorb(Files(files), Lines(memoryview(lines)), live)
     return _finished(builder)
 
@@ -180,7 +183,7 @@ def _read(
     head = refs.branches.get(main_branch(refs) or "", "HEAD")
     reader = DiffReader(folder_of(snapshot, name), head, packs.state)
     left_out_before = Counter(packs.state.left_out)
-    builder = PackBuilder()
+    builder = _new_builder()
     done = 0
 
     def so_far() -> DiffState:
@@ -197,7 +200,7 @@ def _read(
             progress(name, "reading diffs", done, len(unread))
             if packs.is_due(builder):
                 packs.add(builder, so_far())
-                builder = PackBuilder()
+                builder = _new_builder()
 
     problem = _NO_CONTENTS if reader.failed else problem
     finished = so_far()._replace(fingerprint=info.fingerprint, to_read=0, problem=problem)
@@ -227,7 +230,7 @@ class _Packs:
         self._was_off = info.no_diffs
         self.state = _state_of(info)  # as it was last published
 
-    def is_due(self, builder: PackBuilder) -> bool:
+    def is_due(self, builder: "PackBuilder") -> bool:
         """Whether to publish what has been read so far. Steps that grow show progress soon, and leave few packs."""
         is_late = self.pace is Pace.BACKGROUND and time.monotonic() - self._step_began >= self._step_seconds
         return is_late or builder.is_full
@@ -244,7 +247,7 @@ class _Packs:
                 packs = [new if each == pack else each for each in self.state.packs]
                 self.publish(self.state._replace(packs=packs), blobs | dict.fromkeys(blobs_of(pack)))
 
-    def add(self, builder: PackBuilder, state: DiffState) -> None:
+    def add(self, builder: "PackBuilder", state: DiffState) -> None:
         """Absorbing only packs of a like size keeps them few, and writes each line again rarely."""
         packs = list(state.packs)
         dropped: Blobs = {}
@@ -290,7 +293,7 @@ class _Packs:
                 time.sleep(_RETRY_SECONDS)
             yield writer
 
-    def _largest_absorbed(self, builder: PackBuilder) -> int:
+    def _largest_absorbed(self, builder: "PackBuilder") -> int:
         if self.pace is Pace.IN_PASSING and len(self.state.packs) < _MOST_PACKS_IN_PASSING:
             return _LARGEST_ABSORBED_IN_PASSING
         return min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED)
@@ -315,7 +318,13 @@ def _state_of(info: SourceInfo) -> DiffState:
     return DiffState(**info.diffs) if info.diffs else DiffState(has_functions=True)
 
 
-def _finished(builder: PackBuilder) -> tuple[Pack, Blobs]:
+def _new_builder() -> "PackBuilder":
+    from ..store.packs.builder import PackBuilder  # NumPy is slow to load, and an idle refresh never comes here
+
+    return PackBuilder()
+
+
+def _finished(builder: "PackBuilder") -> tuple[Pack, Blobs]:
     pack = (os.urandom(6).hex(), builder.size)
     return pack, _blobs(pack, *builder.finish())
 

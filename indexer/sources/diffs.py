@@ -1,6 +1,7 @@
 """Reads the lines that commits added and removed."""
 
 import pickle
+import re
 import tempfile
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -8,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from fnmatch import fnmatchcase
 from functools import cache, partial
-from itertools import islice, takewhile
+from itertools import compress, islice, takewhile
 from pathlib import Path
 from typing import IO
 
@@ -20,13 +21,14 @@ from ..git.patches import END_OF_COMMIT, PatchReader, hunks_of, path_of
 from ..store.packs.functions import function_lines
 from ..store.packs.pack import DiffState, FileDiff
 
-_BATCH_BYTES = 8 * limits.MIB
+_BATCH_BYTES = 4 * limits.MIB
 _PATCH_OVERHEAD_BYTES = 1000  # so that a batch of tiny patches ends too
 _FAILURES_BEFORE_A_SAMPLE = 2
 _SAMPLE = 12
 _LEAST_READABLE_SHARE = 0.25
 _READERS = 2
 _COMMITS_AT_ONCE = 2500
+_LINE, _SIGN = re.compile(rb"\n[-+](.*)"), re.compile(rb"\n([-+])")
 
 _Patch = tuple[str, bytes]  # a commit, with the patch of one file or END_OF_COMMIT
 
@@ -46,11 +48,11 @@ class DiffReader:
         """Each commit's files, and then the commit with None. One whose contents are missing is passed over."""
         with tempfile.TemporaryDirectory() as scratch:
             attributes = cache(partial(Attributes, self._folder, self._head, Path(scratch)))
-            with closing(self._read_ahead(PatchReader(self._folder, Path(scratch)), commits)) as patches:
-                for batch in _batches(patches):
+            with closing(self._read_ahead(PatchReader(self._folder, Path(scratch)), commits)) as batches:
+                for batch in batches:
                     yield from self._diffs(batch, attributes)
 
-    def _read_ahead(self, reader: PatchReader, commits: Sequence[str]) -> Generator[_Patch, None, None]:
+    def _read_ahead(self, reader: PatchReader, commits: Sequence[str]) -> Generator[list[_Patch], None, None]:
         """Git takes twice as long as all the rest, so two run at once. What they give waits on disk for its turn."""
         is_hopeless = cache(lambda: _lacks_most_contents(reader, commits))
         with ThreadPoolExecutor(_READERS) as threads:
@@ -116,13 +118,15 @@ class DiffReader:
         hunks = hunks_of(patch).replace(b"\r\n", b"\n").removesuffix(b"\r")
         if not hunks.isascii():
             hunks = hunks.decode(errors="replace").encode()
-        lines = [line for line in dict.fromkeys(hunks.split(b"\n")) if line[:1] in (b"+", b"-")]
-        if max(map(len, lines), default=0) > limits.DIFF_LINE_BYTES:
-            short = [line for line in lines if len(line) <= limits.DIFF_LINE_BYTES]
-            self.left_out["long line"] += len(lines) - len(short)
-            lines = short
-        functions = [b"+" + line for line in function_lines(path, hunks)]
-        return FileDiff(path, lines + functions)
+        lines = _LINE.findall(hunks)
+        signs = b"".join(_SIGN.findall(hunks))
+        if len(hunks) > limits.DIFF_LINE_BYTES and max(map(len, lines), default=0) >= limits.DIFF_LINE_BYTES:
+            is_short = [len(line) < limits.DIFF_LINE_BYTES for line in lines]  # the sign counts too
+            edits = zip(lines, signs, strict=True)
+            self.left_out["long line"] += len({edit for edit in edits if len(edit[0]) >= limits.DIFF_LINE_BYTES})
+            lines, signs = list(compress(lines, is_short)), bytes(compress(signs, is_short))
+        functions = function_lines(path, hunks)
+        return FileDiff(path, lines + functions, signs + b"+" * len(functions))
 
 
 def _lacks_most_contents(reader: PatchReader, commits: Sequence[str]) -> bool:
@@ -151,12 +155,12 @@ def _batches(patches: Iterable[_Patch]) -> Iterator[list[_Patch]]:
 
 def _spooled(patches: Iterable[_Patch]) -> IO[bytes]:
     file = tempfile.TemporaryFile()  # noqa: SIM115
-    for patch in patches:
-        pickle.dump(patch, file)
+    for batch in _batches(patches):
+        pickle.dump(batch, file)
     return file
 
 
-def _unspooled(file: IO[bytes]) -> Iterator[_Patch]:
+def _unspooled(file: IO[bytes]) -> Iterator[list[_Patch]]:
     with file:
         end = file.tell()
         file.seek(0)

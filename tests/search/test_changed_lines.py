@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from indexer import Index, IndexUnavailableError, QueryError, limits
 from indexer.store import open_engine
-from indexer.store.packs import pack as packs
+from indexer.store.packs import builder as packs
 from indexer.store.packs.patterns import Pattern
 
 from ..support import EXAMPLE_LOG, Repo, everything, git, titles

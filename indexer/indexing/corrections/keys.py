@@ -6,6 +6,7 @@ A commit's longest lines are its *probes*. Another commit that has enough of the
 import re
 import zlib
 from collections.abc import Callable, Collection, Sequence
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -196,7 +197,7 @@ def _measured(lines: Lines, numbers: Numbers) -> tuple[Numbers, Numbers]:
     """Gives each line's digest and length, without white space. The length is 0 for one that says nothing."""
     is_wanted = np.zeros(lines.count, bool)
     is_wanted[numbers] = True
-    texts = map(lines.line, np.flatnonzero(is_wanted).tolist())
+    texts = compress(lines.every_line(), is_wanted.tolist())
     dense = [b"" if _SAYS_NOTHING.match(text) else text.translate(None, SPACES) for text in texts]
     at = np.cumsum(is_wanted)[numbers] - 1
     return np.fromiter(map(zlib.crc32, dense), np.int64)[at], np.fromiter(map(len, dense), np.int64)[at]

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from functools import lru_cache
 
 from ...conventions.functions import function_started, language_of
 
@@ -32,15 +33,14 @@ def function_lines(path: str, hunks: bytes) -> list[bytes]:
     """`hunks` has no context, and git has put the name of a function in each heading."""
     if not (language := language_of(path)):
         return []
-    starts = {
-        line: function_started(language, line.decode()) for line in _CANDIDATES.get(language, _ANYWHERE).findall(hunks)
-    }
-    names = {name.encode() for name in starts.values() if name}
-    for heading, first in _HUNK.findall(hunks):
-        if starts.get(first):  # the hunk only follows the function of its heading
-            continue
-        if _NAME.fullmatch(heading):
-            names.add(heading)
-        elif name := function_started(language, heading.decode()):
-            names.add(name.encode())
-    return [FUNCTION_MARK + name for name in sorted(names)]
+    starts = {line: _name_started(language, line) for line in _CANDIDATES.get(language, _ANYWHERE).findall(hunks)}
+    names = set(starts.values())
+    for heading, first in set(_HUNK.findall(hunks)):
+        if not starts.get(first):  # else the hunk only follows the function of its heading
+            names.add(heading if _NAME.fullmatch(heading) else _name_started(language, heading))
+    return [FUNCTION_MARK + name for name in sorted(names) if name]
+
+
+@lru_cache(maxsize=1 << 12)
+def _name_started(language: str, line: bytes) -> bytes:
+    return (function_started(language, line.decode()) or "").encode()

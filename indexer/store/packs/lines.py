@@ -8,11 +8,12 @@ import struct
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 LINES_BLOB = "lines-"
 MOST_EDITS_OF_A_TELLING_LINE = 32  # one that was added or removed more often is boilerplate
+_LINES_AT_ONCE = 4096
 _HEAD = struct.Struct("=4I")  # how many keys, lines and edits, and the bytes of text
 
 # From a text and where to start, the place of the next match; -1 for none.
@@ -34,6 +35,11 @@ def pack_lines(texts: Sequence[bytes], edits: Sequence[Iterable[int]], keys: Ite
     for numbers in edits:
         every.extend(numbers)
         ends.append(len(every))
+    return joined_lines(texts, memoryview(ends), memoryview(every), keys)
+
+
+def joined_lines(texts: Sequence[bytes], ends: memoryview, every: memoryview, keys: Iterable[tuple[int, int]]) -> bytes:
+    """`every` has the edits of all lines, and `ends` where those of each end, behind a 0."""
     starts = array("I", accumulate((len(text) + 1 for text in texts), initial=0))
     keyed = array("Q", sorted(key << 32 | line for key, line in keys))
     head = _HEAD.pack(len(keyed), len(texts), len(every), starts[-1])
@@ -65,6 +71,11 @@ class Lines:
 
     def line(self, number: int) -> bytes:
         return bytes(self.text[self.starts[number] : self.starts[number + 1] - 1])
+
+    def every_line(self) -> Iterator[bytes]:
+        """Several times quicker than asking for each."""
+        bounds = [*self.starts[: self.count : _LINES_AT_ONCE], self.starts[self.count]]
+        return chain.from_iterable(bytes(self.text[start : end - 1]).split(b"\n") for start, end in pairwise(bounds))
 
     def starts_with(self, number: int, mark: bytes) -> bool:
         return self.text[self.starts[number] : self.starts[number] + len(mark)] == mark

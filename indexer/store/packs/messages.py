@@ -8,6 +8,7 @@ and the `$name` of shells.
 import re
 import zlib
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 _STRING = re.compile(r""" "((?:[^"\\]|\\.)*)" | (?<!\w)[rbfuRBFU]{0,2}'((?:[^'\\]|\\.)*)' | `([^`]*)` """, re.VERBOSE)
@@ -17,6 +18,7 @@ _BLANK = re.compile(
     r"|[$#]?\{[^{}]{0,80}\}|\$(?:[A-Za-z_]\w*|[0-9@])|\\[nrt]|\\(?:x1b|033|e)\[[0-9;]*m"
     r"|^[-+](?=[A-Z]{2})"  # the sign of a protocol's reply, which its clients do not print
 )
+_ESCAPE = re.compile(r"\\(.)")
 _WORD = re.compile("[A-Za-z]{2,}")
 _LONE_WORD = 5  # letters that make one word enough for a key
 
@@ -30,22 +32,25 @@ def messages_in(code: str) -> Iterator[str]:
 def pieces_of(message: str) -> list[str]:
     # A doubled sign stands for itself, and must not start a blank.
     guarded = message.replace("%%", "\0").replace("{{", "\1").replace("}}", "\2")
-    pieces = (piece.translate({0: "%", 1: "{", 2: "}"}) for piece in _BLANK.split(guarded))
-    return [re.sub(r"\\(.)", r"\1", piece) for piece in pieces]
+    pieces = _BLANK.split(guarded)
+    if not guarded.isprintable():
+        pieces = [piece.translate({0: "%", 1: "{", 2: "}"}) for piece in pieces]
+    return [_ESCAPE.sub(r"\1", piece) if "\\" in piece else piece for piece in pieces]
 
 
 def message_keys(code: str) -> set[int]:
-    """For each message, one key that every line that it prints has too: its longest two words in a row."""
-    keys = set()
-    for message in messages_in(code):
-        runs = _runs_of_whole_words(pieces_of(message))
-        if sum(map(len, runs)) < 2:
-            continue
-        pairs = [f"{one} {two}" for run in runs for one, two in pairwise(run)]
-        candidates = pairs or [word for run in runs for word in run if len(word) >= _LONE_WORD]
-        if candidates:
-            keys.add(zlib.crc32(max(candidates, key=len).encode()))
-    return keys
+    return {key for key in map(_key_of, messages_in(code)) if key is not None}
+
+
+@lru_cache(maxsize=1 << 12)  # the line around a message changes more often than the message
+def _key_of(message: str) -> int | None:
+    """One key that every line that the message prints has too: its longest two words in a row."""
+    runs = _runs_of_whole_words(pieces_of(message))
+    if sum(map(len, runs)) < 2:
+        return None
+    pairs = [f"{one} {two}" for run in runs for one, two in pairwise(run)]
+    candidates = pairs or [word for run in runs for word in run if len(word) >= _LONE_WORD]
+    return zlib.crc32(max(candidates, key=len).encode()) if candidates else None
 
 
 def _runs_of_whole_words(pieces: list[str]) -> list[list[str]]:

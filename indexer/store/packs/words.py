@@ -4,10 +4,12 @@ It is made from the other two blobs alone, so a rebuild makes it again. It holds
 own affair. A term is stored as its hash.
 """
 
+import re
 import struct
 import zlib
 from collections.abc import Collection, Iterable, Iterator
 from enum import IntEnum
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +19,7 @@ from ...conventions.paths import is_test, product_files
 from ...parse.changelogs.fragments import is_fragment
 from ...parse.changelogs.names import is_changelog
 from ...text.tokens import analyse, code_words
-from ..schema.rows import Column, Lists, Rows, differs, distinct
+from ..schema.rows import Column, Lists, Rows, differs, distinct, stable_order
 from .functions import FUNCTION_MARK
 from .lines import Lines, cut
 from .pack import Files
@@ -25,6 +27,9 @@ from .pack import Files
 MOST_LINES = 1500  # a commit that changes more is an import or a sweep, and its words say nothing about it
 _LONGEST_WORD = 48  # a longer one is data
 _EDITS_AT_ONCE = 200_000  # bounds the memory that a pack takes to invert
+_LINES_AT_ONCE = 10_000
+_PUNCTUATION_AS_SPACES = re.sub(rb"[^\w\n\x80-\xff]", b" ", bytes(range(256)))
+_LINE_END = ";"
 _HEAD = struct.Struct("=2Q")  # how many commits and terms
 # A posting has a commit's place in the pack, then the kind of line, then the count.
 _KIND_BITS = 3
@@ -85,13 +90,14 @@ class Words:
 
 def pack_words(files: Files, lines: Lines) -> bytes:
     commits, kinds, numbers = _edits(files, lines)
-    needed, places = np.unique(numbers, return_inverse=True)
-    terms, hashes = _terms_of_lines(map(lines.line, needed.tolist()))
+    is_needed = np.bincount(numbers, minlength=lines.count) > 0
+    places = is_needed.cumsum(dtype=np.int32)[numbers] - 1
+    terms, hashes = _terms_of_lines(compress(lines.every_line(), is_needed.tolist()))
     owners = commits << _KIND_BITS | kinds
     lengths = np.zeros(len(files.serials) << _KIND_BITS, np.int64)
     pieces = [np.empty(0, np.uint64)]
     for chosen in _slices(commits):
-        found = terms.replace(Rows(owners[chosen], places[chosen].astype(np.int32)))
+        found = terms.replace(Rows(owners[chosen], places[chosen]))
         lengths += found.counts(len(lengths))
         pieces.append(_counted(hashes[found.items], found.records))
     keys = np.concatenate(pieces)
@@ -107,7 +113,7 @@ def _edits(files: Files, lines: Lines) -> tuple[Column, Column, Column]:
     numbers = np.repeat(np.arange(lines.count, dtype=np.int32), np.diff(lines.edit_ends))
     commits = np.asarray(files.commit_places, np.int32)[edits >> 1]
     kept = np.flatnonzero(np.bincount(commits)[commits] <= MOST_LINES)
-    kept = kept[commits[kept].argsort(kind="stable")]
+    kept = kept[stable_order(commits[kept])]
     edits, numbers, commits = edits[kept], numbers[kept], commits[kept]
 
     kinds_of_paths = np.array([kind_of_file(path) for path in files.paths], np.int32)
@@ -118,15 +124,28 @@ def _edits(files: Files, lines: Lines) -> tuple[Column, Column, Column]:
     return commits, kinds, numbers
 
 
-def _terms_of_lines(texts: Iterable[bytes]) -> tuple[Lists, NDArray[np.uint32]]:
+def _terms_of_lines(texts: Iterator[bytes]) -> tuple[Lists, NDArray[np.uint32]]:
     """A list of distinct terms for each line, and each term's hash. Each distinct word is analysed once."""
-    words, terms_of_words = Lists(), Lists()
-    count = 0
-    for count, text in enumerate(texts, 1):
-        words.add(count - 1, code_words(text.decode()))
-    for number, word in enumerate(words.numbering):
-        terms_of_words.add(number, analyse(word).terms if len(word) <= _LONGEST_WORD else ())
-    return Lists.of(distinct(terms_of_words.replace(words.rows())), count), _hashes(terms_of_words.numbering)
+    words, terms_of_words, terms_of_lines = Lists(), Lists(), Lists()
+    while some := list(islice(texts, _LINES_AT_ONCE)):
+        known = len(words.numbering)
+        found = _words_of_lines(some, words)
+        for number, word in enumerate(words.numbered_since(known), known):
+            terms_of_words.add(number, _terms_of(word))
+        terms_of_lines.add_rows(distinct(terms_of_words.replace(found)), len(some))
+    return terms_of_lines, _hashes(terms_of_words.numbering)
+
+
+def _words_of_lines(texts: list[bytes], words: Lists) -> Rows:
+    """Splits all at once, at ASCII's punctuation. `_terms_of` splits the few words that have any other."""
+    spaced = b"\n".join([*texts, b""]).translate(_PUNCTUATION_AS_SPACES).decode()
+    numbers = words.numbers(spaced.replace("\n", f" {_LINE_END} ").split())
+    is_end = numbers == numbers[-1]
+    return Rows(is_end.cumsum(dtype=np.int32), numbers).where(~is_end)
+
+
+def _terms_of(text: str) -> list[str]:
+    return [term for word in code_words(text) if len(word) <= _LONGEST_WORD for term in analyse(word).terms]
 
 
 def _slices(commits: Column) -> Iterator[slice]:

@@ -2,8 +2,8 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from itertools import count
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain, count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -38,19 +38,32 @@ class Lists:
         self._records = array("i")
         self._ends = array("i", [0])
 
-    @classmethod
-    def of(cls, rows: Rows, count: int) -> "Lists":
-        """One list for each record below `count`, whose items are numbered already."""
-        lists = cls()
-        lists._items.frombytes(rows.items.tobytes())
-        lists._records.extend(range(count))
-        lists._ends.frombytes(rows.counts(count).cumsum(dtype=np.int32).tobytes())
-        return lists
-
     def add(self, record: int, texts: Iterable[str]) -> None:
         self._items.extend(map(self.numbering.__getitem__, texts))
         self._records.append(record)
         self._ends.append(len(self._items))
+
+    def add_rows(self, rows: Rows, count: int) -> None:
+        """Adds a list for each of `count` further records, which `rows` numbers from 0."""
+        self._extend(rows.items, rows.counts(count))
+
+    def add_all(self, lists: Sequence[Collection[str]]) -> None:
+        """Adds each as the list of one further record. For short lists, that is several times quicker than `add`."""
+        sizes = np.fromiter(map(len, lists), np.int32, len(lists))
+        self._extend(self.numbers(chain.from_iterable(lists)), sizes)
+
+    def numbers(self, texts: Iterable[str]) -> Column:
+        return np.fromiter(map(self.numbering.__getitem__, texts), np.int32)
+
+    def numbered_since(self, known: int) -> list[str]:
+        """The texts whose numbers are `known` and above."""
+        return list(islice(reversed(self.numbering), len(self.numbering) - known))[::-1]
+
+    def _extend(self, items: Column, sizes: Column) -> None:
+        first = len(self._records)
+        self._records.frombytes(np.arange(first, first + len(sizes), dtype=np.int32).tobytes())
+        self._ends.frombytes((sizes.cumsum(dtype=np.int32) + len(self._items)).tobytes())
+        self._items.frombytes(items.tobytes())
 
     def rows(self) -> Rows:
         return Rows(np.repeat(self._records, np.diff(self._ends)), np.frombuffer(self._items, np.int32))
@@ -79,6 +92,15 @@ def in_order(tables: Iterable[Sequence[Column]]) -> list[Column]:
         unpacked.append(keys.astype(np.int32) & (1 << width) - 1)
         keys >>= width
     return unpacked[::-1]
+
+
+def stable_order(numbers: Column | NDArray[np.uint32]) -> NDArray[np.uint32]:
+    """As a stable `argsort`, which takes several times as long. No number may be negative."""
+    keys = numbers.astype(np.uint64)
+    keys <<= 32
+    keys |= np.arange(len(numbers), dtype=np.uint32)
+    keys.sort()
+    return keys.astype(np.uint32)
 
 
 def differs(*columns: Column) -> Mask:
