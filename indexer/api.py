@@ -264,11 +264,20 @@ class Index:
         found = self._read(every_name)
         return {source: list(names.commits) for source, names in found.items() if names.commits}
 
-    def complete(self, query: str) -> list[Completion]:
-        """What could replace the last word of a query: objects with `text` and `help`."""
+    def complete(self, query: str, *, following: str = "", branch: str = "", fold: bool = True) -> list[Completion]:
+        """What could replace the last word of a query. `following` is any text that will stand behind that word.
+
+        A count in `help` is the total that `search` then gives; with `branch`, the one that `missing` gives.
+        """
         from .search.query.complete import complete
 
-        return self._read(lambda snapshot: complete(snapshot, query))
+        if not branch:
+            return self._read(lambda snapshot: complete(snapshot, query, following))
+        from .reports.missing import missing_listing
+
+        return self._read(
+            lambda snapshot: complete(snapshot, query, following, missing_listing(snapshot, branch, fold=fold))
+        )
 
     def add(
         self,

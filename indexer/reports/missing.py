@@ -7,8 +7,9 @@ from ..lookup.references import cleaned
 from ..lookup.relatives import by_keys
 from ..lookup.versions import one_source, refs_named
 from ..model.record import Record, record_id
-from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, term
+from ..model.tree import EVERYTHING, Node, Not, Serials, all_of, any_of, term
 from ..search.matching import check_paging
+from ..search.query.complete import Listing
 from ..search.query.plan import Plan, make_plan, required
 from ..search.query.spelling import correct, correct_label
 from ..store.cached import names_of
@@ -31,8 +32,8 @@ def missing(
     branch = branch_of(snapshot, name, match)
     source, ref = branch.source, branch.ref
     version = Version(snapshot, source, ref)
-    mending, lacking = version.mended_by(), Serials(version.lacks())
-    rows = _changes(snapshot, lacking, match) if fold else _commits(snapshot, lacking, Serials(branch.lacks), match)
+    mending = version.mended_by()
+    rows = _rows(snapshot, branch, Serials(version.lacks()), match, fold=fold)
     rows.sort(key=lambda row: (row.serial not in mending, row.oldest, row.serial))
     records = list(load_all(snapshot, rows[limit * (page - 1) : limit * page or None]))
     trials: list[Trial] = [{} for _ in records]
@@ -56,6 +57,18 @@ def missing(
         "changes": list(_described(snapshot, source, records, trials, mending)),
         "warnings": [*plan.warnings, *problems, *history_warnings(snapshot, source, needs_main=True)],
     }
+
+
+def missing_listing(snapshot: Snapshot, name: str, *, fold: bool) -> Listing:
+    """What completions count while a query for `missing` is typed."""
+    refs = refs_named(snapshot, [cleaned(name)])
+    lacking = {source: Serials(Version(snapshot, source, names[0]).lacks()) for source, names in refs.items()}
+
+    def count(match: Node) -> int:
+        branch = branch_of(snapshot, name, match)
+        return len(_rows(snapshot, branch, lacking[branch.source], match, fold=fold))
+
+    return Listing(any_of(*lacking.values()), count, "change" if fold else "commit")
 
 
 def branch_of(snapshot: Snapshot, name: str, match: Node) -> Branch:
@@ -82,6 +95,10 @@ def _source_and_ref(snapshot: Snapshot, branch: str, match: Node) -> tuple[str, 
         candidates = [source for source in candidates if source in having] or [min(candidates)]
     source = one_source(candidates, branch, option="repo:")
     return source, refs[source][0]
+
+
+def _rows(snapshot: Snapshot, branch: Branch, lacking: Node, match: Node, *, fold: bool) -> list[Row]:
+    return _changes(snapshot, lacking, match) if fold else _commits(snapshot, lacking, Serials(branch.lacks), match)
 
 
 def _changes(snapshot: Snapshot, lacking: Node, match: Node) -> list[Row]:

@@ -160,3 +160,17 @@ def test_no_page_is_wider_than_a_phone(open_tab, site, paths):
     for path in paths:
         tab.goto(site + path)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 340, path
+
+
+def test_a_completion_counts_the_words_behind_the_caret_too(open_tab, site):
+    tab = open_tab()
+    tab.goto(site)
+    box = tab.get_by_role("combobox")
+    box.fill("-sig: is:merge")
+    box.evaluate("(box) => box.setSelectionRange(5, 5)")
+    tab.keyboard.type("st")
+    option = tab.get_by_role("option", name="-sig:storage")
+    count = option.locator("span").inner_text().split()[0]
+    option.click()
+    box.press("Enter")
+    expect(tab.get_by_role("heading", level=1)).to_contain_text(f"{count} matching records")

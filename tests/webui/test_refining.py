@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from indexer import Index, split_query
+from indexer import Index, split_query, wording
 from webui.views.histogram import bars
 from webui.views.links import qualifier
 
@@ -69,6 +69,33 @@ def test_each_completion_is_a_query_that_works(location, query):
     index = Index(location)
     totals = [index.search(each["text"])["total"] for each in index.complete(query)]
     assert totals and any(totals)
+
+
+@pytest.mark.parametrize(
+    ("before", "typed", "following"),
+    [
+        ("", "-sig:", ""),
+        ("", "sig:apps,", ""),
+        ("ferry OR ", "sig:", ""),
+        ("is:merge NOT ", "sig:", ""),
+        ("", "-(author:", "is:merge)"),
+        ("", "-lante", ""),
+        ("(tide OR ", "lante", ") is:merge"),
+        ("", "path:pkg/", "-is:merge"),
+        ("diff:/./ ", "path:pkg/", ""),
+        ("diff:/./ ", "-lante", ""),
+    ],
+)
+def test_each_completion_finds_as_many_records_as_it_counts(story_index, before, typed, following):
+    completions = story_index.complete(before + typed, following=following)
+    assert completions
+    for each in completions:
+        total = story_index.search(f"{before}{each['text']} {following}")["total"]
+        assert each["help"] == wording.counted(total, "record"), each
+
+
+def test_a_completion_has_no_count_while_the_query_has_a_fault(story_index):
+    assert story_index.complete("sig:st", following="after:soon") == [{"text": "sig:storage", "help": ""}]
 
 
 def test_a_mistyped_query_is_explained_in_plain_words(client):

@@ -49,7 +49,9 @@ def status() -> Response:
 
 @blueprint.get("/api/v1/suggest")
 def suggest() -> Response:
-    return jsonify(current_index().complete(request.args.get("q", "")))
+    query, following, branch = (request.args.get(name, "") for name in ("q", "following", "branch"))
+    fold = switch("fold", default=True)
+    return jsonify(current_index().complete(query, following=following, branch=branch, fold=fold))
 
 
 @blueprint.get("/api/v1/openapi.json")

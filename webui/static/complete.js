@@ -30,6 +30,20 @@ function completeIn(box) {
     return beforeCaret().match(/(?<!\S)[-(]*[a-z]+:"[^"]*$|\S*$/)[0];
   }
 
+  // What a completion leaves standing behind it. Half a word goes.
+  function following() {
+    return box.value.slice(box.selectionStart).replace(/^[^\s)]*/, "");
+  }
+
+  // On the page of missing changes, the counts are of that list.
+  async function ask(q, signal) {
+    const { branch } = box.form.elements;
+    const words = { q: q.slice(-1000), following: following().slice(0, 1000) };
+    const list = branch ? { branch: branch.value.trim(), fold: box.form.dataset.fold } : {};
+    const response = await fetch(`${box.dataset.suggest}?${new URLSearchParams({ ...words, ...list })}`, { signal });
+    return response.ok ? response.json() : [];
+  }
+
   function option({ text, help }, place) {
     const item = Object.assign(document.createElement("li"), { id: `${list.id}-${place}` });
     item.setAttribute("role", "option");
@@ -80,8 +94,7 @@ function completeIn(box) {
     const [typed, word] = [beforeCaret(), lastWord()];
     await new Promise((resolve) => setTimeout(resolve, PAUSE_MS));
     try {
-      const response = await fetch(`${box.dataset.suggest}?${new URLSearchParams({ q: typed.slice(-1000) })}`, { signal });
-      const completions = response.ok ? await response.json() : [];
+      const completions = await ask(typed, signal);
       if (signal.aborted || typed !== beforeCaret()) return;
       show(completions.filter(({ text }) => text !== word).slice(0, word ? MOST : undefined));
     } catch {

@@ -1,18 +1,21 @@
 """Completes the last word of a query: a qualifier, one of its values, or a word of the index."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
 
 from ... import limits
 from ...conventions.versions import version
 from ...errors import QueryError
-from ...model.qualifiers import QUALIFIERS
+from ...model.qualifiers import CODE_QUALIFIERS, QUALIFIERS
 from ...model.tree import EVERYTHING, NOTHING, Node, all_of, term
 from ...store.cached import every_name
 from ...store.protocol import Snapshot
 from ...text.controls import readable
 from ...types import Completion
 from ...wording import counted
+from .clauses import split_query
 from .plan import make_plan
 
 _MOST = 12
@@ -24,20 +27,71 @@ _LAST_WORD = re.compile(
     r'(?:(?P<name>[a-z]+):(?:"(?P<quoted>[^"]*)|(?P<settled>(?:\S*(?:,|\.\.))?)(?P<value>\S*))|(?P<word>\S*))\Z'
 )
 
-_Options = list[tuple[str, str]]  # each is a text with its help
+_OPEN_OPERATOR = re.compile(r"(?<!\S)(?:AND|NOT)\s+\Z")
 
 
-def complete(snapshot: Snapshot, query: str) -> list[Completion]:
-    """Each completion has `text`, which replaces the last word, and `help`. A count is of the query with that text."""
+class Listing(NamedTuple):
+    """The list that the query will fill."""
+
+    within: Node
+    count: Callable[[Node], int]  # how long the list is for what a query matches
+    unit: str
+
+
+class _Option(NamedTuple):
+    text: str
+    help: str | None  # None stands for its count
+
+
+_Options = list[_Option]
+
+
+def complete(snapshot: Snapshot, query: str, following: str = "", listing: Listing | None = None) -> list[Completion]:
+    """`query` ends at the caret, and `following` is what will stand behind the completion.
+
+    Each count is found by asking the whole query that choosing it makes, so it holds under any operator.
+    """
+    listing = listing or Listing(EVERYTHING, lambda match: snapshot.find(match).total, "record")
     query = readable(query[-limits.QUERY_CHARACTERS :])
     last = _LAST_WORD.search(query)
     assert last
-    rest = _match_of(snapshot, _last_alternative(query[: last.start()]))
+    before = query[: last.start()]
+    rest = all_of(listing.within, _match_of(snapshot, _OPEN_OPERATOR.sub("", _last_alternative(before))))
+    match_of = cache(lambda text: make_plan(snapshot, text).match)
+    completions: list[Completion] = []
+    for option in _options(snapshot, rest, last):
+        text, note = last["opening"] + option.text, option.help
+        if note is None:
+            total = _total(match_of, listing, f"{before}{text} {following}")
+            if total == 0:
+                continue
+            note = "" if total is None else counted(total, listing.unit)
+        completions.append({"text": text, "help": note})
+    return completions
+
+
+def _options(snapshot: Snapshot, rest: Node, last: re.Match[str]) -> _Options:
     if last["name"] is None:
-        options = _words(snapshot, rest, last["word"])
-    else:
-        options = _qualified(snapshot, rest, last["name"], last["settled"] or "", last["quoted"] or last["value"] or "")
-    return [{"text": last["opening"] + text, "help": note} for text, note in options]
+        return _words(snapshot, rest, last["word"])
+    return _qualified(snapshot, rest, last["name"], last["settled"] or "", last["quoted"] or last["value"] or "")
+
+
+def _total(match_of: Callable[[str], Node], listing: Listing, query: str) -> int | None:
+    """A query with a fault elsewhere has no count."""
+    try:
+        return listing.count(all_of(*map(match_of, _scan_apart(query))))
+    except QueryError:
+        return None
+
+
+def _scan_apart(query: str) -> list[str]:
+    """A scan of changed lines is slow and the same for each option, so it is planned apart, with its paths."""
+    clauses = split_query(query)
+    if not any(clause["filter"] in CODE_QUALIFIERS for clause in clauses):
+        return [query]
+    scan = [clause["text"] for clause in clauses if clause["filter"] in (*CODE_QUALIFIERS, "path")]
+    others = [clause["text"] for clause in clauses if clause["text"] not in scan]
+    return [" ".join(scan), " ".join(others)]
 
 
 def _match_of(snapshot: Snapshot, unfinished: str) -> Node:
@@ -49,9 +103,9 @@ def _match_of(snapshot: Snapshot, unfinished: str) -> Node:
 
 
 def _words(snapshot: Snapshot, rest: Node, typed: str) -> _Options:
-    found = [(f"{each.name}:", each.help) for each in QUALIFIERS.values() if each.name.startswith(typed)]
+    found = [_Option(f"{each.name}:", each.help) for each in QUALIFIERS.values() if each.name.startswith(typed)]
     if len(typed) >= _SHORTEST_WORD:
-        found += _counted_within(snapshot, rest, "", snapshot.vocabulary("word", typed.lower(), _MOST_CONSIDERED))
+        found += _found_within(snapshot, rest, "", snapshot.vocabulary("word", typed.lower(), _MOST_CONSIDERED))
     return found[:_MOST] if typed else found
 
 
@@ -65,7 +119,7 @@ def _qualified(snapshot: Snapshot, rest: Node, name: str, settled: str, typed: s
     if name != "sig":  # people pick a SIG from the whole list
         values = values[:_MOST]
     spell = _in_a_list if settled else _quoted
-    return [(f"{name}:{settled}{text}", note) for value, note in values if (text := spell(name, value))]
+    return [_Option(f"{name}:{settled}{text}", note) for value, note in values if (text := spell(name, value))]
 
 
 def _in_a_list(name: str, value: str) -> str:
@@ -89,16 +143,16 @@ def _quoted(name: str, value: str) -> str:
 
 def _values(snapshot: Snapshot, rest: Node, name: str, typed: str) -> _Options:
     if QUALIFIERS[name].values:
-        return [(value, "") for value in QUALIFIERS[name].values if value.startswith(typed)]
+        return [_Option(value, "") for value in QUALIFIERS[name].values if value.startswith(typed)]
     if name in ("sig", "repo", "author"):
         counts, start = snapshot.find(rest).facets([name])[name], f" {typed.lower()}"
-        return _counted({value: count for value, count in counts.items() if value and start in f" {value.lower()}"})
+        return _commonest({value: count for value, count in counts.items() if value and start in f" {value.lower()}"})
     if name in ("kind", "area"):
-        return _counted_within(snapshot, rest, name, snapshot.vocabulary(name, typed.lower(), _MOST_CONSIDERED))
+        return _found_within(snapshot, rest, name, snapshot.vocabulary(name, typed.lower(), _MOST_CONSIDERED))
     if name in ("path", "follow"):
         steps = snapshot.vocabulary("path", typed, _MOST_CONSIDERED, one_step=True)
-        found = _counted_within(snapshot, rest, "path", steps)
-        return found if name == "path" else [(path, "") for path, _ in found]
+        found = _found_within(snapshot, rest, "path", steps)
+        return found if name == "path" else [_Option(path, "") for path, _ in found]
     if name in ("release", "range", "included", "shipped"):
         return _refs(snapshot, rest, typed)
     return []
@@ -112,7 +166,7 @@ def _refs(snapshot: Snapshot, rest: Node, typed: str) -> _Options:
     for source in sorted(every.keys() & sources):
         for ref in _likeliest(ref for ref in every[source].likeliest_first() if _could_be(ref, typed)):
             owners.setdefault(ref, []).append(source)
-    return [(ref, ", ".join(names) if len(every) > 1 else "") for ref, names in owners.items()]
+    return [_Option(ref, ", ".join(names) if len(every) > 1 else "") for ref, names in owners.items()]
 
 
 def _likeliest(refs: Iterable[str]) -> list[str]:
@@ -129,17 +183,19 @@ def _could_be(ref: str, typed: str) -> bool:
     )
 
 
-def _counted_within(snapshot: Snapshot, rest: Node, name: str, options: dict[str, int]) -> _Options:
+def _found_within(snapshot: Snapshot, rest: Node, name: str, options: dict[str, int]) -> _Options:
     """The index's own counts only choose which to try."""
-    texts = {value: f"{name}:{_quoted(name, value)}" if name else value for value, _ in _counted(options)[: 2 * _MOST]}
+    texts = {
+        value: f"{name}:{_quoted(name, value)}" if name else value for value, _ in _commonest(options)[: 2 * _MOST]
+    }
     totals = {
         value: snapshot.find(all_of(rest, make_plan(snapshot, text).match)).total for value, text in texts.items()
     }
-    return _counted({value: total for value, total in totals.items() if total}, texts)
+    return _commonest({value: total for value, total in totals.items() if total}, texts)
 
 
-def _counted(counts: dict[str, int], order: Iterable[str] = ()) -> _Options:
+def _commonest(counts: dict[str, int], order: Iterable[str] = ()) -> _Options:
     commonest = sorted(
         [value for value in order if value in counts] or sorted(counts), key=lambda value: -counts[value]
     )
-    return [(value, counted(counts[value], "record")) for value in commonest]
+    return [_Option(value, None) for value in commonest]
