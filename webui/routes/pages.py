@@ -95,12 +95,16 @@ def missing() -> ResponseReturnValue:
     branch = arguments.get("branch", "").strip()
     asked = Search.from_request(MISSING_PAGE)
     ticked = list(dict.fromkeys([*arguments.getlist("pick"), *arguments.get("also", "").split()]))
-    if "page" not in arguments:  # only the buttons that turn the page send one
+    is_check = "check" in arguments or "also" in arguments
+    if is_check:
         asked = asked._replace(page=max(arguments.get("stay", 1, type=int), 1))
     result, problem = _or_problem(lambda: asked.missing_from(branch) if branch else None)
-    plan = None
-    if result and ("check" in arguments or "also" in arguments):
-        plan, problem = _or_problem(lambda: current_index().picks(result["branch"], ticked, source=result["source"]))
+    if result and not result["changes"] and asked.page > 1:  # the query was narrowed since the page was turned
+        asked = asked._replace(page=1)
+        result = asked.missing_from(branch)
+    plan = refusal = None
+    if result and is_check:
+        plan, refusal = _or_problem(lambda: current_index().picks(result["branch"], ticked, source=result["source"]))
     sources = [] if result else [each for each in public_status()["sources"] if each["name"] in repositories()]
     page = render_template(
         "missing.html",
@@ -111,8 +115,9 @@ def missing() -> ResponseReturnValue:
         plan=plan,
         sources=sources,
         problem=problem,
+        refusal=refusal,
     )
-    return page, 400 if problem else 200
+    return page, 400 if problem or refusal else 200
 
 
 @blueprint.get("/notes")

@@ -1,4 +1,9 @@
-// "/" goes to the search box; "j" and "k" move through the results.
+// "/" goes to the search box; "j" and "k" move through the results; Escape closes the filters.
+
+export function isShortcut(event) {
+  const isTyping = event.target.matches("input:not([type=checkbox]), select, textarea");
+  return !(isTyping || event.ctrlKey || event.metaKey || event.altKey);
+}
 
 function step(by) {
   const links = [...document.querySelectorAll("[data-step]")];
@@ -9,7 +14,7 @@ function step(by) {
 }
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input, select, textarea")) return;
+  if (!isShortcut(event)) return;
   if (event.key === "/") {
     event.preventDefault();
     const box = document.getElementById("q");
@@ -17,5 +22,7 @@ document.addEventListener("keydown", (event) => {
     box.setSelectionRange(box.value.length, box.value.length);
   } else if (event.key === "j" || event.key === "k") {
     step(event.key === "j" ? 1 : -1);
+  } else if (event.key === "Escape") {
+    document.querySelector(".facets:target > .narrow")?.click();
   }
 });

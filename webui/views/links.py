@@ -22,7 +22,7 @@ def url(path: str, **arguments: object) -> str:
     """A link to a page keeps the version that the user runs."""
     kept = {} if path.startswith(_NO_PAGES) or not path else {"in": running_version()}
     given = {name: value for name, value in (arguments | kept | arguments).items() if value is not None}
-    query = urlencode(given, safe=":/,", errors="replace")
+    query = urlencode(given, doseq=True, safe=":/,", errors="replace")
     return quote(request.script_root + path, safe="/:", errors="replace") + (f"?{query}" if query else "")
 
 
