@@ -1,7 +1,7 @@
 """Full-text search for git history. These names are the whole public API; docs/api.md describes them."""
 
 from . import limits, types, wording
-from .api import Index, holds_advisories, split_query
+from .api import Index, holds_advisories, is_folder, split_query
 from .deadline import time_limit
 from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError, without_passwords
 from .lookup.forms import is_reference, without_secrets
@@ -16,6 +16,7 @@ __all__ = [
     "QueryError",
     "SourceError",
     "holds_advisories",
+    "is_folder",
     "is_reference",
     "limits",
     "split_query",

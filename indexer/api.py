@@ -1,9 +1,10 @@
 """The Python API. Results are the plain JSON values that the command line and the HTTP API give."""
 
+import copy
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from . import deadline
 from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError
@@ -17,6 +18,7 @@ from .types import (
     Background,
     Clause,
     Completion,
+    DiffOptions,
     Missing,
     Notes,
     Picks,
@@ -25,6 +27,7 @@ from .types import (
     Record,
     Removed,
     Results,
+    SourceOptions,
     Status,
     Story,
     Updated,
@@ -56,11 +59,9 @@ def _only(outcomes: Iterable[Updated | SourceError]) -> Updated:
     return outcome
 
 
-def _is_folder(version: str, *, allowed: bool) -> bool:
-    is_folder = version.partition("/")[0] in (".", "..") or version.startswith("/")
-    if is_folder and not allowed:
-        raise QueryError("Give a release, a tag or a branch. Only the command line can look in a folder.")
-    return is_folder
+def is_folder(version: str) -> bool:
+    """Whether `has` and `audit` take this version for a folder."""
+    return version.partition("/")[0] in (".", "..") or version.startswith("/")
 
 
 def _waits_for_changed_lines(query: str, *, has_reader: bool) -> bool:
@@ -103,6 +104,7 @@ class Index:
         self._engine = open_engine(named or _DEFAULT_FOLDER, named=bool(named))
         self._auto_upgrade = auto_upgrade
         self._clone: OwnClone | None = None
+        self._takes_paths = True
 
     @classmethod
     def at_hand(
@@ -129,6 +131,12 @@ class Index:
             index._clone = OwnClone(here, found, progress, warn, background)
             index._engine = index._clone.engine
         return index
+
+    def without_paths(self) -> "Index":
+        """The same index for other people's questions. It reads no folder and no FILE:LINE that one names."""
+        guarded = copy.copy(self)
+        guarded._takes_paths = False
+        return guarded
 
     @property
     def location(self) -> str:
@@ -194,7 +202,7 @@ class Index:
         from .verdict.in_folder import has_in_folder
         from .verdict.in_ref import has
 
-        ask = has_in_folder if _is_folder(version, allowed=folders) else has
+        ask = has_in_folder if self._is_folder(version, allowed=folders) else has
         version = version if ask is has_in_folder else self._revision(version)
         return self._warned(self._verdict(lambda snapshot: ask(snapshot, self._one(reference), version)))
 
@@ -207,7 +215,7 @@ class Index:
         """
         from .reports.audit import audit, audit_folder
 
-        ask = audit_folder if _is_folder(version, allowed=folders) else audit
+        ask = audit_folder if self._is_folder(version, allowed=folders) else audit
         version = version if ask is audit_folder else self._revision(version)
         ids = [ignore] if isinstance(ignore, str) else list(ignore)
         return self._warned(self._verdict(lambda snapshot: ask(snapshot, version, source, ids)))
@@ -284,41 +292,24 @@ class Index:
         source: str | os.PathLike[str],
         *,
         name: str | None = None,
-        main_branch: str | None = None,
-        releases: str | None = None,
-        changelogs: str | None = None,
-        diffs: bool | None = None,
-        diff_include: str | None = None,
-        diff_exclude: str | None = None,
         progress: Progress = _silent,
+        **options: Unpack[SourceOptions],
     ) -> Updated:
         """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total.
 
         Every choice is remembered, and None keeps it. An empty text clears it. Patterns have commas between them.
         """
-        outcomes = self._update(
-            [(os.fspath(source), name)],
-            progress,
-            main_branch=main_branch,
-            releases=releases,
-            changelogs=changelogs,
-            diffs=diffs,
-            diff_include=diff_include,
-            diff_exclude=diff_exclude,
-        )
-        return _only(outcomes)
+        return _only(self._update([(os.fspath(source), name)], progress, options))
 
     def refresh(self, name: str, *, progress: Progress = _silent) -> Updated:
-        return _only(self._update([(None, name)], progress))
+        return _only(self._update([(None, name)], progress, {}))
 
     def update(
         self,
         sources: Iterable[str | os.PathLike[str]] | None = None,
         *,
-        diffs: bool | None = None,
-        diff_include: str | None = None,
-        diff_exclude: str | None = None,
         progress: Progress = _silent,
+        **options: Unpack[DiffOptions],
     ) -> Iterator[Updated | SourceError]:
         """Adds or updates several sources, as it is read; with None, refreshes all but the piped ones.
 
@@ -329,7 +320,7 @@ class Index:
             targets = [(None, name) for name, kind in self.sources().items() if kind != "stdin"]
         else:
             targets = [(os.fspath(source), None) for source in sources]
-        return self._update(targets, progress, diffs=diffs, diff_include=diff_include, diff_exclude=diff_exclude)
+        return self._update(targets, progress, options)
 
     def remove(self, name: str, *, progress: Progress = _silent) -> Removed:
         from .indexing.update import remove
@@ -356,40 +347,38 @@ class Index:
         return upgrade(self._engine, progress)
 
     def copy_to(self, destination: str | os.PathLike[str], *, progress: Progress = _silent) -> Rebuilt:
-        from .indexing.rebuild import copy
+        from .indexing import rebuild
 
-        return copy(self._engine, open_engine(os.fspath(destination), named=True), progress)
+        return rebuild.copy(self._engine, open_engine(os.fspath(destination), named=True), progress)
 
     def check(self) -> list[str]:
         """Each fault in the stored files, with its remedy."""
         return self._engine.check()
 
     def _update(
-        self,
-        targets: list[_Target],
-        progress: Progress,
-        *,
-        main_branch: str | None = None,
-        releases: str | None = None,
-        changelogs: str | None = None,
-        diffs: bool | None = None,
-        diff_include: str | None = None,
-        diff_exclude: str | None = None,
+        self, targets: list[_Target], progress: Progress, options: Mapping[str, Any]
     ) -> Iterator[Updated | SourceError]:
         from .indexing.choices import Choices
         from .indexing.diffs import DiffChoices
         from .indexing.update import UpdateRequest, update
 
-        choices = Choices(main_branch, releases, changelogs)
-        diff_choices = DiffChoices(diffs, diff_include, diff_exclude)
+        if unknown := options.keys() - SourceOptions.__annotations__.keys():
+            raise TypeError(f"There is no option {min(unknown)!r}.")
+        choices = Choices(options.get("main_branch"), options.get("releases"), options.get("changelogs"))
+        diff_choices = DiffChoices(options.get("diffs"), options.get("diff_include"), options.get("diff_exclude"))
         requests = [UpdateRequest(location, name, choices, diff_choices) for location, name in targets]
         self.upgrade(progress=progress)
         if self._clone:
             self._clone.reader.dismiss()
         return update(self._engine, requests, progress)
 
+    def _is_folder(self, version: str, *, allowed: bool) -> bool:
+        if is_folder(version) and not (allowed and self._takes_paths):
+            raise QueryError("Give a release, a tag or a branch. Only the command line can look in a folder.")
+        return is_folder(version)
+
     def _resolved(self, reference: str) -> list[str]:
-        references = self._clone.resolve(reference) if self._clone else [reference]
+        references = self._clone.resolve(reference, with_lines=self._takes_paths) if self._clone else [reference]
         # An error may quote only the start of one, where a password could no longer be told.
         return [without_secrets(each) for each in references]
 

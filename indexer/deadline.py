@@ -58,7 +58,7 @@ def check() -> float | None:
         limit.has_turn = _turns.acquire(timeout=max(limit.ends - time.monotonic(), 0))
     if (left := limit.ends - time.monotonic()) <= 0:
         raise QueryError(
-            f"This took longer than the limit of {limit.seconds:g} seconds. Ask for less, or use the command line, "
-            "which has no such limit."
+            f"This took longer than the limit of {limit.seconds:g} seconds. Ask for less, or use the command line "
+            "with an index of your own, which has no such limit."
         )
     return left

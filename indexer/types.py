@@ -3,6 +3,10 @@
 from collections.abc import Callable
 from typing import Annotated, Literal, NotRequired, TypedDict
 
+# A server says this in each answer. Raise it when `--server` needs a parameter that an older one would ignore.
+API_LEVEL = 1
+API_LEVEL_HEADER = "Commitdex-Api-Level"
+
 Background = Literal["detached", "attached"]
 # It gets a source's name, the stage, the records done, and their total.
 Progress = Callable[[str, str, int, int | None], None]
@@ -152,6 +156,14 @@ class Results(TypedDict):
     near: Annotated[list[Hit], "Close records that do not match. They are never counted."]
     facets: Annotated[dict[str, dict[str, int]], "Counts by value, commonest first; months are in date order."]
     suggestion: Annotated[str | None, "The query with its spelling corrected."]
+
+
+class Records(TypedDict):
+    total: Annotated[int, "The matching records, counted before folding."]
+    page: int
+    more: bool
+    records: list[Record]
+    warnings: list[str]
 
 
 # The strongest first.
@@ -466,6 +478,18 @@ class Completion(TypedDict):
 class Clause(TypedDict):
     text: str
     filter: Annotated[str | None, "The qualifier that it starts with, unless that one searches text."]
+
+
+class DiffOptions(TypedDict, total=False):
+    diffs: bool | None
+    diff_include: str | None
+    diff_exclude: str | None
+
+
+class SourceOptions(DiffOptions, total=False):
+    main_branch: str | None
+    releases: str | None
+    changelogs: str | None
 
 
 class Updated(TypedDict):

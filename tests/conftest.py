@@ -28,7 +28,7 @@ def pytest_collection_modifyitems(items):
 def isolated_environment(tmp_path_factory):
     home = tmp_path_factory.mktemp("state")
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("COMMITDEX_INDEX", "NO_COLOR", "COLUMNS", "LINES", "PYTHONDONTWRITEBYTECODE"):
+        for name in ("COMMITDEX_INDEX", "COMMITDEX_SERVER", "NO_COLOR", "COLUMNS", "LINES", "PYTHONDONTWRITEBYTECODE"):
             patch.delenv(name, raising=False)
         patch.setenv("XDG_STATE_HOME", str(home))
         patch.setenv("XDG_CACHE_HOME", str(home))

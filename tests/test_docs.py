@@ -24,7 +24,10 @@ def test_each_command_has_an_example_and_a_row_with_all_its_options(name):
     command = commitdex.get_command(click.Context(commitdex), name)
     assert f"commitdex {name}" in command.help
     (section,) = re.findall(rf"^### `{name}\b.*?(?=^#|\Z)", page("commands.md"), re.MULTILINE | re.DOTALL)
-    options = {option for param in command.params for option in param.opts if option.startswith("--")} - {"--index"}
+    options = {option for param in command.params for option in param.opts if option.startswith("--")} - {
+        "--index",
+        "--server",
+    }
     assert options == set(re.findall(r"^\| `(--[a-z-]+)", section, re.MULTILINE))
 
 

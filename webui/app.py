@@ -26,7 +26,7 @@ def create_app(
     `url_prefix` mounts the app below a path, whether or not a proxy strips that path.
     """
     app = Flask(__name__)
-    app.extensions["index"] = index if isinstance(index, Index) else Index(index)
+    app.extensions["index"] = (index if isinstance(index, Index) else Index(index)).without_paths()
     app.config.update(MAX_CONTENT_LENGTH=pastes.BODY_BYTES, MAX_FORM_MEMORY_SIZE=pastes.BODY_BYTES)
     app.json = _OrderedJSON(app)
     app.url_map.merge_slashes = False  # a reference can be a URL

@@ -7,7 +7,7 @@ from flask import abort, current_app, request
 
 import indexer
 from indexer import SORTS, Index, QueryError
-from indexer.types import Missing, Results, Status, Story
+from indexer.types import Missing, Records, Results, Status, Story
 
 from .pastes import posted_query
 
@@ -49,6 +49,18 @@ class Search(NamedTuple):
             version=self.version,
             explain=self.explain,
         )
+
+    def records(self) -> Records:
+        index = current_index()
+        counts = index.search(self.q, limit=1, fold=self.fold, facets=False)
+        if self.limit == 0 and counts["total"] > indexer.limits.PAGE_SIZE:
+            raise _too_many(counts["total"])
+        warnings: list[str] = []
+        found = index.records(
+            self.q, limit=self.limit, page=self.page, sort=self.sort, fold=self.fold, warn=warnings.append
+        )
+        more = 0 < self.limit * self.page < (counts["changes"] if self.fold else counts["total"])
+        return {"total": counts["total"], "page": self.page, "more": more, "records": list(found), "warnings": warnings}
 
     def missing_from(self, branch: str, *, apply_check: bool = False) -> Missing:
         most = indexer.limits.PAGE_SIZE

@@ -13,7 +13,7 @@ import click
 
 from indexer import CommitdexError, QueryError, without_passwords
 
-from .options import ERROR, index_option
+from .options import ERROR, index_or_server_option
 from .output.terminal import complain, one_line, say
 
 # Each with the module that holds it.
@@ -98,7 +98,7 @@ def _explain(error: Exception) -> None:
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(package_name="commitdex", prog_name="commitdex")
-@index_option
+@index_or_server_option
 def commitdex() -> None:
     """Search git history: which PR, which release, was it backported, was it reverted.
 

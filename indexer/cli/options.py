@@ -1,12 +1,13 @@
 """What the commands share: the index option, exit statuses, and arguments that hold a query."""
 
+import os
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import click
 
-from indexer import QUALIFIERS, CommitdexError, Index, split_query
+from indexer import QUALIFIERS, CommitdexError, Index, limits, split_query
 from indexer.types import Background
 
 from .habits import read_arguments
@@ -15,20 +16,31 @@ from .output.terminal import ProgressLine, complain, say
 if TYPE_CHECKING:
     from click.shell_completion import CompletionItem
 
+    from .remote.index import RemoteIndex
+
+AnyIndex: TypeAlias = "Index | RemoteIndex"
+
 NOTHING_MATCHED = 1
 ERROR = 2
+_COMPLETION_SECONDS = 2
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def _remember(ctx: click.Context, param: click.Parameter, value: str | None) -> None:
     if value:
-        ctx.meta["index"] = value  # shared by the group and its command, so the option works before and after it
+        ctx.meta[str(param.name)] = value  # shared by the group and its command, so it works before and after that
 
 
 def index_option(function: _Function) -> _Function:
     text = "The index: a folder, or a cluster's URL. Else $COMMITDEX_INDEX, ./index_data, or the clone's."
     return click.option("--index", metavar="DIR|URL", expose_value=False, callback=_remember, help=text)(function)
+
+
+def index_or_server_option(function: _Function) -> _Function:
+    text = "Ask a running `commitdex serve`, and no index. Else $COMMITDEX_SERVER, unless --index is given."
+    server_option = click.option("--server", metavar="URL", expose_value=False, callback=_remember, help=text)
+    return index_option(server_option(function))
 
 
 def json_option(function: _Function) -> _Function:
@@ -54,15 +66,31 @@ def named_index() -> str | None:
     return location
 
 
+def named_server(ctx: click.Context, seconds: float = limits.SERVER_SECONDS) -> "RemoteIndex | None":
+    if "index" in ctx.meta and "server" in ctx.meta:
+        ctx.fail("Give --index or --server, not both.")
+    url = None if "index" in ctx.meta else ctx.meta.get("server") or os.environ.get("COMMITDEX_SERVER")
+    if not url:
+        return None
+    from .remote.index import RemoteIndex  # HTTP is slow to load
+
+    return RemoteIndex(url, seconds)
+
+
 def index_as_it_is(*, in_a_clone: bool = True, background: Background | None = None) -> Index:
     """The one that is named, else ./index_data, else the clone's own."""
+    ctx = click.get_current_context()
+    if "server" in ctx.meta:
+        ctx.fail(f"--server is for asking. Run `{ctx.info_name}` on the server's machine.")
     if named_index() or not in_a_clone:
         return Index(named_index())
     return Index.at_hand(progress=ProgressLine(), warn=warn, background=background)
 
 
-def chosen_index() -> Index:
+def chosen_index() -> AnyIndex:
     """The index for a question. Only a person at a terminal is left with a process that reads on."""
+    if server := named_server(click.get_current_context()):
+        return server
     return upgraded_index(background="detached" if sys.stdout and sys.stdout.isatty() else None)
 
 
@@ -141,7 +169,10 @@ def complete_source_name(ctx: click.Context, param: click.Parameter, incomplete:
         return []
 
 
-def _idle_index(ctx: click.Context) -> Index:
+def _idle_index(ctx: click.Context) -> AnyIndex:
     """The Tab key must not start a build or an upgrade."""
-    named = ctx.meta.get("index")
-    return Index(named, auto_upgrade=False) if named else Index.at_hand(auto_upgrade=False)
+    if named := ctx.meta.get("index"):
+        return Index(named, auto_upgrade=False)
+    takes_a_server = any(param.name == "server" for param in ctx.command.params)
+    server = named_server(ctx, _COMPLETION_SECONDS) if takes_a_server else None
+    return server or Index.at_hand(auto_upgrade=False)

@@ -9,7 +9,7 @@ from .output.terminal import say
 
 
 def read_text() -> str:
-    return _read(limits.PASTED_CHARACTERS).strip()
+    return _read(limits.PASTED_CHARACTERS).replace("\r\n", "\n").strip()
 
 
 def read_references() -> list[str]:

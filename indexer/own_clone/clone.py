@@ -90,12 +90,13 @@ class OwnClone:
         percent = 100 * state.commits // max(state.commits + state.to_read, 1)
         return [f"Still reading the changed lines: {percent}% so far."]
 
-    def resolve(self, reference: str) -> list[str]:
+    def resolve(self, reference: str, *, with_lines: bool) -> list[str]:
         """The hash of a revision, or those of FILE:LINES. Any other reference comes back as it is."""
 
         if reference.isdecimal():
             return [reference]
-        return last_to_change(self._checkout.top, self._here, reference) or [self.commit_of(reference) or reference]
+        of_lines = last_to_change(self._checkout.top, self._here, reference) if with_lines else []
+        return of_lines or [self.commit_of(reference) or reference]
 
     def commit_of(self, revision: str) -> str | None:
 

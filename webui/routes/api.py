@@ -14,6 +14,17 @@ def search() -> Response:
     return jsonify(Search.from_request(openapi.DEFAULT_LIMIT).run())
 
 
+@blueprint.route("/api/v1/records", methods=["GET", "POST"])
+def records() -> Response:
+    return jsonify(Search.from_request(openapi.DEFAULT_LIMIT).records())
+
+
+@blueprint.get("/api/v1/show")
+def show() -> Response:
+    """A proxy may rewrite a reference that stands in the path, and a 404 may be the proxy's own."""
+    return jsonify(current_index().show(request.args.get("ref", "")))
+
+
 @blueprint.get("/api/v1/commits/<path:ref>")
 def commits(ref: str) -> Response:
     return jsonify(look_up(ref))

@@ -25,7 +25,6 @@ class Health(TypedDict):
 
 _TEXT, _INTEGER, _BOOLEAN = {"type": "string"}, {"type": "integer"}, {"type": "boolean"}
 _SCHEMAS: dict[str, Schema] = {}
-schema_of(types.Record, _SCHEMAS)  # no route gives a bare record, but generated clients name the schema
 _FAILURES = {
     "400": "The request cannot be answered as it stands.",
     "404": "Nothing has that name.",
@@ -69,23 +68,22 @@ def _paging(default: int) -> list[Schema]:
     ]
 
 
-def _search() -> Schema:
+_LISTING = [
+    *_paging(DEFAULT_LIMIT),
+    _parameter("sort", "The order of the hits.", _TEXT | {"enum": list(SORTS), "default": SORTS[0]}),
+    _parameter("fold", "Whether the records of one change make one hit.", _BOOLEAN | {"default": True}),
+]
+
+
+def _search(name: str, summary: str, answer: object, *options: Schema) -> Schema:
     meaning = (
         "A query, or a whole bug report, log or stack trace. An empty query matches everything. "
         "Several lines are all text, but for a last line of qualifiers."
     )
     query = _parameter("q", f"{meaning} Send a long text by POST, since servers limit an address.", _TEXT)
-    options = [
-        *_paging(DEFAULT_LIMIT),
-        _parameter("sort", "The order of the hits.", _TEXT | {"enum": list(SORTS), "default": SORTS[0]}),
-        _parameter("fold", "Whether the records of one change make one hit.", _BOOLEAN | {"default": True}),
-        _parameter("in", f"Marks each result as included in this version, or not. {_VERSION}", _TEXT),
-        _parameter("explain", "Whether each hit has the signals of its score.", _BOOLEAN | {"default": False}),
-    ]
-    summary = "Ranked matches, with their exact total and facets; for a paste, the related changes."
-    by_address = _route("search", summary, types.Results, query, *options)
+    by_address = _route(name, summary, answer, query, *options)
     summary = "The same search, for a text that is too long or too private for an address. It changes nothing."
-    by_form = _route("searchText", summary, types.Results, *options, failures=("400", "413", "503"))["get"]
+    by_form = _route(f"{name}Text", summary, answer, *options, failures=("400", "413", "503"))["get"]
     text = _TEXT | {"maxLength": indexer.limits.PASTED_CHARACTERS, "description": meaning}
     form = {"type": "object", "properties": {"q": text}, "required": ["q"]}
     body = {"required": True, "content": {"application/x-www-form-urlencoded": {"schema": form}}}
@@ -93,7 +91,21 @@ def _search() -> Schema:
 
 
 _PATHS = {
-    "/api/v1/search": _search(),
+    "/api/v1/search": _search(
+        "search",
+        "Ranked matches, with their exact total and facets; for a paste, the related changes.",
+        types.Results,
+        *_LISTING,
+        _parameter("in", f"Marks each result as included in this version, or not. {_VERSION}", _TEXT),
+        _parameter("explain", "Whether each hit has the signals of its score.", _BOOLEAN | {"default": False}),
+    ),
+    "/api/v1/records": _search("records", "The bare records of a search, for an export.", types.Records, *_LISTING),
+    "/api/v1/show": _route(
+        "lookUp",
+        "Each record that a reference names, with its story. The list may be empty.",
+        list[types.Story],
+        _parameter("ref", "A hash in any form, #PR, forge URL, advisory, tag, branch or id.", _TEXT, required=True),
+    ),
     "/api/v1/commits/{ref}": _route(
         "show",
         "Each record that a reference names, with its story.",

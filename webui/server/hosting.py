@@ -19,6 +19,7 @@ _HEADERS = [
     ("Content-Security-Policy", _POLICY),
     ("X-Content-Type-Options", "nosniff"),
     ("Referrer-Policy", "same-origin"),  # a forge is not told what was searched for
+    (indexer.types.API_LEVEL_HEADER, str(indexer.types.API_LEVEL)),
 ]
 _PORT = re.compile(r":[0-9]*\Z")
 

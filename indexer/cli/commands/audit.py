@@ -8,7 +8,15 @@ from indexer import wording
 from indexer.types import Audit, AuditedAdvisory
 
 from ..exporting import Output, output_options
-from ..options import ERROR, NOTHING_MATCHED, chosen_index, complete_ref, complete_source_name, index_option, warn
+from ..options import (
+    ERROR,
+    NOTHING_MATCHED,
+    chosen_index,
+    complete_ref,
+    complete_source_name,
+    index_or_server_option,
+    warn,
+)
 from ..output.terminal import TONES, Screen, fitted, one_line, say
 
 _COLUMNS = ("ids", "summary", "reason", "code", "upgrade", "shipped_in", "url", "state")
@@ -22,7 +30,7 @@ _MOST_BUMPS = 5
 )
 @click.option("--ignore", metavar="ID", multiple=True, help="Leave out an advisory that you have judged. Repeatable.")
 @output_options
-@index_option
+@index_or_server_option
 @click.pass_context
 def audit(ctx: click.Context, version: str, source: str | None, ignore: tuple[str, ...], output: Output) -> None:
     """List the known advisories whose fix a version or a folder lacks.
@@ -74,7 +82,7 @@ def _lines(screen: Screen, found: Audit) -> Iterator[str]:
 
 
 def _rows(screen: Screen, rows: list[AuditedAdvisory]) -> Iterator[str]:
-    names = [row["ids"][0] for row in rows]
+    names = [one_line(row["ids"][0]) for row in rows]
     remedies = [one_line(wording.remedy(row)) for row in rows]
     name_width = max(map(len, names), default=0)
     room = max(screen.width - name_width - max(map(len, remedies), default=0) - 8, 20)

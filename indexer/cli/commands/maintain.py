@@ -15,6 +15,7 @@ from ..options import (
     complete_source_name,
     index_as_it_is,
     index_option,
+    index_or_server_option,
     json_option,
     upgraded_index,
 )
@@ -90,7 +91,7 @@ def _summary(result: Updated) -> str:
 
 @click.command()
 @json_option
-@index_option
+@index_or_server_option
 def status(as_json: bool) -> None:
     """List the sources, and what is known of their records.
 
@@ -118,7 +119,7 @@ def remove(name: str) -> None:
       commitdex remove client-go
     """
     with ProgressLine() as progress:
-        result = chosen_index().remove(name, progress=progress)
+        result = upgraded_index().remove(name, progress=progress)
     say(f"{name}: removed, with {counted(result['removed'], 'record')}")
 
 
@@ -173,5 +174,5 @@ def check(ctx: click.Context) -> None:
         complain(f"The index is damaged: {fault}")
     if faults:
         ctx.exit(ERROR)
-    target = chosen_index()
+    target = upgraded_index()
     say(f"{target.location}: {counted(target.status()['records'], 'record')}, no fault found")

@@ -6,11 +6,11 @@ import click
 
 from indexer import CommitdexError
 
-from ..options import index_option, named_index
+from ..options import index_or_server_option, named_index, named_server
 
 
 @click.command()
-@index_option
+@index_or_server_option
 def mcp() -> None:
     """Answer assistants and editors over the Model Context Protocol.
 
@@ -25,4 +25,4 @@ def mcp() -> None:
         raise CommitdexError("This needs the MCP SDK. Run: pip install 'commitdex[mcp]'")
     from ..tools.server import make_server
 
-    make_server(named_index()).run()
+    make_server(named_index(), named_server(click.get_current_context())).run()

@@ -9,7 +9,15 @@ from indexer.types import Hit, Missing, MissingChange, Results
 from indexer.wording import excluded, found_count, missing_count, nothing_related
 
 from ..exporting import Output, output_options
-from ..options import NOTHING_MATCHED, QueryCommand, chosen_index, complete_query, complete_ref, index_option, warn
+from ..options import (
+    NOTHING_MATCHED,
+    QueryCommand,
+    chosen_index,
+    complete_query,
+    complete_ref,
+    index_or_server_option,
+    warn,
+)
 from ..output.listing import missing_lines, result_lines
 from ..output.terminal import ProgressLine, Screen, one_line, say
 from ..reading import read_text
@@ -29,7 +37,7 @@ _TRIAL_COLUMNS = ("applies", "conflicts", "needs")
 )
 @click.option("--explain", is_flag=True, help="Print what each result's score is made of.")
 @output_options
-@index_option
+@index_or_server_option
 @click.pass_context
 def search(
     ctx: click.Context,
@@ -105,7 +113,7 @@ def search(
 @click.option("--no-fold", is_flag=True, help="List the commits of a pull request, not its merge.")
 @click.option("--apply-check", is_flag=True, help="Try to cherry-pick each, and say what a conflict needs.")
 @output_options
-@index_option
+@index_or_server_option
 @click.pass_context
 def missing(
     ctx: click.Context,

@@ -2,18 +2,19 @@
 
 import click
 
-from indexer import Index, QueryError, without_secrets
+from indexer import QueryError, without_secrets
 from indexer.types import Story, Verdict
 
 from ..options import (
     ERROR,
     NOTHING_MATCHED,
+    AnyIndex,
     QueryCommand,
     chosen_index,
     complete_query,
     complete_ref,
     fields_option,
-    index_option,
+    index_or_server_option,
     json_option,
     warn,
 )
@@ -30,7 +31,7 @@ _MOST_STORIES = 3
 @click.argument("refs", metavar="REF...", nargs=-1, required=True)
 @json_option
 @fields_option
-@index_option
+@index_or_server_option
 @click.pass_context
 def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str | None) -> None:
     """Show changes: their releases, backports and reverts.
@@ -76,7 +77,7 @@ def _with_piped(refs: tuple[str, ...]) -> list[str]:
     return [each for ref in refs for each in (piped if ref == "-" else [ref])]
 
 
-def _stories_of(index: Index, ref: str, *, is_alone: bool) -> list[Story] | None:
+def _stories_of(index: AnyIndex, ref: str, *, is_alone: bool) -> list[Story] | None:
     """One that cannot be read gives None, and does not keep the others from their answers."""
     try:
         return index.show(ref)
@@ -87,7 +88,7 @@ def _stories_of(index: Index, ref: str, *, is_alone: bool) -> list[Story] | None
         return None
 
 
-def _hides_a_pull_request(index: Index, ref: str, shown: Story) -> bool:
+def _hides_a_pull_request(index: AnyIndex, ref: str, shown: Story) -> bool:
     """Digits that start a hash may have been meant as a pull request's number."""
     is_number = ref.isdecimal() and len(ref) < 10
     return is_number and shown["pr"] != int(ref) and bool(index.show(f"#{ref}"))
@@ -110,7 +111,7 @@ def _stories(screen: Screen, records: list[Story]) -> list[str]:
     help="A release, tag or branch. In a clone, any revision. A folder of source files starts with ./, ../ or /.",
 )
 @json_option
-@index_option
+@index_or_server_option
 @click.pass_context
 def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
     """Say whether a version has a change, and if not, the smallest upgrade.
@@ -157,7 +158,7 @@ def _has_each(ctx: click.Context, refs: list[str], version: str, *, as_json: boo
     return status
 
 
-def _verdict_of(index: Index, ref: str, version: str) -> Verdict | QueryError:
+def _verdict_of(index: AnyIndex, ref: str, version: str) -> Verdict | QueryError:
     try:
         return index.has(ref, version)
     except QueryError as error:
@@ -191,7 +192,7 @@ def _warn_of_each(outcomes: list[tuple[str, Verdict | QueryError]]) -> None:
 @click.argument("span", metavar="A..B|TAG")
 @click.argument("query", nargs=-1, shell_complete=complete_query)
 @json_option
-@index_option
+@index_or_server_option
 @click.pass_context
 def notes(ctx: click.Context, span: str, query: tuple[str, ...], as_json: bool) -> None:
     """Draft the release notes between two tags or branches, as Markdown.

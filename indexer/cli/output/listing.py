@@ -34,7 +34,9 @@ def hash_text(screen: Screen, record: Link) -> str:
 
 
 def pull_text(screen: Screen, record: Link) -> str:
-    return screen.link(screen.paint(wording.pull(record), "cyan"), record["urls"]["pr"]) if record["pr"] else ""
+    return (
+        screen.link(screen.paint(one_line(wording.pull(record)), "cyan"), record["urls"]["pr"]) if record["pr"] else ""
+    )
 
 
 def shipping(record: Link) -> tuple[str, str]:

@@ -36,7 +36,7 @@ def _table(sources: list[Source]) -> list[str]:
 
 def _details(source: Source) -> Iterator[tuple[str, str]]:
     """Gives each line below a source's row, with its style."""
-    origin = "standard input" if source["kind"] == "stdin" else source["location"]
+    origin = "standard input" if source["kind"] == "stdin" else source.get("location", "On the server")
     yield f"{origin}, read {source['indexed_at']}", "dim"
     if source["kind"] == "advisories":
         yield f"{counted(source['advisories'], 'advisory')}, for `has` and `audit`", "dim"

@@ -122,7 +122,7 @@ def _aftermath(screen: Screen, record: Story) -> _Facts:
     yield "Reapplied by", _titled(screen, record["reapplied_by"])
     yield "Follow-ups", _titled(screen, record["follow_ups"])
     if record["advisories"]:
-        yield "Advisories", [", ".join(record["advisories"])]
+        yield "Advisories", [one_line(", ".join(record["advisories"]))]
     if summary := record["advisory_summary"]:
         yield "Flaw", [one_line(line) for line in summary.split("\n") if line]
     if record["action_required"]:
@@ -136,7 +136,7 @@ def _identity(screen: Screen, record: Story) -> _Facts:
     source = f" in {one_line(record['source'])}" if record["hash"] else ""
     yield "Commit", [hash_text(screen, record) + source]
     if record["hash"] and record["upstream"]:
-        yield "Upstream", [screen.link(record["upstream"][:_HASH_DIGITS], record["urls"]["upstream"])]
+        yield "Upstream", [screen.link(one_line(record["upstream"][:_HASH_DIGITS]), record["urls"]["upstream"])]
     if record["author"] or record["date"]:
         author = record["person"] or record["author"]
         day = (record["date"] or "")[:10]
@@ -162,7 +162,7 @@ def _relatives(screen: Screen, record: Story) -> _Facts:
     yield "Also as", _listed(screen, record["mirrors"], [f"in {each['source']}" for each in record["mirrors"]])
     commits = _titled(screen, [{**commit, "pr": None} for commit in record["commits"]])
     if record["commit_count"] > min(len(record["commits"]), _MOST_LISTED):
-        commits.insert(0, wording.commits(record))
+        commits.insert(0, one_line(wording.commits(record)))
     yield "Commits", commits
 
 
@@ -171,7 +171,7 @@ def _labels(screen: Screen, record: Story) -> _Facts:
         return [one_line(", ".join(names)) + screen.paint(origin, "dim")] if names else []
 
     if record["fixes"]:
-        issues = [screen.link(issue, record["urls"]["fixes"].get(issue)) for issue in record["fixes"]]
+        issues = [screen.link(one_line(issue), record["urls"]["fixes"].get(issue)) for issue in record["fixes"]]
         yield "Fixes", [", ".join(issues)]
     declared = [sig for sig in record["sigs"] if sig not in record["published_sigs"]]
     sigs = line(declared, " (from the message)")

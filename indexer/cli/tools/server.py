@@ -16,6 +16,7 @@ from pydantic import Field
 from indexer import QUALIFIERS, CommitdexError, Index, QueryError, without_passwords, wording
 from indexer.types import Results
 
+from ..options import AnyIndex
 from ..output.terminal import one_line
 from .brevity import brief
 
@@ -37,7 +38,7 @@ Page = Annotated[int, Field(ge=1)]
 
 
 class Tools:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: AnyIndex) -> None:
         self._index = index
 
     def search(self, query: QueryOrPaste, version: Version = "", limit: Limit = 10, page: Page = 1) -> str:
@@ -157,10 +158,11 @@ class _Server(MCPServer):
             raise
 
 
-def make_server(location: str | None) -> MCPServer:
+def make_server(location: str | None, remote: "AnyIndex | None" = None) -> MCPServer:
     """Nothing is read or built before the first question."""
     waiter = Waiter()
-    tools = Tools(Index(location) if location else Index.at_hand(progress=waiter.progress, background="attached"))
+    index = remote or (Index(location) if location else Index.at_hand(progress=waiter.progress, background="attached"))
+    tools = Tools(index)
     server = _Server("commitdex", version=installed_version("commitdex"), instructions=_IS_DATA, log_level="WARNING")
     for tool in (tools.search, tools.show, tools.has, tools.missing, tools.audit, tools.notes):
         server.add_tool(

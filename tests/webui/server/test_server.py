@@ -169,9 +169,9 @@ def test_behind_nginx_with_tls(serve, folder, tmp_path, is_trusted):
     )
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    # The lines that pass the request on are the manual's own.
+    # The lines that pass the request on are the example's own.
     passing = re.findall(
-        r"(?:proxy_set_header|client_max_body_size) .*;", (ROOT / "docs" / "operations.md").read_text()
+        r"(?:proxy_set_header|client_max_body_size) .*;", (ROOT / "examples" / "nginx.conf").read_text()
     )
     folders = "".join(f"{kind}_temp_path {tmp_path};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (tmp_path / "nginx.conf").write_text(
