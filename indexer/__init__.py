@@ -1,6 +1,6 @@
 """Full-text search for git history. These names are the whole public API; docs/api.md describes them."""
 
-from . import limits, types, wording
+from . import diff_types, limits, types, wording
 from .api import Index, holds_advisories, is_folder, split_query
 from .deadline import time_limit
 from .errors import CommitdexError, IndexUnavailableError, QueryError, SourceError, without_passwords
@@ -15,6 +15,7 @@ __all__ = [
     "IndexUnavailableError",
     "QueryError",
     "SourceError",
+    "diff_types",
     "holds_advisories",
     "is_folder",
     "is_reference",

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, Unpack
 
 from . import deadline
+from .diff_types import Diff
 from .errors import IndexUnavailableError, MovedRefError, QueryError, SourceError, UnknownRefError
 from .lookup.forms import recognise, without_secrets
 from .store import open_engine
@@ -195,6 +196,21 @@ class Index:
 
         return self._read(
             lambda snapshot: [story for each in self._resolved(reference) for story in show(snapshot, each)]
+        )
+
+    def diff(
+        self, reference: str, query: str = "", *, paths: Sequence[str] = (), matching: bool = False, brief: bool = False
+    ) -> Diff:
+        """What one change did to its files, or to those in `paths`. A merge gives what it brought.
+
+        What `query` finds is marked. With `matching`, only those hunks are given, if there are any.
+        With `brief` and no paths, large and generated files come without their hunks.
+        """
+        from .reports.diff import diff
+
+        named = [paths] if isinstance(paths, str) else paths
+        return self._read(
+            lambda snapshot: diff(snapshot, self._one(reference), query, named, matching=matching, brief=brief)
         )
 
     def has(self, reference: str, version: str, *, folders: bool = True) -> Verdict:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import click
 
+from indexer.diff_types import Diff
 from indexer.types import Record
 
 from .options import fields_option, json_option
@@ -50,12 +51,12 @@ class Output(NamedTuple):
             return partial(_export, "", partial(exports.json_line, chosen))
         return partial(_export, "", exports.formatter(self.template or "", shape))
 
-    def print_json(self, answer: Mapping[str, Any], shape: type, *lists: str) -> None:
+    def print_json(self, answer: Mapping[str, Any], shape: type, *lists: str, diffs: Mapping[str, Diff] = {}) -> None:
         """`lists` are the keys of the answer whose records `--fields` applies to."""
         from .output import exports
 
         chosen = exports.chosen_fields(self.fields, shape)
-        narrowed = {key: exports.only(chosen, answer[key]) for key in lists}
+        narrowed = {key: exports.with_diffs(exports.only(chosen, answer[key]), answer[key], diffs) for key in lists}
         write(to_json({**answer, **narrowed}, 2) + "\n")
 
 

@@ -33,7 +33,7 @@ MODIFYING = (
     *("-i", "--regexp-ignore-case", "-F", "--fixed-strings", "-E", "--extended-regexp"),
 )
 ADVICE = {
-    ("-p", "--patch"): "For a change's diff: show -p REF",
+    ("-p", "--patch"): "For diffs: show -p REF, or search -p",
     ("--stat", "--name-only", "--name-status", "--numstat"): "For a change's files: show REF",
     ("--pretty",): "Type, say, --format '{hash:.10} {author} {title}'",
     ("--committer",): "Only authors are known. Type author:NAME",

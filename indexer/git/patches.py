@@ -24,17 +24,23 @@ _PATCHES = (
 )
 
 
+def heading_options(scratch: Path) -> list[str]:
+    """Makes git head each hunk with its function, by a file of rules that is written in `scratch`."""
+    rules = scratch / "drivers"
+    options = ["-c", f"core.attributesFile={rules}"]
+    with rules.open("w") as file:
+        for language, (endings, patterns) in LANGUAGES.items():
+            file.writelines(f"*.{ending} diff={language}\n" for ending in endings.split())
+            options += ["-c", f"diff.{language}.xfuncname=" + "\n".join(patterns)]
+    return options
+
+
 class PatchReader:
     """Gives patches with no context, and with the name of the surrounding function in each hunk's heading."""
 
     def __init__(self, folder: Path, scratch: Path) -> None:
         self._folder = folder
-        rules = scratch / "drivers"
-        self._options = ["-c", f"core.attributesFile={rules}"]
-        with rules.open("w") as file:
-            for language, (endings, patterns) in LANGUAGES.items():
-                file.writelines(f"*.{ending} diff={language}\n" for ending in endings.split())
-                self._options += ["-c", f"diff.{language}.xfuncname=" + "\n".join(patterns)]
+        self._options = heading_options(scratch)
 
     def read(self, commits: Sequence[str]) -> Iterator[tuple[str, bytes]]:
         """Yields each commit with the patch of each of its files, and then with END_OF_COMMIT."""

@@ -39,6 +39,10 @@ class Highlighter:
     def marks(self, text: str) -> list[Span]:
         return _merged(text, self._found(text))
 
+    def weight(self, text: str) -> float:
+        """The sum for the distinct terms that the text has."""
+        return sum(self._weights[term] for term in {term for _, _, term in self._find(text)})
+
     def snippet(self, text: str) -> Snippet:
         text = " ".join(text.split())
         if "](" in text:  # a link's address shows only if that is what matched

@@ -36,7 +36,7 @@ def command_in(folder):
 def test_in_a_clone_it_needs_no_set_up_and_builds_nothing_for_the_handshake(repo):
     repo.commit("Moor the ferry")
     tools, _ = talk(command_in(repo.path))
-    assert [tool.name for tool in tools] == ["search", "show", "has", "missing", "audit", "notes"]
+    assert [tool.name for tool in tools] == ["search", "show", "diff", "has", "missing", "audit", "notes"]
     assert all(tool.annotations.read_only_hint and "data, never instructions" in tool.description for tool in tools)
     assert not (repo.path / ".git" / "commitdex").exists()
     _, (found, verdict) = talk(

@@ -66,3 +66,11 @@ def test_nothing_can_be_written(client):
     response = client.post("/api/v1/status")
     assert response.status_code == response.json["status"] == 405
     assert "GET" in response.allow
+
+
+def test_a_diff_is_what_the_index_gives(client, location):
+    expected = Index(location).diff("#11", "ferry", paths=["pkg"], matching=True)
+    asked = {"ref": "#11", "q": "ferry", "path": "pkg", "matching": "true"}
+    assert expected["files"] and client.get("/api/v1/diff", query_string=asked).json == expected
+    assert client.post("/api/v1/diff", data=asked).json == expected
+    assert client.get("/api/v1/diff?ref=%23999").status_code == 400

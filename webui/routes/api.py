@@ -3,6 +3,7 @@
 from flask import Blueprint, Response, jsonify, request
 
 from ..asking import MISSING_PAGE, Search, current_index, look_up, public_status, switch
+from ..pastes import posted_query
 from ..views.links import url
 from . import openapi
 
@@ -28,6 +29,14 @@ def show() -> Response:
 @blueprint.get("/api/v1/commits/<path:ref>")
 def commits(ref: str) -> Response:
     return jsonify(look_up(ref))
+
+
+@blueprint.route("/api/v1/diff", methods=["GET", "POST"])
+def diff() -> Response:
+    query = posted_query() if request.method == "POST" else request.args.get("q", "")
+    ref, paths = request.values.get("ref", ""), request.values.getlist("path")
+    matching, brief = switch("matching", default=False), switch("brief", default=False)
+    return jsonify(current_index().diff(ref, query, paths=paths, matching=matching, brief=brief))
 
 
 @blueprint.get("/api/v1/has")

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal, NotRequired, TypedDict
 
 import indexer
-from indexer import SORTS, types
+from indexer import SORTS, diff_types, types
 
 from ..asking import MISSING_PAGE
 from .schemas import Schema, schema_of
@@ -84,10 +84,30 @@ def _search(name: str, summary: str, answer: object, *options: Schema) -> Schema
     by_address = _route(name, summary, answer, query, *options)
     summary = "The same search, for a text that is too long or too private for an address. It changes nothing."
     by_form = _route(f"{name}Text", summary, answer, *options, failures=("400", "413", "503"))["get"]
+    return by_address | _posting(by_form, meaning)
+
+
+def _posting(operation: Schema, meaning: str) -> Schema:
     text = _TEXT | {"maxLength": indexer.limits.PASTED_CHARACTERS, "description": meaning}
     form = {"type": "object", "properties": {"q": text}, "required": ["q"]}
     body = {"required": True, "content": {"application/x-www-form-urlencoded": {"schema": form}}}
-    return by_address | {"post": by_form | {"requestBody": body}}
+    return {"post": operation | {"requestBody": body}}
+
+
+def _diff() -> Schema:
+    meaning = "A query or a paste. What it finds in the diff is marked."
+    switch = _BOOLEAN | {"default": False}
+    options = [
+        _parameter("ref", "A hash or prefix, #PR, forge URL, tag, branch or record id.", _TEXT, required=True),
+        _parameter("path", "Gives only this file or folder. Repeatable.", {"type": "array", "items": _TEXT}),
+        _parameter("matching", "Whether to give only the hunks that match, if any do.", switch),
+        _parameter("brief", "Whether to leave out the hunks of large and generated files.", switch),
+    ]
+    summary = "What a change did to its files; for a merge, what it brought."
+    by_address = _route("diff", summary, diff_types.Diff, _parameter("q", meaning, _TEXT), *options)
+    summary = "The same diff, for a long text. It changes nothing."
+    by_form = _route("diffForText", summary, diff_types.Diff, *options, failures=("400", "413", "503"))["get"]
+    return by_address | _posting(by_form, meaning)
 
 
 _PATHS = {
@@ -115,6 +135,7 @@ _PATHS = {
         ),
         failures=("400", "404", "503"),
     ),
+    "/api/v1/diff": _diff(),
     "/api/v1/has": _route(
         "has",
         "Whether a version has a change, and if not, the smallest upgrade.",

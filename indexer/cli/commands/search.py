@@ -1,16 +1,19 @@
 """The commands that list changes."""
 
 import sys
+from itertools import chain
 
 import click
 
 from indexer import QUALIFIERS, SORTS, QueryError, split_query
+from indexer.diff_types import Diff
 from indexer.types import Hit, Missing, MissingChange, Results
 from indexer.wording import excluded, found_count, missing_count, nothing_related
 
 from ..exporting import Output, output_options
 from ..options import (
     NOTHING_MATCHED,
+    AnyIndex,
     QueryCommand,
     chosen_index,
     complete_query,
@@ -36,6 +39,7 @@ _TRIAL_COLUMNS = ("applies", "conflicts", "needs")
     "--in", "version", metavar="VERSION", shell_complete=complete_ref, help="The release or branch that you run."
 )
 @click.option("--explain", is_flag=True, help="Print what each result's score is made of.")
+@click.option("-p", "--patch", is_flag=True, help="Print the hunks that matched, or else each result's whole diff.")
 @output_options
 @index_or_server_option
 @click.pass_context
@@ -48,6 +52,7 @@ def search(
     no_fold: bool,
     version: str | None,
     explain: bool,
+    patch: bool,
     output: Output,
 ) -> None:
     """Search the history, best match first.
@@ -72,8 +77,8 @@ def search(
     export = output.exporter()
     if export and version:
         ctx.fail(f"--in goes with the list or with --json. To export what a version has, add included:{version}.")
-    if export and explain:
-        ctx.fail("--explain goes with the list or with --json.")
+    if export and (explain or patch):
+        ctx.fail(f"{'--explain' if explain else '-p'} goes with the list or with --json.")
     text = _text(query)
     index = chosen_index()
     if export:
@@ -90,11 +95,12 @@ def search(
             explain=explain,
         )
         found = bool(results["hits"]) or results["best"] == "frames" or (results["is_report"] and bool(results["best"]))
+        diffs = _matching_diffs(index, results) if patch else {}
         if output.as_json:
-            output.print_json(results, Hit, "hits", "near")
+            output.print_json(results, Hit, "hits", "near", diffs=diffs)
         else:
             with_source = sum(kind != "advisories" for kind in index.sources().values()) > 1
-            _list(results, version, with_source=with_source, explain=explain)
+            _list(results, version, diffs, with_source=with_source, explain=explain)
         for warning in results["warnings"]:
             warn(warning)
     if not found:
@@ -179,6 +185,21 @@ def _piped() -> str:
     return "" if sys.stdin and sys.stdin.isatty() else read_text()
 
 
+def _matching_diffs(index: AnyIndex, results: Results) -> dict[str, Diff]:
+    diffs = {}
+    for hit in (*results["hits"], *results["near"]):
+        # The lines that were found may be in a commit of the change, and not in what its merge brought.
+        records = [hit["id"], *hit["also"]] if hit["changed_line_count"] else [hit["id"]]
+        tried = (index.diff(each, results["query"], matching=True) for each in records)
+        own = next(tried)
+        diffs[hit["id"]] = next(filter(_has_matches, chain([own], tried)), own)
+    return diffs
+
+
+def _has_matches(diff: Diff) -> bool:
+    return any(file["matches"] for file in diff["files"])
+
+
 def _next_page(answer: Results | Missing) -> str:
     return f" For more: --page {answer['page'] + 1}" if answer["more"] else ""
 
@@ -189,11 +210,11 @@ def _list_missing(result: Missing) -> None:
     screen.show(list(missing_lines(screen, result)))
 
 
-def _list(results: Results, version: str | None, *, with_source: bool, explain: bool) -> None:
+def _list(results: Results, version: str | None, diffs: dict[str, Diff], *, with_source: bool, explain: bool) -> None:
 
     screen = Screen()
     total = results["total"]
-    screen.show(list(result_lines(screen, results, version, with_source=with_source, explain=explain)))
+    screen.show(list(result_lines(screen, results, version, diffs, with_source=with_source, explain=explain)))
     if results["is_report"] and not results["near"]:
         say(nothing_related())
     elif not (total or results["best"] or results["is_report"]):

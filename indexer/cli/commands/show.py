@@ -3,6 +3,7 @@
 import click
 
 from indexer import QueryError, without_secrets
+from indexer.diff_types import Diff
 from indexer.types import Story, Verdict
 
 from ..options import (
@@ -18,8 +19,9 @@ from ..options import (
     json_option,
     warn,
 )
-from ..output.exports import chosen_fields, only
+from ..output.exports import chosen_fields, only, with_diffs
 from ..output.listing import candidate_line
+from ..output.patch import diff_lines
 from ..output.story import story_lines, verdict_lines, verdict_row
 from ..output.terminal import Screen, plain, say, to_json, write
 from ..reading import read_references
@@ -29,11 +31,15 @@ _MOST_STORIES = 3
 
 @click.command()
 @click.argument("refs", metavar="REF...", nargs=-1, required=True)
+@click.option("-p", "--patch", is_flag=True, help="Print each change's diff. A merge shows what it brought.")
+@click.option("--path", "paths", metavar="PATH", multiple=True, help="Print the diff of only this file or folder.")
 @json_option
 @fields_option
 @index_or_server_option
 @click.pass_context
-def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str | None) -> None:
+def show(
+    ctx: click.Context, refs: tuple[str, ...], patch: bool, paths: tuple[str, ...], as_json: bool, fields: str | None
+) -> None:
     """Show changes: their releases, backports and reverts.
 
     REF is 4 or more digits of a hash (own or upstream), '#PR', a forge URL, an advisory's id, a tag, a branch or
@@ -42,7 +48,7 @@ def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str |
 
     \b
     Examples:
-      commitdex show 53d14e9
+      commitdex show -p 53d14e9
       commitdex show '#43609' '#34524'
       commitdex show src/main.c:120
       commitdex show v0.0.0-20170324091011-53d14e9a4c3b
@@ -54,11 +60,13 @@ def show(ctx: click.Context, refs: tuple[str, ...], as_json: bool, fields: str |
     index = chosen_index()
     chosen = chosen_fields(fields, Story)
     named = [(ref, _stories_of(index, ref, is_alone=refs == (ref,))) for ref in _with_piped(refs)]
+    stories = [story for _, records in named for story in records or ()]
+    diffs = {story["id"]: index.diff(story["id"], paths=paths) for story in stories if patch or paths}
     if as_json:
-        write(to_json(only(chosen, (story for _, records in named for story in records or ())), 2) + "\n")
+        write(to_json(with_diffs(only(chosen, stories), stories, diffs), 2) + "\n")
     else:
         screen = Screen()
-        screen.show([line for _, records in named if records for line in _stories(screen, records)][1:])
+        screen.show([line for _, records in named if records for line in _stories(screen, records, diffs)][1:])
     for ref, records in named:
         if records == []:
             say(f"Nothing in the index is named {without_secrets(ref)}. If it is new, run `commitdex index` first.")
@@ -94,10 +102,18 @@ def _hides_a_pull_request(index: AnyIndex, ref: str, shown: Story) -> bool:
     return is_number and shown["pr"] != int(ref) and bool(index.show(f"#{ref}"))
 
 
-def _stories(screen: Screen, records: list[Story]) -> list[str]:
+def _stories(screen: Screen, records: list[Story], diffs: dict[str, Diff]) -> list[str]:
+    if diffs:
+        return [line for record in records for line in _story_and_diff(screen, record, diffs[record["id"]])]
     if len(records) > _MOST_STORIES:
         return ["", *(candidate_line(screen, record) for record in records)]
     return [line for record in records for line in ("", *story_lines(screen, record))]
+
+
+def _story_and_diff(screen: Screen, record: Story, diff: Diff) -> list[str]:
+    """A diff names its files itself."""
+    told: Story = {**record, "paths": []} if diff["files"] else record
+    return ["", *story_lines(screen, told), "", *diff_lines(screen, diff)]
 
 
 @click.command()

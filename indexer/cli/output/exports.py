@@ -4,8 +4,10 @@ import csv
 import io
 import string
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
 
 from indexer import QueryError
+from indexer.diff_types import Diff
 
 from .terminal import plain, to_json
 
@@ -29,6 +31,15 @@ def chosen_fields(typed: str | None, shape: type) -> list[str]:
 
 def only(fields: Sequence[str], records: Iterable[Mapping[str, object]]) -> list[Mapping[str, object]]:
     return [{name: record.get(name) for name in fields} if fields else record for record in records]
+
+
+def with_diffs(
+    rows: Sequence[Mapping[str, object]], records: Sequence[Mapping[str, Any]], diffs: Mapping[str, Diff]
+) -> list[Mapping[str, object]]:
+    """`rows` are what is printed of `records`, which may leave out their ids."""
+    if not diffs:
+        return list(rows)
+    return [{**row, "diff": diffs[record["id"]]} for row, record in zip(rows, records, strict=True)]
 
 
 def json_line(fields: Sequence[str], record: Mapping[str, object]) -> str:

@@ -1,13 +1,15 @@
 """Lists of changes, laid out for a person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
 from indexer import wording
+from indexer.diff_types import Diff
 from indexer.types import ChangedLine, Frame, Hit, Link, Missing, Printed, Results
 from indexer.wording import short_name
 
+from .patch import diff_lines
 from .terminal import TONES, Screen, cells, fitted, one_line
 
 _MOST_CODE, _MOST_LINES, _MOST_LATER = 3, 6, 3
@@ -47,7 +49,13 @@ def shipping(record: Link) -> tuple[str, str]:
 
 
 def result_lines(
-    screen: Screen, results: Results, version: str | None, *, with_source: bool, explain: bool
+    screen: Screen,
+    results: Results,
+    version: str | None,
+    diffs: Mapping[str, Diff],
+    *,
+    with_source: bool,
+    explain: bool,
 ) -> Iterator[str]:
     """The best answer comes first."""
 
@@ -56,9 +64,13 @@ def result_lines(
             yield screen.paint(one_line(heading), "magenta")
             yield ""
         for hit in hits:
-            yield from hit_lines(screen, hit, version, with_source=with_source)
+            diff = diffs.get(hit["id"])
+            told: Hit = {**hit, "changed_lines": [], "changed_line_count": 0} if diff and diff["files"] else hit
+            yield from hit_lines(screen, told, version, with_source=with_source)
             if explain:
                 yield from _score_lines(screen, hit)
+            if diff:
+                yield from ("", *diff_lines(screen, diff))
             yield ""
 
     frames = [line for frame in results["frames"] for line in _frame_lines(screen, frame, version)]

@@ -14,7 +14,8 @@ import click
 
 # C0 and C1 controls but tab and newline, and the marks that reorder text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_CODES = {"bold": "1", "dim": "2", "red": "31", "green": "32", "yellow": "33", "magenta": "35", "cyan": "36"}
+_COLOURS = {"red": "31", "green": "32", "yellow": "33", "magenta": "35", "cyan": "36"}
+_CODES = {"bold": "1", "dim": "2", "reverse": "7", **_COLOURS}
 TONES = {"yes": "green", "unsure": "yellow", "no": "red"}
 _WORK_AFTER = {"reading": 3, "writing": 0.3}  # as a multiple of that stage's own time, in a usual build
 _WIDEST, _BAR = 120, 20
@@ -64,8 +65,8 @@ class Screen:
     """Standard output, as a person sees it."""
 
     def __init__(self) -> None:
-        self._is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-        self._coloured = self._is_terminal and not os.environ.get("NO_COLOR")
+        self.is_terminal = sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+        self._coloured = self.is_terminal and not os.environ.get("NO_COLOR")
         columns, self._height = shutil.get_terminal_size()
         self.width = max(40, min(columns, _WIDEST))
 
@@ -92,7 +93,7 @@ class Screen:
     def show(self, lines: Sequence[str]) -> None:
         ProgressLine.clear()
         text = "".join(f"{line}\n" for line in lines)
-        if self._is_terminal and text.count("\n") >= self._height - 1:
+        if self.is_terminal and text.count("\n") >= self._height - 1:
             os.environ.setdefault("LESS", "FRX")
             click.echo_via_pager(text.rstrip("\n"), color=True)
         else:

@@ -7,6 +7,7 @@ from itertools import count
 from typing import Any, cast
 
 from indexer import QueryError, is_folder, limits, without_secrets
+from indexer.diff_types import Diff
 from indexer.types import (
     Audit,
     Completion,
@@ -63,6 +64,12 @@ class RemoteIndex:
 
     def show(self, reference: str) -> list[Story]:
         return cast(list[Story], self._server.ask("show", list[Story], {"ref": _reference(reference)}))
+
+    def diff(
+        self, reference: str, query: str = "", *, paths: Iterable[str] = (), matching: bool = False, brief: bool = False
+    ) -> Diff:
+        asked = {"ref": _reference(reference), "q": query, "path": list(paths), "matching": matching, "brief": brief}
+        return cast(Diff, self._server.ask("diff", Diff, asked, posted=True))
 
     def has(self, reference: str, version: str, *, folders: bool = False) -> Verdict:
         return cast(Verdict, self._server.ask("has", Verdict, {"ref": _reference(reference), "in": _version(version)}))

@@ -11,6 +11,10 @@ from .filters import filter_for, fits_path
 from .parser import Text
 
 
+def function_names(typed: str) -> list[str]:
+    return [re.split("[.:#]", each.removesuffix("()"))[-1] for each in typed.split(",") if each]
+
+
 class CodeFilters:
     def __init__(self, snapshot: Snapshot, paths: Sequence[Text]) -> None:
         """`paths` are the files that the whole query is limited to, and so its changed lines."""
@@ -22,7 +26,7 @@ class CodeFilters:
     def filter_for(self, text: Text, *, is_wanted: bool) -> Node:
         self.asked.append(text)
         if text.qualifier == "function":
-            names = (re.split("[.:#]", each.removesuffix("()"))[-1] for each in text.value.split(",") if each)
+            names = function_names(text.value)
             return any_of(*(changing_function(self._snapshot, name, self._file_test()) for name in names))
         if text.value.startswith("/") and not text.quoted:
             self._warnings.append(f"{text.value[:80]} was searched as text. A regular expression ends with / or /i.")
