@@ -6,13 +6,13 @@ are a single line. Where code was only removed, the new mark is the two lines th
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import compress, count, pairwise
+from itertools import compress, count
 from operator import ne
 from typing import NamedTuple
 
 from .. import limits
 from ..types import CodeState
-from .dependencies import Requirement, lists_dependencies, lowest_releases, requirements
+from .dependencies import Requirement, lists_dependencies, requirements
 from .text import Code
 
 LONGEST_MARK = 4  # in lines
@@ -58,14 +58,9 @@ def to_edit(path: str, before: Code, after: Code) -> Edit:
     def is_anchor(line: bytes) -> bool:
         return not line or old_counts[line] == 1 == new_counts[line]
 
-    old_lines, new_lines = [b"", *before.lines, b""], [b"", *after.lines, b""]
-    head = _equal_up_to_an_anchor(old_lines, new_lines, is_anchor)
-    tail = _equal_up_to_an_anchor(old_lines[head:][::-1], new_lines[head:][::-1], is_anchor)
-    old, new = (_stretches(lines[head : len(lines) - tail], is_anchor) for lines in (old_lines, new_lines))
     places = [
-        Place(_marks(old[anchor], after, new_counts), _marks(new[anchor], before, old_counts))
-        for anchor in new
-        if old[anchor] != new[anchor]
+        Place(_marks(old, after, new_counts), _marks(new, before, old_counts))
+        for old, new in _changed_stretches([b"", *before.lines, b""], [b"", *after.lines, b""], is_anchor)
     ]
     return Edit(path, before, after, [place for place in places if place.old or place.new])
 
@@ -74,22 +69,39 @@ def with_later_releases(edit: Edit) -> Edit:
     """Lets any release of a dependency from the one that the edit asks for count as after it, and others as before."""
     if not lists_dependencies(edit.path):
         return edit
-    old, new = lowest_releases(edit.before.lines), lowest_releases(edit.after.lines)
+    old, new = edit.before.releases, edit.after.releases
     raised = {name for name in old.keys() & new.keys() if old[name] < new[name]}
     every = (*requirements(edit.before.lines), *requirements(edit.after.lines))
     return edit._replace(raises={line: Requirement(name, new[name]) for line, (name, _) in every if name in raised})
 
 
-def _equal_up_to_an_anchor(old: list[bytes], new: list[bytes], is_anchor: Callable[[bytes], bool]) -> int:
-    """Counts the lines at the start that can be passed over."""
-    equal = next(compress(count(), map(ne, old, new)), len(old))
-    return next(at for at in reversed(range(equal)) if is_anchor(old[at]))
+def _changed_stretches(
+    old: list[bytes], new: list[bytes], is_anchor: Callable[[bytes], bool]
+) -> Iterator[tuple[list[bytes], list[bytes]]]:
+    """A stretch is the lines from one anchor to the next. Yields both forms of each that differs."""
+    old_positions = dict(zip(old[:-1], count()))
+    start = 0
+    while start < len(new) - 1:
+        old_start = old_positions[new[start]]
+        equal = _equal_lines(old, old_start, new, start)
+        if start + equal == len(new):
+            return
+        passed = next(step for step in reversed(range(equal)) if is_anchor(new[start + step]))
+        stretch = _stretch(new, start + passed, is_anchor)
+        yield _stretch(old, old_start + passed, is_anchor), stretch
+        start += passed + len(stretch) - 1
 
 
-def _stretches(lines: list[bytes], is_anchor: Callable[[bytes], bool]) -> dict[bytes, list[bytes]]:
-    """Gives for each anchor the lines from it to the next."""
-    starts = compress(count(), map(is_anchor, lines))
-    return {lines[start]: lines[start : end + 1] for start, end in pairwise(starts)}
+def _equal_lines(old: list[bytes], old_start: int, new: list[bytes], new_start: int) -> int:
+    """Counts them from these two positions on."""
+    olds = map(old.__getitem__, range(old_start, len(old)))
+    news = map(new.__getitem__, range(new_start, len(new)))
+    return next(compress(count(), map(ne, olds, news)), len(new) - new_start)
+
+
+def _stretch(lines: list[bytes], start: int, is_anchor: Callable[[bytes], bool]) -> list[bytes]:
+    end = next(at for at in range(start + 1, len(lines)) if is_anchor(lines[at]))
+    return lines[start : end + 1]
 
 
 def _marks(stretch: list[bytes], other: Code, other_lines: Mapping[bytes, int]) -> list[bytes]:

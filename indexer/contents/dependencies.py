@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..conventions.advisories import advisories_in
@@ -33,6 +34,7 @@ def lists_dependencies(path: str) -> bool:
     return is_manifest(path) and not kind_by_name(path) and not path.startswith("deps/")
 
 
+@lru_cache(maxsize=4096)  # the versions of one manifest share most of their lines
 def requirement_in(line: bytes) -> Requirement | None:
     """The line has no white space."""
     line = line.removesuffix(b"//indirect").removesuffix(b",").removeprefix(b"require")

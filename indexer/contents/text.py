@@ -1,6 +1,7 @@
 """A file's code, without what copying and porting change: white space and comments."""
 
 import re
+from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import compress
 
@@ -34,7 +35,14 @@ _FORMS = {
 }
 _FORM_OF = {ending: form for endings, form in _FORMS.items() for ending in endings.split()}
 SPACES = b" \t\r\f\v"
+SCANS = 50  # of one file. For more lookups than this, it pays to list its runs
 _SIGNS = b"{}()[];,"
+
+
+def may_have_any(data: bytes, runs: Iterable[bytes]) -> bool:
+    """Is much quicker than reading the file as code. It misses only a run with a comment inside each of its lines."""
+    dense = data.translate(None, SPACES)
+    return any(line in dense for run in runs for line in run.split(b"\n") if line)
 
 
 class Code:
@@ -46,9 +54,14 @@ class Code:
         dense = self._plain.translate(None, SPACES)
         self.lines = list(compress(dense.split(b"\n"), dense.translate(None, _SIGNS).split(b"\n")))
         self._runs: dict[int, set[tuple[bytes, ...]]] = {}  # by their length
+        self._lookups = 0
+        self.size = len(data)
 
     def __contains__(self, run: bytes) -> bool:
         """A run is lines that follow each other. An empty line stands for the file's start or end."""
+        self._lookups += 1
+        if self._lookups <= SCANS:
+            return b"\n%b\n" % run in self._joined
         lines = tuple(run.split(b"\n"))
         if len(lines) not in self._runs:
             padded = [b"", *self.lines, b""]
@@ -62,6 +75,10 @@ class Code:
     def releases(self) -> dict[bytes, Release]:
         """Of a manifest, the release that it asks for of each dependency."""
         return lowest_releases(self.lines)
+
+    @cached_property
+    def _joined(self) -> bytes:
+        return b"\n".join([b"", b"", *self.lines, b"", b""])
 
     @cached_property
     def _written(self) -> dict[bytes, bytes]:

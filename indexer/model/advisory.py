@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 # What the databases say of a release. "before" is from before the flaw was made, and "unknown" is past what they know.
@@ -61,12 +63,13 @@ class Flaw(NamedTuple):
     fixed_in: Sequence[str]  # the releases that they name as the first with the fix
 
 
-class Flaws(NamedTuple):
+@dataclass(frozen=True)
+class Flaws:
     every: Sequence[Flaw] = ()
     unread: Sequence[str] = ()  # the bad files of all databases
 
     def to_bytes(self) -> bytes:
-        return json.dumps(self, separators=(",", ":")).encode()
+        return json.dumps([self.every, self.unread], separators=(",", ":")).encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Flaws":
@@ -74,4 +77,8 @@ class Flaws(NamedTuple):
         return cls([Flaw(*each) for each in stored], unread)
 
     def named(self, name: str) -> Flaw | None:
-        return next((flaw for flaw in self.every if name in flaw.ids), None)
+        return self._by_id.get(name)
+
+    @cached_property
+    def _by_id(self) -> dict[str, Flaw]:
+        return {name: flaw for flaw in self.every for name in flaw.ids}

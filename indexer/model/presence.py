@@ -17,6 +17,7 @@ from .ref_set import RefSet
 from .series import Release, Series
 
 _SERIAL_BYTES = 8
+_MOST_KEPT = 2000
 
 
 class Presence(NamedTuple):
@@ -92,6 +93,7 @@ class Presences:
         self._ends, self._width, self._named = head["ends"], head["width"], head["named"]
         size = _SERIAL_BYTES * sum(self._ends[-1:])
         self._serials, self._masks = rest[:size], zlib.decompress(rest[size:])
+        self._found: dict[int, Presence] = {}  # finding one is a scan, and a verdict asks for each many times
 
     @property
     def main(self) -> RefSet:
@@ -141,6 +143,13 @@ class Presences:
 
     def of(self, serial: int) -> Presence:
         """Gives the presence of a record. One that is not known is in no ref."""
+        if found := self._found.get(serial):
+            return found
+        if len(self._found) >= _MOST_KEPT:
+            self._found.clear()
+        return self._found.setdefault(serial, self._find(serial))
+
+    def _find(self, serial: int) -> Presence:
         wanted = array("q", [serial]).tobytes()
         at = self._serials.find(wanted)
         while at >= 0 and at % _SERIAL_BYTES:  # the bytes matched across two serials

@@ -1,14 +1,30 @@
 """What the project has written of an advisory, in a changelog or a tag, and what a database says of it."""
 
+from collections.abc import Mapping
+from weakref import WeakKeyDictionary
+
 from ..model.advisory import Flaw
 from ..model.presence import Presences
 from ..model.ref_set import RefSet
 from ..types import Finding
 from .subject import Subject
 
+_Findings = Mapping[Finding, RefSet]
+# They take a step for each release, and are the same for every version. So each advisory's are worked out once.
+_known: WeakKeyDictionary[Presences, dict[frozenset[str], _Findings]] = WeakKeyDictionary()
 
-def by_word(presences: Presences, subject: Subject) -> dict[Finding, RefSet]:
+
+def by_word(presences: Presences, subject: Subject) -> _Findings:
     """Gives the refs for which each finding holds. A release that a database does not know is in none of its sets."""
+    if not subject.is_advisory:
+        return {}
+    known, ids = _known.setdefault(presences, {}), frozenset(subject.ids)
+    if ids not in known:
+        known[ids] = _findings(presences, subject)
+    return known[ids]
+
+
+def _findings(presences: Presences, subject: Subject) -> _Findings:
     parts = [presences.of(part.serial) for part in subject.parts if subject.has_commits]
     # What was said of a release no longer counts where the fix was taken back.
     taken_back = RefSet.union(part.contains - part.in_effect for part in parts)
@@ -22,7 +38,8 @@ def by_word(presences: Presences, subject: Subject) -> dict[Finding, RefSet]:
         found["database:fixed"] = fixed
         found["database:affected"] = affected
         found["database:before"] = presences.refs(flaw.releases["before"])
-        found["project:fixed-later"] = fixed & (_of_named_lines(presences, subject) - by_project)
+        if subject.said_fixed:
+            found["project:fixed-later"] = fixed & (_of_named_lines(presences, subject) - by_project)
     return found
 
 

@@ -11,16 +11,17 @@ from ..contents.comparison import HOLDS_FROM, Edit, Finding, Mark, compare, is_c
 from ..contents.dependencies import is_a_fix
 from ..contents.moved import Namesakes, best_fit, resemblance, stem
 from ..contents.rework import is_reworked, mend_different_flaws
-from ..contents.text import Code
+from ..contents.text import Code, may_have_any
 from ..conventions.paths import is_a_bump, is_manifest, kind_by_name, product_files
 from ..errors import SourceError
 from ..git import ancestry
 from ..git.objects import ChangedFile, changed_files, paths_in, read_files
 from ..model.record import Record
-from ..store.cached import names_of
+from ..store.cached import names_of, once
 from ..store.protocol import Snapshot
 from ..store.repositories import folder_of
 from ..types import ComparedFile, ComparedLine
+from .kept_edits import KeptEdits, ReadEdits
 
 _MOST_NAMESAKES = 8
 _MOST_SHOWN_LINES, _LONGEST_SHOWN_LINE = 12, 200
@@ -71,8 +72,8 @@ class Files:
     def __init__(self, snapshot: Snapshot, source: str) -> None:
         self._folder = folder_of(snapshot, source)
         self._is_partial = names_of(snapshot, source).is_partial
-        self._edits: dict[str, list[Edit]] = {}
-        self._cut: set[str] = set()
+        self._kept = once(snapshot, source, "edits", KeptEdits)
+        self._edits: dict[str, ReadEdits] = {}
         self._changed: dict[str, list[ChangedFile]] = {}  # these three keep what git gave, by commit or object
         self._contents: dict[str, bytes | None] = {"": b""}
         self._namesakes: dict[str, Namesakes] = {}
@@ -81,27 +82,36 @@ class Files:
         self.why_unreadable = _PARTIAL if self._is_partial else _UNREADABLE
 
     def read_ahead(self, records: Iterable[Record], commit: str) -> None:
-        """Reads many changes, and the commit's files for them, in two runs of git. Else each takes three."""
+        """Reads many changes, and the commit's files for them, in a few runs of git. Else each takes as many."""
         wanted = [record for record in records if product_files(record.entry.paths)]
+        self._edits |= {record.id: kept for record in wanted if (kept := self._kept.get(record.id))}
+        paths = [edit.path for read in self._edits.values() for edit in read.edits]
         with suppress(SourceError):  # each change then meets its own error
-            self._list_changes(wanted)
-            listed = (record for record in wanted if record.entry.key in self._changed)
+            unread = [record for record in wanted if record.id not in self._edits]
+            self._list_changes(unread)
+            listed = (record for record in unread if record.entry.key in self._changed)
             files = [file for record in listed for file in self._telling_files(record)[: limits.COMPARED_FILES]]
-            self._read(name for path, old, new in files for name in (old, new, f"{commit}:{path}"))
+            paths += (file.path for file in files)
+            blobs = [blob for file in files for blob in (file.old, file.new)]
+            self._read([*blobs, *(f"{commit}:{path}" for path in paths)])
+            lost = (path for path in paths if self._contents[f"{commit}:{path}"] is None)
+            self._read(f"{commit}:{other}" for path in lost for other in self._namesakes_of(path, commit))
 
     def edits(self, record: Record) -> list[Edit]:
         """Gives none for a change of only tests, documents or comments."""
         if self._is_partial and not record.entry.paths:  # a clone without trees cannot even list them
             raise SourceError(_PARTIAL)
+        if not product_files(record.entry.paths):
+            return []
         if record.id not in self._edits:
-            self._edits[record.id] = self._read_edits(record) if product_files(record.entry.paths) else []
+            self._edits[record.id] = self._kept.get(record.id) or self._read_edits(record)
         if self.is_cut(record):
             self.warnings.add(CUT)
-        return self._edits[record.id]
+        return self._edits[record.id].edits
 
     def is_cut(self, record: Record) -> bool:
         """Whether its `edits` are only a part of it."""
-        return record.id in self._cut
+        return record.id in self._edits and self._edits[record.id].is_cut
 
     def are_untouched(self, record: Record, commit: str) -> bool:
         """Whether the commit has a change's files just as it left them. That takes trees, and no contents."""
@@ -133,7 +143,10 @@ class Files:
 
     def has_moved(self, finding: Finding, mover: Record) -> bool:
         """Whether the commit that took a change's lines out of their files put them into others."""
-        sides = list(self._sides(self._telling_files(mover)[: limits.COMPARED_FILES]))
+        files = self._telling_files(mover)[: limits.COMPARED_FILES]
+        self._read(file.new for file in files)
+        runs = [mark.run for mark in finding.new]
+        sides = list(self._sides([file for file in files if may_have_any(self._contents[file.new] or b"", runs)]))
         moved = sum(
             any(mark.run in after and mark.run not in before for _, before, after in sides) for mark in finding.new
         )
@@ -157,17 +170,19 @@ class Files:
                 codes[path] = code
         return codes, paths
 
-    def _read_edits(self, record: Record) -> list[Edit]:
+    def _read_edits(self, record: Record) -> ReadEdits:
         every = self._telling_files(record)
         files = every[: limits.COMPARED_FILES]
         edits = [to_edit(*each) for each in self._sides(files)]
         if files and not edits:
             raise NotComparableError(NOT_COMPARED)
-        if len(edits) < len(every) or is_cut(edits):
-            self._cut.add(record.id)
+        is_whole = len(edits) == len(every) and not is_cut(edits)
         if "security" in record.flags or is_a_fix(record.title, record.entry.message):
             edits = list(map(with_later_releases, edits))
-        return [edit for edit in edits if edit.places]
+        read = ReadEdits([edit for edit in edits if edit.places], is_cut=not is_whole)
+        if len(edits) == len(files):  # a file that is lost may be fetched again
+            self._kept.add(record.id, read)
+        return read
 
     def _telling_files(self, record: Record) -> list[ChangedFile]:
         """Those written by hand come first. In a bump they alone tell, since the vendored copies only follow them."""
@@ -207,10 +222,7 @@ class Files:
 
     def _moved(self, edits: list[Edit], commit: str) -> dict[str, tuple[str, Code]]:
         """Finds the commit's file for each edit. A port may have changed its ending too."""
-        if commit not in self._namesakes:
-            self._namesakes[commit] = Namesakes(filter(str.isprintable, self.paths(commit)), stem)
-        namesakes = self._namesakes[commit]
-        candidates = {edit.path: product_files(namesakes.of(edit.path))[:_MOST_NAMESAKES] for edit in edits}
+        candidates = {edit.path: self._namesakes_of(edit.path, commit) for edit in edits}
         codes = self._codes(commit, sorted(set().union(*candidates.values())))
 
         def moved_to(edit: Edit) -> str | None:
@@ -218,3 +230,8 @@ class Files:
             return best_fit(readable, lambda path: resemblance(edit, codes[path]))
 
         return {edit.path: (path, codes[path]) for edit in edits if (path := moved_to(edit))}
+
+    def _namesakes_of(self, path: str, commit: str) -> list[str]:
+        if commit not in self._namesakes:
+            self._namesakes[commit] = Namesakes(filter(str.isprintable, self.paths(commit)), stem)
+        return product_files(self._namesakes[commit].of(path))[:_MOST_NAMESAKES]

@@ -79,10 +79,10 @@ def refs_where_present(evidence: Mapping[Finding, RefSet]) -> RefSet:
     """Decides for all refs at once. `evidence` has the refs for which each finding holds."""
     undecided = RefSet.union(evidence.values())
     present = RefSet()
-    for row in TABLE:
+    for row in (row for row in TABLE if evidence.keys() >= set(row.findings)):
         meeting = undecided
         for finding in row.findings:
-            meeting &= evidence.get(finding, RefSet())
+            meeting &= evidence[finding]
         if row.state == "present":
             present |= meeting
         undecided -= meeting

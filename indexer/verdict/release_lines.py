@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from ..conventions.versions import version
 from ..lookup.relatives import Copy, Relatives
@@ -17,6 +18,8 @@ class _Line(NamedTuple):
     package: str | None
     branch: str | None
     releases: Sequence[Release]  # earliest first
+    refs: RefSet  # its releases and its branch
+    last_stable: int | None  # the date of its latest stable release
 
     def name(self, shown: Release | None = None) -> str:
         """A branch may make several minor versions. It is then named for the release that is shown, or its last."""
@@ -27,6 +30,33 @@ class _Line(NamedTuple):
 
     def first_stable(self, among: RefSet) -> Release | None:
         return next((release for release in self.releases if release.stable and release.place in among), None)
+
+
+# Every change meets the same lines, so they are worked out once, by package.
+_known_lines: WeakKeyDictionary[Presences, dict[str | None, list[_Line]]] = WeakKeyDictionary()
+
+
+def _lines_of(presences: Presences, series: Series) -> list[_Line]:
+    known = _known_lines.setdefault(presences, {})
+    if series.package not in known:
+        known[series.package] = list(_lines(presences, series))
+    return known[series.package]
+
+
+def _lines(presences: Presences, series: Series) -> Iterator[_Line]:
+    """Yields a series' lines, then the release branches that have no release yet, then the main line."""
+    by_line: dict[int, list[Release]] = {}
+    for release in series.releases:
+        by_line.setdefault(release.line, []).append(release)
+    owners = {place: branch for branch, place in presences.lines.items() if place is not None}
+    for releases in by_line.values():
+        branch = next((owners[each.place] for each in reversed(releases) if each.place in owners), None)
+        refs = RefSet.of(each.place for each in releases) | presences.only(branch)
+        last_stable = max((each.date for each in releases if each.stable), default=None)
+        yield _Line(series.package, branch, releases, refs, last_stable)
+    for branch, place in reversed(presences.lines.items()):
+        if place is None:
+            yield _Line(None, branch, (), presences.only(branch), None)
 
 
 class Whereabouts:
@@ -54,8 +84,7 @@ class Whereabouts:
             line.name()
             for group in self._groups()
             for line in group
-            if any(each.stable and each.date >= written for each in line.releases)
-            and not having.overlaps(self._refs(line))
+            if line.last_stable is not None and line.last_stable >= written and not having.overlaps(line.refs)
         ]
 
     def via(self, refs: RefSet) -> Copy | None:
@@ -78,30 +107,16 @@ class Whereabouts:
         for group in self._groups():
             pending = set(events)
             for line in group:
-                refs = self._refs(line)
-                if any(self._containing[event].overlaps(refs) for event in pending):
+                if any(self._containing[event].overlaps(line.refs) for event in pending):
                     found.append(self._described(line))
                 opening = RefSet.of(release.place for release in line.releases if release.opens_line)
                 pending = {event for event in pending if not self._containing[event].overlaps(opening)}
         return list({(line["line"], line["branch"]): line for line in found}.values())
 
-    def _groups(self) -> Iterator[list[_Line]]:
-        """For each series: its lines, then the release branches that have no release yet, then the main line."""
-        lines = self._presences.lines
-        for series in self.series or [Series(None, ())]:
-            by_line: dict[int, list[Release]] = {}
-            for release in series.releases:
-                by_line.setdefault(release.line, []).append(release)
-            owners = {place: branch for branch, place in lines.items() if place is not None}
-            group = []
-            for releases in by_line.values():
-                branch = next((owners[each.place] for each in reversed(releases) if each.place in owners), None)
-                group.append(_Line(series.package, branch, releases))
-            unreleased = (branch for branch, place in reversed(lines.items()) if place is None)
-            yield [*group, *(_Line(None, branch, ()) for branch in unreleased)]
-
-    def _refs(self, line: _Line) -> RefSet:
-        return RefSet.of(release.place for release in line.releases) | self._presences.only(line.branch)
+    def _groups(self) -> list[list[_Line]]:
+        if not self.series:
+            return [list(_lines(self._presences, Series(None, ())))]
+        return [_lines_of(self._presences, series) for series in self.series]
 
     def _tip(self, line: _Line) -> int:
         """Gives the place of its branch, or of its last release if it has none."""
@@ -110,7 +125,7 @@ class Whereabouts:
     def _described(self, line: _Line) -> Line:
         state, first = self._fate(line)
         shown = first.place if first else self._tip(line)
-        via = self.via(RefSet.of([shown])) or self.via(self._refs(line))
+        via = self.via(RefSet.of([shown])) or self.via(line.refs)
         return {
             "line": line.name(first),
             "branch": without_remote(line.branch) if line.branch else None,
@@ -139,7 +154,7 @@ class Whereabouts:
         events: list[Event] = []
         for record in records:
             containing = self._containing[record.id]
-            if containing.overlaps(self._refs(line)):
+            if containing.overlaps(line.refs):
                 first = line.first_stable(containing)
                 events.append({**record.to_link(), "release": first.name if first else None})
         return events

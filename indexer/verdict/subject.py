@@ -14,7 +14,7 @@ from ..model.presence import Presences
 from ..model.record import Record
 from ..model.ref_names import RefNames
 from ..model.tree import term
-from ..store.cached import flaws_of, names_of, presences_of
+from ..store.cached import flaws_of, names_of, once, presences_of
 from ..store.loading import matching
 from ..store.protocol import Snapshot, state_of_databases
 from ..types import Reason
@@ -94,7 +94,7 @@ def _fixes(snapshot: Snapshot, ids: Sequence[str], sources: Collection[str], nam
     fixes = sorted(fixes_among(naming, ids), key=lambda record: record.precedence)
     flaws = {source: flaw for source in sources if (flaw := _flaw(snapshot, source, ids))}
     standing = {source: flaw for source, flaw in flaws.items() if not flaw.is_withdrawn}
-    said = {source: tags for source in sources if (tags := _said_fixed(names_of(snapshot, source), ids))}
+    said = {source: tags for source in sources if (tags := _said_fixed(snapshot, source, ids))}
     if not (fixes or said or standing):
         raise _unknown(snapshot, ids[0], sources, naming, is_withdrawn=bool(flaws))
     source = next(iter([*standing, *(record.source for record in fixes), *said]))
@@ -181,11 +181,20 @@ def _unknown(
     return QueryError(f"No fix in {', '.join(sources)} names {name}. {remedy}.{seen}")
 
 
-def _said_fixed(names: RefNames, ids: Collection[str]) -> dict[str, Reason]:
-    sayings: dict[Reason, Mapping[str, Sequence[str]]] = {"changelog": names.listed, "tag": names.advisories}
-    return {
-        tag: who for who, tags in sayings.items() for tag, named in tags.items() if any(name in ids for name in named)
-    }
+def _said_fixed(snapshot: Snapshot, source: str, ids: Collection[str]) -> dict[str, Reason]:
+    by_id = once(snapshot, source, "said fixed", lambda: _sayings_by_id(names_of(snapshot, source)))
+    return {tag: who for _, tag, who in sorted(saying for name in ids for saying in by_id.get(name, ()))}
+
+
+def _sayings_by_id(names: RefNames) -> dict[str, list[tuple[int, str, Reason]]]:
+    """Gives the tags in which each advisory is called fixed, and who says so. The numbers keep their order."""
+    sayers: dict[Reason, Mapping[str, Sequence[str]]] = {"changelog": names.listed, "tag": names.advisories}
+    sayings = ((tag, who, named) for who, tags in sayers.items() for tag, named in tags.items())
+    by_id: dict[str, list[tuple[int, str, Reason]]] = {}
+    for number, (tag, who, named) in enumerate(sayings):
+        for name in named:
+            by_id.setdefault(name, []).append((number, tag, who))
+    return by_id
 
 
 def _distinct(fixes: list[Record]) -> list[Record]:

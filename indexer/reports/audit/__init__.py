@@ -133,4 +133,7 @@ def _upgrade(snapshot: Snapshot, ref: str, known: Sequence[Known], lacking: Sequ
         names = [release.name for release in history.upgrades(history.having)]
         # Its own upgrade has passed over the releases whose code lacks the fix.
         options.append(names[names.index(each["upgrade"]) :] if each["upgrade"] in names else names)
-    return next((name for first in options[:1] for name in first if all(name in own for own in options)), None)
+    if not options:
+        return None
+    shared = set(options[0]).intersection(*options)
+    return next((name for name in options[0] if name in shared), None)
