@@ -68,11 +68,11 @@ def is_test(path: str) -> bool:
 
 def product_files(paths: Iterable[str]) -> list[str]:
     """Without the tests, the documents and the lock files."""
-    return list(filter(_is_product, paths))
+    return list(filter(is_product, paths))
 
 
 @lru_cache(maxsize=1 << 16)
-def _is_product(path: str) -> bool:
+def is_product(path: str) -> bool:
     if is_test(path) or path.startswith(("doc/", "docs/")) or _PATTERNS["lock file"].search(path):
         return False
     return bool(_SOURCE.search(path)) or not (_DOCUMENT.search(path) or _DOCUMENT_FOLDER.search(path))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from .. import types
 from ..conventions import forges
 from ..conventions.kinds import kind_of_verb, usual_names
-from ..conventions.paths import product_files
+from ..conventions.paths import is_product
 from .written import LOOSE_ENTRY, Written
 
 Json = dict[str, Any]
@@ -149,8 +149,8 @@ class Record(NamedTuple):
     def usual_kinds(self) -> tuple[str, ...]:
         """Under the names that all projects share. With no label, the verb of the title gives one."""
         by_verb = None if self.kinds or self.entry.published else kind_of_verb(self.title)
-        is_product = by_verb and (not self.entry.paths or product_files(self.entry.paths[:_TELLING_PATHS]))
-        return (by_verb,) if by_verb and is_product else usual_names(self.kinds)
+        is_told = by_verb and (not self.entry.paths or any(map(is_product, self.entry.paths[:_TELLING_PATHS])))
+        return (by_verb,) if by_verb and is_told else usual_names(self.kinds)
 
     @property
     def id(self) -> str:
@@ -251,7 +251,7 @@ class Record(NamedTuple):
 
     @classmethod
     def from_values(cls, values: Sequence[Any]) -> "Record":
-        return cls(Entry(*values[0]), *values[1:])
+        return cls._make((Entry(*values[0]), *values[1:]))
 
     @classmethod
     def from_stored(cls, stored: Mapping[str, Any]) -> "Record":

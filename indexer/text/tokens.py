@@ -11,7 +11,7 @@ import re
 import string
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, repeat
 from typing import NamedTuple
@@ -88,7 +88,7 @@ def analyser() -> str:
 
 
 def analyse(text: str) -> Word:
-    """Takes one of `bare_words`."""
+    """Takes a text with no space in it, as `without_surroundings` gives it."""
     text = text.lstrip("#")
     if text.isascii() and text.isalnum() and text[1:] == text[1:].lower():  # a plain word, as most are
         spelled = (text.lower()[:LONGEST_TERM],)
@@ -110,7 +110,8 @@ def _analyse_compound(text: str) -> Word:
     parts = runs if spellings == run_spellings else tuple(map(stem, spellings))
     whole = None
     if len(runs) > 1:
-        joined += _joined_compounds(text)
+        if "-" in text or "_" in text or "'" in text:
+            joined += _joined_compounds(text)
         if len(text) <= LONGEST_JOIN and text.isascii() and not _SPLIT_NUMBER.search(text):
             joined.append("".join(run_spellings))
             whole = stem(joined[-1])
@@ -118,8 +119,8 @@ def _analyse_compound(text: str) -> Word:
         whole = runs[0]
     if "++" in text:
         joined += [_split_at_sign(name)[0] for name in (*run_spellings, *joined) if name != "c++"]
-    joins = tuple(dict.fromkeys(stem(join) for join in joined if len(join) <= LONGEST_JOIN))
-    others = dict.fromkeys((*runs, *joins)).keys() - parts if joins or parts is not runs else ()
+    joins = tuple(dict.fromkeys([stem(join) for join in joined if len(join) <= LONGEST_JOIN]))
+    others = {*runs, *joins}.difference(parts) if joins or parts is not runs else ()
     return Word(parts, runs, joins, whole, spellings, run_spellings, (*parts, *sorted(others)))
 
 
@@ -170,8 +171,8 @@ class _Known(dict[str, Word]):
 word = _Known().__getitem__
 
 
-def bare_words(text: str) -> Iterator[str]:
-    return map(str.strip, text.split(), repeat(_SURROUNDINGS))
+def without_surroundings(texts: Iterable[str]) -> Iterator[str]:
+    return map(str.strip, texts, repeat(_SURROUNDINGS))
 
 
 def code_words(text: str) -> list[str]:

@@ -3,19 +3,21 @@
 A record is only split into words. Each distinct word is analysed once, and arrays do the rest.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
-from ...text.tokens import analyse, bare_words
+from ...text.tokens import analyse, without_surroundings
 from .document import KEYWORD_FIELDS, Document
 from .rows import Column, Lists, Rows, differs, distinct, in_order
 from .term_weights import OWN_TEXTS, TEXTS, term_weights
 
 # Each word has a list of terms in each of these forms. `text.tokens` explains them.
 _FORMS = _PARTS, _RUNS, _JOINS, _TERMS, _SPELLINGS = range(5)
+_MOST_WAITING, _MOST_WAITING_SIZE = 200, 100_000
+_WORDS_AT_ONCE = 1000
 
 
 class Postings(NamedTuple):
@@ -33,31 +35,41 @@ class Batch:
 
     def __init__(self) -> None:
         self.size = 0
-        self._words = Lists().numbering
+        self._waiting: list[Document] = []
+        self._waiting_size = 0
+        self._words = Lists().numbering  # as they were written, with any punctuation around them
         self._authors = Lists()
         self._paths = Lists()
         self._texts = {field: Lists(self._words) for field in TEXTS}
-        self._keywords: defaultdict[str, Lists] = defaultdict(Lists)
+        self._keywords = {field: Lists() for field in KEYWORD_FIELDS if field not in ("word", "path")}
 
     def add(self, document: Document) -> None:
-        for field, text in document.texts.items():
-            if text:
-                self._texts[field].add(self.size, bare_words(text))
-        for field, terms in document.keywords.items():
-            self._keywords[field].add(self.size, terms)
-        self._authors.add(self.size, document.author_terms)
-        self._paths.add(self.size, document.paths)
         self.size += 1
+        self._waiting.append(document)
+        self._waiting_size += sum(map(len, filter(None, document.texts.values()))) + len(document.paths)
+        if len(self._waiting) >= _MOST_WAITING or self._waiting_size > _MOST_WAITING_SIZE:
+            self._number_waiting()
 
     def postings(self) -> Iterator[Postings]:
         """Of every field. It gives up its memory as it goes, so it can be called once."""
-        for field in KEYWORD_FIELDS:
-            if field not in ("word", "path"):
-                lists = self._keywords.pop(field, None) or Lists()
-                yield _keyword_postings(field, list(lists.numbering), lists.rows())
+        self._number_waiting()
+        for field in list(self._keywords):
+            lists = self._keywords.pop(field)
+            yield _keyword_postings(field, list(lists.numbering), lists.rows())
         yield self._path_postings()
         yield self._author_postings()
         yield from self._text_postings()
+
+    def _number_waiting(self) -> None:
+        """One field of many records at a time, since a record has dozens of fields and most are tiny."""
+        documents = self._waiting
+        self._waiting, self._waiting_size = [], 0
+        for field, lists in self._texts.items():
+            lists.add_all([(document.texts[field] or "").split() for document in documents])
+        for field, lists in self._keywords.items():
+            lists.add_all([document.keywords[field] for document in documents])
+        self._authors.add_all([document.author_terms for document in documents])
+        self._paths.add_all([document.paths for document in documents])
 
     def _path_postings(self) -> Postings:
         """A path is also found by each folder above it."""
@@ -65,8 +77,7 @@ class Batch:
         self._paths = Lists()
         folders = Lists()
         parents = Lists(paths.numbering)
-        for number, path in enumerate(paths.numbering):
-            folders.add(number, [path.rpartition("/")[0]])
+        folders.add_all([(path.rpartition("/")[0],) for path in paths.numbering])
         for number, folder in enumerate(folders.numbering):
             steps = folder.split("/") if folder else []
             parents.add(number, ["/".join(steps[: count + 1]) for count in range(len(steps))])
@@ -81,14 +92,14 @@ class Batch:
         return _phrase_postings("author", list(self._authors.numbering), passages)
 
     def _text_postings(self) -> Iterator[Postings]:
-        forms = Lists()
-        for number, word in enumerate(map(analyse, self._words)):
-            spellings = word.spellings if word.spellings is word.run_spellings else word.spellings + word.run_spellings
-            for terms in (word.parts, word.runs, word.joins, word.terms, spellings):
-                forms.add(number, terms)
-        names = list(forms.numbering)
-        words = {field: lists.rows() for field, lists in self._texts.items()}
+        bare = Lists()
+        bare_numbers = bare.numbers(without_surroundings(self._words))
         self._words.clear()
+        words = {field: self._texts.pop(field).rows() for field in TEXTS}
+        words = {field: Rows(rows.records, bare_numbers[rows.items]) for field, rows in words.items()}
+        forms = _forms_of(iter(bare.numbering))
+        names = list(forms.numbering)
+        del bare
 
         def form(field: str, which: int) -> Rows:
             return forms.replace(words[field], len(_FORMS), which)
@@ -115,6 +126,17 @@ class Batch:
         if field != "branch":
             joins = distinct(joins)
             yield joins, (lengths + 1 + np.where(has_runs, run_lengths + 1, 0))[joins.records] + 2 * joins.places()
+
+
+def _forms_of(texts: Iterator[str]) -> Lists:
+    forms = Lists()
+    while some := list(islice(texts, _WORDS_AT_ONCE)):
+        lists: list[tuple[str, ...]] = []
+        for word in map(analyse, some):
+            spellings = word.spellings if word.spellings is word.run_spellings else word.spellings + word.run_spellings
+            lists += (word.parts, word.runs, word.joins, word.terms, spellings)
+        forms.add_all(lists)
+    return forms
 
 
 def _keyword_postings(field: str, names: list[str], *found: Rows) -> Postings:

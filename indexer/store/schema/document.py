@@ -73,10 +73,10 @@ def to_document(record: Record) -> Document:
         },
         facets={
             "sig": sigs or ("",),
-            "kind": tuple(keywords.get("kind", ())),
+            "kind": tuple(keywords["kind"]),
             "repo": (record.source,),
             "release": _releases(tuple(record.first_releases)),
-            "author": tuple(keywords.get("person", ())),
+            "author": tuple(keywords["person"]),
             "month": _month(moment // 86_400) if date else (),
         },
     )
@@ -130,9 +130,8 @@ def _one(value: str | None) -> tuple[str, ...]:
 
 
 def _keywords(record: Record, sigs: Sequence[str], change: int) -> dict[str, Collection[str]]:
-    """A field with no keywords is left out."""
     source = record.source
-    keywords: dict[str, Collection[str]] = {
+    return {
         "id": (record.id,),
         "repo": (source,),
         "hash": _one(record.hash) + _one(record.upstream),
@@ -154,13 +153,12 @@ def _keywords(record: Record, sigs: Sequence[str], change: int) -> dict[str, Col
         "advisory": record.advisories,
         "shipped_in": record.shipped_in,
         "noted_in": {entry.release for entry in record.written if entry.release} if record.entries else (),
+        "picks": record.picks and _ids(source, record.picks),
+        "undoes": record.undoes and _ids(source, record.undoes),
+        "redoes": record.redoes and _ids(source, record.redoes),
+        "follows": record.follows and _ids(source, record.follows),
     }
-    for field, keys in (
-        ("picks", record.picks),
-        ("undoes", record.undoes),
-        ("redoes", record.redoes),
-        ("follows", record.follows),
-    ):
-        if keys:
-            keywords[field] = {record_id(source, key) for key in keys}
-    return dict(compress(keywords.items(), keywords.values()))
+
+
+def _ids(source: str, keys: Sequence[str]) -> set[str]:
+    return {record_id(source, key) for key in keys}

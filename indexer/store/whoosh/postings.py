@@ -8,13 +8,12 @@ import io
 import pickle
 import struct
 import zlib
-from array import array
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Callable, Iterator
 from itertools import accumulate, pairwise
 from typing import IO, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from whoosh.filedb.filetables import HashWriter
 from whoosh.filedb.structfile import StructFile
 
@@ -22,6 +21,7 @@ from ...model.record import number_for
 from ..schema.batch import Postings
 from ..schema.rows import Column, Mask, differs
 from .dictionary import LENGTHS
+from .pickles import TightPickler
 from .segment import EXTENT, ID_FIELDS, TERM_INFO, WHOOSH_FIELDS
 from .term_list import Block
 
@@ -42,8 +42,8 @@ def write_private(file: IO[bytes], postings: Postings) -> Block:
         file.writelines(docs[2 * start : 2 * end] + weights[start:end] for start, end in pairwise(postings.starts))
     terms: list[Any] = list(map(number_for, postings.terms)) if postings.field in ID_FIELDS else postings.terms
     order = sorted(range(len(terms)), key=terms.__getitem__)
-    counts = np.diff(starts)[order].tolist()
-    return Block([terms[number] for number in order], places[order].tolist(), counts)
+    chosen = np.array(order, np.intp)
+    return Block(list(map(terms.__getitem__, order)), places[chosen].tolist(), np.diff(starts)[chosen].tolist())
 
 
 def write_public(file: IO[bytes], postings: Postings) -> Iterator[bytes]:
@@ -55,13 +55,12 @@ def write_public(file: IO[bytes], postings: Postings) -> Iterator[bytes]:
     docs = postings.records[is_first]
     gaps = _gaps(docs, starts[:-1]).data
     numbers = docs.data
-    values = []
+    values: list[bytes] = []
     weights = b""
     if postings.values is not None:
-        steps = _gaps(postings.values, is_first).tobytes()
-        cuts = (4 * firsts).data
-        values = list(map(_encoded, map(steps.__getitem__, map(slice, cuts, cuts[1:]))))
+        values = _encoded(_gaps(postings.values, is_first), firsts)
         weights = np.diff(firsts).astype(np.uint8).tobytes()  # the low byte of how often it stands there
+    tight = TightPickler().dumps
     field_id = WHOOSH_FIELDS[postings.field].to_bytes(2)
     # Code points sort as their UTF-8 does.
     for term in sorted(range(len(postings.terms)), key=postings.terms.__getitem__):
@@ -76,7 +75,7 @@ def write_public(file: IO[bytes], postings: Postings) -> Iterator[bytes]:
         else:
             data = pickle.dumps((gaps[start:end].tolist(), weights[start:end] or None, values[start:end]), 4)
             level = int(len(data) >= _COMPRESS_FROM)
-            block = tight((count, last, top, level, 1, 1)) + (deflated(data, 1) if level else data)
+            block = tight((count, last, top, level, 1, 1)) + (_deflated(data) if level else data)
             # A negative length marks the last block.
             info += EXTENT.pack(file.tell(), file.write(b"W3Bl" + struct.pack("!i", -len(block)) + block))
         key = field_id + postings.terms[term].encode()
@@ -89,24 +88,43 @@ def _gaps(numbers: Column, restarts: Mask | list[int]) -> Column:
     return gaps
 
 
-def tight(value: object) -> bytes:
-    """A pickle without the marks for sharing, which are a fifth of a small one."""
-    pickler = pickle.Pickler(buffer := io.BytesIO(), 3)
-    pickler.fast = True
-    pickler.dump(value)
-    return buffer.getvalue()[2:]
-
-
-def deflated(data: bytes, level: int) -> bytes:
+def _deflated(data: bytes) -> bytes:
     # Clearing the default tables outlasts a small input.
-    compressor = zlib.compressobj(level, wbits=12, memLevel=4) if level else zlib.compressobj(0, wbits=9, memLevel=1)
+    compressor = zlib.compressobj(1, wbits=12, memLevel=4)
     return compressor.compress(data) + compressor.flush()
 
 
-@lru_cache(maxsize=1 << 14)
-def _encoded(gaps: bytes) -> bytes:
-    """As `whoosh.formats.Positions` does."""
-    return (len(gaps) // 4).to_bytes(4) + tight(tuple(array("i", gaps)))
+def _encoded(gaps: Column, starts: NDArray[np.intp]) -> list[bytes]:
+    """As `whoosh.formats.Positions` does: for the gaps from each start to the next, their count and their pickle."""
+    counts = np.diff(starts)
+    is_alone = counts == 1
+    values = np.empty(len(counts), object)
+    # Most terms stand once in a text, so those values repeat.
+    values[is_alone] = _for_each(gaps[starts[:-1][is_alone]], lambda gap: _value(1, _pickled_number(gap)))
+
+    pickles = _for_each(gaps[np.repeat(~is_alone, counts)], _pickled_number).tolist()
+    spans = pairwise([0, *counts[~is_alone].cumsum().tolist()])
+    values[~is_alone] = np.fromiter((_value(end - start, b"".join(pickles[start:end])) for start, end in spans), object)
+    found: list[bytes] = values.tolist()
+    return found
+
+
+def _for_each(numbers: Column, make: Callable[[int], bytes]) -> NDArray[np.object_]:
+    """Calls `make` once for each distinct number. They are positions, so none is large."""
+    is_there = np.bincount(numbers) > 0
+    made = np.empty(len(is_there), object)
+    made[is_there] = np.fromiter(map(make, np.flatnonzero(is_there).tolist()), object)
+    return made[numbers]
+
+
+def _pickled_number(number: int) -> bytes:
+    return pickle.dumps(number, 2)[2:-1]
+
+
+def _value(count: int, pickled_numbers: bytes) -> bytes:
+    if count == 1:
+        return count.to_bytes(4) + pickled_numbers + pickle.TUPLE1 + pickle.STOP
+    return count.to_bytes(4) + pickle.MARK + pickled_numbers + pickle.TUPLE + pickle.STOP
 
 
 def to_dictionary(entries: list[bytes]) -> bytes:

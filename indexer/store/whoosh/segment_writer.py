@@ -7,6 +7,7 @@ import os
 import pickle
 import sys
 import threading
+import zlib
 from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -27,7 +28,8 @@ from ..schema.batch import Batch
 from ..schema.document import NUMBER_COLUMNS, PHRASE_FIELDS, to_document
 from . import manifest
 from .pages import append_checksums, mapped
-from .postings import deflated, tight, to_dictionary, write_private, write_public
+from .pickles import TightPickler
+from .postings import to_dictionary, write_private, write_public
 from .segment import WHOOSH_FIELDS, Segment, to_record
 from .term_list import write_term_list
 
@@ -44,6 +46,7 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
     columns |= {f"{facet}_facet": array("H") for facet in FACETS}
     codes: dict[str, dict[tuple[str, ...], int]] = {facet: {} for facet in FACETS}
     shown = []  # the stored fields of a hit, which only stock Whoosh reads
+    tight = TightPickler().dumps
     with path.open("xb") as file:
 
         @contextmanager
@@ -60,7 +63,7 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
                     columns[column].append(number)
                 for facet, values in document.facets.items():
                     columns[f"{facet}_facet"].append(codes[facet].setdefault(values, len(codes[facet])))
-                shown.append(deflated(tight({"title": record.title, "hash": record.hash or record.upstream}), 0))
+                shown.append(_as_zlib(tight({"title": record.title, "hash": record.hash or record.upstream})))
         with part("._stored.col"):
             stored = VarBytesColumn().writer(StructFile(file))
             stored.allow_offsets = False  # Whoosh misplaces them once they outgrow a byte
@@ -89,6 +92,12 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
         "lengths": lengths,
         "deleted": [],
     }
+
+
+def _as_zlib(data: bytes) -> bytes:
+    """Whoosh expects zlib's format, but a title is too short to gain by it."""
+    compressor = zlib.compressobj(0, wbits=9, memLevel=1)
+    return compressor.compress(data) + compressor.flush()
 
 
 def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
