@@ -17,7 +17,7 @@ from .plain import read_plain
 from .sections import Listed, listed_in
 from .tree import Block, Code, Item, Paragraph
 
-_NOTHING = lazy_pattern(r"\W*(?:none|n/a|no (?:\w+ )?changes?|nothing (?:has changed|yet)|)\W*", re.IGNORECASE)
+_NOTHING = lazy_pattern(r"\W*(?:none(?: yet)?|n/a|no (?:\w+ )?changes?|nothing (?:has changed|yet)|)\W*", re.IGNORECASE)
 _CONTENTS = lazy_pattern(r"\[[^\]]*\]\(#[^)]*\)|\[[^\]]*\]: *\S+")  # a line of a table of contents, or of links
 _FIELD = lazy_pattern(r"^:(tags|tickets|pullreq|versions|changeset):(.*)\n?", re.MULTILINE)
 _TAG = lazy_pattern(r"\**\[([A-Za-z /-]{3,20})\]:?\**:? *")

@@ -6,24 +6,22 @@ changelog for each release line, and only one copy of each part is worth parsing
 """
 
 import re
-from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
 from typing import NamedTuple
 
 from ...conventions.patterns import lazy_pattern
 from ...conventions.versions import version
+from .enclosures import Enclosures
 
 _UNRELEASED = lazy_pattern(r"unreleased|not (?:yet )?released|\btb[ad]\b|upcoming|in development", re.IGNORECASE)
 
-# A line at the margin with a number in it. The line below it may be its underline.
+# A line at the margin with a number in it, but no entry that links a commit. The line below it may be its underline.
 _LINE = lazy_pattern(
-    r"\n(?P<line>(?: {0,3}(?=#)| {0,8}(?=:version:)| ?(?=[^\s+-])|(?=--\[))"
+    r"\n(?!\* [^\n]*/commit/)(?P<line>(?: {0,3}(?=#)| {0,8}(?=:version:)| ?(?=[^\s+-])|(?=--\[))"
     r"(?:[^\n0-9]{0,100}+[0-9]|[#\[* ]{0,6}(?i:unreleased))[^\n]{0,300}+)"
     r"(?P<underline>\n(?P<sign>[-=~^*+])(?P=sign){2,} *)?(?=\n)"
 )
-_HIDDEN = lazy_pattern(r"\n(?:```(?:(?!\n```).)*\n```|<!--(?:(?!<!--|-->).)*-->)", re.DOTALL)
 _MARK = lazy_pattern(r"(?!\.\. |\[[^\]]*\]: http)\s*(#{1,6}(?![0-9])|=+|--\[|:version:|\*\*|\* |<h[1-6]|<summary|)")
 _ADDRESS = lazy_pattern(r"\]\([^)]*\)|</?[a-z][^<>]*>?|https?://\S+|:version:|\b[0-9a-f]{40}\b")
 _DATE = lazy_pattern(
@@ -68,19 +66,22 @@ class _Heading(NamedTuple):
     dress: str  # its mark or underline; empty for a line that only stands apart
     start: int
     end: int
+    may_be_text: bool  # it may be the rest of the line above it
 
 
 class Releases:
     def __init__(self, tags: Iterable[str]) -> None:
         self._values = {found.value for found in map(version, tags) if not found.unnumbered}
-        self._title = cache(self._read_title)
+        self._titles: dict[str, _Title | None] = {}  # by line
+        self.asked: set[str] = set()  # the versions whose tags made a difference, or would have
 
     def is_tag(self, spelled: str) -> bool:
+        self.asked.add(spelled)
         return version(spelled).value in self._values
 
     def parts_of(self, text: str, path: str = "") -> list[Part]:
         text = f"\n{text}\n"
-        headings = _chosen(list(self.headings(text)))
+        headings = _chosen(list(self.headings(text, path)))
         named = _VERSION.search(re.sub(r"\.[a-z]+$", "", path.rpartition("/")[2]))  # a file for each release
         if not headings:
             return [Part(named[0] if named and self.is_tag(named[0]) else "", text)]
@@ -95,15 +96,21 @@ class Releases:
         )
         return [Part("", text[: headings[0].start]), *parts]
 
-    def headings(self, text: str) -> Iterator[_Heading]:
-        hidden = [edge for found in _HIDDEN.finditer(text) for edge in found.span()]
+    def headings(self, text: str, path: str = "") -> Iterator[_Heading]:
+        enclosures = Enclosures(text, path)
         for found in _LINE.finditer(text):
             title, start = self._title(found["line"]), found.start()
-            if not title or bisect(hidden, start) % 2:
+            if not title or enclosures.hold(found["line"], start):
                 continue
             dress = title.mark or found["sign"] or ""
-            if dress or not start or text.endswith(("\n", "===", "---"), 0, start):
-                yield _Heading(title, dress, start, found.end())
+            stands_apart = not start or text.endswith(("\n", "===", "---"), 0, start)
+            if dress or stands_apart:
+                yield _Heading(title, dress, start, found.end(), not stands_apart and dress == "**")
+
+    def _title(self, line: str) -> _Title | None:
+        if line not in self._titles:
+            self._titles[line] = self._read_title(line)
+        return self._titles[line]
 
     def _read_title(self, line: str) -> _Title | None:
         mark = _MARK.match(line)
@@ -142,6 +149,10 @@ class Releases:
 
 def _chosen(headings: list[_Heading]) -> list[_Heading]:
     """Gives those that open a release."""
+    if not headings:
+        return []
+    sure = {each.dress for each in headings if not each.may_be_text and each.title.is_bare}
+    headings = [each for each in headings if not each.may_be_text or not sure or each.dress in sure]
     bare = [each for each in headings if each.title.is_bare and each.title.version]
     known = [each for each in bare if each.title.is_tag] or [each for each in bare if each.dress != _BULLET]
     subjects = _usual_subjects(known)
