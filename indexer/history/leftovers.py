@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import lru_cache
+from itertools import takewhile
 
 from ..conventions.paths import SOURCE_ENDINGS
 from .rows import file_key
@@ -24,19 +25,18 @@ def pair_up(structure: Structure, rows: Sequence[int], texts: Sequence[str], tak
     """
     with_code = [row for row in rows if has_code(structure, structure.changes.leads[row])]
     wordings = Wordings(structure, with_code, _named_files(texts))
-    matches = {text: _matches(wordings, text) for text in texts}
+    matches = {text: _matches(wordings, text, ALIKE_IF_LEFT) for text in texts}
     closest: dict[int, float] = defaultdict(float)  # by change, how alike its best text is
     for own in matches.values():
         for match in own:
             closest[match.lead] = max(closest[match.lead], match.likeness)
-    best = {text: own[0] for text, own in matches.items() if own and _stands_out(own)}
-    free = {text: match for text, match in best.items() if match.lead not in taken}
-    return {text: match.lead for text, match in free.items() if match.likeness == closest[match.lead]}
+    free = {text: own[0] for text, own in matches.items() if own and own[0].lead not in taken}
+    mutual = {text: match.lead for text, match in free.items() if match.likeness == closest[match.lead]}
+    return {text: lead for text, lead in mutual.items() if _stands_out(*_matches(wordings, text, 0))}
 
 
-def _stands_out(matches: list[Match]) -> bool:
-    best, *others = matches
-    if len(best.shared) < 2 or best.likeness < ALIKE_IF_LEFT:
+def _stands_out(best: Match, *others: Match) -> bool:
+    if len(best.shared) < 2:
         return False
     if not best.is_whole and any(best.shared <= other.shared for other in others):
         return False  # it leads only because its title is shorter
@@ -45,11 +45,12 @@ def _stands_out(matches: list[Match]) -> bool:
     return all(best.likeness - other.likeness >= LEAD_IF_LEFT for other in others)
 
 
-def _matches(wordings: Wordings, text: str) -> list[Match]:
+def _matches(wordings: Wordings, text: str, least: float) -> list[Match]:
     """A long entry often says in its first sentence what was done, and then why."""
-    found = wordings.matches(text)
-    if sentence := _FIRST_SENTENCE.match(text):
-        found += wordings.matches(sentence[0])
+    sentence = _FIRST_SENTENCE.match(text)
+    found: list[Match] = []
+    for words in [text, sentence[0]] if sentence else [text]:
+        found += takewhile(lambda match: match.likeness >= least, wordings.matches(words))
     return sorted({match.lead: match for match in sorted(found)}.values(), reverse=True)
 
 

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence, Set
 from functools import lru_cache
+from itertools import islice, repeat
 from typing import NamedTuple
 
 from ..model.series import Release
@@ -75,10 +76,11 @@ class Wordings:
         for number, (_, terms) in enumerate(self._texts):
             for term in terms:
                 self._having[term].append(number)
-        changes = len({lead for lead, _ in self._texts}) + _ASSUMED_CHANGES
+        owners = [lead for lead, _ in self._texts]
+        changes = len(set(owners)) + _ASSUMED_CHANGES
         self._rarest = math.log(changes)
         self._weights = {
-            term: math.log(changes / len({self._texts[number][0] for number in numbers}))
+            term: math.log(changes / len(set(map(owners.__getitem__, numbers))))
             for term, numbers in self._having.items()
         }
         self._sizes = [self._size(terms) for _, terms in self._texts]
@@ -88,7 +90,7 @@ class Wordings:
 
         Less is enough for one of the `hinted` changes, to which something else points.
         """
-        matches = self.matches(text)[:2]
+        matches = list(islice(self.matches(text), 2))
         agreed = [match.lead for match in matches if match.lead in hinted and match.likeness >= ALIKE_IF_HINTED]
         if agreed or not matches:
             return next(iter(agreed), None)
@@ -106,25 +108,25 @@ class Wordings:
     def _author(self, match: Match) -> int:
         return self._structure.table.author_keys[self._structure.commits(match.lead)[0]]
 
-    def matches(self, text: str) -> list[Match]:
+    def matches(self, text: str) -> Iterator[Match]:
         """Gives the changes, the best first, by the cosine of their words. A rare word counts for more."""
         terms = terms_of(text)
         shared: dict[int, float] = defaultdict(float)
         for term in sorted(terms):
+            weight = self._weights.get(term, 0)
             for number in self._having.get(term, ()):
-                shared[number] += self._weights[term]
-        size = self._size(terms)
-        best: dict[int, Match] = {}
-        for likeness, number in sorted(
-            ((weight / size / self._sizes[n], n) for n, weight in shared.items()), reverse=True
-        ):
+                shared[number] += weight
+        size, sizes = self._size(terms), self._sizes
+        ranked = sorted([(weight / size / sizes[number], number) for number, weight in shared.items()], reverse=True)
+        seen = set()
+        for likeness, number in ranked:
             lead, own = self._texts[number]
-            if lead not in best:
-                best[lead] = Match(likeness, lead, terms & own, own <= terms)
-        return list(best.values())
+            if lead not in seen:
+                seen.add(lead)
+                yield Match(likeness, lead, terms & own, own <= terms)
 
     def _size(self, terms: frozenset[str]) -> float:
-        return math.sqrt(math.fsum(self._weights.get(term, self._rarest) for term in terms))
+        return math.sqrt(math.fsum(map(self._weights.get, terms, repeat(self._rarest))))
 
 
 def _wordings(structure: Structure, row: int, files: Mapping[str, frozenset[str]]) -> Iterator[frozenset[str]]:

@@ -63,6 +63,19 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", _summary(text)[: 2 * _TELLING_LETTERS].lower())[:_TELLING_LETTERS]
 
 
+class Remembered(NamedTuple):
+    """What spares a refresh the reading of files that did not change. Copies and parts go by their places here."""
+
+    choice: str = ""  # a digest of the user's choice of files
+    copies: Sequence[Sequence[str]] = ()  # each with its path and its blob
+    ends: Mapping[str, Sequence[int]] = {}  # the copies of each commit
+    parts: Sequence[Sequence[Any]] = ()
+    outlines: Mapping[str, Sequence[int]] = {}  # the parts of each copy
+    tagged: Sequence[int] = ()  # keys of the versions that were met, and had a tag
+    untagged: Sequence[int] = ()
+    repeats: Mapping[str, bool] = {}  # by the digests of two parts, whether one is a copy of the other
+
+
 class Changelogs(NamedTuple):
     """Those of a repository, as they stand at the end of each line. A rebuild carries them over."""
 
@@ -70,6 +83,7 @@ class Changelogs(NamedTuple):
     entries: Sequence[Written] = ()
     parts: Sequence[Sequence[Any]] = ()  # in the order of the entries: each release's digest, and how many it gave
     problems: Mapping[str, str] = {}  # by path, why a file gave no release
+    remembered: Remembered = Remembered()
 
     def by_part(self) -> dict[str, list[Written]]:
         entries = iter(self.entries)
@@ -81,4 +95,5 @@ class Changelogs(NamedTuple):
     @classmethod
     def from_bytes(cls, data: bytes) -> "Changelogs":
         state, entries, *others = json.loads(data or '["", []]')
-        return cls(state, [Written(*each) for each in entries], *others)
+        loaded = cls(state, [Written(*each) for each in entries], *others)
+        return loaded._replace(remembered=Remembered(*loaded.remembered))

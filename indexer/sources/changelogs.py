@@ -1,37 +1,21 @@
 """Reads a repository's changelogs as they stand at the end of each line."""
 
-import hashlib
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache, partial
-from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
-from .. import limits
 from ..conventions.versions import version
-from ..git.objects import changed_files, files_in, present, read_files
 from ..model.refs import Refs
 from ..model.written import Changelogs, Written
 from ..parse.changelogs.entries import entries_in
-from ..parse.changelogs.markup import defined_links, links_used
-from ..parse.changelogs.names import NONE, is_changelog, is_the_projects_own, may_name_a_changelog, pathspecs
-from ..parse.changelogs.releases import Part, Releases
-from ..store.protocol import FORMAT
+from ..parse.changelogs.names import NONE, is_the_projects_own
+from ..parse.changelogs.releases import Releases
 from ..types import Warn
-from .decoding import decoded, warn_if_garbled
+from .changelog_copies import Copies, Copy, Outline, digest_of
 
-_COPIED_SHARE = 0.7  # of its words. Then a part is another file's, in other markup
 _FEWEST_OF_A_LOG = 10  # entries. Beside a changelog that works, a file with fewer is only a pointer to that
 
-
-class _Copy(NamedTuple):
-    """A changelog as it stands at the end of some line."""
-
-    path: str
-    parts: list[Part]
-    links: Mapping[str, str]
+_Outlines = Mapping[Copy, list[Outline]]
 
 
 def read_changelogs(
@@ -41,94 +25,73 @@ def read_changelogs(
     choice = refs.chosen_changelogs
     if choice == NONE or not ends:
         return Changelogs()
-    blobs = _blobs(folder, ends, choice)
-    there = present(folder, {blob for _, blob in blobs})
-    blobs = {copy: releases for copy, releases in blobs.items() if copy[1] in there}
-    state = _digest([choice, sorted(refs.tags), *blobs.items()])
+    copies = Copies(folder, choice, refs.tags, earlier.remembered)
+    held_by: dict[Copy, list[str]] = {}  # the releases that have each copy
+    for end, own in copies.find(list(ends)).items():
+        for copy in own:
+            held_by.setdefault(copy, []).extend(ends[end])
+    state = digest_of([choice, sorted(refs.tags), *held_by.items()])
     if state == earlier.state:
         return earlier
-    releases = Releases(refs.tags)
-    copies = _trusted_copies(folder, blobs, choice, releases, warn)
-    parts = dict(_entries_by_part(copies, earlier.by_part()))
+    copies.outline(list(held_by), warn)
+    outlines = _trusted(copies.outlines, held_by, is_chosen=bool(choice))
+    for _, newest in sorted({copy.path: copy for copy in reversed(outlines)}.items()):
+        copies.warn_if_garbled(newest, warn)
+    parts = dict(_entries_by_part(copies, outlines, earlier.by_part()))
     entries = [entry for own in parts.values() for entry in own]
-    problems = _problems(copies, Counter(entry.path for entry in entries), releases, refs)
+    problems = _problems(outlines, Counter(entry.path for entry in entries), copies.releases, refs)
     for path, cause in problems.items():
         warn(f"{path} gave no releases: {cause}.")
-    return Changelogs(state, entries, [[digest, len(own)] for digest, own in parts.items()], problems)
+    sizes = [[digest, len(own)] for digest, own in parts.items()]
+    return Changelogs(state, entries, sizes, problems, copies.remembered())
 
 
-def _digest(values: object) -> str:
-    """What an earlier format read is read again."""
-    return hashlib.blake2s(json.dumps([FORMAT, values]).encode(), digest_size=12).hexdigest()
+def _trusted(outlines: _Outlines, held_by: Mapping[Copy, list[str]], *, is_chosen: bool) -> dict[Copy, list[Outline]]:
+    paths = {
+        copy.path
+        for copy, parts in outlines.items()
+        if is_chosen or is_the_projects_own(copy.path) or _keeps_step(parts, held_by[copy])
+    }
+    return {copy: parts for copy, parts in outlines.items() if copy.path in paths}
 
 
-def _trusted_copies(
-    folder: Path, blobs: Mapping[tuple[str, str], list[str]], choice: str | None, releases: Releases, warn: Warn
-) -> list[_Copy]:
-    copies = []
-    newest: dict[str, str] = {}
-    trusted = {path for path, _ in blobs if choice or is_the_projects_own(path)}
-    contents = read_files(folder, [blob for _, blob in blobs], limits.CHANGELOG_BYTES)
-    for (path, blob), data in zip(blobs, contents, strict=True):
-        if data is None:
-            warn(f"{path} is over the limit of {limits.CHANGELOG_BYTES // limits.MIB} MiB for a changelog.")
-            continue
-        text = "\n".join(decoded(data).replace("\N{NO-BREAK SPACE}", " ").splitlines())
-        newest.setdefault(path, "" if "\ufffd".encode() in data else text)  # an entry may tell of that character
-        copy = _Copy(path, releases.parts_of(text, path), defined_links(text))
-        copies.append(copy)
-        if _keeps_step(copy.parts, blobs[path, blob]):
-            trusted.add(path)
-    for path in sorted(trusted & newest.keys()):
-        warn_if_garbled(path, [newest[path]], warn)
-    return [copy for copy in copies if copy.path in trusted]
-
-
-def _entries_by_part(copies: list[_Copy], known: Mapping[str, list[Written]]) -> Iterator[tuple[str, list[Written]]]:
+def _entries_by_part(
+    copies: Copies, outlines: _Outlines, known: Mapping[str, list[Written]]
+) -> Iterator[tuple[str, list[Written]]]:
     """Parsers are slow, so a part that is as it was at the last update keeps its entries."""
-    for copy, part in _best_parts(copies):
-        links = links_used(part.text, copy.links)
-        digest = _digest([copy.path, part, links])
+    for copy, part in _best_parts(copies, outlines):
+        digest = digest_of([copy.path, part])
         if digest in known:
             yield digest, known[digest]
         else:
-            entries = entries_in(part.text, copy.path, links, keeps_prose=bool(part.version))
+            text, links = copies.text_of(copy, part)
+            entries = entries_in(text, copy.path, links, keeps_prose=bool(part.version))
             yield digest, [entry._replace(version=part.version) for entry in entries]
 
 
-def _best_parts(copies: list[_Copy]) -> list[tuple[_Copy, Part]]:
-    """Gives one copy of each part. The newest is taken, unless an older one has more items: a line's own is whole,
+def _best_parts(copies: Copies, outlines: _Outlines) -> list[tuple[Copy, Outline]]:
+    """Gives one copy of each part. The newest is taken, unless an older one has more words: a line's own is whole,
     where the main line's may lag. A file that was renamed or split adds only the releases that no newer file has."""
-    best: dict[tuple[str, str], tuple[_Copy, Part]] = {}
+    best: dict[tuple[str, str], tuple[Copy, Outline]] = {}
     first_path: dict[str, str] = {}  # by version, among the project's own files
-    for copy in copies:
+    for copy, parts in outlines.items():
         is_own = is_the_projects_own(copy.path)
-        for part in copy.parts:
-            key = copy.path, part.version or part.text
+        for part in parts:
+            key = copy.path, part.version or part.digest
             if is_own and part.version and key not in best:
                 other = best.get((first_path.setdefault(part.version, copy.path), part.version))
-                if other and _is_a_copy_of(part, other[1]):
+                if other and copies.repeats((copy, part), other):
                     continue
-            if key not in best or _is_longer(part, best[key][1]):
+            if key not in best or part.words > best[key][1].words:
                 best[key] = copy, part
     return list(best.values())
 
 
-def _is_longer(part: Part, other: Part) -> bool:
-    """Words count, since addresses and markup come and go."""
-    return part.text != other.text and len(part.text.split()) > len(other.text.split())
-
-
-def _is_a_copy_of(part: Part, other: Part) -> bool:
-    words = set(part.text.split())
-    return len(words.intersection(other.text.split())) >= _COPIED_SHARE * len(words)
-
-
-def _problems(copies: list[_Copy], counts: Mapping[str, int], releases: Releases, refs: Refs) -> dict[str, str]:
+def _problems(outlines: _Outlines, counts: Mapping[str, int], releases: Releases, refs: Refs) -> dict[str, str]:
     """Gives the files that gave no release, each with the cause. `counts` has the number of entries of each."""
-    parts: dict[str, list[Part]] = defaultdict(list)
-    for copy in copies:
-        parts[copy.path] += copy.parts
+    parts: dict[str, list[Outline]] = defaultdict(list)
+    for copy, own in outlines.items():
+        parts[copy.path] += own
     working = {path for path, own in parts.items() if any(releases.is_tag(part.version) for part in own)}
     problems = {}
     for path, own in parts.items():
@@ -139,7 +102,7 @@ def _problems(copies: list[_Copy], counts: Mapping[str, int], releases: Releases
     return problems
 
 
-def _cause(parts: list[Part], refs: Refs) -> str | None:
+def _cause(parts: list[Outline], refs: Refs) -> str | None:
     """A file that tells only of the next release has no fault."""
     versions = list(dict.fromkeys(part.version for part in parts if part.version))
     if not versions:
@@ -152,22 +115,7 @@ def _cause(parts: list[Part], refs: Refs) -> str | None:
     return f"its headings name versions such as {versions[0]}, and no tag does"
 
 
-def _blobs(folder: Path, ends: Mapping[str, Sequence[str]], choice: str | None) -> dict[tuple[str, str], list[str]]:
-    """By path and blob, the releases that have the file so. Only the first tree is listed whole."""
-    is_wanted = cache(partial(is_changelog, choice=choice))
-    files = files_in(folder, next(iter(ends)))
-    files = {path: blob for path, blob in files.items() if may_name_a_changelog(path, choice) and is_wanted(path)}
-    steps = dict(changed_files(folder, {end: last for last, end in pairwise(ends)}, pathspecs(choice)))
-    copies: dict[tuple[str, str], list[str]] = {}
-    for end, releases in ends.items():
-        files |= {file.path: file.new for file in steps.get(end, ()) if is_wanted(file.path)}
-        for path, blob in files.items():
-            if blob:
-                copies.setdefault((path, blob), []).extend(releases)
-    return copies
-
-
-def _keeps_step(parts: list[Part], releases: Sequence[str]) -> bool:
+def _keeps_step(parts: list[Outline], releases: Sequence[str]) -> bool:
     """Whether its newest part is of the line of a release that holds it, as a library's own changelog's is not."""
     newest = [version(part.version).numbers[:2] for part in parts if part.version][:1]
     return any(version(release).numbers[:2] in newest for release in releases)

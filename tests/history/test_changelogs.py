@@ -2,12 +2,14 @@
 
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
 from indexer import Index, QueryError, limits
 from indexer.history import leftovers, wordings
 from indexer.model.written import Changelogs, Written
+from indexer.sources import changelog_copies, changelogs
 
 from ..support import everything
 
@@ -164,6 +166,39 @@ def test_refreshes_and_a_rebuild_give_what_a_fresh_build_gives(started, index, t
     started.path.rename(tmp_path / "gone")
     index.rebuild()
     assert (everything(index), index.check()) == (everything(fresh), [])
+
+
+def test_a_refresh_reads_only_the_copies_and_the_releases_that_changed(started, local_index, tmp_path, monkeypatch):
+    old = "## 1.0.0\n\n- Floats."
+    release(started, "v1.1.0", "- Docks.", earlier=old)
+    old = f"## 1.1.0 / 2025-03-04\n\n- Docks.\n\n{old}"
+    release(started, "v1.2.0", "- Sails.", earlier=old)
+    local_index.add(started.path)
+    release(started, "v1.3.0", "- Rows.", earlier=f"## 1.2.0\n\n- Sails.\n\n{old}")
+    with monkeypatch.context() as patch:
+        patch.setattr(changelog_copies, "decoded", decoded := Mock(wraps=changelog_copies.decoded))
+        patch.setattr(changelogs, "entries_in", parsed := Mock(wraps=changelogs.entries_in))
+        local_index.add(started.path)
+    assert (decoded.call_count, [call.args[0].strip() for call in parsed.call_args_list]) == (1, ["- Rows."])
+    (fresh := Index(tmp_path / "fresh")).add(started.path)
+    assert everything(local_index) == everything(fresh)
+
+
+def test_a_refresh_follows_the_tags_that_make_a_heading_and_a_rewritten_main_line(started, local_index):
+    def shipped():
+        local_index.add(started.path)
+        return [hit["shipped_in"] for hit in local_index.search("docks")["hits"]]
+
+    started.commit("Note", {"CHANGELOG.md": "## 7\n\n- Docks.\n\n## 1.0.0\n\n- Floats."})
+    assert shipped() == [[]]
+    started.tag("v7")
+    assert shipped() == [["v7"]]
+    started.git("tag", "--delete", "v7")
+    assert shipped() == [[]]
+    started.git("update-ref", "refs/heads/main", "v1.0.0^{commit}")
+    started.git("reflog", "expire", "--expire=now", "--all")
+    started.git("gc", "--quiet", "--prune=now")
+    assert shipped() == []
 
 
 def test_a_url_has_its_changelogs(started, local_index):
@@ -429,7 +464,9 @@ def test_a_short_file_beside_a_working_changelog_gets_no_warning(started, local_
     assert len(local_index.add(started.path)["warnings"]) == warnings
 
 
-@pytest.mark.parametrize(("data", "warnings"), [("Åland".encode("latin-1"), 1), ("\ufffd".encode(), 0)])
+@pytest.mark.parametrize(
+    ("data", "warnings"), [("Åland".encode("latin-1"), 1), ("\ufffd".encode(), 0), ("\ufffd".encode() + b" \xc5", 1)]
+)
 def test_a_changelog_that_is_not_utf_8_gets_a_warning(started, local_index, data, warnings):
     started.commit("Note", {"CHANGELOG.md": b"## 1.0.0\n\n- Docks in " + data})
     said = local_index.add(started.path)["warnings"]
@@ -449,7 +486,8 @@ def test_no_parser_is_loaded_while_the_changelogs_stay_as_they_are(started, tmp_
     release(started, "v1.1.0", "- Docks.")
     release(started, "v1.2.0", "- Sails ``far``.", path="CHANGES.rst")
     Index(tmp_path / "index").add(started.path)
-    started.tag("v1.3.0", started.commit("Row", code("row")))
+    fragment = {"changelog/7.bugfix.rst": "``row`` calls :func:`pull`.\n\nIt is faster."}
+    started.tag("v1.3.0", started.commit("Row", code("row") | fragment))
     program = "import sys, indexer; index = indexer.Index(sys.argv[1]); index.add(sys.argv[2]);"
     program += "print(index.search('sails')['total'], {'docutils', 'markdown_it'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program, tmp_path / "index", started.path]) == b"1 set()\n"

@@ -1,14 +1,18 @@
 """Changelogs as projects write them. Every text is invented."""
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from indexer.parse.changelogs.entries import entries_in
 from indexer.parse.changelogs.fragments import is_fragment, read_fragment
 from indexer.parse.changelogs.markup import MOST_LINES, MOST_SIGNS, defined_links, links_used
 from indexer.parse.changelogs.names import is_changelog
+from indexer.parse.changelogs.plain import hides_a_list
 from indexer.parse.changelogs.releases import Releases, announces_a_release
+from indexer.parse.changelogs.rst import inline_as_markdown, read_rst
+from indexer.parse.changelogs.simple_rst import simple_as_markdown, simple_paragraphs
+from indexer.parse.changelogs.tree import Paragraph
 
 SITE = "https://github.com/example/harbour"
 TEXT = "Ferries dock once."
@@ -287,6 +291,14 @@ def test_a_lone_number_or_a_date_is_a_version_only_where_a_tag_says_so(spelled, 
         "### Python 1.0",
         "```\n# 1.0.0\n```",
         "<!--\n## 1.0.0\n-->",
+        "~~~\n# 1.0.0\n~~~",
+        "````md\n```\n## 1.0.0\n```\n````",
+        " ```\n## 1.0.0\n ```",
+        "- Run this:\n  ```sh\n  # 1.0.0\n  ```",
+        "- Write this:\n\n  ## 1.0.0",
+        "- Mend what broke in\n**1.0.0**",
+        "  <!--\n## 1.0.0\n-->",
+        "<pre>\n## 1.0.0\n</pre>",
         "[1.0.0]: https://example.org/a",
         "* Version 1.0.0",
         "1.0.0 was the last to dock twice, as many have said.",
@@ -294,6 +306,49 @@ def test_a_lone_number_or_a_date_is_a_version_only_where_a_tag_says_so(spelled, 
 )
 def test_what_names_a_tag_and_is_no_release(within):
     assert read(f"## 1.1.0\n\n{within}\n\n- {TEXT}", tags=["v1.0.0", "v1.1.0"])[-1].version == "1.1.0"
+
+
+@pytest.mark.parametrize(
+    "within",
+    [
+        "Run this::\n\n   # 1.0.0",
+        "Run this::\n\n 1.0.0",
+        ".. code-block:: sh\n\n   # 1.0.0",
+        "..\n   # 1.0.0",
+        "- Write this::\n\n    .. changelog::\n        :version: 1.0.0",
+        ".. changelog::\n    :version: 1.1.0\n\n    Write this::\n\n        :version: 1.0.0",
+    ],
+)
+def test_a_literal_block_or_a_comment_holds_no_release(within):
+    text = f"1.1.0\n=====\n\n{within}\n\n- {TEXT}"
+    assert read(text, "CHANGES.rst", ["v1.0.0", "v1.1.0"])[-1].version == "1.1.0"
+
+
+@pytest.mark.parametrize(
+    ("text", "path"),
+    [
+        ("1.1.0\n~~~~~\n\n- A.\n\n1.0.0\n~~~~~\n\n- B.", "CHANGES"),
+        ("1.1.0\n=====\n\nFixes\n`````\n\n- A.\n\n1.0.0\n=====\n\nFixes\n`````\n\n- B.", "CHANGES.rst"),
+        ("## 1.1.0\n\n- A.\n\n```sh\nx\n\n## 1.0.0\n\n- B.\n\n```sh\ny\n```", "CHANGES.md"),
+        ("## 1.1.0\n\n- A.\n\n ## 1.0.0\n\n- B.", "CHANGES.md"),
+        ("**1.1.0**\n- A.\n**1.0.0**\n- B.", "CHANGES.md"),
+    ],
+)
+def test_what_only_looks_like_an_enclosure_hides_no_release(text, path):
+    assert [each.version for each in read(text, path)] == ["1.1.0", "1.0.0"]
+
+
+SIMPLE_PIECES = [*"`():.-/' *_\n", "``", "`a b`", "``a_b``", ":func:`~a.b`", ":issue:`12`", "::", "Word", "o ", "\n\n"]
+simple_texts = st.lists(st.sampled_from(SIMPLE_PIECES), max_size=12).map("".join)
+
+
+@settings(max_examples=500)
+@given(simple_texts)
+def test_simple_text_is_read_as_docutils_reads_it(text):
+    line = " ".join(text.split())
+    assert simple_as_markdown(line) in (None, inline_as_markdown(line, {}))
+    if not hides_a_list(text) and (paragraphs := simple_paragraphs(text.split("\n"))):
+        assert read_rst(text) == [Paragraph(each) for each in paragraphs]
 
 
 def test_a_file_for_one_release_may_have_the_version_in_its_name_alone():

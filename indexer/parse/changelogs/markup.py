@@ -1,13 +1,14 @@
 """Chooses the reader for a file, and turns its inline markup into plain Markdown."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Literal
 
 from ...conventions.patterns import lazy_pattern
-from .plain import read_plain
+from .plain import hides_a_list, read_plain
 from .roles import code_span, role_as_markdown
+from .simple_rst import simple_as_markdown, simple_paragraphs
 from .tree import Block, Paragraph
 
 Markup = Literal["markdown", "rst", "plain"]
@@ -19,7 +20,9 @@ MOST_SIGNS = 400  # of markup in one paragraph. docutils searches the rest of it
 
 _SIGN_OF_RST = lazy_pattern(r"(?<!`)``(?!`)|\w:`|`_|^\.\. ", re.MULTILINE)
 _DEFINITION = lazy_pattern(r"\n {0,3}(?:\[([^\]\n]{1,200})\]|\.\. _`?([^`\n:]{1,200})`?):\s{1,20}<?(https?://[^\s>]+)")
-_LINK_NAME = lazy_pattern(r"\[([^\[\]\n]{1,200})\]|`([^`<]{1,200})`_|\b([\w.-]{1,60})_\b")
+_BRACKETED_NAME = lazy_pattern(r"\[([^\[\]\n]{1,200})\]")
+_QUOTED_NAME = lazy_pattern(r"`([^`<]{1,200})`_")
+_END_OF_A_NAME, _BARE_NAME = lazy_pattern(r"_\b"), lazy_pattern(r"\b([\w.-]{1,60})_\b")
 _MARKDOWN = lazy_pattern(
     r"\{(?P<role>[\w:-]{1,40})\}`(?P<content>[^`]+)`|``.{1,200}?``|`[^`]+`"
     r"|(?<![\w\]\\])!?\[(?P<label>[^\[\]]{1,200})\](?:\((?P<address>[^()\s]{0,500})\)|\[(?P<name>[^\[\]]{0,200})\])?"
@@ -44,6 +47,8 @@ def read_blocks(text: str, markup: Markup) -> list[Block]:
         from .markdown import read_markdown  # slow to load
 
         return read_markdown(text)
+    if (paragraphs := simple_paragraphs(text.expandtabs().split("\n"))) and not hides_a_list(text):
+        return [Paragraph(each) for each in paragraphs]
     from .rst import read_rst  # slow to load
 
     return read_rst(text)
@@ -54,8 +59,21 @@ def defined_links(text: str) -> dict[str, str]:
 
 
 def links_used(text: str, defined: Mapping[str, str]) -> Links:
-    names = {"".join(groups).lower() for groups in _LINK_NAME.findall(text)} if defined else ()
-    return tuple((name, defined[name]) for name in sorted(names) if name in defined)
+    return links_among(link_names(text), defined) if defined else ()
+
+
+def link_names(text: str) -> list[str]:
+    """Gives all that may be the name of a link which the file defines elsewhere."""
+    names = _BRACKETED_NAME.findall(text) if "[" in text else []
+    if "`_" in text:
+        names += _QUOTED_NAME.findall(text)
+    for found in _END_OF_A_NAME.finditer(text):
+        names += _BARE_NAME.findall(text, max(found.start() - 61, 0), found.end())
+    return sorted(set(map(str.lower, names)))
+
+
+def links_among(names: Iterable[str], defined: Mapping[str, str]) -> Links:
+    return tuple((name, defined[name]) for name in names if name in defined)
 
 
 def as_markdown(source: str, markup: Markup, links: Mapping[str, str]) -> str:
@@ -89,6 +107,8 @@ def _from_rst(text: str, links: Mapping[str, str]) -> str:
     has_markup = "`" in text or "\\" in text or "]_" in text or links
     if not has_markup or sum(map(text.count, "`*_|[")) > MOST_SIGNS:
         return text
+    if not links and (simple := simple_as_markdown(text)) is not None:
+        return simple
     from .rst import inline_as_markdown  # slow to load
 
     return inline_as_markdown(text, links)

@@ -16,6 +16,7 @@ from docutils.parsers.rst import Parser, languages, states
 
 from .plain import hides_a_list, read_plain
 from .roles import code_span, role_as_markdown
+from .simple_rst import simple_paragraphs
 from .tree import DEEPEST, Block, Code, Heading, Item, Paragraph, item_marker
 
 _SILENT = 5  # above every level of message
@@ -95,7 +96,9 @@ class Body(_State, states.Body):
     def _nest(self, node: nodes.Element, lines: statemachine.StringList) -> None:
         self.parent.append(node)
         node["depth"] = self.parent.get("depth", 0) + 1
-        if node["depth"] < DEEPEST:
+        if paragraphs := simple_paragraphs(lines.data):
+            node.extend(map(nodes.paragraph, paragraphs))
+        elif node["depth"] < DEEPEST:
             self.nested_parse(lines, 0, node)
         else:
             node.append(nodes.paragraph(" ".join(lines)))
