@@ -57,7 +57,7 @@ def gaps(snapshot: Snapshot, among: set[str], *, needs_functions: bool = False) 
     if skipped:
         warnings.append(f"Skipped {', '.join(skipped)}: no changed lines are indexed there.")
     if partly:
-        warnings.append(f"Only some of the changed lines of {', '.join(partly)} have been read.")
+        warnings.append(f"Only some of the changed lines of {', '.join(partly)} have been read. `status` says why.")
     return warnings
 
 

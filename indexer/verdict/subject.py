@@ -58,7 +58,7 @@ def _written_aliases(snapshot: Snapshot, naming: list[Record], ids: Sequence[str
 def _one_change(snapshot: Snapshot, reference: str, sources: Collection[str]) -> Record:
     named = resolve(snapshot, reference)
     if not named:
-        raise QueryError(f"Nothing in the index is named {reference[:200]}. If it is new, run `commitdex index` first.")
+        raise QueryError(f"Nothing in the index is named {reference[:200]}. If it is new, fetch and index it first.")
     if reference.isdecimal():
         _refuse_ambiguous_digits(snapshot, reference, named, sources)
     found = [record for record in named if record.source in sources]

@@ -118,9 +118,9 @@ def _way_to_it(results: Results, version: str | None) -> str:
     return f"{version} has it already." if included else f"{version} lacks it, and no later stable release has it."
 
 
-def excluded(words: list[str]) -> str:
-    shown = _first_words(words)
-    return f"Records with {shown} are left out. To search for a word that starts with -, or for NOT, put it in quotes."
+def excluded(words: list[str], *, with_advice: bool = True) -> str:
+    said = f"Records with {_first_words(words)} are left out."
+    return f"{said} To search for a word that starts with -, or for NOT, put it in quotes." if with_advice else said
 
 
 def why_likely(change: FunctionChange) -> str:
@@ -132,6 +132,8 @@ def why_likely(change: FunctionChange) -> str:
 def missing_count(result: Missing, *, fold: bool) -> str:
     if result["query_finds_nothing"]:
         return f"Nothing in {result['source']} matches this query, on any branch"
+    if not result["total"]:
+        return f"{result['branch']} lacks no {'matching ' if result['query'] else ''}change of {result['main']}"
     total = counted(result["total"], "change" if fold else "commit")
     return f"{total} of {result['main']} not found in {result['branch']}"
 

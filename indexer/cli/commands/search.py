@@ -5,7 +5,7 @@ from itertools import chain
 
 import click
 
-from indexer import QUALIFIERS, SORTS, QueryError, split_query
+from indexer import QUALIFIERS, SORTS, QueryError, is_reference, split_query
 from indexer.diff_types import Diff
 from indexer.types import Hit, Missing, MissingChange, Results
 from indexer.wording import excluded, found_count, missing_count, nothing_related
@@ -218,13 +218,19 @@ def _list(results: Results, version: str | None, diffs: dict[str, Diff], *, with
     if results["is_report"] and not results["near"]:
         say(nothing_related())
     elif not (total or results["best"] or results["is_report"]):
-        advice = "" if results["warnings"] else " Try fewer words or qualifiers."  # a warning has a better reason
-        say("No record has every word." if results["near"] else f"Nothing matched.{advice}")
+        _say_nothing_matched(results)
     elif total and not results["hits"]:
         say(f"{found_count(results)}, but none on page {results['page']:,}.")
     elif total:
         say(f"{found_count(results)}.{_next_page(results)}")
     if results["excluded"]:
-        say(one_line(excluded(results["excluded"])))
+        say(one_line(excluded(results["excluded"], with_advice=not total)))
     if results["suggestion"]:
         say(f"Did you mean: {one_line(results['suggestion'])}")
+
+
+def _say_nothing_matched(results: Results) -> None:
+    """The heading of near results says so already, and so does the warning for a reference."""
+    if results["near"] or (results["warnings"] and is_reference(results["query"])):
+        return
+    say("Nothing matched." if results["warnings"] else "Nothing matched. Try fewer words or qualifiers.")

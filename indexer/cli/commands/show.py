@@ -1,5 +1,7 @@
 """The commands that answer for one change, or for one release."""
 
+import sys
+
 import click
 
 from indexer import QueryError, without_secrets
@@ -27,6 +29,7 @@ from ..output.terminal import Screen, plain, say, to_json, write
 from ..reading import read_references
 
 _MOST_STORIES = 3
+_MOST_REVIEW_LINES = 20
 
 
 @click.command()
@@ -69,11 +72,13 @@ def show(
         screen.show([line for _, records in named if records for line in _stories(screen, records, diffs)][1:])
     for ref, records in named:
         if records == []:
-            say(f"Nothing in the index is named {without_secrets(ref)}. If it is new, run `commitdex index` first.")
+            say(f"Nothing in the index is named {without_secrets(ref)}.")
         elif records and len(records) > 1 and not as_json:
             say(f"{without_secrets(ref)} names {len(records):,} records.")
         if records and _hides_a_pull_request(index, ref, records[0]):
             say(f"{ref} starts a hash. For the pull request: '#{ref}'")
+    if any(records == [] for _, records in named):
+        say("If it is new, fetch and index it first.")
     if any(records is None for _, records in named):
         ctx.exit(ERROR)
     if not all(records for _, records in named):
@@ -227,8 +232,16 @@ def notes(ctx: click.Context, span: str, query: tuple[str, ...], as_json: bool) 
     else:
         Screen().show(plain(result["markdown"]).split("\n")[:-1])
         if result["review"]:
-            say(f"\n# To check, not to publish\n\n{result['review'].rstrip()}")
+            say(f"\n# To check, not to publish\n\n{_short_review(result['review'])}")
     for warning in result["warnings"]:
         warn(warning)
     if not (result["notes"] or result["changes"]):
         ctx.exit(NOTHING_MATCHED)
+
+
+def _short_review(review: str) -> str:
+    """At a terminal, all of it would push the notes out of sight."""
+    lines = review.rstrip().split("\n")
+    if len(lines) <= _MOST_REVIEW_LINES or not sys.stderr.isatty():
+        return "\n".join(lines)
+    return "\n".join([*lines[:_MOST_REVIEW_LINES], "…", "For all of it, add: 2> review.md"])

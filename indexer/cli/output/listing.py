@@ -162,7 +162,7 @@ def hit_lines(screen: Screen, hit: Hit, version: str | None, *, with_source: boo
     yield from _fact_lines(screen, _essential_facts(screen, hit, version), _further_facts(screen, hit, with_source))
     if hit["snippet_path"]:
         yield f"    {screen.paint(one_line(hit['snippet_path']), 'cyan')}"
-    if hit["snippet_field"] != "title" and hit["highlights"]["snippet"]:
+    if hit["snippet_field"] != "title" and hit["highlights"]["snippet"] and hit["snippet"] != title:
         yield from _snippet_lines(screen, hit["snippet"], hit["highlights"]["snippet"])
     for path, lines in groupby(hit["changed_lines"][:_MOST_LINES], lambda line: line["path"]):
         yield f"    {screen.paint(one_line(path), 'cyan')}"

@@ -27,6 +27,8 @@ def _table(sources: list[Source]) -> list[str]:
     for source in sources:
         counts = (f"{count:,}" for count in (source["records"], source["with_sig"], source["with_note"]))
         table.append([one_line(source["name"]), *counts, one_line(source["newest_tag"] or "-")])
+    if not any(source["with_sig"] for source in sources):  # few projects have SIGs
+        table = [[*row[:2], *row[3:]] for row in table]
     widths = [max(map(cells, column)) for column in zip(*table, strict=True)]
     return [
         "  ".join([name + " " * (widths[0] - cells(name)), *map(str.rjust, counts, widths[1:]), tag])

@@ -12,6 +12,7 @@ from .terminal import TONES, Screen, one_line, plain
 
 _HASH_DIGITS = 10
 _MOST_LISTED = 15
+_MOST_BRANCHES = 6
 _LABEL_WIDTH = 14
 _STATE_COLOURS = {"shipped": "green", "unreleased": "dim", "partly": "yellow", "reverted": "red"}
 
@@ -27,7 +28,6 @@ def verdict_lines(screen: Screen, answer: Verdict) -> Iterator[str]:
         yield screen.paint(said, "yellow")
         yield from (f"  {line}" for line in _listed(screen, lacking, list(map(wording.title, lacking))))
     yield screen.paint("The change: ", "dim") + link_line(screen, answer["change"], wording.title(answer["change"]), 12)
-    yield screen.paint(one_line(f"[{wording.verdict_mark(answer)}]"), TONES[wording.MARKS[answer["state"]].tone])
 
 
 def verdict_row(screen: Screen, ref: str, outcome: Verdict | QueryError) -> str:
@@ -144,11 +144,13 @@ def _identity(screen: Screen, record: Story) -> _Facts:
 
 
 def _whereabouts(record: Story) -> _Facts:
-    if record["branches"]:
-        yield "Branches", [one_line(", ".join(record["branches"]))]
+    if branches := record["branches"]:
+        more = f" and {len(branches) - _MOST_BRANCHES} more" if len(branches) > _MOST_BRANCHES else ""
+        yield "Branches", [one_line(", ".join(branches[:_MOST_BRANCHES]) + more)]
     first = record["first_stable"] or record["first_release"]
     earliest = f" (first in {record['first_release']})" if first != record["first_release"] else ""
-    yield "This commit", [one_line(f"in {first or 'no indexed release'}{earliest}")]
+    if earliest or record["shipped_in"] != ([first] if first else []):  # else "Shipped in" has said it
+        yield "This commit", [one_line(f"in {first or 'no indexed release'}{earliest}")]
 
 
 def _relatives(screen: Screen, record: Story) -> _Facts:
