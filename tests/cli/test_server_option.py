@@ -183,7 +183,7 @@ def test_a_server_in_a_clone_reads_no_file_that_a_client_names(dex, monkeypatch)
         ((200, {}, b"[]"), "older release"),
         ((404, {}, b"Not here"), "older release"),
         ((200, {API_LEVEL_HEADER: API_LEVEL - 1}, b"[]"), "older release"),
-        ((404, OURS, b"{}"), "no such route"),
+        ((404, OURS, b"<html>"), "no such route"),
         ((200, OURS, b"<html>"), "no JSON"),
         ((200, OURS | {"Content-Length": 99}, b"[{"), "cut short"),
         ((200, OURS, b'{"has": true, "hits": []}'), "cannot read"),

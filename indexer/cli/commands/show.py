@@ -70,19 +70,24 @@ def show(
     else:
         screen = Screen()
         screen.show([line for _, records in named if records for line in _stories(screen, records, diffs)][1:])
+    ctx.exit(_remark_on(index, named, as_json=as_json))
+
+
+def _remark_on(index: AnyIndex, named: list[tuple[str, list[Story] | None]], *, as_json: bool) -> int:
+    """Says which references name nothing, or more than was meant. Gives the exit status."""
+    unknown = [ref for ref, records in named if records == []]
     for ref, records in named:
-        if records == []:
-            say(f"Nothing in the index is named {without_secrets(ref)}.")
-        elif records and len(records) > 1 and not as_json:
+        if records and len(records) > 1 and not as_json:
             say(f"{without_secrets(ref)} names {len(records):,} records.")
         if records and _hides_a_pull_request(index, ref, records[0]):
             say(f"{ref} starts a hash. For the pull request: '#{ref}'")
-    if any(records == [] for _, records in named):
+    for ref in unknown:
+        say(f"Nothing in the index is named {without_secrets(ref)}.")
+    if unknown:
         say("If it is new, fetch and index it first.")
     if any(records is None for _, records in named):
-        ctx.exit(ERROR)
-    if not all(records for _, records in named):
-        ctx.exit(NOTHING_MATCHED)
+        return ERROR
+    return NOTHING_MATCHED if unknown else 0
 
 
 def _with_piped(refs: tuple[str, ...]) -> list[str]:

@@ -108,11 +108,11 @@ class Connection:
             raise self.error(f"answered {reply.status} {responses.get(reply.status, 'Error')}.")
         if not re.fullmatch("[0-9]{1,9}", reply.level) or int(reply.level) < API_LEVEL:
             raise self.error("is not commitdex, or is an older release. Check the URL, or upgrade the server.")
+        if reply.status == 404:
+            raise self.error("has no such route. Check the URL's path, or upgrade the server.")
 
     def _refusal(self, status: int, answer: Mapping[str, object]) -> CommitdexError:
         message = str(answer.get("error", "It gave no reason."))
-        if status == 404:
-            return self.error("has no such route. Check the URL's path, or upgrade the server.")
         if status != 400:
             return self.error(f"could not answer: {message}")
         refusal = QueryError(message)

@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from itertools import count
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice
 from typing import Any, cast
 
 from indexer import QueryError, is_folder, limits, without_secrets
@@ -119,16 +119,18 @@ class RemoteIndex:
         start, end = limit * (page - 1), limit * page
         if not (first["more"] or start):
             return first
-        items = []
-        for number in count(1):
-            part = ask(min(max(first["total"], 1), limits.PAGE_SIZE), number)
-            items += part[key]
-            if part["total"] != first["total"] or (part["more"] and not part[key]):
+        items = self._items(ask, key, first["total"])
+        window = list(islice(items, start, end or None))
+        return first | {key: window, "page": page, "more": next(items, None) is not None}
+
+    def _items(self, ask: Callable[[int, int], Any], key: str, total: int) -> Iterator[Any]:
+        for page in count(1):
+            part = ask(min(max(total, 1), limits.PAGE_SIZE), page)
+            if part["total"] != total or (part["more"] and not part[key]):
                 raise self._server.error("took in an update between two pages of the answer. Ask again.")
-            if not part["more"] or 0 < end <= len(items):
-                break
-        more = part["more"] or 0 < end < len(items)
-        return first | {key: items[start : end or None], "page": page, "more": more}
+            yield from part[key]
+            if not part["more"]:
+                return
 
 
 def _version(version: str) -> str:

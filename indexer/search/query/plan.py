@@ -105,8 +105,7 @@ def _read(snapshot: Snapshot, query: str) -> Clause:
     if len(query.split()) > 1 and (line := recognise(query)):
         return Text(line.word)
     if ".." in query:
-        parts = tuple(as_range(snapshot, each) if isinstance(each, Text) else each for each in _conjuncts(clause))
-        clause = AllOf(parts) if len(parts) > 1 else parts[0]
+        clause = _with_ranges(snapshot, clause)
     texts = _texts(clause)
     if reference := _spelled_out_reference(texts):
         filters = [each for each in _conjuncts(clause) if _is_filter(each)]
@@ -114,6 +113,11 @@ def _read(snapshot: Snapshot, query: str) -> Clause:
     if len(texts) > 1 and any(isinstance(each, Without) for each in texts) and _is_quoted(snapshot, query):
         return parse(query, as_text=True)
     return clause
+
+
+def _with_ranges(snapshot: Snapshot, clause: Clause) -> Clause:
+    parts = tuple(as_range(snapshot, each) if isinstance(each, Text) else each for each in _conjuncts(clause))
+    return parts[0] if len(parts) == 1 else AllOf(parts)
 
 
 def _spelled_out_reference(texts: Sequence[Clause]) -> Text | None:
