@@ -18,6 +18,7 @@ from ...store.protocol import ADVISORIES, Snapshot
 from ...verdict.subject import Subject, find_subject
 
 _LEADING_IDS = re.compile(r"^(?:\W*[A-Z]{2,8}(?:-\w{4,12}){2,3}\b)+[]):\s]*")
+_FOOTNOTE = re.compile(r"\.?(?: \[[0-9]+\])?$")
 
 
 class Known(NamedTuple):
@@ -51,9 +52,8 @@ def _gathered(snapshot: Snapshot, source: str) -> list[Known]:
             if not _is_only_mentioned(snapshot, subject, ids[0]):
                 found.append(_known(snapshot, ids, subject, known_from))
     deadline.check()  # running out of time is a QueryError too, and must not pass for a short list
-    return sorted(
-        _with_aliases_joined(found), key=lambda each: (-max(part.seconds for part in each.subject.parts), each.ids)
-    )
+    distinct = _with_aliases_joined(_with_mistyped_ids_joined(found))
+    return sorted(distinct, key=lambda each: (-max(part.seconds for part in each.subject.parts), each.ids))
 
 
 def _ids_by_witness(snapshot: Snapshot, source: str) -> dict[str, set[str]]:
@@ -113,6 +113,29 @@ def _is_another_projects(snapshot: Snapshot, subject: Subject, name: str) -> boo
         return True
     databases = (source for source, info in snapshot.sources.items() if info.kind == ADVISORIES)
     return any(f'"{name}"'.encode() in load_once(snapshot, source, ADVISORIES, bytes) for source in databases)
+
+
+def _with_mistyped_ids_joined(every: Sequence[Known]) -> list[Known]:
+    """An entry with the title and the release of a flaw that the changelog never names is that flaw's."""
+    unnamed = {
+        (_title(each), release): each.ids[0]
+        for each in every
+        if each.subject.flaw and "changelog" not in each.known_from
+        for release in each.subject.flaw.fixed_in
+    }
+    by_id = {each.ids[0]: each for each in every}
+    for each in every:
+        if each.known_from != {"changelog"} or each.subject.has_commits:
+            continue
+        places = ((_title(each), release) for release in each.subject.said_fixed)
+        if meant := next(filter(None, map(unnamed.get, places)), None):
+            by_id[meant] = by_id[meant]._replace(ids=[*by_id[meant].ids, *each.ids])
+            del by_id[each.ids[0]]
+    return list(by_id.values())
+
+
+def _title(known: Known) -> str:
+    return _FOOTNOTE.sub("", known.summary).lower()
 
 
 def _with_aliases_joined(every: Sequence[Known]) -> Iterator[Known]:

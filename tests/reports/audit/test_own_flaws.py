@@ -87,3 +87,21 @@ def test_an_id_in_brackets_is_another_name_of_the_flaw(index, harbour, written, 
     index.add(harbour.path)
     assert sorted(each["ids"] for each in index.audit("v1.1.0")["advisories"]) == rows
     assert [index.has(name, "main")["state"] for name in rows[0]] == ["reverted"] * len(rows[0])
+
+
+@pytest.mark.parametrize(
+    ("entries", "is_joined"),
+    [
+        ([f"{CVE}: a long ship name overflows the board [3]"], True),
+        ([f"{CVE}: a long ship name overflows the log"], False),
+        ([f"{name}: a long ship name overflows the board" for name in (CVE, "CVE-2099-0001")], False),
+    ],
+)
+def test_a_changelog_may_mistype_an_id(local_index, harbour, database, entries, is_joined):
+    harbour.clock += 100 * DAY
+    notes = "".join(f"- {entry}\n" for entry in entries)
+    harbour.commit("Release 1.2.0", {"CHANGELOG.md": f"# Changes\n\n## 1.2.0\n\n{notes}"})
+    harbour.tag("v1.2.0")
+    flaw = advisory(events=("introduced", "1.0.0", "fixed", "1.2.0"), aliases=["CVE-2099-0001"])
+    own, _ = listed(local_index, harbour.path, database(flaw))
+    assert sorted(own) == (["CVE-2099-0001"] if is_joined else ["CVE-2099-0001", CVE])
