@@ -48,6 +48,11 @@ _MANIFEST = lazy_pattern(
 _BUMP = lazy_pattern(
     r"\bbump|\(deps|\b(?:upgrade|update)[sd]? (?:(?:\S+ ){1,4}to|to(?: \S+)?) (?:v|go)?[0-9]", re.IGNORECASE
 )
+_VERSION_FILE = lazy_pattern(r"(?:^|/)_*version_*\.\w+$", re.IGNORECASE)
+_NEW_RELEASE = lazy_pattern(
+    r"(?:\[[^]]*\] |\w+: )?(?:(?:prepare|release|bump|version|notes|for|to|the) )*v?[0-9]+\.[0-9]\S*(?: release)?$",
+    re.IGNORECASE,
+)
 
 
 def is_manifest(path: str) -> bool:
@@ -60,6 +65,11 @@ def is_a_bump(title: str, paths: Sequence[str]) -> bool:
     product = product_files(paths)
     is_a_patch = bool(product) and all(map(_SOURCE.search, product)) and "setup.py" not in product
     return (bool(paths) and all(map(is_manifest, product)) and not is_a_patch) or bool(_BUMP.search(title))
+
+
+def only_numbers_a_release(title: str, product: Sequence[str]) -> bool:
+    """Whether a commit only raises the project's own version, which each line does for itself."""
+    return all(map(_VERSION_FILE.search, product)) and bool(_NEW_RELEASE.match(title))
 
 
 def is_test(path: str) -> bool:

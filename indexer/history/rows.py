@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..conventions.advisories import advisories_in, stances
 from ..conventions.forges import FORGES
-from ..conventions.paths import product_files
+from ..conventions.paths import only_numbers_a_release, product_files
 from ..conventions.pulls import merges_a_line
 from ..conventions.titles import bare_title
 from ..model.record import Entry, Json, number_for
@@ -27,7 +27,7 @@ from .thresholds import MOST_FILES
 PULL_MESSAGE = 1  # the merge of a pull request, or a copy of its message
 UNTITLED = 2
 MIRRORED = 4
-NO_PRODUCT = 8  # it changes only tests and documents
+NO_PRODUCT = 8  # it changes only tests, documents and the number of the release
 MERGES_A_LINE = 16  # its subject names the main line, a release branch or a tag
 ONE_FOLDER = 32  # a merge that changes nothing outside of one folder
 EDITS_A_CHANGELOG = 64
@@ -124,7 +124,7 @@ def _shape(entry: Entry, message: Message, product: Sequence[str]) -> int:
         shape |= MIRRORED
     if entry.edits_a_changelog:
         shape |= EDITS_A_CHANGELOG
-    if entry.paths and not product:
+    if entry.paths and (not product or only_numbers_a_release(message.title, product)):
         shape |= NO_PRODUCT
     if is_merge and _is_within_one_folder(entry):
         shape |= ONE_FOLDER

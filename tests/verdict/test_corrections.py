@@ -166,3 +166,23 @@ def test_each_refresh_equals_a_fresh_build(fixed, index, tmp_path):
         assert everything(index) == everything(fresh)
         states.append([listed(index, fixed.named["fix"], ref)[0] for ref in ("main", "acme")])
     assert states == [["present", "present"], *[["reverted", "present"]] * 3, ["present", "present"]]
+
+
+@pytest.mark.parametrize(
+    ("title", "path", "state"),
+    [
+        ("Prepare release notes for v1.1.0", "src/version.c", "present"),
+        ("Refuse a version such as 1.1.0", "src/version.c", "partly"),
+        ("Prepare release notes for v1.1.0", "src/limits.c", "partly"),
+    ],
+)
+def test_a_pull_request_is_whole_without_its_own_lines_number(repo, local_index, title, path, state):
+    start = repo.commit("Start", {"src/name.c": BEFORE, path: 'char *number = "1.0.0";\n'})
+    fix = repo.commit("Check a name's length", {"src/name.c": AFTER}, on=None, parents=[start])
+    files = {"src/name.c": AFTER, path: 'char *number = "1.1.0";\n'}
+    last = repo.commit(title, files, on=None, parents=[fix])
+    merge = repo.commit("Merge pull request #7 from ada/names\n\nCheck names", files, parents=[start, last])
+    picked = f"Check a name's length\n\n(cherry picked from commit {fix})"
+    repo.commit(picked, {"src/name.c": AFTER}, on="release-1.0", parents=[start])
+    local_index.add(repo.path)
+    assert local_index.has(merge, "release-1.0")["state"] == state
