@@ -36,7 +36,7 @@ HEADINGS = tuple(dict.fromkeys(HEADING_OF.values()))
 # The words of a changelog's heading or tag. The first that fits gives the kind.
 _HEADING_WORDS = {
     KNOWN_ISSUE: r"known (?:issue|bug|problem|vulnerab|limitation)",
-    "breaking": r"(?<!non-)breaking|incompatib|action required|urgent upgrade|upgrade notes",
+    "breaking": r"(?<!non-)breaking|\bbc[ -]break|incompatib|action required|urgent upgrade|upgrade notes",
     "security": r"security|vulnerab",
     "deprecation": r"deprecat",
     "removal": r"\bremov",

@@ -10,6 +10,7 @@ from indexer import Index, QueryError, limits
 from indexer.history import leftovers, wordings
 from indexer.model.written import Changelogs, Written
 from indexer.sources import changelog_copies, changelogs
+from webui.app import create_app
 
 from ..support import everything
 
@@ -527,6 +528,31 @@ def test_notes_have_the_projects_sections_and_links_and_put_bumps_last(started, 
         f"- Bump rope to 2.0 ([#4]({site}/pull/4))",
         "",
     ]
+
+
+def test_notes_keep_highlights_first_and_guess_no_kind_below_other(started, local_index):
+    started.commit("Look (#3)", code("look"))
+    sections = {
+        "Other": "- Fix a typo.",
+        "Deck": "- Scrubbed.",
+        "Winch": "- Oiled.\n- Painted.",
+        "Fixed": "- Since #3 it looks at: (#3)\n  - Rocks.\n- BC warning: Oars are gone.",
+        "Highlights": "- It floats.",
+    }
+    release(started, "v1.1.0", "".join(f"### {name}\n\n{text}\n\n" for name, text in sections.items()))
+    local_index.add(started.path)
+    notes = local_index.notes("v1.1.0")
+    assert notes["sections"][:6] == ["Action required", "Highlights", "Bug fixes", "Winch", "Deck", "Other"]
+    link = "[#3](https://github.com/example/harbour/pull/3)"
+    assert f"- Since {link} it looks at ({link}):\n  - Rocks." in notes["markdown"]
+
+
+def test_the_page_of_notes_links_the_issues_that_an_entry_cites(started, local_index):
+    started.commit("Look (#3)", code("look"))
+    release(started, "v1.1.0", "- Looks. (#3, #7)")
+    local_index.add(started.path)
+    page = create_app(local_index.location).test_client().get("/notes?range=v1.1.0").text
+    assert '<a href="https://github.com/example/harbour/issues/7">#7</a>' in page
 
 
 def test_a_removal_keeps_its_heading_when_its_fragment_is_collected(started, local_index):

@@ -406,6 +406,19 @@ def test_no_markup_of_the_source_is_left(path, source, expected):
     assert texts(f"- {source}", path) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("Dock &mdash; at&nbsp;last", "Dock \N{EM DASH} at last"),
+        ("Dock &lt;b&gt; `&lt;` &oar;", "Dock \\<b\\> `&lt;` &oar;"),
+        ("Dock ![](https://a.example/b.png)", "Dock [Picture](https://a.example/b.png)"),
+        ('Dock ![](b.png) <img src="b.png">', "Dock"),
+    ],
+)
+def test_entities_and_pictures_become_text(source, expected):
+    assert texts(f"- {source}") == [expected]
+
+
 def test_no_directive_is_run(tmp_path, capfd):
     (secret := tmp_path / "secret.txt").write_text("- Hidden.")
     directives = [f"include:: {secret}", f"raw:: html\n   :file: {secret}", f"csv-table::\n   :file: {secret}"]
@@ -434,4 +447,4 @@ def test_a_paragraph_of_little_but_markup_stays_as_it_is(stars, start):
 
 def test_a_heading_that_is_no_kind_is_kept():
     entries = read("## 1.1.0\n\n### _Parser_\n\n- Reads.\n\n### Other changes\n\n- Docks.\n- BC break: Sinks.")
-    assert [(each.section, each.kind) for each in entries] == [("Parser", None), ("", None), ("", "breaking")]
+    assert [(each.section, each.kind) for each in entries] == [("Parser", None), ("Other", None), ("", "breaking")]

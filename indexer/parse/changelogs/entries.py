@@ -24,8 +24,9 @@ _TAG = lazy_pattern(r"\**\[([A-Za-z /-]{3,20})\]:?\**:? *")
 _SIGS = lazy_pattern(r" ?\[SIG ([\w ,-]{1,300})\]")
 _CITED_LINE = lazy_pattern(r"(?<=[0-9]\))\n *(?=[A-Z])")  # a citation may stand between the summary and the details
 _AUTHORS_LINE = lazy_pattern(r"\n *\[[^\[\]\n#]{1,200}\]\Z")
-_BREAKING = lazy_pattern(r"\W*(?:bc[ -]break|breaking(?: change)?)[*_]*[:)]", re.IGNORECASE)
+_BREAKING = lazy_pattern(r"\W*(?:bc[ -](?:break|warning|notice)|breaking(?: change)?)[*_]*[:)]", re.IGNORECASE)
 _NO_SECTION = lazy_pattern(r"[0-9]\.[0-9]|\]\(|change|release|histor|news|.{60}", re.IGNORECASE)
+_GENERAL_SECTION = lazy_pattern(r"(highlights|other)(?:s| changes)?", re.IGNORECASE)  # no kind is guessed below these
 _MOST_WORDS_OF_A_SECTION = 4
 
 
@@ -191,5 +192,7 @@ def _kind_under(headings: tuple[str, ...]) -> str | None:
 def _own_section(headings: tuple[str, ...]) -> str:
     """Gives the last heading if it names a part of the program, such as "Parser", and no kind."""
     name = re.sub(r"\A\W+|[*_`:]", "", headings[-1]).strip() if headings else ""
+    if found := _GENERAL_SECTION.fullmatch(name):
+        return found[1].capitalize()
     is_a_name = len(name.split()) <= _MOST_WORDS_OF_A_SECTION and not _NO_SECTION.search(name)
     return name if is_a_name and not is_a_label(name) else ""

@@ -1,6 +1,8 @@
 """Chooses the reader for a file, and turns its inline markup into plain Markdown."""
 
+import html
 import re
+import string
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Literal
@@ -25,9 +27,10 @@ _QUOTED_NAME = lazy_pattern(r"`([^`<]{1,200})`_")
 _END_OF_A_NAME, _BARE_NAME = lazy_pattern(r"_\b"), lazy_pattern(r"\b([\w.-]{1,60})_\b")
 _MARKDOWN = lazy_pattern(
     r"\{(?P<role>[\w:-]{1,40})\}`(?P<content>[^`]+)`|``.{1,200}?``|`[^`]+`"
+    r"|(?P<entity>&#?\w{2,10};)|!\[\]\((?P<picture>[^()\s]{1,1000})\)"
     r"|(?<![\w\]\\])!?\[(?P<label>[^\[\]]{1,200})\](?:\((?P<address>[^()\s]{0,500})\)|\[(?P<name>[^\[\]]{0,200})\])?"
     r"|<(?P<tag>code|tt|kbd)>(?P<code>[^<]+)</(?P=tag)>|<a href=\"(?P<href>http[^\"]{1,500})\">(?P<anchor>[^<]+)</a>"
-    r"|(?P<html><!--[^<>]*-->|</?(?:br|b|i|em|strong|sup|sub|small|details|summary)(?: ?/)?>)"
+    r"|(?P<html><!--[^<>]*-->|<img [^<>]*src=[^<>]*>|</?(?:br|b|i|em|strong|sup|sub|small|details|summary)(?: ?/)?>)"
 )
 _DUNDER = lazy_pattern(r"`[^`]+`|(?<![\w/])((?:\w{1,80}\.){0,5}__\w{1,40}__(?:\.py|\(\))?)(?!\w)")
 
@@ -95,7 +98,7 @@ def _converted(text: str, markup: Markup, links: Links) -> str:
         text = _from_rst(text, dict(links)) if markup == "rst" or _SIGN_OF_RST.search(text) else text
         if "__" in text:  # Markdown would print `__init__` in bold
             text = _DUNDER.sub(lambda found: code_span(found[1]) if found[1] else found[0], text)
-    if markup != "rst" and any(sign in text for sign in "[<{"):
+    if markup != "rst" and any(sign in text for sign in "[<{&"):
         addresses = dict(links)
         text = _MARKDOWN.sub(lambda found: _simplified(found, addresses), text)
     return text.strip()
@@ -123,8 +126,17 @@ def _simplified(found: re.Match[str], links: Mapping[str, str]) -> str:
         return f"[{found['anchor']}]({found['href']})"
     if found["html"]:
         return " " if found["html"].startswith("<br") else ""
-    if not found["label"]:
-        return found[0]
+    if found["entity"]:
+        sign = html.unescape(found[0])
+        if len(sign) == 1 and sign.isprintable():
+            return f"\\{sign}" if sign in string.punctuation else sign
+        return " " if sign.isspace() else found[0]
+    if found["picture"]:
+        return f"[Picture]({found['picture']})" if "://" in found["picture"] else ""
+    return _link(found, links) if found["label"] else found[0]
+
+
+def _link(found: re.Match[str], links: Mapping[str, str]) -> str:
     address = found["address"] or links.get((found["name"] or found["label"]).lower(), "")
     if "://" in address:
         return f"[{found['label']}]({address})"

@@ -99,12 +99,15 @@ def _bullet(entry: Note) -> str:
     text = text.replace(f" ({entry['pr_sign']}{entry['pr']})", "")  # it is cited at the end
     if len(text) > _LONGEST:
         text = text[:_LONGEST] + "…"
-    text = _NUMBER.sub(lambda found: _linked(found[0], issue_urls.get(found[0])), text)
+    urls = issue_urls | {f"{entry['pr_sign']}{number}": url for number, url in entry["urls"].items()}
+    text = _NUMBER.sub(lambda found: _linked(found[0], urls.get(found[0])), text)
     starts_with_prose, written = _rewritten(text, is_title=False)
     # The links stand behind the first paragraph, never within a code block or a list.
     first, _, rest = written.partition("\n") if starts_with_prose else ("", "", f"\n{written}")
     if first and rest.startswith("\n- "):  # an empty line before the sub-items would spread out the whole list
         rest = rest[1:]
+    if cited and rest and first.endswith(":"):  # it leads on to what follows
+        first, cited = first[:-1], f"{cited}:"
     return "\n".join(
         [
             " ".join(filter(None, ["-", first, cited])),

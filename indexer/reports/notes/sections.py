@@ -19,12 +19,12 @@ from ...model.record import Record
 from .item import Item, ItemNote
 
 HOUSEKEEPING, SEVERAL_SIGS = "Housekeeping", "Several SIGs"
-_OTHER, _ONLY = "Other", "Changes"
+_HIGHLIGHTS, _OTHER, _ONLY = "Highlights", "Other", "Changes"
 _USED_SHARE = 0.4
 _FEWEST_OF_AN_AREA = 5
 _CHORE_HEADINGS = ("Documentation", "Packaging", DEPENDENCIES, "Internal changes")
 _CHORE_AREAS = re.compile(
-    r"docs?|tests?\w*|ci|gha|github|release-notes|thanks|changelog|deps?|dependenc\w+|build\(deps"
+    r"docs?|tests?\w*|ci|misc|gha|github|release-notes|thanks|changelog|deps?|dependenc\w+|build\(deps"
 )
 _BOT = re.compile(r"\[bot\]|dependabot|renovate|pre-commit-ci|(?:proposal|release|translation) bot", re.IGNORECASE)
 _CHORE_TITLE = re.compile(
@@ -103,6 +103,7 @@ class Sections:
         enough = max(_USED_SHARE * len(telling), 1)
         with_sig = sum(bool(item.sigs) for item in telling)
         self._asked_sigs = asked_sigs
+        self._own_sizes = Counter(note.section for item in items for note in item.notes)
         self._by_kind = sum(map(_has_kind, telling)) >= enough
         self._by_sig = bool(asked_sigs) or with_sig >= (enough if self._by_kind else 1)
         areas = Counter(item.areas[0] for item in telling if item.areas)
@@ -141,10 +142,10 @@ class Sections:
     def _area_section(self, item: Item) -> str:
         return item.areas[0] if item.areas and item.areas[0] in self._areas else _OTHER
 
-    @staticmethod
-    def order(used: Sequence[str]) -> list[str]:
-        """What users notice comes before the chores."""
-        first = [heading for heading in HEADINGS if heading not in _CHORE_HEADINGS]
+    def order(self, used: Sequence[str]) -> list[str]:
+        """What users notice comes before the chores. Of a changelog's own headings, the fuller comes first."""
+        first = [ACTION_REQUIRED, SECURITY, _HIGHLIGHTS]
+        first += [heading for heading in HEADINGS if heading not in (*first, *_CHORE_HEADINGS)]
         last = [SEVERAL_SIGS, _ONLY, _OTHER, *_CHORE_HEADINGS, HOUSEKEEPING]
-        middle = sorted(set(used) - {*first, *last})
+        middle = sorted(set(used) - {*first, *last}, key=lambda heading: (-self._own_sizes[heading], heading))
         return [heading for heading in (*first, *middle, *last) if heading in used]
