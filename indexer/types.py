@@ -127,12 +127,13 @@ class FunctionChange(Link):
 
 class Frame(TypedDict):
     source: str
+    version: Annotated[str | None, "What it was held against: the version given, or else the one in the trace's paths."]
     path: Annotated[str, "In the repository."]
     function: str | None
     line: int
     text: Annotated[str | None, "The line, as the version has it."]
     last_changed: Annotated[Link | None, "The version's last commit that added this line. Null with no version."]
-    later: Annotated[list[FunctionChange], "The changes of the function that the version lacks, likeliest first."]
+    later: Annotated[list[FunctionChange], "All changes of the function that the version lacks, likeliest first."]
 
 
 Best = Literal["hits", "near", "code", "frames"]

@@ -39,6 +39,9 @@ class Namesakes:
         for path in paths:
             self.by_name.setdefault(name_of(path), []).append(path)
 
+    def has(self, path: str) -> bool:
+        return path in self.by_name.get(self._name_of(path), ())
+
     def of(self, path: str) -> list[str]:
         """Lists them all. The more of the path one shares, the earlier it comes."""
         return sorted(self.by_name.get(self._name_of(path), ()), key=lambda other: -shared_steps(path, other))

@@ -1,6 +1,7 @@
 """Reading the frames of each language, as logs really carry them."""
 
 import json
+from itertools import product
 
 import pytest
 
@@ -55,17 +56,40 @@ CARRIERS = {
     "behind prefixes": lambda text: "\n".join(f"Mar 4 04:17:04 n4 app[42]: {line}" for line in text.split("\n")),
     "in JSON": lambda text: json.dumps({"level": "error", "stack": text}),
     "in JSON twice": lambda text: json.dumps({"log": json.dumps({"stack": text})}),
+    "in a syslog": lambda text: text.replace("\n", "#012").replace("\t", "#011"),
     "in colour": lambda text: "\n".join(f"\x1b[31m{line}\x1b[0m" for line in text.split("\n")),
 }
-OTHERS = {
-    "JavaScript, with no name": ("Error\n    at /app/lib/dock.js:12:7", ("/app/lib/dock.js", 12, None)),
-    "Rust's panic": ("thread 'main' panicked at src/dock.rs:12:9:\nno berth", ("src/dock.rs", 12, None)),
-    "Go's loggers": ("example.org/ferry/dock.moor\n\t/src/dock/dock.go:12", ("/src/dock/dock.go", 12, "moor")),
-}
+FOLDERS = ["/srv/ferry/", "/srv/My Old App/ferry/", "C:\\Program Files (x86)\\new\\ferry\\", "/home/o'neil/ferry/"]
 
 
-def test_each_form_has_an_example():
-    assert TRACES.keys() | OTHERS.keys() == FORMS.keys()
+# Nothing but their order binds the two lines of these, so with a prefix between them they would be any two words.
+UNREAD = {("Go's loggers and profiles", "behind prefixes"), ("Rust, with short names", "behind prefixes")}
+
+
+@pytest.mark.parametrize(("form", "carrier"), [pair for pair in product(FORMS, CARRIERS) if pair not in UNREAD])
+def test_the_example_of_each_form(form, carrier):
+    _, pattern, example, _ = FORMS[form]
+    (place,) = places_in(CARRIERS[carrier](f"It stopped\n  here\n{example}"))
+    assert "ferry/dock." in place.path.lower()
+    assert (place.line, place.function) == (12, "moor" if "<function>" in pattern else None)
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_no_other_form_reads_an_example_first(form, monkeypatch):
+    whole = places_in(FORMS[form].example)
+    monkeypatch.setattr("indexer.parse.traces.FORMS", {form: FORMS[form]})
+    assert places_in(FORMS[form].example) == whole != []
+
+
+@pytest.mark.parametrize("carrier", ["plain", "in a text field", "in JSON", "in JSON twice"])
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_any_folder_will_do(folder, carrier):
+    for name, form in FORMS.items():
+        (usual,) = places_in(form.example)
+        found = places_in(CARRIERS[carrier](form.example.replace("/srv/ferry/", folder)))
+        assert [(place.path.split("/")[-2:], *place[1:]) for place in found] == [
+            (usual.path.split("/")[-2:], *usual[1:])
+        ], name
 
 
 @pytest.mark.parametrize("carrier", CARRIERS)
@@ -77,9 +101,66 @@ def test_the_frames_come_innermost_first(form, carrier):
     assert [(place.function, place.line) for place in found] == [("moor", 12), ("arrive", 40)]
 
 
-@pytest.mark.parametrize("form", OTHERS)
-def test_forms_of_one_frame(form):
-    assert places_in(OTHERS[form][0]) == [OTHERS[form][1]]
+@pytest.mark.parametrize(
+    ("frame", "function"),
+    [
+        ("a.org/ferry.Set[...].moor(...)\n\t/a/dock.go:1", "moor"),
+        ("a.org/ferry.arrive[...].moor-range1.func2.3(...)\n\t/a/dock.go:1", "moor"),
+        ("a.org/ferry.(*Set[...]).moor-fm()\n\t/a/dock.go:1", "moor"),
+        ("a.org/ferry.init.0()\n\t/a/dock.go:1", "init"),
+        ("a.org/ferry.init.func1()\n\t/a/dock.go:1", None),
+        ("a.org/ferry.glob..func1()\n\t/a/dock.go:1", None),
+        ('#0 moor (why=0x1 "at (sea #2 ") at dock.c:1', "moor"),
+        ("#0 0x1 in moor.part.0.cold /a/dock.c:1", "moor"),
+        ("#0 0x1 in std::string Dock::moor[abi:cxx11](void (*)(int)) const & /a/dock.cc:1", "moor"),
+        ("#0 0x1 in moor(int)::{lambda(int)#1}::operator()(int) const /a/dock.cc:1", "moor"),
+        ("#0 0x1 in moor()::$_0::operator()() const /a/dock.cc:1", "moor"),
+        ("#0 0x1 in Dock<int>::operator<<(int) /a/dock.cc:1", None),
+        ("#0 0x1 in Dock::operator bool() const /a/dock.cc:1", None),
+        ("#0 0x1 in Dock::~Dock() /a/dock.cc:1", "Dock"),
+        ("#0 0x1 in raise (/lib/libc.so.6+0x1)\n#1 0x2 in moor /a/dock.c:1", "moor"),
+        ("1: 0x55 - ferry[451b90c5]::moor::<alloc::string::String>::{closure#0}\n at src/dock.rs:1:1", "moor"),
+        ("1: core::panic\n2: ferry::impl$0::moor::closure$0\n at .\\src\\dock.rs:1", "moor"),
+        ("1: core::panic\n2: {closure#0}\n at ./src/dock.rs:1:1", None),
+        ("at Socket.<anonymous> (/a/dock.js:1:1)", None),
+        ("at Array.map (<anonymous>)\nat /a/dock.js:1:1", None),
+        ("at Dock.get $size [as size] (http://localhost/dock.ts?t=17:1:1)", "$size"),
+        ("at eval (eval at moor (/a/(shop)/dock.js:1:1), <anonymous>:1:1)", "moor"),
+        ("at a.Dock.$anonfun$moor$1(Dock.scala:1)", "moor"),
+        ("at a.Dock.lambda$new$0(Dock.java:1)", "Dock"),
+        ("at a.Dock.<clinit>(Dock.java:1)", None),
+        ("dock.rb:1:in `block in <class:Dock>'", None),
+        ("dock.rb:1:in 'Integer#/'\nfrom dock.rb:1:in 'Dock#moor!'", "moor"),
+        ("File /a/dock.py:1, in moor.<locals>.<lambda>()", "moor"),
+        ('File "<string>", line 1, in <module>\nFile "dock.py", line 1, in closure', "closure"),
+        ('File "dock.py", line 1, in größe', "größe"),
+    ],
+)
+def test_the_name_is_the_one_in_the_source(frame, function):
+    assert [place.function for place in places_in(frame)] == [function]
+
+
+def test_pythons_cause_is_further_in_but_an_error_that_was_handled_is_not():
+    def lines(joint):
+        text = f'File "dock.py", line 1, in moor\n{joint}\nFile "dock.py", line 2, in arrive'
+        return [place.line for place in places_in(text)]
+
+    assert lines("The above exception was the direct cause of the following exception:") == [1, 2]
+    assert lines("During handling of the above exception, another exception occurred:") == [2, 1]
+
+
+def test_a_relative_windows_path_and_an_escaped_line_end_are_told_apart():
+    assert places_in(r"tests\new.py:12: in moor") == [("tests/new.py", 12, "moor")]
+    assert places_in(r"\n    tie()\new.py:12: in moor") == [("ew.py", 12, "moor")]
+
+
+@pytest.mark.parametrize(
+    "filler", ["\\", "(", "<", "a.b", "at ", "#1 0x1 in ", "::", "> ", "[0;", "a.go:1 ", "a.rs:1("]
+)
+def test_a_frame_is_found_behind_a_line_as_long_as_the_limit(filler):
+    frame = "\nat moor (/a/dock.js:12:1)"
+    text = (filler * limits.PASTED_CHARACTERS)[: limits.PASTED_CHARACTERS - len(frame)] + frame
+    assert places_in(text) == [("/a/dock.js", 12, "moor")]
 
 
 def test_javas_package_gives_the_folder_and_its_cause_is_further_in():
@@ -95,7 +176,19 @@ def test_a_windows_path_has_no_escapes(carrier):
     assert places_in(text) == [("C:/new/tools/ferry/route.py", 12, "moor")]
 
 
-@pytest.mark.parametrize("text", ["E0312 berth.go:88] failed to reserve", "fix dock.py:12 and port.py:40", "a.b:1"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "E0312 berth.go:88] failed to reserve",
+        "04:17:04.120 /src/berth.go:88: failed",
+        "fix dock.py:12 and port.py:40",
+        "a.b:1",
+        "ferry/dock.py:12: DeprecationWarning: use tie",
+        "ferry/dock.py:12: Failed to connect",
+        "see #12 and dock.c:40",
+        "look at the loop in dock.js:12",
+    ],
+)
 def test_a_place_in_a_log_line_is_no_frame(text):
     assert places_in(text) == []
 

@@ -6,7 +6,7 @@ export function isShortcut(event) {
 }
 
 function step(by) {
-  const links = [...document.querySelectorAll("[data-step]")];
+  const links = [...document.querySelectorAll("[data-step]:not(details.rest:not([open]) *)")];
   const current = links.findIndex((link) => link.closest("li").contains(document.activeElement));
   const next = links[Math.max(0, Math.min(links.length - 1, current + by))];
   next?.focus({ preventScroll: true });

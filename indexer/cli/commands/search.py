@@ -100,7 +100,7 @@ def search(
             output.print_json(results, Hit, "hits", "near", diffs=diffs)
         else:
             with_source = sum(kind != "advisories" for kind in index.sources().values()) > 1
-            _list(results, version, diffs, with_source=with_source, explain=explain)
+            _list(results, version, diffs, with_source=with_source, explain=explain, is_whole=not limit)
         for warning in results["warnings"]:
             warn(warning)
     if not found:
@@ -210,11 +210,14 @@ def _list_missing(result: Missing) -> None:
     screen.show(list(missing_lines(screen, result)))
 
 
-def _list(results: Results, version: str | None, diffs: dict[str, Diff], *, with_source: bool, explain: bool) -> None:
+def _list(
+    results: Results, version: str | None, diffs: dict[str, Diff], *, with_source: bool, explain: bool, is_whole: bool
+) -> None:
 
     screen = Screen()
     total = results["total"]
-    screen.show(list(result_lines(screen, results, version, diffs, with_source=with_source, explain=explain)))
+    lines = result_lines(screen, results, version, diffs, with_source=with_source, explain=explain, is_whole=is_whole)
+    screen.show(list(lines))
     if results["is_report"] and not results["near"]:
         say(nothing_related())
     elif not (total or results["best"] or results["is_report"]):

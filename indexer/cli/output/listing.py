@@ -56,8 +56,9 @@ def result_lines(
     *,
     with_source: bool,
     explain: bool,
+    is_whole: bool,
 ) -> Iterator[str]:
-    """The best answer comes first."""
+    """The best answer comes first. Unless `is_whole`, a frame shows only the likeliest of its later changes."""
 
     def listed(heading: str, hits: list[Hit]) -> Iterator[str]:
         if heading and hits:
@@ -73,7 +74,7 @@ def result_lines(
                 yield from ("", *diff_lines(screen, diff))
             yield ""
 
-    frames = [line for frame in results["frames"] for line in _frame_lines(screen, frame, version)]
+    frames = [line for frame in results["frames"] for line in _frame_lines(screen, frame, version, is_whole=is_whole)]
     if not results["is_report"]:
         yield from frames
     if results["best"] == "code":
@@ -96,20 +97,22 @@ def _score_lines(screen: Screen, hit: Hit) -> Iterator[str]:
     yield f"    {hit['score']:>10.2f}  score"
 
 
-def _frame_lines(screen: Screen, frame: Frame, version: str | None) -> Iterator[str]:
+def _frame_lines(screen: Screen, frame: Frame, version: str | None, *, is_whole: bool) -> Iterator[str]:
     place = screen.paint(one_line(f"{frame['path']}:{frame['line']}"), "cyan")
     yield f"{place}  {screen.paint(one_line(frame['function'] or ''), 'bold')}".rstrip()
     if frame["text"]:
         yield screen.paint(f"    {fitted(one_line(frame['text']), screen.width - 4)}", "dim")
-    if frame["later"]:
-        yield "  " + one_line(f"Changed since {version}" if version else "Changes of this function")
-    for change in frame["later"][:_MOST_LATER]:
+    since = version or frame["version"]
+    shown = frame["later"] if is_whole else frame["later"][:_MOST_LATER]
+    if shown:
+        yield "  " + one_line(f"Changed since {since}" if since else "Changes of this function")
+    for change in shown:
         yield f"    {link_line(screen, change, wording.title(change), 4)}"
         facts = [_shipped(screen, change), screen.paint(wording.why_likely(change), "bold")]
         if any(facts):
             yield "      " + "  ".join(filter(None, facts))
-    if len(frame["later"]) > _MOST_LATER:
-        yield screen.paint("    " + one_line(f"For more: function:{frame['function']} path:{frame['path']}"), "dim")
+    if hidden := len(frame["later"]) - len(shown):
+        yield screen.paint(f"    {hidden:,} more. For all: --limit 0", "dim")
     if last := frame["last_changed"]:
         yield from ("  Last changed before", f"    {link_line(screen, last, wording.title(last), 4)}")
         yield f"      {_shipped(screen, last)}".rstrip()

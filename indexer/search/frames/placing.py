@@ -1,21 +1,21 @@
-"""Finds the project's file for each frame of a trace, wherever it was installed, and passes over other code."""
+"""Finds the project's file and function for each frame of a trace, and passes over other code."""
 
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ...contents.moved import Namesakes, best_fit, shared_steps
-from ...conventions.functions import function_around
-from ...conventions.paths import is_test, kind_by_name
-from ...git.objects import paths_in, read_files
+from ...contents.moved import best_fit
+from ...conventions.functions import function_around, function_started, language_of
+from ...conventions.traces import JAVASCRIPT, C
+from ...git.objects import read_files
 from ...parse.traces import Place
 from ..changed_lines import LineEdit
+from .candidates import by_name, candidates, files_of, is_surely
+from .ownership import Ownership
 
-_MOST_NAMESAKES = 6
-_SOURCE_FOLDER = re.compile("^(?:src|lib)/")  # it is often not installed
+_CALLBACK = re.compile(r"=>|\bfunction ?\(")
 
 
 class Placed(NamedTuple):
@@ -28,68 +28,79 @@ class Placed(NamedTuple):
     is_misplaced: bool = False  # the version has another function at that line
 
 
-def place_by_function(places: Sequence[Place], edits: Mapping[str, Collection[LineEdit]]) -> list[Placed]:
+def place_by_function(
+    places: Sequence[Place], edits: Mapping[str, Collection[LineEdit]], ownership: Ownership
+) -> Iterator[Placed]:
     """With no version, a frame belongs to a file that has ever had its function."""
-    found: list[Placed] = []
     for place in places:
-        paths = {edit.path for edit in edits.get(place.function or "", ())}
-        found += (Placed(path, place.line, place.function) for path in _candidates(place, Namesakes(paths))[:1])
-    return found
+        files = by_name({edit.path for edit in edits.get(place.function or "", ())})
+        for path in candidates(place, files, ownership)[:1]:
+            yield Placed(path, place.line, place.function)
 
 
-def place_in_version(places: Sequence[Place], folder: Path, commit: str) -> list[Placed]:
+def place_in_version(places: Sequence[Place], folder: Path, commit: str, ownership: Ownership) -> Iterator[Placed]:
     """Raises SourceError where the repository is not at hand."""
     files = files_of(folder, commit)
-    candidates = [_candidates(place, files) for place in places]
-    paths = sorted(set().union(*candidates))
+    options = {place: candidates(place, files, ownership) for place in places}
+    paths = sorted(set().union(*options.values()))
     contents = zip(paths, read_files(folder, [f"{commit}:{path}" for path in paths]), strict=True)
-    texts = {path: (data or b"").decode(errors="replace").replace("\r\n", "\n") for path, data in contents}
-    found = (_in_best_file(place, own, texts) for place, own in zip(places, candidates, strict=True))
-    return [placed for placed in found if placed]
+    lines = {path: (data or b"").decode(errors="replace").replace("\r\n", "\n").split("\n") for path, data in contents}
+    for place, own in options.items():
+        fitting = (_in_file(place, path, lines[path], is_sure=is_surely(path, place, ownership)) for path in own)
+        if best := _best(place, {placed.path: placed for placed in fitting if placed}):
+            yield best
 
 
-@lru_cache(maxsize=4)
-def files_of(folder: Path, commit: str) -> Namesakes:
-    return Namesakes(filter(str.isprintable, paths_in(folder, commit)))
+def _best(place: Place, fitting: Mapping[str, Placed]) -> Placed | None:
+    """A file with the printed function at that line fits better than one where either is amiss."""
 
+    def fit(path: str) -> float:
+        return 1 if fitting[path].function == place.function and not fitting[path].is_misplaced else 0.5
 
-def _candidates(place: Place, files: Namesakes) -> list[str]:
-    nearest = files.nearest(place.path)
-    own = (path for path in nearest if _shares_enough(path, place.path) and kind_by_name(path) != "vendored")
-    return sorted(own, key=lambda path: (is_test(path), len(path), path))[:_MOST_NAMESAKES]
-
-
-def _shares_enough(path: str, printed: str) -> bool:
-    """A name alone is enough only where one of the two paths has no more."""
-    is_bare = "/" not in printed.lstrip("./") or "/" not in _SOURCE_FOLDER.sub("", path)
-    return is_bare or shared_steps(path, printed) > 1
-
-
-def _in_best_file(place: Place, candidates: Sequence[str], texts: Mapping[str, str]) -> Placed | None:
-    """A file with the function at that line fits better than one that has it elsewhere."""
-    fitting = {path: placed for path in candidates if (placed := _in_file(place, path, texts[path]))}
-    best = best_fit(fitting, lambda path: 0.5 if fitting[path].is_misplaced else 1)
+    best = best_fit(fitting, fit)
     return fitting[best] if best else None
 
 
-def _in_file(place: Place, path: str, text: str) -> Placed | None:
-    lines = text.split("\n")
-    around = function_around(path, lines, place.line)
-    line = lines[place.line - 1] if 0 < place.line <= len(lines) else None
+def _in_file(place: Place, path: str, lines: list[str], *, is_sure: bool) -> Placed | None:
+    """Where the printed name is no function of the source, the line decides."""
+    by_line = _by_line(path, lines, place.line)
     if not place.function:
-        return None if line is None else Placed(path, place.line, around, around, line, lines.count(line) == 1)
-    name = re.compile(rf"\b{re.escape(place.function)}\b")
-    if line is not None and (around == place.function or _encloses(name, lines[: place.line])):
-        return Placed(path, place.line, place.function, around, line, lines.count(line) == 1)
-    return Placed(path, place.line, place.function, is_misplaced=True) if name.search(text) else None
+        return by_line
+    name = re.compile(rf"(?<![\w$]){re.escape(place.function)}(?![\w$])")
+    enclosing = _enclosing(lines[: place.line]) if by_line else []
+    if by_line and (by_line.around == place.function or any(map(name.search, enclosing))):
+        return by_line._replace(function=place.function)
+    misplaced = Placed(path, place.line, place.function, is_misplaced=True)
+    if _is_defined(place, path, list(filter(name.search, lines))):
+        return misplaced
+    if not place.language.invents_names:
+        return misplaced if is_sure else None
+    # V8 names a callback after the property through which it was called.
+    is_a_callback = place.language == JAVASCRIPT and any(map(_CALLBACK.search, enclosing))
+    return by_line if is_sure or is_a_callback else None
 
 
-def _encloses(name: re.Pattern[str], lines: list[str]) -> bool:
-    """Whether one of the less indented lines above the last has the name."""
+def _by_line(path: str, lines: list[str], number: int) -> Placed | None:
+    if not 0 < number <= len(lines):
+        return None
+    around, text = function_around(path, lines, number), lines[number - 1]
+    return Placed(path, number, around, around, text, lines.count(text) == 1)
+
+
+def _is_defined(place: Place, path: str, mentions: list[str]) -> bool:
+    if place.language == C:  # the patterns for git do not see a method within its class
+        return any(f"{place.function}(" in line for line in mentions)
+    language = language_of(path) or ""
+    return any(function_started(language, line) == place.function for line in mentions)
+
+
+def _enclosing(lines: list[str]) -> list[str]:
+    """Gives the last line, and those above it that are less and less indented."""
+    found = []
     indent = math.inf
     for line in reversed(lines):
-        if (own := len(line) - len(line.lstrip())) < indent and re.match(r"\s*\w(?!\w*:$)", line):
-            if name.search(line):
-                return True
+        own = len(line) - len(line.lstrip())
+        if own < indent and re.match(r"\s*(?:[\w$#~](?!\w*:$)|[.(\[].*\{$)", line):
+            found.append(line)
             indent = own
-    return False
+    return found

@@ -13,6 +13,11 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _OF_A_RUNTIME = re.compile(
     r"Traceback \(|above exception|\bthread [\"'T#0-9]|\bSIG[A-Z]{3}|0x[0-9a-f]{4}|\.\w+:[0-9]|^(?:at|from) "
 )
+# So do test runners and debuggers, which also quote the source behind a mark.
+_OF_A_TOOL = re.compile(
+    r"[=_]{5}|[>E] {3}|[│╭]|platform \w+ -- |collected [0-9]|created by \S+\.|Using host lib|\w+Sanitizer can "
+    r"|.{0,80}\(most recent call last\)"
+)
 _FENCE = "```"  # a person sets code apart so, after words of their own
 _SENTENCE_WORDS = 3
 _OWN_WORDS = 10
@@ -63,7 +68,7 @@ def _has_only_qualifiers(line: str) -> bool:
 def _is_sentence(line: str) -> bool:
     words = line.removesuffix(":").split()  # a person ends a sentence so before pasting what was printed
     plain_words = sum(word.isalpha() for word in words)
-    if line[:1].isspace() or plain_words < _SENTENCE_WORDS:
+    if line[:1].isspace() or plain_words < _SENTENCE_WORDS or _OF_A_TOOL.match(line):
         return False
     if plain_words >= _PARAGRAPH_WORDS:
         words = words[:_SENTENCE_WORDS]  # a paragraph may quote anything, but a log's line shows itself at its start

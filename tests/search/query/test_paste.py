@@ -44,6 +44,8 @@ def test_a_line_that_is_too_long_for_a_query_is_a_paste():
         (f"{TRACE}It then says ebb=3 and I get this when we sail out", False),
         (f"{TRACE}It then says ebb=3 and I get this when we sail out late", True),
         (TRACE, False),
+        ("====== test session starts ======\n>       return [depth(at) for at in hours if at is not None]", False),
+        ("Traceback \x1b[36m(most recent call last)\x1b[39m:\n  File tides.py:2 in depth", False),
         ('Exception in thread "main" java.lang.NullPointerException\n\tat org.Tides.depth(Tides.java:2)', False),
         (f"{TRACE}Shadow bytes around the buggy address:\nThe legend of the shadow bytes follows:", False),
         ("Thread 1 received signal SIGSEGV, Segmentation fault.\n#0  depth () at tides.c:2", False),
