@@ -39,7 +39,7 @@ class LaterChanges:
         """Both kinds of edit are those of the frame's file."""
         paths = {edit.serial: edit.path for edit in of_function if self._is_lacking(edit.serial)}
         touching = {edit.serial for edit in of_line if not edit.added and self._is_lacking(edit.serial)}
-        is_in_no_function = bool(placed.text.strip()) and not placed.around
+        is_in_no_function = placed.is_unique and not placed.around  # a line that repeats would match any edit
         if not is_in_no_function:
             touching &= paths.keys()
         records = self._load({*paths, *touching}, order)

@@ -54,8 +54,9 @@ class Ownership:
         if layout.is_import_path and self._is_imported_as(path, installed.path):
             return True
         manifest = self._manifest(installed, path)
-        if not manifest:
-            return self.has_our_name(installed)
+        if not manifest:  # a package's main file often has its name
+            is_its_main_file = layout.ecosystem in _MANIFESTS and PurePosixPath(path).stem == installed.package
+            return is_its_main_file or self.has_our_name(installed)
         if layout.ecosystem == "Go":
             return go_module_in(go_root(manifest.package, "") or "", installed.package) is not None
         return manifest.package == installed.package

@@ -100,7 +100,7 @@ def _enclosing(lines: list[str]) -> list[str]:
     indent = math.inf
     for line in reversed(lines):
         own = len(line) - len(line.lstrip())
-        if own < indent and re.match(r"\s*(?:[\w$#~](?!\w*:$)|[.(\[].*\{$)", line):
+        if own < indent and re.match(r"\s*(?:[\w$](?!\w*:$)|[.(\[#~].*\{$)", line):
             found.append(line)
             indent = own
     return found

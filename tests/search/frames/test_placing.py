@@ -172,3 +172,18 @@ def test_another_function_at_that_line_questions_the_version(placing, text):
 def test_a_frame_with_no_name_asks_for_the_version(placing):
     results = placing.search(frame_at("src/lib.rs"))
     assert results["frames"] == [] and "Give the version" in results["warnings"][0]
+
+
+def test_with_no_manifest_a_package_is_known_by_its_main_file(repo, local_index):
+    repo.commit("Start", {"lib/quay.js": SCRIPT, "lib/index.js": SCRIPT})
+    repo.tag("v1.0.0")
+    local_index.add(repo.path)
+    assert paths(local_index, frame_at("/app/node_modules/quay/lib/quay.js")) == ["lib/quay.js"]
+    assert paths(local_index, frame_at("/app/node_modules/tides/lib/index.js")) == []
+
+
+def test_a_directive_at_the_margin_does_not_end_a_function(repo, local_index):
+    repo.commit("Start", {"dock.c": "int moor(void) {\n  if (wet) {\n}\n#ifdef ROPES\n  tie();\n#endif\n}\n"})
+    repo.tag("v1.0.0")
+    local_index.add(repo.path)
+    assert local_index.search("#0 moor () at dock.c:5", version="v1.0.0")["frames"][0]["text"] == "tie();"
