@@ -63,7 +63,10 @@ LAYOUTS = {
         rf".*/vendor/{_GO_PATH}/[^/]+\.go$", "ferry/vendor/example.org/tides/table.go", "Go", is_import_path=True
     ),
     "Go's library": Layout(
-        rf"(?:.*/src)?/(?P<package>{_GO_LIBRARY})/[^.]+\.go$", "/opt/go/src/net/http/server.go", is_import_path=True
+        rf"(?:.*/src)?/(?P<package>{_GO_LIBRARY})/[^.]+\.go$",
+        "/opt/go/src/net/http/server.go",
+        is_import_path=True,
+        project="go",
     ),
     "Python's eggs": Layout(
         rf".*/[^/-]+-{_VERSION}-py[^/]+\.egg/{_PYTHON_NAME}",

@@ -90,7 +90,7 @@ FORMS = {
     ),
     "IPython 7": Form(
         (PYTHON,),
-        rf"{_PATH} in {_PYTHON_NAME}.*?-> {_LINE} ",
+        rf"{_PATH} in (?P<function>[^\s(),]+\(|<module>).*?-> {_LINE} ",
         "/srv/ferry/dock.py in moor(berth)\n     11     tie()\n---> 12     berth.take()",
         is_outermost_first=True,
     ),

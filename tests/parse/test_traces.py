@@ -187,6 +187,7 @@ def test_a_windows_path_has_no_escapes(carrier):
         "ferry/dock.py:12: Failed to connect",
         "see #12 and dock.c:40",
         "look at the loop in dock.js:12",
+        "set it in dock.py in the shop: 2 -> 3 ropes",
     ],
 )
 def test_a_place_in_a_log_line_is_no_frame(text):

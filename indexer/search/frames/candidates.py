@@ -8,7 +8,7 @@ from pathlib import Path
 from ...contents.moved import Namesakes, file_name, shared_steps
 from ...conventions.installed import installed_at
 from ...conventions.paths import is_test, kind_by_name
-from ...conventions.traces import JVM
+from ...conventions.traces import JAVASCRIPT, JVM
 from ...git.objects import paths_in
 from ...parse.traces import Place
 from .ownership import Ownership
@@ -49,6 +49,12 @@ def is_surely(path: str, place: Place, ownership: Ownership) -> bool:
         return "/" in own
     folder = printed.removesuffix(f"/{own}")
     return folder != printed and ownership.is_our_name(file_name(folder))
+
+
+def is_built_from(place: Place, path: str) -> bool:
+    """A script that was built from a source has other lines than that."""
+    folders = place.path.split("/")[:-1]
+    return place.language == JAVASCRIPT and "src" in path.split("/") and bool(folders) and "src" not in folders
 
 
 def _in_steps(path: str) -> str:

@@ -1,6 +1,6 @@
 """Lists the changes of a frame's function that a version lacks, with the likeliest fix first."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -38,18 +38,20 @@ class LaterChanges:
     ) -> list[FunctionChange]:
         """Both kinds of edit are those of the frame's file."""
         paths = {edit.serial: edit.path for edit in of_function if self._is_lacking(edit.serial)}
-        touching = {edit.serial for edit in of_line if not edit.added and self._is_lacking(edit.serial)}
-        is_in_no_function = placed.is_unique and not placed.around  # a line that repeats would match any edit
-        if not is_in_no_function:
-            touching &= paths.keys()
-        records = self._load({*paths, *touching}, order)
-        if placed.text.strip():
-            others = self._of_file(placed.path, {*paths, *touching}) if is_in_no_function else []
-            untried = [each for each in (*records, *others) if each.serial not in touching]
-            touching |= self._beside(placed, untried, {placed.path, *paths.values()})
-            records += [each for each in others if each.serial in touching]
-        touching -= {each.serial for each in records if each.entry.key in self._reformats}
-        return self._ranked(records, touching)
+        removing = {edit.serial for edit in of_line if not edit.added and self._is_lacking(edit.serial)}
+        if placed.is_unique and not placed.around:  # a line that repeats would match edits anywhere in the file
+            return self._of_line_in_no_function(placed, paths, removing)
+        records = self._load(set(paths), order)
+        return self._ranked(records, self._touching(placed, records, removing, paths.values()))
+
+    def _of_line_in_no_function(
+        self, placed: Placed, paths: Mapping[int, str], removing: set[int]
+    ) -> list[FunctionChange]:
+        """Git sees no function around a method within its C++ class, or around a callback at the top of a script."""
+        known = {*paths, *removing}
+        records = self._load(known, "oldest") + self._of_file(placed.path, known)
+        touching = self._touching(placed, records, removing, paths.values())
+        return self._ranked([each for each in records if each.serial in known or each.serial in touching], touching)
 
     def _load(self, serials: set[int], order: str) -> list[Record]:
         if not serials:
@@ -57,22 +59,29 @@ class LaterChanges:
         return list(load_all(self._snapshot, self._snapshot.find(Serials(frozenset(serials))).rows(order)))
 
     def _of_file(self, path: str, known: set[int]) -> list[Record]:
-        """Gives its first later commits, for a line that git counts to no function."""
+        """Gives as many of its first later commits as can be tried."""
         rows = self._snapshot.find(all_of(term("repo", self._source), term("path", path))).rows("oldest")
         lacking = (row for row in rows if row.serial not in known and self._is_lacking(row.serial))
         commits = (each for each in load_all(self._snapshot, lacking) if "merge" not in each.flags)
         return list(islice(commits, self._diffs_left))
 
-    def _beside(self, placed: Placed, records: list[Record], paths: Collection[str]) -> set[int]:
+    def _touching(self, placed: Placed, records: list[Record], removing: set[int], paths: Iterable[str]) -> set[int]:
+        edits = [each for each in records if each.entry.key not in self._reformats]
+        untried = [each for each in edits if each.serial not in removing and "backport" not in each.flags]
+        beside = self._beside(placed.text.strip(), untried, {placed.path, *paths})
+        return beside | removing.intersection(each.serial for each in edits)
+
+    def _beside(self, line: str, records: list[Record], paths: Collection[str]) -> set[int]:
         """Finds those that edit next to the line, as a new check does. That takes git, so only the first are tried."""
-        asked = {each.entry.key: each.serial for each in records if "backport" not in each.flags}
-        asked = dict(islice(asked.items(), self._diffs_left))
+        asked = {each.entry.key: each.serial for each in records[: self._diffs_left]}
+        if not (line and asked):
+            return set()
         self._diffs_left -= len(asked)
         try:
-            touched = lines_touched(self._folder, list(asked), paths, _NEAR_LINES) if asked else {}
+            touched = lines_touched(self._folder, list(asked), paths, _NEAR_LINES)
         except SourceError:
             return set()
-        return {asked[commit] for (commit, _), lines in touched.items() if placed.text.strip() in lines}
+        return {asked[commit] for (commit, _), lines in touched.items() if line in lines}
 
     def _ranked(self, records: list[Record], touching: set[int]) -> list[FunctionChange]:
         """Lists each change once: first those that touch the line, and among equals the fixes."""

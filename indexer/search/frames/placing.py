@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from ...contents.moved import best_fit
 from ...conventions.functions import function_around, function_started, language_of
+from ...conventions.installed import installed_at
 from ...conventions.traces import JAVASCRIPT, C
 from ...git.objects import read_files
 from ...parse.traces import Place
 from ..changed_lines import LineEdit
-from .candidates import by_name, candidates, files_of, is_surely
+from .candidates import by_name, candidates, files_of, is_built_from, is_surely
 from .ownership import Ownership
 
 _CALLBACK = re.compile(r"=>|\bfunction ?\(")
@@ -45,10 +46,18 @@ def place_in_version(places: Sequence[Place], folder: Path, commit: str, ownersh
     paths = sorted(set().union(*options.values()))
     contents = zip(paths, read_files(folder, [f"{commit}:{path}" for path in paths]), strict=True)
     lines = {path: (data or b"").decode(errors="replace").replace("\r\n", "\n").split("\n") for path, data in contents}
+    # Where the project runs as an installed package, a namesake elsewhere belongs to the program that uses it.
+    is_installed = any(own and _is_in_a_package(place) for place, own in options.items())
     for place, own in options.items():
-        fitting = (_in_file(place, path, lines[path], is_sure=is_surely(path, place, ownership)) for path in own)
+        sure = [path for path in own if is_surely(path, place, ownership)]
+        fitting = (_in_file(place, path, lines[path], is_sure=path in sure) for path in (sure if is_installed else own))
         if best := _best(place, {placed.path: placed for placed in fitting if placed}):
             yield best
+
+
+def _is_in_a_package(place: Place) -> bool:
+    installed = installed_at(place.path)
+    return installed is not None and not installed.layout.project
 
 
 def _best(place: Place, fitting: Mapping[str, Placed]) -> Placed | None:
@@ -64,8 +73,9 @@ def _best(place: Place, fitting: Mapping[str, Placed]) -> Placed | None:
 def _in_file(place: Place, path: str, lines: list[str], *, is_sure: bool) -> Placed | None:
     """Where the printed name is no function of the source, the line decides."""
     by_line = _by_line(path, lines, place.line)
+    unnamed = None if is_built_from(place, path) else by_line
     if not place.function:
-        return by_line
+        return unnamed
     name = re.compile(rf"(?<![\w$]){re.escape(place.function)}(?![\w$])")
     enclosing = _enclosing(lines[: place.line]) if by_line else []
     if by_line and (by_line.around == place.function or any(map(name.search, enclosing))):
@@ -77,7 +87,7 @@ def _in_file(place: Place, path: str, lines: list[str], *, is_sure: bool) -> Pla
         return misplaced if is_sure else None
     # V8 names a callback after the property through which it was called.
     is_a_callback = place.language == JAVASCRIPT and any(map(_CALLBACK.search, enclosing))
-    return by_line if is_sure or is_a_callback else None
+    return unnamed if is_sure or is_a_callback else None
 
 
 def _by_line(path: str, lines: list[str], number: int) -> Placed | None:

@@ -24,6 +24,7 @@ FILES = {
     "server.go": "func moor() {\n\tberth.Take()\n}\n",
     "boat.gemspec": "spec.name = 'boat'\n",
     "lib/dock.rb": "def moor\n  berth.take\nend\n",
+    "src/winch.js": SCRIPT,
     "queue.py": MODULE,
     "src/boat/__init__.py": "",
     "src/boat/util/dock.py": MODULE,
@@ -187,3 +188,15 @@ def test_a_directive_at_the_margin_does_not_end_a_function(repo, local_index):
     repo.tag("v1.0.0")
     local_index.add(repo.path)
     assert local_index.search("#0 moor () at dock.c:5", version="v1.0.0")["frames"][0]["text"] == "tie();"
+
+
+def test_the_program_that_uses_the_package_is_not_the_package(placing):
+    of_program = "at Object.<anonymous> (/srv/shop/lib/index.js:6:1)"
+    assert len(paths(placing, of_program)) == 1
+    whole = f"{frame_at('/srv/shop/node_modules/ropes/lib/index.js')}\n{of_program}"
+    assert paths(placing, whole) == ["packages/ropes/lib/index.js"]
+
+
+@pytest.mark.parametrize(("folder", "found"), [("src", ["src/winch.js"]), ("dist", [])])
+def test_a_line_of_a_built_script_is_no_line_of_its_source(placing, folder, found):
+    assert paths(placing, f"at /app/node_modules/@harbour/boat/{folder}/winch.js:3:5") == found
