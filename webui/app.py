@@ -6,11 +6,12 @@ from flask import Flask
 from flask.json.provider import DefaultJSONProvider
 
 from indexer import Index, limits, wording
+from indexer.wording import diffs as diff_wording
 
 from . import pastes
 from .routes import api, errors, feeds, pages
 from .server import hosting
-from .views import links, markdown, text
+from .views import diffs, links, markdown, text
 
 
 class _OrderedJSON(DefaultJSONProvider):
@@ -38,6 +39,8 @@ def create_app(
         filter_url=links.filter_url,
         qualifier=links.qualifier,
         wording=wording,
+        diff_wording=diff_wording,
+        diffs=diffs,
         limits=limits,
         pastes=pastes,
     )

@@ -117,14 +117,14 @@ def test_a_record_from_a_log_claims_nothing_about_tags_or_backports(client):
 def test_many_candidates_and_many_files_are_cut_short(repo, local_index, tmp_path):
     log = tmp_path / "alike.txt"
     log.write_text("".join(f"abcd{number:04x} Coil rope {number}\n" for number in range(120)))
-    wide = repo.commit("Count the pebbles", {f"beach/{number}.txt": "x" for number in range(600)})
+    wide = repo.commit("Count the pebbles", {f"beach/{number}.txt": "x" for number in range(3100)})
     local_index.add(log)
     local_index.add(repo.path)
     client = create_app(local_index.location).test_client()
     candidates = visit(client, "/commit/abcd").text
     assert "names 120 records" in candidates and "And 20 more" in candidates
     files = visit(client, f"/commit/{wide}").text
-    assert "600 files" in files and "And 100 more" in files
+    assert "3,100 files" in files and "And 100 more" in files
 
 
 def test_notes_come_in_the_order_of_the_markdown(client):

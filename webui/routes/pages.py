@@ -8,6 +8,7 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from indexer import QUALIFIERS, SORTS, QueryError, is_reference
+from indexer.diff_types import Diff
 from indexer.types import Notes, Source, Story
 
 from ..asking import MISSING_PAGE, Search, count, current_index, look_up, public_status, repositories
@@ -65,8 +66,37 @@ def commit(ref: str) -> str:
     if record := _one_change(records):
         version = running_version()
         answer, _ = _or_problem(lambda: current_index().has(record["id"], version, folders=False) if version else None)
-        return render_template("commit.html", record=record, events=events(record), pull=pull, answer=answer)
+        find = request.args.get("find") or None
+        return render_template(
+            "commit.html",
+            record=record,
+            events=events(record),
+            pull=pull,
+            answer=answer,
+            diff=_diff_of(record, find or ""),
+            find=find,
+        )
     return render_template("candidates.html", ref=ref, records=records, pull=pull)
+
+
+def _diff_of(record: Story, find: str) -> Diff:
+    """The story is worth showing even if the diff takes too long."""
+    diff, problem = _or_problem(lambda: _marked_diff(record["id"], find))
+    return diff or {"change": record, "parent": None, "is_narrowed": False, "files": [], "problem": problem}
+
+
+def _marked_diff(ref: str, find: str, *paths: str) -> Diff:
+    """A query that cannot be read only goes without its marks."""
+    ask = partial(current_index().diff, ref, paths=paths, brief=True)
+    marked, _ = _or_problem(lambda: ask(find) if find else None)
+    return marked or ask()
+
+
+@blueprint.get("/diff")
+def file_diff() -> str:
+    ref, path, find = (request.args.get(name, "") for name in ("ref", "path", "find"))
+    diff = _marked_diff(ref, find, path) if path else _marked_diff(ref, find)
+    return render_template("file.html", diff=diff, path=path or None, find=find or None)
 
 
 @blueprint.get("/has")

@@ -18,7 +18,7 @@ def running_version() -> str | None:
 
 
 # url_for needs a valid Host header, and the page that refuses a bad one has links too.
-def url(path: str, **arguments: object) -> str:
+def url(path: str, /, **arguments: object) -> str:
     """A link to a page keeps the version that the user runs."""
     kept = {} if path.startswith(_NO_PAGES) or not path else {"in": running_version()}
     given = {name: value for name, value in (arguments | kept | arguments).items() if value is not None}

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from indexer import SORTS, split_query
-from indexer.types import Results
+from indexer.types import Hit, Results
 
 from ..asking import Search
 from ..pastes import fits_an_address
@@ -14,6 +14,7 @@ from .links import qualifier, url
 PAGE_LENGTH = 20
 _SHOWN_CHOICES = 5
 _ISO_BOUND = re.compile(r"(after|before):([0-9]{4})(-[0-9]{2})?(-[0-9]{2})?", re.IGNORECASE)
+_ABOUT_CODE = (None, "diff", "added", "removed", "function")  # a clause of words has no qualifier
 _FACET_TITLES = {"sig": "SIG", "kind": "Kind", "repo": "Source", "release": "Release", "author": "Author"}
 
 
@@ -62,6 +63,15 @@ class Controls:
     def adding(self, name: str, value: str) -> str:
         clause = qualifier(name, value)
         return self.url(q=" ".join([*self._without(clause), clause]))
+
+    def sought_in(self, hit: Hit) -> str | None:
+        """What to mark in a result's diff. A paste stays out of addresses, so its marked words stand in."""
+        if not self.pasted:
+            is_about_code = any(name in _ABOUT_CODE for name in self._filter_of.values())
+            return self.search.q if is_about_code and fits_an_address(self.search.q) else None
+        marked = [hit["snippet"][start:end] for start, end in hit["highlights"]["snippet"]]
+        marked += [hit["title"][start:end] for start, end in hit["highlights"]["title"]]
+        return " ".join(dict.fromkeys(re.findall(r"\w+", " ".join(marked).lower())))[:200] or None
 
     def filters(self) -> list[tuple[str, str]]:
         """Each filter in the query, with the address that removes it. A period's two ends are one."""

@@ -27,20 +27,16 @@ class FileReader:
             files = {pair: file for pair, file in files.items() if _is_among(file, paths)}
             if not files:
                 raise QueryError(f"This change has no file {paths[0][:200]}. Give a path from the repository's top.")
-        unread = [pair for pair, file in files.items() if file["left_out"] == "beyond"]
         if without_generated:
-            generated = self._generated({files[pair]["path"] for pair in unread})
-            for pair in unread:
-                if files[pair]["path"] in generated:
-                    files[pair]["left_out"] = "generated"
-            unread = [pair for pair in unread if files[pair]["left_out"] == "beyond"]
-        # Where not all can be read, those that were asked for, and those that people write, come first.
-        named = {pair for pair in unread if finder and finder.names(files[pair]["path"])}
-        unread.sort(key=lambda pair: (pair not in named, kind_by_name(files[pair]["path"]) is not None))
-        self._read_hunks(unread, files)
+            self._leave_out_generated([file for file in files.values() if file["left_out"] == "beyond"])
+        self._read_hunks(files, finder)
         return list(files.values())
 
-    def _read_hunks(self, unread: list[FilePair], files: dict[FilePair, FileDiff]) -> None:
+    def _read_hunks(self, files: dict[FilePair, FileDiff], finder: Finder | None) -> None:
+        """Where not all can be read, those that the query names, and then those that people write, come first."""
+        unread = [pair for pair, file in files.items() if file["left_out"] == "beyond"]
+        named = {pair for pair in unread if finder and finder.names(files[pair]["path"])}
+        unread.sort(key=lambda pair: (pair not in named, kind_by_name(files[pair]["path"]) is not None))
         lines = 0
         for pair, patch in self._diff.patches(unread):
             deadline.check()
@@ -79,15 +75,20 @@ class FileReader:
             return "missing"
         if any(self._diff.sizes[side.object] > limits.SHOWN_FILE_BYTES for side in pair.sides):
             return "huge"
-        return "beyond"
+        return "beyond"  # until it is read
 
-    def _generated(self, paths: set[str]) -> set[str]:
+    def _leave_out_generated(self, files: list[FileDiff]) -> None:
         """The commit's .gitattributes win over a file's name."""
-        is_generated = {path: kind_by_name(path) is not None for path in paths}
+        if not files:
+            return
+        is_generated = {file["path"]: kind_by_name(file["path"]) is not None for file in files}
         with tempfile.TemporaryDirectory(prefix="commitdex-") as scratch:
-            for path, _, value in Attributes(self._folder, self._commit, Path(scratch)).of(paths, ATTRIBUTES):
+            attributes = Attributes(self._folder, self._commit, Path(scratch))
+            for path, _, value in attributes.of(is_generated, ATTRIBUTES):
                 is_generated[path] = value not in ("unset", "false")
-        return {path for path in paths if is_generated[path]}
+        for file in files:
+            if is_generated[file["path"]]:
+                file["left_out"] = "generated"
 
 
 def length_of(file: FileDiff) -> int:
