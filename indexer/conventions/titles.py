@@ -19,10 +19,12 @@ _CHORE = lazy_pattern(
     r"(?:update|updated|updating|bump|sync|refresh|regenerate|re-?run|run|prepare|import|imported)\b\D*"
 )
 # The title of a change that comes back after a revert, around the title that it had.
-RELAND = lazy_pattern(
+_RELAND = lazy_pattern(
     r"(?:re-?land|re-?apply|re-?submit|re-?commit|re-?do|un-?revert|roll[ -]?forward"
     r"|(?:add|bring) back)(?: of)?\b:? *(.+)"
 )
+_RELAND_STARTS = ("re", "un", "ro", "ad", "br")
+SCOPED = lazy_pattern(r"\w+(\([^()]+\))!?: (.*)")  # as in `fix(ui): close the menu`
 
 
 def bare_title(title: str) -> str:
@@ -36,6 +38,12 @@ def bare_title(title: str) -> str:
             break
         title = title[: found.start()].rstrip()
     return title[1:-1] if title[:1] == title[-1:] == '"' else title
+
+
+def relanded_title(title: str) -> str | None:
+    """Gives the bare title of the change that this one says it brings back."""
+    found = _RELAND.match(bare_title(title)) if title[:2].lower() in _RELAND_STARTS else None
+    return bare_title(found[1]) if found else None
 
 
 def is_chore(bare: str) -> bool:

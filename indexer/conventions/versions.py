@@ -1,6 +1,8 @@
 """How projects spell a version in a tag, and name their release branches."""
 
 import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -119,3 +121,9 @@ def as_pre_release(found: Version) -> Version | None:
     if not ending:
         return None
     return found._replace(stage=_STAGES.get(ending[1], 0), variant="")
+
+
+def matching_tags(tags: Iterable[str], patterns: str) -> list[str]:
+    """Those with a version, of the tags that match any of the patterns, which have commas between them."""
+    wanted = [pattern.strip() for pattern in patterns.split(",")]
+    return [tag for tag in tags if any(fnmatchcase(tag, each) for each in wanted) and not version(tag).unnumbered]

@@ -1,8 +1,8 @@
 """What is concluded from counts over a whole history: its forge, how it numbers changes, and people's names."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..conventions.forges import DEFAULT_FORGE
@@ -14,34 +14,21 @@ from .thresholds import MOST_NAMES, TELLING_CLOSERS
 
 @dataclass(frozen=True)
 class Census:
-    counts: Mapping[str, int]  # of commits: in all, of each forge's form, and by how they name a pull request
-    signatures: Mapping[str, int]  # of commits, by the key of their author's address, a space and the name
-    proper_names: frozenset[str]  # those of the signatures that the mailmap gives
+    """Each counts commits."""
 
-    @classmethod
-    def of(cls, table: CommitTable, mailmap: Mailmap) -> "Census":
-        closers = [said for said in table.references.values() if said.closing_line]
-        forges = Counter(shape >> FORGE_SHIFT for shape in table.shapes)
-        counts = {
-            "all": len(table.keys),
-            "numbered": len(table.keys) - table.prs.count(0),
-            "closers": len(closers),
-            "telling closers": sum(said.closes_a_pull for said in closers),
-            **{name: forges[number] for name, number in FORGE_NUMBERS.items()},
-        }
-        signatures = _signatures(table, mailmap)
-        names = frozenset(signature.partition(" ")[2] for signature in signatures)
-        return cls(counts, signatures, names & mailmap.names)
+    mailmap: Mailmap
+    counts: Counter[str] = field(default_factory=Counter)  # in all, of each forge's form, and by how they name a pull
+    signatures: Counter[str] = field(default_factory=Counter)  # by the key of an address, a space and the name
+    packages: Counter[str] = field(default_factory=Counter)
 
-    def __add__(self, other: "Census") -> "Census":
-        counts = {name: count + other.counts[name] for name, count in self.counts.items()}
-        signatures = Counter(self.signatures) + Counter(other.signatures)
-        return Census(counts, signatures, self.proper_names | other.proper_names)
-
-    def bears_out(self, earlier: "Census") -> bool:
-        """Whether all that an earlier one concluded still holds."""
-        is_same = (self.forge, self.closes_pulls) == (earlier.forge, earlier.closes_pulls)
-        return is_same and self.people.items() >= earlier.people.items()
+    def after(self, table: CommitTable, gained: Sequence[int], lost: Sequence[int]) -> "Census":
+        """Takes rows."""
+        return Census(
+            self.mailmap,
+            self.counts + _counts(table, gained) - _counts(table, lost),
+            self.signatures + _signatures(table, gained, self.mailmap) - _signatures(table, lost, self.mailmap),
+            self.packages + _packages(table, gained) - _packages(table, lost),
+        )
 
     @property
     def forge(self) -> str:
@@ -69,18 +56,37 @@ class Census:
             for name in names:
                 by_spelling.setdefault(name.casefold(), set()).update(names if len(names) <= MOST_NAMES else [name])
 
+        proper_names = counts.keys() & self.mailmap.names
+
         def likelihood(name: str) -> tuple[bool, bool, bool, int, str]:
-            return name in self.proper_names, " " in name, not name.islower(), counts[name], name
+            return name in proper_names, " " in name, not name.islower(), counts[name], name
 
         likeliest = {spelling: max(names, key=likelihood) for spelling, names in by_spelling.items() if len(names) > 1}
         chosen = {name: likeliest.get(name.casefold(), name) for name in counts}
-        chosen |= {name: name for name in self.proper_names}
+        chosen |= {name: name for name in proper_names}
         return {name: chosen[chosen[name]] for name in chosen}
 
 
-def _signatures(table: CommitTable, mailmap: Mailmap) -> Counter[str]:
+def _counts(table: CommitTable, rows: Sequence[int]) -> Counter[str]:
+    closers = [said for said in map(table.says, rows) if said.closing_line]
+    forges = Counter(table.shapes[row] >> FORGE_SHIFT for row in rows)
+    counts = {
+        "all": len(rows),
+        "numbered": sum(1 for row in rows if table.prs[row]),
+        "closers": len(closers),
+        "telling closers": sum(said.closes_a_pull for said in closers),
+        **{name: forges[number] for name, number in FORGE_NUMBERS.items()},
+    }
+    return Counter(counts)
+
+
+def _packages(table: CommitTable, rows: Sequence[int]) -> Counter[str]:
+    return Counter(package for row in rows for package in table.packages[row] if package)
+
+
+def _signatures(table: CommitTable, rows: Sequence[int], mailmap: Mailmap) -> Counter[str]:
     signatures: Counter[str] = Counter()
-    for (address, name), count in Counter(zip(table.author_keys, table.authors, strict=True)).items():
+    for (address, name), count in Counter((table.author_keys[row], table.authors[row]) for row in rows).items():
         proper = mailmap.proper(name, address)
         key = address_key(proper.email) if proper.email else address
         if key in mailmap.shared_addresses:  # it is no sign that two names are one person's

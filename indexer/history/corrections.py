@@ -9,6 +9,7 @@ from operator import and_
 from typing import NamedTuple
 
 from ..model.refs import Correction, How
+from . import touchpoints
 from .copies.settle import Copies
 from .effect import Effect, Judge
 from .masks import EVERY_REF, union
@@ -41,10 +42,14 @@ def correct(structure: Structure, copies: Copies, judge: Judge, corrections: Seq
 
 def _by_origin(structure: Structure, copies: Copies, corrections: Sequence[Correction]) -> dict[int, dict[int, How]]:
     """Gives the actors of each change. An ancestor that had the same lines is no copy of it."""
-    rows = structure.table.rows
+    rows, to_link = structure.table.rows, set(structure.rows)
     found: dict[int, dict[int, How]] = {}
     for change, actor, how, _ in corrections:
-        is_known = change in rows and actor in rows and rows[change] not in copies.same
+        if rows.get(change) not in to_link:
+            continue
+        # The actor counts only by its place in the history, so the two are not joined.
+        structure.asks.note(rows[change], touchpoints.commit(actor))
+        is_known = actor in rows and rows[change] not in copies.same
         if is_known and not _is_an_ancestor(structure, rows[actor], rows[change]):
             found.setdefault(rows[change], {})[rows[actor]] = how
     return found

@@ -30,7 +30,7 @@ def find_effects(structure: Structure, copies: Copies, judge: "Judge") -> dict[i
     changes = structure.changes
     touched = {*copies.picks, *copies.steps, *judge.carriers, *judge.undoers, *judge.later_landings}
     touched |= {changes.leads[row] for row in touched}
-    touched.update(member for row in list(touched) for member in changes.members.get(row, ()))
+    touched.update(member for row in list(touched) for member in changes.members.of(row))
     # The newest first, so that a long chain of landings never recurses far.
     return {row: judge.effect(row) for row in sorted(touched, key=structure.graph.positions.__getitem__, reverse=True)}
 

@@ -1,83 +1,81 @@
 """Gives each entry of a changelog to its change: by what it cites, by who added it, or by its words."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import cache
 from typing import NamedTuple
 
 from ..conventions.forges import FORGES
 from ..conventions.kinds import KNOWN_ISSUE, Prefix, read_prefix
 from ..conventions.titles import bare_title, title_words
-from ..conventions.versions import version
 from ..model.record import number_for
 from ..model.series import Release
 from ..model.written import Written
+from . import touchpoints
 from .leftovers import pair_up
 from .masks import has_place
-from .packages import Packages
 from .rows import EDITS_A_CHANGELOG, NO_PRODUCT
 from .structure import Structure
-from .thresholds import GENERATED_FROM, GENERATED_SHARE, MOST_CLOSERS, VERY_ALIKE
-from .wordings import Wordings, brought_by
+from .thresholds import MOST_CLOSERS, VERY_ALIKE
+from .wordings import Wordings, brought_by, has_code, release_before
 
 _AFTER_A_TITLE = re.compile(r" ?[(\[]([^()\[\]]{1,60})[)\]][,.]?$")  # its author, or a footnote
 _Placed = tuple[Written, list[int]]  # an entry with the rows of its changes
 
 
-class Noted(NamedTuple):
-    by_row: Mapping[int, Sequence[Written]]  # the entries that the changelogs have now
-    added: Mapping[int, Sequence[int]]  # the keys of those that a commit added for its own change
-    loose: Sequence[Written]  # they belong to no change
-    advisories: Mapping[str, Sequence[str]]  # by release, those that it lists as fixed
-    counts: Mapping[str, tuple[int, int, bool]]  # by path: its entries, those with a change, and if it repeats titles
-    issues: Mapping[int, Sequence[str]]  # by row, those that its fragments are named after
+class Placement(NamedTuple):
+    rows: Sequence[int]
+    author_at: int  # where its text ends in the name of the change's author; 0 if it does not
+    repeats_a_title: bool
+
+    def applied(self, entry: Written) -> Written:
+        return entry._replace(text=entry.text[: self.author_at]) if self.author_at else entry
 
 
-def ends_of_lines(structure: Structure) -> dict[str, list[str]]:
-    """The commits whose changelogs count, each with the releases that it is or follows."""
-    releases, keys = structure.releases, structure.table.keys
-    ends: dict[str, list[str]] = {keys[releases.branches[line]]: [] for line in releases.lines}
-    for series in releases.series:
-        for release in reversed({each.line: each for each in series.releases}.values()):
-            ends.setdefault(keys[releases.tags[release.name]], []).append(release.name)
-    return ends
+class OwnWritings(NamedTuple):
+    """Both are by row."""
+
+    added: Mapping[int, Sequence[int]]  # the keys of the entries that it added for its own change
+    issues: Mapping[int, Sequence[str]]  # those that its fragments are named after
 
 
-def find_noted(structure: Structure, entries: Sequence[Written], reports: Sequence[_Placed]) -> Noted:
-    """`reports` are those of the advisory databases, each with the rows of its fixes."""
-    finder = _Finder(structure)
-    entries = [finder.with_release(entry) for entry in _distinct(entries)]
-    found = finder.with_leftovers([(entry, finder.rows(entry)) for entry in entries])
-    found = [_without_author(entry, rows, structure) for entry, rows in found]
-    counts = _counts(found, structure.changes.titles)
-    generated = {path for path, (_, _, is_generated) in counts.items() if is_generated}
-    kept = [(entry, rows) for entry, rows in found if entry.path not in generated or entry.advisories]
-    by_row, loose = _hand_out([*kept, *reports])
-    return Noted(by_row, finder.added, loose, _advisories_by_release(entries), counts, finder.issues_of_fragments())
+def find_own_writings(structure: Structure) -> OwnWritings:
+    table = structure.table
+    added, issues = {}, {}
+    for row in filter(table.writings.__getitem__, structure.rows):
+        writings = table.writings[row]
+        with structure.asks.on_behalf_of(row):
+            if keys := [key for key, names, _ in writings if _writes_for_itself(structure, row, names)]:
+                added[row] = keys
+                # A fragment has the number of an issue, unless that is a pull request's.
+                own = {name for _, names, _ in writings for name in names if name in table.issues[row]}
+                issues[row] = sorted(name for name in own if name.startswith("#") and not _named(structure, [name]))
+    return OwnWritings(added, issues)
 
 
-def _counts(found: Sequence[_Placed], titles: Sequence[str]) -> dict[str, tuple[int, int, bool]]:
-    totals = Counter(entry.path for entry, _ in found)
-    placed = Counter(entry.path for entry, rows in found if rows)
-    repeats = Counter(entry.path for entry, rows in found if rows and _repeats(entry, titles[rows[0]]))
-    return {path: (count, placed[path], _is_generated(count, repeats[path])) for path, count in sorted(totals.items())}
+def _writes_for_itself(structure: Structure, row: int, names: Sequence[str]) -> bool:
+    """It came together with code, and names no other change than one that it backports."""
+    lead = structure.changes.leads[row]
+    others = set(_named(structure, names)) - {row, lead}
+    return has_code(structure, lead) and (not others or not set(names).isdisjoint(structure.table.issues[row]))
 
 
-def _distinct(entries: Iterable[Written]) -> Iterable[Written]:
-    """Two files may tell of one release in the same words."""
-    first: dict[tuple[str, str], Written] = {}
-    for entry in entries:
-        first.setdefault((entry.version, entry.text), entry)
-    return first.values()
+def _named(structure: Structure, names: Sequence[str]) -> list[int]:
+    sign = FORGES[structure.forge].pull_sign
+    pulls = structure.pulls(None, (name.replace(sign, "#") for name in names if sign in name))
+    commits = (structure.find(None, name) for name in names if name.isalnum())
+    return [row for row in dict.fromkeys([*pulls.values(), *commits]) if row >= 0]
 
 
-def _without_author(entry: Written, rows: list[int], structure: Structure) -> _Placed:
+def _placement(structure: Structure, entry: Written, rows: list[int]) -> Placement:
     """Only history can tell that the last words in brackets are a name."""
-    found = _AFTER_A_TITLE.search(entry.text, max(len(entry.text) - 70, 1)) if rows else None
-    if found and any(found[1] == structure.table.authors[each] for row in rows for each in structure.commits(row)):
-        return entry._replace(text=entry.text[: found.start()]), rows
-    return entry, rows
+    if not rows:
+        return Placement(rows, 0, False)
+    found = _AFTER_A_TITLE.search(entry.text, max(len(entry.text) - 70, 1))
+    authors = (structure.table.authors[each] for row in rows for each in structure.commits(row))
+    placement = Placement(rows, found.start() if found and found[1] in authors else 0, False)
+    return placement._replace(repeats_a_title=_repeats(placement.applied(entry), structure.changes.title(rows[0])))
 
 
 def _repeats(entry: Written, title: str) -> bool:
@@ -85,77 +83,52 @@ def _repeats(entry: Written, title: str) -> bool:
     return read_prefix(title) != Prefix() and title_words(entry.summary) <= title_words(title)
 
 
-def _is_generated(entries: int, repeated_titles: int) -> bool:
-    return entries >= GENERATED_FROM and repeated_titles >= GENERATED_SHARE * entries
+class Finder:
+    """It reads only the rows that a release brought, and those that it finds through the structure."""
 
-
-def _hand_out(entries: Iterable[_Placed]) -> tuple[dict[int, list[Written]], list[Written]]:
-    """Gives the entries of each row, and those of none."""
-    by_row = defaultdict(list)
-    loose = []
-    for entry, rows in entries:
-        if not rows:
-            loose.append(entry)
-        for row in rows:
-            by_row[row].append(entry)
-    return by_row, loose
-
-
-def _advisories_by_release(entries: Iterable[Written]) -> dict[str, list[str]]:
-    advisories: dict[str, list[str]] = defaultdict(list)
-    for entry in entries:
-        if entry.release and entry.advisories:
-            advisories[entry.release] += entry.advisories
-    return advisories
-
-
-class _Finder:
     def __init__(self, structure: Structure) -> None:
         self._structure, self._table, self._leads = structure, structure.table, structure.changes.leads
-        self._packages = Packages(structure.releases.tags)
-        self._by_version: dict[tuple[object, ...], Release] = {}
         self._by_name: dict[str, Release] = {}
         self._lower: dict[str, tuple[Sequence[Release], int]] = {}  # a release's series, and its place in that
         for series in structure.releases.series:
             for at, release in enumerate(series.releases):
                 self._by_name[release.name], self._lower[release.name] = release, (series.releases, at)
-                for name in (*release.other_names, release.name):
-                    self._by_version[series.package, version(name).value] = release
-        self._brought, self._wordings = cache(self._find_brought), cache(self._find_wordings)
-        self._candidates = cache(self._find_candidates)
-        self.added: dict[int, list[int]] = {}
-        self._writers: dict[int, list[int]] = defaultdict(list)  # by an entry's key
-        self._scribes: dict[int, list[int]] = defaultdict(list)  # the same, whoever's change it was added for
-        for row, writings in self._table.writings.items():
-            for key, _, _ in writings:
-                self._scribes[key].append(row)
-            if keys := [key for key, names, _ in writings if self._writes_for_itself(row, names)]:
-                self.added[row] = keys
-                if structure.is_on_a_line(row):
-                    for key in keys:
-                        self._writers[key].append(row)
+        self._before, self._brought = cache(self._find_before), cache(self._find_brought)
+        self._candidates, self._wordings = cache(self._find_candidates), cache(self._find_wordings)
+        self._by_title = cache(self._find_titles)
 
-    def with_release(self, entry: Written) -> Written:
-        value = version(entry.version).value
-        owners = (*self._packages.of([entry.path]), None)
-        release = next(filter(None, (self._by_version.get((owner, value)) for owner in owners)), None)
-        return entry._replace(release=release.name) if release else entry
+    def place(self, entries: Sequence[Written]) -> list[Placement]:
+        """Takes all those of one release."""
+        found = self._with_leftovers([(entry, self._rows(entry)) for entry in entries])
+        return [_placement(self._structure, entry, rows) for entry, rows in found]
 
-    def rows(self, entry: Written) -> list[int]:
+    def span(self, name: str | None) -> list[str]:
+        """Gives the commits of a release and of the one before it, which decide what it brought."""
+        ends = (self._by_name[name], self._before(name)) if name else ()
+        return [self._table.keys[self._structure.releases.tags[end.name]] for end in ends if end]
+
+    def brought_any(self, name: str | None, masks: Set[int]) -> bool:
+        """Whether a release brought a row with one of these masks."""
+        if not name:
+            return False
+        place, last = self._by_name[name].place, self._before(name)
+        return any(has_place(mask, place) and not (last and has_place(mask, last.place)) for mask in masks)
+
+    def _rows(self, entry: Written) -> list[int]:
         """The first rule that finds any change decides."""
         if entry.kind == KNOWN_ISSUE:
             return []
         release = self._by_name.get(entry.release or "")
-        named = self._in_time(release, self._named(entry.names))
+        named = self._in_time(release, _named(self._structure, entry.names))
         keys = map(number_for, entry.openings)
-        writers = self._in_time(release, dict.fromkeys(row for key in keys for row in self._writers.get(key, ())))
+        writers = self._in_time(release, dict.fromkeys(row for key in keys for row in self._writers(key)))
         rows = [*named, *(row for row in writers if self._leads[row] not in named)]
         rows = rows or self._in_time(release, self._closers(entry.names))
         if not release:
             return rows
         return self._newest(release, rows) or self._alike(entry, release)
 
-    def with_leftovers(self, found: Sequence[_Placed]) -> list[_Placed]:
+    def _with_leftovers(self, found: Sequence[_Placed]) -> list[_Placed]:
         """An entry with an advisory is not placed so, since its change decides which versions are safe."""
         taken: dict[str, set[int]] = defaultdict(set)
         left: dict[str, dict[int, str]] = defaultdict(dict)  # each summary, by its place in `found`
@@ -169,16 +142,6 @@ class _Finder:
             leads = pair_up(self._structure, self._candidates(name), list(texts.values()), taken[name])
             paired |= {at: [leads[text]] for at, text in texts.items() if text in leads}
         return [(entry, paired.get(at, rows)) for at, (entry, rows) in enumerate(found)]
-
-    def issues_of_fragments(self) -> dict[int, list[str]]:
-        """A fragment has the number of an issue, unless that is a pull request's."""
-        found = {}
-        for row, writings in self._table.writings.items():
-            own = {name for _, names, _ in writings for name in names if name in self._table.issues.get(row, ())}
-            issues = sorted(name for name in own if name.startswith("#") and not self._named([name]))
-            if issues and row in self.added:
-                found[row] = issues
-        return found
 
     def _newest(self, release: Release, rows: list[int]) -> list[int]:
         """Beside a change of this release, one that an earlier release had is only background."""
@@ -200,22 +163,25 @@ class _Finder:
 
     def _hints(self, entry: Written) -> Iterator[int]:
         """Gives the rows that some sign points to which is too weak by itself."""
-        yield from self._named(entry.mentions)
+        yield from _named(self._structure, entry.mentions)
         for number in self._numbers([*entry.names, *entry.mentions]):
-            yield from self._by_issue.get(number, ())
-        for row in self._scribes.get(number_for(entry.opening), ()):
+            yield from self._by_issue(number)
+        for row in self._scribes(number_for(entry.opening)):
             before = self._table.first_parents[self._leads[row]]  # people often add an entry just after its change
             yield from (row, before) if before >= 0 else (row,)
 
-    def _find_brought(self, name: str) -> set[int]:
+    def _find_before(self, name: str) -> Release | None:
         releases, at = self._lower[name]
-        return brought_by(self._structure, releases[at], releases[:at])
+        return release_before(releases[at], releases[:at])
+
+    def _find_brought(self, name: str) -> set[int]:
+        return brought_by(self._structure, self._by_name[name], self._before(name))
 
     def _find_wordings(self, name: str) -> Wordings:
         return Wordings(self._structure, self._candidates(name))
 
     def _find_candidates(self, name: str) -> list[int]:
-        rows = (row for row in sorted(self._brought(name)) if self._does_more_than_write(self._leads[row]))
+        rows = (row for row in self._newest_first(self._brought(name)) if self._does_more_than_write(self._leads[row]))
         return [row for row in rows if not self._table.says(row).is_revert]
 
     def _does_more_than_write(self, lead: int) -> bool:
@@ -228,33 +194,31 @@ class _Finder:
             for row in self._structure.commits(lead)
         )
 
-    def _writes_for_itself(self, row: int, names: Sequence[str]) -> bool:
-        """It came together with code, and names no other change than one that it backports."""
-        table, lead = self._table, self._leads[row]
-        has_code = any(not table.shapes[each] & NO_PRODUCT for each in self._structure.commits(lead))
-        others = set(self._named(names)) - {row, lead}
-        return has_code and (not others or not set(names).isdisjoint(table.issues.get(row, ())))
+    def _scribes(self, key: int) -> list[int]:
+        """Gives the rows that added an entry with this key, for whichever change."""
+        rows = self._structure.having(None, touchpoints.topic(key))
+        return [row for row in rows if any(own == key for own, _, _ in self._table.writings[row])]
 
-    def _named(self, names: Sequence[str]) -> list[int]:
-        structure = self._structure
-        sign = FORGES[structure.forge].pull_sign
-        pulls = structure.pulls(None, (name.replace(sign, "#") for name in names if sign in name))
-        commits = (self._table.find(name) for name in names if name.isalnum())
-        return [row for row in dict.fromkeys([*pulls.values(), *commits]) if row >= 0]
+    def _writers(self, key: int) -> Iterator[int]:
+        """Gives those that added it for their own change."""
+        for row in self._scribes(key):
+            names = (names for own, names, _ in self._table.writings[row] if own == key)
+            if any(_writes_for_itself(self._structure, row, each) for each in names):
+                yield row
 
     def _closers(self, names: Sequence[str]) -> list[int]:
-        rows = (row for number in self._numbers(names) for row in self._by_issue.get(number, ()))
+        rows = (row for number in self._numbers(names) for row in self._by_issue(number))
         leads = dict.fromkeys(self._leads[row] for row in rows if not self._table.shapes[row] & NO_PRODUCT)
         return list(leads) if len(leads) <= MOST_CLOSERS else []
 
     def _numbers(self, names: Sequence[str]) -> Iterable[int]:
-        return self._structure.pulls(None, (name for name in names if "#" in name))
+        return [number for _, number in self._structure.own_numbers(None, (name for name in names if "#" in name))]
 
     def _titled(self, text: str, release: Release) -> list[int]:
         """Gives the one commit with just this title that the release brought."""
         titles = dict.fromkeys([bare_title(text), bare_title(_AFTER_A_TITLE.sub("", text[:300]))])
-        rows = (row for title in titles for row in self._by_title.get(number_for(title), ()))
-        leads = {self._leads[row]: row for row in rows if row in self._brought(release.name)}
+        rows = (row for title in titles for row in self._by_title(release.name).get(number_for(title), ()))
+        leads = {self._leads[row]: row for row in rows}
         return list(leads.values()) if len(leads) == 1 else []
 
     def _in_time(self, release: Release | None, rows: Iterable[int]) -> list[int]:
@@ -265,19 +229,18 @@ class _Finder:
         )
         return sorted(filter(self._structure.is_on_a_line, timely), key=self._structure.rank)
 
-    @cached_property
-    def _by_issue(self) -> dict[int, list[int]]:
+    def _by_issue(self, number: int) -> Iterator[int]:
+        structure, table = self._structure, self._table
+        for row in structure.having(None, touchpoints.topic(f"#{number}")):
+            closes_it = any(own == number for _, own in structure.own_numbers(row, table.issues[row]))
+            if closes_it and not table.says(row).is_revert:
+                yield row
+
+    def _find_titles(self, name: str) -> dict[int, list[int]]:
         found = defaultdict(list)
-        for row, issues in self._table.issues.items():
-            if self._table.says(row).is_revert:
-                continue
-            for number in self._structure.pulls(row, issues):
-                found[number].append(row)
+        for row in self._newest_first(self._brought(name)):
+            found[self._table.title_keys[row]].append(row)
         return found
 
-    @cached_property
-    def _by_title(self) -> dict[int, list[int]]:
-        found = defaultdict(list)
-        for row, key in enumerate(self._table.title_keys):
-            found[key].append(row)
-        return found
+    def _newest_first(self, rows: Iterable[int]) -> list[int]:
+        return sorted(rows, key=self._structure.graph.positions.__getitem__, reverse=True)

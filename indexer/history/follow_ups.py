@@ -10,7 +10,7 @@ def find_follows(structure: Structure, same: Mapping[int, int], reverts: Reverts
     """By row, gives the origins of what it mends. Its copies and its merge mend those too."""
     leads = structure.changes.leads
     follows: dict[int, set[int]] = {}
-    for row, said in structure.table.references.items():
+    for row, said in structure.references.items():
         names_any = said.mended_hashes or said.mended_pulls
         if names_any and structure.is_on_a_line(row) and (mended := _mended(structure, same, reverts, row)):
             follows.setdefault(same.get(row, row), set()).update(mended)
@@ -25,8 +25,10 @@ def _mended(structure: Structure, same: Mapping[int, int], reverts: Reverts, row
     """A commit mends neither what was written after it, nor its own change, nor what it reverts."""
     table, changes = structure.table, structure.changes
     said = table.says(row)
-    named = (*map(table.find, said.mended_hashes), *structure.pulls(row, said.mended_pulls).values())
+    named = [structure.find(row, commit) for commit in said.mended_hashes]
+    named += structure.pulls(row, said.mended_pulls).values()
+    structure.asks.join(row, named)
     earlier = (other for other in named if other >= 0 and not 0 < table.dates[row] < table.authored[other])
     origin = same.get(row, row)
-    own = {origin, changes.leads[origin], changes.leads[row], *changes.members.get(origin, ())}
+    own = {origin, changes.leads[origin], changes.leads[row], *changes.members.of(origin)}
     return {same.get(other, other) for other in earlier} - own - set(reverts.shown.get(row, ()))

@@ -1,29 +1,74 @@
 """Walks the commit graph once: which commits are reachable, in what order, and which merge brought each."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from .columns import Array, Column, column, flags, listed, padded
 from .table import CommitTable
 
 
 class Graph(NamedTuple):
     """Columns by table row. They depend on the history alone, never on the order in which rows were added."""
 
-    order: list[int]  # the reachable rows, parents first, the main line before other branches
-    positions: list[int]  # in that order; in a log, counted from the oldest
-    depths: list[int]  # higher than those of all its ancestors
-    mergers: list[int]  # the innermost merge that first brought it; -1 for none
-    brought: dict[int, int]  # how many commits a merge was the first to bring, with those of the merges within it
+    order: Column  # the reachable rows, parents first, the main line before other branches
+    positions: Column  # in that order; in a log, counted from the oldest. It is -1 for a row that is not reached
+    depths: Column  # higher than those of all its ancestors
+    mergers: Column  # the innermost merge that first brought it; -1 for none
+    brought: Column  # how many commits a merge was the first to bring, with those of the merges within it
+    main_size: int  # how many rows the first head contains
+
+    def is_on_the_spine(self, row: int) -> bool:
+        """The *spine* is the main line's first parents. Each of them contains just the rows up to its position."""
+        return row < len(self.positions) and 0 <= self.positions[row] < self.main_size and self.mergers[row] < 0
 
 
-def walk(table: CommitTable, heads: Iterable[int], *, is_log: bool) -> Graph:
+def walk(table: CommitTable, heads: Sequence[int], earlier: Graph | None = None) -> Graph:
+    """Starts where the main line leaves the spine of the earlier graph, since up to there it would find the same."""
     size = len(table.keys)
+    kept = _unchanged_start(table, heads[0], earlier) if earlier and heads else listed(())
+    is_kept = flags(size, kept)
+
+    def starting(values: Column, blank: int) -> Array:
+        blanks = np.full(size + 1, blank, np.int32)  # one more, so that the row -1 of a missing parent has a value
+        return np.where(np.append(is_kept, False), padded(values, blanks), blanks)
+
+    depths = starting(earlier.depths if earlier else (), 0)
+    mergers = starting(earlier.mergers if earlier else (), -1)
+    brought = starting(earlier.brought if earlier else (), 0)
+    walked = _walk_on(table, heads, bytearray(np.append(is_kept, True)), depths.data, mergers.data, brought.data)
+    order = np.append(kept, listed(walked)).astype(np.int32)
+    positions = np.full(size, -1, np.int32)
+    positions[order] = np.arange(len(order))
+    main_size = int(positions[heads[0]]) + 1 if heads else 0
+    depths, mergers, brought = depths[:size], mergers[:size], brought[:size]
+    return Graph(column(order), column(positions), column(depths), column(mergers), column(brought), main_size)
+
+
+def walk_a_log(table: CommitTable) -> Graph:
+    newest_first = column(np.arange(len(table.keys), 0, -1, dtype=np.int32))
+    return walk(table, range(len(table.keys)))._replace(positions=newest_first, depths=newest_first, main_size=0)
+
+
+def _unchanged_start(table: CommitTable, main: int, earlier: Graph) -> Array:
+    row = main
+    while row >= 0 and not earlier.is_on_the_spine(row):
+        row = table.first_parents[row]
+    return np.asarray(earlier.order)[: earlier.positions[row] + 1 if row >= 0 else 0]
+
+
+def _walk_on(
+    table: CommitTable,
+    heads: Sequence[int],
+    seen: bytearray,
+    depths: memoryview,
+    mergers: memoryview,
+    brought: memoryview,
+) -> list[int]:
+    """Gives the rows that are not yet seen, in order, and fills in their values."""
     firsts, seconds = table.first_parents, table.second_parents
-    # One more cell, so that the row -1 of a missing parent reads as seen, at depth 0.
-    seen = bytearray(size) + b"\1"
-    depths = [0] * (size + 1)
-    mergers = [-1] * size
     order: list[int] = []
     stack: list[int] = []
     starts: dict[int, int] = {}
@@ -38,20 +83,18 @@ def walk(table: CommitTable, heads: Iterable[int], *, is_log: bool) -> Graph:
         descend(head, -1)
         while stack:
             row = stack[-1]
-            others = (seconds[row], *table.more_parents.get(row, ()))
-            if unseen := [parent for parent in others if not seen[parent]]:
-                starts.setdefault(row, len(order))
-                descend(unseen[0], row)
-            else:
-                depths[row] = 1 + max(depths[firsts[row]], *map(depths.__getitem__, others))
-                order.append(stack.pop())
-    positions = [0] * size
-    for position, row in enumerate(order):
-        positions[row] = position
-    brought = {merge: positions[merge] - start for merge, start in starts.items()}
-    if is_log:
-        positions = depths = list(range(size, 0, -1))  # a file's rows are newest first
-    return Graph(order, positions, depths[:size], mergers, brought)
+            depth = depths[firsts[row]]
+            if seconds[row] >= 0 or row in table.more_parents:
+                others = (seconds[row], *table.more_parents.get(row, ()))
+                if unseen := [parent for parent in others if not seen[parent]]:
+                    starts.setdefault(row, len(order))
+                    descend(unseen[0], row)
+                    continue
+                depth = max(depth, *map(depths.__getitem__, others))
+                brought[row] = len(order) - starts.pop(row, len(order))
+            depths[row] = depth + 1
+            order.append(stack.pop())
+    return order
 
 
 def added_by(table: CommitTable, graph: Graph, merge: int, base: int) -> list[int]:

@@ -1,72 +1,69 @@
 """The later steps: copies, reverts and follow-ups, and then where each change is in effect."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from ..model.refs import Comparisons, Correction
-from ..model.written import Written
+from . import touchpoints
+from .columns import Column
 from .copies.claims import Claim, find_claims
 from .copies.contents import Questions, questions, with_contents
 from .copies.likeness import Likeness
 from .copies.settle import Copies, settle
 from .corrections import correct
 from .effect import Effect, Judge, find_effects
-from .entries import Noted, find_noted
-from .flaws.find import NONE_FOUND, Found
+from .entries import OwnWritings, find_own_writings
+from .folding import find_roots
 from .follow_ups import find_follows
 from .relands import find_relands
 from .reverts import Reverts, find_reverts
 from .structure import Structure
 
+Compare = Callable[[Structure, Questions], Comparisons]  # answers questions about the contents of commits
 
-class Claims(NamedTuple):
-    by_row: Mapping[int, Claim]
-    open_questions: Callable[[], Questions]  # which commits' contents could tell more
+
+class Elsewhere(NamedTuple):
+    """All that the rules know of the results of the rows that are not to be linked."""
+
+    picked: Column  # by row, the `last_origin` that its message or title gives; -1 for a row to link
+    reverted: Sequence[int]  # the rows that a revert undid
 
 
 class History(NamedTuple):
-    """One source, linked within itself."""
+    """The rows to link, linked within their source. It is right if `structure.asks` joins them to no others."""
 
     structure: Structure
-    claims: Mapping[int, Claim]
+    said: dict[int, Claim]  # before the contents were compared
+    claims: dict[int, Claim]
     copies: Copies
     reverts: Reverts
     relands: dict[int, list[int]]
     follows: dict[int, list[int]]
     effects: dict[int, Effect]
     actors: dict[int, list[tuple[int, str]]]  # of the corrections
-    noted: Noted
-    flaws: Found
+    roots: dict[int, int]
+    writings: OwnWritings
 
     def effect(self, row: int) -> Effect:
         mask = self.structure.ancestry.masks[row]
         return self.effects.get(row) or Effect(mask, mask, mask)
 
 
-def read_claims(structure: Structure) -> Claims:
+def link(structure: Structure, elsewhere: Elsewhere, compare: Compare, corrections: Sequence[Correction]) -> History:
     likeness = Likeness(structure)
-    claims = find_claims(structure, likeness)
-    return Claims(claims, lambda: questions(structure, likeness, claims))
-
-
-def link(
-    structure: Structure,
-    said: Claims,
-    comparisons: Comparisons,
-    entries: Sequence[Written] = (),
-    found: Found = NONE_FOUND,
-    corrections: Sequence[Correction] = (),
-) -> History:
-    claims = with_contents(structure, said.by_row, comparisons)
+    said = find_claims(structure, likeness, elsewhere.picked)
+    claims = with_contents(structure, said, compare(structure, questions(structure, likeness, said)))
+    _join_copies(structure, claims)
     copies = settle(structure, claims)
     reverts = find_reverts(structure, copies)
-    relands = find_relands(structure, reverts)
+    relands = find_relands(structure, reverts, elsewhere.reverted)
     follows = find_follows(structure, copies.steps | copies.same, reverts)
     judge = Judge(structure, copies, reverts, relands)
     effects = find_effects(structure, copies, judge)
     corrected = correct(structure, copies, judge, corrections)
     return History(
         structure,
+        said,
         claims,
         copies,
         reverts,
@@ -74,6 +71,15 @@ def link(
         follows,
         effects | corrected.effects,
         corrected.actors,
-        find_noted(structure, entries, found.reports),
-        found,
+        find_roots(structure, claims, copies),
+        find_own_writings(structure),
     )
+
+
+def _join_copies(structure: Structure, claims: dict[int, Claim]) -> None:
+    """A mirror's commit is also joined to any other that stands for the same original."""
+    for row, claim in claims.items():
+        structure.asks.join(row, claim.origins)
+    for row in structure.rows:
+        if upstream := structure.table.upstreams[row]:
+            structure.asks.join(row, structure.having(row, touchpoints.commit(upstream)))

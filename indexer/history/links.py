@@ -9,6 +9,7 @@ from .copies.settle import Pick
 from .link import History
 from .masks import highest_bit
 from .reverts import whole
+from .structure import Structure
 
 
 class Links(NamedTuple):
@@ -70,11 +71,17 @@ def find_links(history: History) -> dict[int, Links]:
 
 
 def _reverted(history: History) -> set[int]:
-    return {row for row, effect in history.effects.items() if not effect.some & _home(history, row)}
+    structure = history.structure
+    masks, off_main = structure.ancestry.masks, structure.off_main
+    return {
+        row
+        for row, effect in history.effects.items()
+        if not effect.some & home(structure, masks[row], is_off_main=row in off_main)
+    }
 
 
 def _naming_a_flaw(history: History) -> list[int]:
-    return [row for row, said in history.structure.table.references.items() if said.advisories or said.is_private_fix]
+    return [row for row, said in history.structure.references.items() if said.advisories or said.is_private_fix]
 
 
 def find_redoes(history: History) -> dict[int, list[int]]:
@@ -97,14 +104,14 @@ def _backports(history: History, picks: Mapping[int, Sequence[Pick]]) -> set[int
             found.add(row)
     for row, claim in history.claims.items():
         if not claim.origins and row not in picks and structure.is_on_a_line(row):  # its origin is not indexed
-            found.update([row, *(structure.changes.members.get(row, ()) if claim.numbers else ())])
+            found.update([row, *(structure.changes.members.of(row) if claim.numbers else ())])
     return found
 
 
 def _backported(history: History, picks: Iterable[Pick]) -> set[int]:
     structure, changes = history.structure, history.structure.changes
     found = {pick.origin for pick in picks if pick.is_whole}
-    found.update(member for row in list(found) for member in changes.members.get(row, ()))
+    found.update(member for row in list(found) for member in changes.members.of(row))
     # Its commits may have been picked one by one.
     masks, lines = structure.ancestry.masks, structure.releases.line_mask
     return found | {
@@ -123,11 +130,10 @@ def _picked_numbers(history: History, row: int, picks: Sequence[Pick]) -> list[i
     return list(claim.numbers) if is_borne_out or not found else found
 
 
-def _home(history: History, row: int) -> int:
+def home(structure: Structure, mask: int, *, is_off_main: bool) -> int:
     """The bit of the line where a row was made; else of the last release that contains it, or all such refs."""
-    ancestry, releases = history.structure.ancestry, history.structure.releases
-    mask = ancestry.masks[row]
-    if mask & ancestry.main and row not in history.structure.off_main:
+    ancestry, releases = structure.ancestry, structure.releases
+    if mask & ancestry.main and not is_off_main:
         return ancestry.main
     tips = (ancestry.bits[releases.branches[line]] for line in reversed(releases.lines))
     last = highest_bit(mask & releases.line_mask)
@@ -138,5 +144,5 @@ def _whole_changes(history: History, rows: Iterable[int]) -> set[int]:
     """These rows with their copies; a merge with its commits, and a commit with its merge."""
     changes, same = history.structure.changes, history.copies.steps | history.copies.same
     origins = {same.get(row, row) for row in rows}
-    found = {each for row in origins for each in (row, changes.leads[row], *changes.members.get(row, ()))}
+    found = {each for row in origins for each in (row, changes.leads[row], *changes.members.of(row))}
     return found | {copy for copy, origin in same.items() if origin in found}

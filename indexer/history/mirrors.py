@@ -1,15 +1,15 @@
 """Links sources to each other: mirrors, clones, saved logs and published notes of the same change."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from enum import IntEnum
 from itertools import product
 from typing import NamedTuple
 
 from ..model.record import Json, is_hash, record_id
 from .rows import MIRRORED, PULL_MESSAGE
-from .structure import Structure
-from .table import FULL_HASH_DIGITS, CommitTable
+from .structure import FULL_HASH_DIGITS, Structure
+from .table import CommitTable
 from .thresholds import TELLING_WORDS
 
 _Place = tuple[int, int]  # a source's number, and a row in it
@@ -34,8 +34,11 @@ class Provenance(IntEnum):
 class Linked(NamedTuple):
     name: str
     structure: Structure
-    roots: Sequence[int]  # for each row, the row that leads its change
+    roots: Mapping[int, int]  # see `find_roots`
     backports: Set[int]
+
+    def root(self, row: int) -> int:
+        return self.roots.get(row, self.structure.changes.leads[row])
 
 
 class Shared(NamedTuple):
@@ -51,7 +54,7 @@ def provenance(structure: Structure, row: int) -> Provenance:
     is_mirrored = (table.shapes[row] | table.shapes[structure.changes.leads[row]]) & MIRRORED
     if structure.is_repository:
         return Provenance.MIRROR if is_mirrored else Provenance.REPOSITORY
-    if row in table.published:
+    if table.published[row]:
         return Provenance.PUBLISHED
     if is_hash(table.keys[row]):
         return Provenance.MIRRORED_LOG if is_mirrored else Provenance.LOG
@@ -65,13 +68,13 @@ def find_shared(sources: Sequence[Linked]) -> dict[str, Shared]:
     shared = [Shared({}, {}, set()) for _ in sources]
     folding = _Folding(sources)
     texts = list(_same_text(structures))
-    for group in [*_same_hash([each.table for each in structures]), *texts, *_same_title(structures, texts)]:
+    for group in [*_same_hash(structures), *texts, *_same_title(structures, texts)]:
         senior_at, _ = folding.join(group)
         note = _published_note(sources, group)
         for at, row in group:
             shared[at].related.add(sources[senior_at].name)
             shared[senior_at].related.add(sources[at].name)
-            if note and row not in structures[at].table.published:
+            if note and not structures[at].table.published[row]:
                 shared[at].published[row] = note
     for at, row in folding.towards:
         first_at, first_row = folding.leader((at, row))
@@ -97,7 +100,7 @@ class _Folding:
         senior = min(group, key=self._seniority)
         # A mirror's own pull request may hold commits of many upstream ones, so a commit follows its original alone.
         commits = [place for place in group if place != senior and self._is_within_a_merge(place)]
-        roots = {self.leader((at, sources[at].roots[row])) for at, row in group if (at, row) not in commits}
+        roots = {self.leader((at, sources[at].root(row))) for at, row in group if (at, row) not in commits}
         first = min(roots, key=lambda place: (self._is_a_backport(place), self._seniority(place)))
         self.towards.update((place, first) for place in (*roots, *commits) if place != first)
         return senior
@@ -118,30 +121,31 @@ class _Folding:
 
 def _published_note(sources: Sequence[Linked], group: list[_Place]) -> Json | None:
     for at, row in sorted(group):
-        published = sources[at].structure.table.published
-        if row in published:
-            return {**published[row], "source": sources[at].name}
+        if published := sources[at].structure.table.published[row]:
+            return {**published, "source": sources[at].name}
     return None
 
 
-def _same_hash(tables: Sequence[CommitTable]) -> Iterator[list[_Place]]:
+def _same_hash(structures: Sequence[Structure]) -> Iterator[list[_Place]]:
+    tables = [structure.table for structure in structures]
     # The largest source is only looked into, so that one large source costs nothing.
     largest = max(range(len(tables)), key=lambda at: len(tables[at].keys), default=0)
     groups: dict[str, dict[_Place, None]] = {}
-    for at, table in enumerate(tables):
-        for row, commit in _hashes_in(table, with_own=at != largest):
+    for at, structure in enumerate(structures):
+        for row, commit in _hashes_in(structure, with_own=at != largest):
             groups.setdefault(commit, {})[at, row] = None
-    shortened = [at for at, table in enumerate(tables) if table.short_hash_lengths()]
+    shortened = [at for at, each in enumerate(structures) if each.short_hash_lengths]
     for commit, group in groups.items():
         to_search = range(len(tables)) if len(commit) < FULL_HASH_DIGITS else {largest, *shortened}
         _add_matches(tables, to_search, commit, group)
     return (sorted(groups[commit]) for commit in sorted(groups) if len(groups[commit]) > 1)
 
 
-def _hashes_in(table: CommitTable, *, with_own: bool) -> list[tuple[int, str]]:
+def _hashes_in(structure: Structure, *, with_own: bool) -> list[tuple[int, str]]:
     """Gives rows with the hashes that they stand for in other repositories, and with their own if asked."""
-    own = enumerate(table.keys) if with_own else ()
-    named = ((row, table.named_hash(row)) for row in (*table.upstreams, *table.published))
+    table = structure.table
+    own = ((row, table.keys[row]) for row in structure.rows) if with_own else ()
+    named = ((row, table.named_hash(row)) for row in structure.rows)
     return [(row, commit) for row, commit in (*own, *named) if commit and is_hash(commit)]
 
 
@@ -208,9 +212,9 @@ def _by_title(log: CommitTable, repository: CommitTable, dates: dict[int, int]) 
     """Where only one merge has the title, or only one between the linked merges above and below it."""
     linked, rows = sorted(dates), [row for row in _unhashed(log) if row not in dates]
     bearers: dict[str, list[int]] = {log.titles[row]: [] for row in rows}
-    for found, title in enumerate(repository.titles):
-        if title in bearers and repository.message_fingerprints[found]:
-            bearers[title].append(found)
+    for found, fingerprint in enumerate(repository.message_fingerprints):
+        if fingerprint and repository.titles[found] in bearers:
+            bearers[repository.titles[found]].append(found)
     for row in rows:
         options, at = bearers[log.titles[row]], bisect_left(linked, row)
         if len(options) > 1 or len(log.titles[row].split()) < TELLING_WORDS:

@@ -1,20 +1,19 @@
 """The last step: all that history says of each commit. A record is written again when its result changes."""
 
-from array import array
+import json
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from ..model.record import Json, record_id
-from ..model.ref_names import without_remote
-from .folding import find_roots
+from .dirty.relink import Relinked
 from .link import History
 from .links import Links, find_links
 from .mailmap import Proper
-from .masks import union
 from .mirrors import Linked, Provenance, Shared, find_shared, provenance
 from .rows import PULL_MESSAGE, UNTITLED, checksum
-from .shipping import Shipping, find_shippings
+from .shipping import Shipping
+from .standings import Standing
 from .structure import Structure
 
 _MOST_COMMIT_TITLES = 30
@@ -47,120 +46,107 @@ class Result(NamedTuple):
 
 
 class Results(NamedTuple):
-    """A column for each field of `Result`, since making one for every row would take most of a refresh."""
+    """A column for each field of `Result`, with a value for each row that was linked."""
 
+    rows: Mapping[int, int]  # each with its place in the columns
     columns: Sequence[Sequence[Any]]
     related: set[str]  # the names of the sources that share a change with this one
 
     def of(self, row: int) -> Result:
-        return Result(*[column[row] for column in self.columns])
+        at = self.rows[row]
+        return Result(*[column[at] for column in self.columns])
 
-    def with_depths(self, depths: Sequence[int]) -> "Results":
-        columns = dict(zip(Result._fields, self.columns, strict=True)) | {"depth": depths}
-        return self._replace(columns=list(columns.values()))
-
-    def digests(self) -> "array[int]":
-        return array("I", map(checksum, zip(*map(_plain, Result._fields, self.columns), strict=True)))
+    def digests(self) -> list[int]:
+        return list(map(checksum, zip(*map(_plain, Result._fields, self.columns), strict=True)))
 
 
-def find_results(histories: Mapping[str, History]) -> dict[str, Results]:
+def find_results(every: Mapping[str, Relinked]) -> dict[str, Results]:
     """Takes all the sources that may share changes, by name."""
-    links = {name: find_links(history) for name, history in histories.items()}
+    links = {name: find_links(linked.history) for name, linked in every.items()}
     sources = [
-        Linked(name, history.structure, find_roots(history), {row for row, own in links[name].items() if own.backport})
-        for name, history in histories.items()
+        Linked(name, history.structure, history.roots, {row for row, own in links[name].items() if own.backport})
+        for name, (history, *_) in every.items()
     ]
     shared = find_shared(sources)
-    return {name: _results(name, histories[name], links[name], roots, shared[name]) for name, _, roots, _ in sources}
+    return {each.name: _results(each, every[each.name], links[each.name], shared[each.name]) for each in sources}
 
 
-def _results(name: str, history: History, links: Mapping[int, Links], roots: Sequence[int], shared: Shared) -> Results:
-    structure = history.structure
-    table, changes = structure.table, structure.changes
-    rows = range(len(table.keys))
-    titles = _titles(history)
+def _results(source: Linked, linked: Relinked, links: Mapping[int, Links], shared: Shared) -> Results:
+    history, structure = linked.history, source.structure
+    table, changes, rows = structure.table, structure.changes, structure.rows
+    titles = {row: _title(history, row) for row in rows}
     no_links = Links()
-    commit_titles = {
-        merge: [titles[each] for each in members[:_MOST_COMMIT_TITLES]] for merge, members in changes.members.items()
-    }
-    foreign = shared.changes
-    entries = {row: list(map(tuple, own)) for row, own in history.noted.by_row.items()}
+    entries = linked.notes.noted.by_row
     columns: dict[str, Sequence[Any]] = {
-        "entry_checksum": table.checksums,
+        "entry_checksum": [table.checksums[row] for row in rows],
         "project": [structure.project] * len(rows),
         "forge": [structure.forge] * len(rows),
-        "title": titles,
+        "title": list(titles.values()),
         **_columns_of_people(structure),
-        "pr": [changes.prs[lead] for lead in changes.leads],
+        "pr": [changes.prs[changes.leads[row]] for row in rows],
         "provenance": [provenance(structure, row) for row in rows],
-        "merged_by": [None if lead == row else table.keys[lead] for row, lead in enumerate(changes.leads)],
-        "depth": structure.graph.depths,
-        "packages": [table.packages.get(row, ()) for row in rows],
-        "commit_titles": [commit_titles.get(row, ()) for row in rows],
+        "merged_by": [None if changes.leads[row] == row else table.keys[changes.leads[row]] for row in rows],
+        "depth": [structure.graph.depths[row] for row in rows],
+        "packages": [tuple(table.packages[row]) for row in rows],
+        "commit_titles": [tuple(map(titles.get, changes.members.of(row)[:_MOST_COMMIT_TITLES])) for row in rows],
         "commit_count": [structure.graph.brought[row] if row in changes.members else 0 for row in rows],
-        "change": [
-            foreign.get(row) or foreign.get(root) or record_id(name, table.keys[root]) for row, root in enumerate(roots)
-        ],
-        "shipping": find_shippings(history),
+        "change": [_change(source, shared, row) for row in rows],
+        "shipping": list(map(cache(linked.outcomes.shipping), linked.standings)),
         "links": [links.get(row, no_links) for row in rows],
-        "is_on_a_topic_branch": _only_on_topic_branches(history),
+        "is_on_a_topic_branch": [_is_only_on_topic_branches(structure, each) for each in linked.standings],
         "published": list(map(shared.published.get, rows)),
-        "entries": [entries.get(row, ()) for row in rows],
-        "issues": [history.noted.issues.get(row, ()) for row in rows],
-        "added": [history.noted.added.get(row, ()) for row in rows],
+        "entries": [list(map(tuple, entries[row])) if row in entries else () for row in rows],
+        "issues": [history.writings.issues.get(row, ()) for row in rows],
+        "added": [history.writings.added.get(row, ()) for row in rows],
     }
-    return Results([columns[field] for field in Result._fields], shared.related - {name})
+    places = dict(zip(rows, range(len(rows)), strict=True))
+    return Results(places, [columns[field] for field in Result._fields], shared.related - {source.name})
 
 
 def _plain(field: str, column: Sequence[Any]) -> Sequence[Any]:
-    """`checksum` takes no classes. Most rows share their value of those with many others."""
+    """`checksum` takes no classes, and tells a tuple from the list that it is stored as. Most rows share these."""
     if field not in ("provenance", "shipping", "links", "entries"):
         return column
-    texts = {key: repr(value) for key, value in dict(zip(map(id, column), column, strict=True)).items()}
+    texts = {key: json.dumps(value) for key, value in dict(zip(map(id, column), column, strict=True)).items()}
     return list(map(texts.__getitem__, map(id, column)))
 
 
-def _only_on_topic_branches(history: History) -> list[bool]:
-    """For each row, whether no line or release has the commit, or any of its change."""
-    structure = history.structure
-    releases, ancestry = structure.releases, structure.ancestry
-    if not structure.is_repository:
-        return [False] * len(ancestry.masks)
-    # Where main and origin/main have parted, only one is the line, but neither is a topic.
-    names = set(map(without_remote, releases.lines))
-    namesakes = (row for branch, row in releases.branches.items() if without_remote(branch) in names)
-    lines = releases.line_mask | union(ancestry.bits[row] for row in namesakes)
-    return [not (mask & lines or history.effect(row).some & lines) for row, mask in enumerate(ancestry.masks)]
+def _change(source: Linked, shared: Shared, row: int) -> str:
+    root = source.root(row)
+    foreign = shared.changes.get(row) or shared.changes.get(root)
+    return foreign or record_id(source.name, source.structure.table.keys[root])
+
+
+def _is_only_on_topic_branches(structure: Structure, standing: Standing) -> bool:
+    """Whether no line or release has the commit, or any of its change."""
+    masks = standing.masks
+    return structure.is_repository and not (masks.contains | masks.some_in_effect) & structure.releases.no_topic_mask
 
 
 def _columns_of_people(structure: Structure) -> dict[str, Sequence[Any]]:
-    table, mailmap = structure.table, structure.mailmap
-    proper_authors = list(map(cache(mailmap.proper), table.authors, table.author_keys))
-    co_authors = {row: tuple(map(mailmap.mapped, own)) for row, own in table.co_authors.items()}
+    table, mailmap, rows = structure.table, structure.census.mailmap, structure.rows
+    proper = cache(mailmap.proper)
+    authors = {row: proper(table.authors[row], table.author_keys[row]) for row in rows}
     return {
-        "person": _people(structure, proper_authors),
-        "proper_author": [() if proper == _UNMAPPED else tuple(proper) for proper in proper_authors],
-        "co_authors": [co_authors.get(row, ()) for row in range(len(table.keys))],
+        "person": [_person(structure, authors, row) for row in rows],
+        "proper_author": [() if own == _UNMAPPED else tuple(own) for own in authors.values()],
+        "co_authors": [tuple(map(mailmap.mapped, table.co_authors[row])) for row in rows],
     }
 
 
-def _people(structure: Structure, proper_authors: Sequence[Proper]) -> list[str]:
+def _person(structure: Structure, proper_authors: Mapping[int, Proper], row: int) -> str:
     """A merge is by the author of its first commit. For a pull request, it is empty where that is unknown."""
-    table, known = structure.table, structure.census.people
-    pairs = zip(proper_authors, table.authors, strict=True)
-    people = [proper.name or known.get(name, name) for proper, name in pairs]
-    for row, second in enumerate(table.second_parents):
-        if row in structure.changes.members:
-            people[row] = people[structure.commits(row)[0]]
-        elif second >= 0 and table.shapes[row] & PULL_MESSAGE:
-            people[row] = ""
-    return people
+    table = structure.table
+    if row in structure.changes.members:
+        row = structure.commits(row)[0]
+    elif table.is_merge(row) and table.shapes[row] & PULL_MESSAGE:
+        return ""
+    name = table.authors[row]
+    return proper_authors[row].name or structure.census.people.get(name, name)
 
 
-def _titles(history: History) -> list[str]:
+def _title(history: History, row: int) -> str:
     """A copy that says nothing has its origin's."""
-    table, titles = history.structure.table, list(history.structure.changes.titles)
-    for row, picks in history.copies.picks.items():
-        if table.shapes[row] & UNTITLED and not table.is_merge(row):
-            titles[row] = history.structure.changes.titles[picks[0].origin]
-    return titles
+    table, picks = history.structure.table, history.copies.picks
+    is_a_silent_copy = row in picks and table.shapes[row] & UNTITLED and not table.is_merge(row)
+    return history.structure.changes.title(picks[row][0].origin if is_a_silent_copy else row)

@@ -1,18 +1,17 @@
 """Links each revert to what it undoes."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
+from functools import cache, partial
 from typing import NamedTuple
 
-from ..conventions.titles import bare_title
+from ..conventions.titles import SCOPED, bare_title
 from ..model.record import number_for
 from ..parse.message.subject import read_pull
+from . import touchpoints
 from .copies.settle import Copies
 from .graph import added_by
 from .structure import Structure
-
-_SCOPED = re.compile(r"\w+(\([^()]+\))!?: (.*)")
 
 
 class Reverts(NamedTuple):
@@ -35,7 +34,10 @@ def find_reverts(structure: Structure, copies: Copies) -> Reverts:
         if again := [each for each in taken_out if each not in targets and each not in rows]:
             reapplied[row] = list(dict.fromkeys(again))
         undone[row] = list(dict.fromkeys([*rows, *(each for revert in rows for each in reapplied.get(revert, ()))]))
-    return Reverts(undone, reapplied, _shown(structure, reach, targets))
+    shown = _shown(structure, reach, targets)
+    for row, rows in (*undone.items(), *shown.items()):
+        structure.asks.join(row, rows)
+    return Reverts(undone, reapplied, shown)
 
 
 def whole(structure: Structure, actor: int, rows: Iterable[int]) -> list[int]:
@@ -45,7 +47,7 @@ def whole(structure: Structure, actor: int, rows: Iterable[int]) -> list[int]:
     for lead in dict.fromkeys(changes.leads[row] for row in found):
         has_all = lead in found or all(commit in found for commit in structure.essential_commits(lead))
         if has_all and lead != changes.leads[actor]:
-            found |= dict.fromkeys([lead, *changes.members.get(lead, ())] if lead in found else [lead])
+            found |= dict.fromkeys([lead, *changes.members.of(lead)] if lead in found else [lead])
     return list(found)
 
 
@@ -70,6 +72,8 @@ class _Reach:
                     self._holders.setdefault(pick.origin, []).append(row)
 
     def of(self, revert: int, rows: Iterable[int]) -> list[int]:
+        rows = list(rows)
+        self._structure.asks.join(revert, rows)
         found = (self._one(revert, row) for row in rows if row not in (-1, self._structure.changes.leads[revert]))
         return sorted({row for row in found if row is not None}, key=self._structure.graph.positions.__getitem__)
 
@@ -89,7 +93,7 @@ def _targets(structure: Structure, copies: Copies, reach: _Reach) -> dict[int, l
     """Gives what each revert names or quotes. A copy of a revert has the same targets."""
     targets = _named(structure, reach)
     targets |= _by_title(structure, {structure.changes.leads[row] for row in targets})
-    for merge in targets.keys() & structure.changes.members.keys():
+    for merge in [row for row in targets if row in structure.changes.members]:
         commits = structure.commits(merge)
         if len(commits) == 1:  # a later revert may name this commit, and not its merge
             targets.setdefault(commits[0], targets[merge])
@@ -100,13 +104,10 @@ def _targets(structure: Structure, copies: Copies, reach: _Reach) -> dict[int, l
 
 
 def _named(structure: Structure, reach: _Reach) -> dict[int, list[int]]:
-    table = structure.table
     targets = {}
-    # A mirror's messages name upstream hashes.
-    upstreams = dict(sorted((commit, table.keys[row]) for row, commit in table.upstreams.items()))
-    for row, said in table.references.items():
+    for row, said in structure.references.items():
         if said.is_revert or said.reverted_hashes:
-            by_hash = (table.find(upstreams.get(commit, commit)) for commit in said.reverted_hashes)
+            by_hash = (_by_hash(structure, row, commit) for commit in said.reverted_hashes)
             quoted = read_pull(said.reverted_title or "", "")
             numbers = said.reverted_pulls or ([f"#{quoted.number}"] if quoted else [])
             if found := reach.of(row, by_hash) or reach.of(row, structure.pulls(row, numbers).values()):
@@ -114,43 +115,57 @@ def _named(structure: Structure, reach: _Reach) -> dict[int, list[int]]:
     return targets
 
 
+def _by_hash(structure: Structure, revert: int, commit: str) -> int:
+    """A mirror's messages name upstream hashes."""
+    table = structure.table
+    mirrored = [row for row in structure.having(revert, touchpoints.commit(commit)) if table.upstreams[row] == commit]
+    return max(mirrored, key=table.keys.__getitem__) if mirrored else structure.find(revert, commit)
+
+
 def _by_title(structure: Structure, settled: set[int]) -> dict[int, list[int]]:
     """The latest earlier commit with the quoted title. `revert(ui): x` may undo `fix(ui): x`."""
-    table, leads = structure.table, structure.changes.leads
-    unsettled = {row: said for row, said in table.references.items() if leads[row] not in settled}
-    quoted = {row: bare_title(said.reverted_title) for row, said in unsettled.items() if said.reverted_title}
-    if not quoted:
-        return {}
-    scopes = {said.reverted_scope for said in unsettled.values() if said.reverted_scope}
-    bearers = _bearers(structure, quoted.values(), scopes)
+    in_scope, titled = cache(partial(_in_scope, structure)), cache(partial(_titled, structure))
     targets: dict[int, list[int]] = {}
-    for row, title in quoted.items():
-        for options in (bearers.get((unsettled[row].reverted_scope, title), []), bearers[number_for(title)]):
-            if (target := latest_before(structure, options, row)) is not None:
+    for row, said in structure.references.items():
+        if not said.reverted_title or structure.changes.leads[row] in settled:
+            continue
+        title = bare_title(said.reverted_title)
+        structure.asks.note(row, touchpoints.title(number_for(title)))
+        options = [titled(number_for(title))]
+        if said.reverted_scope:
+            structure.asks.note(row, touchpoints.scope(said.reverted_scope))
+            options.insert(0, in_scope(said.reverted_scope).get(title, []))
+        for rows in options:
+            if (target := latest_before(structure, rows, row)) is not None:
                 targets.setdefault(row, [target])
     return targets
 
 
-def _bearers(structure: Structure, titles: Iterable[str], scopes: set[str]) -> dict[object, list[int]]:
-    """Gives rows in graph order: by the key of each of the titles, and by the pair of a scope and a bare title."""
-    title_keys = structure.table.title_keys
-    bearers: dict[object, list[int]] = {number_for(title): [] for title in titles}
-    for row in structure.graph.order:
-        if title_keys[row] in bearers:
-            bearers[title_keys[row]].append(row)
-        if scopes and (scoped := _SCOPED.match(structure.changes.titles[row])) and scoped[1] in scopes:
-            bearers.setdefault((scoped[1], bare_title(scoped[2])), []).append(row)
-    for rows in bearers.values():
-        rows.sort(key=structure.graph.positions.__getitem__)
-    return bearers
+def _titled(structure: Structure, title_key: int) -> list[int]:
+    table = structure.table
+    rows = (row for row in table.having(touchpoints.title(title_key)) if table.title_keys[row] == title_key)
+    return sorted(rows, key=structure.graph.positions.__getitem__)
+
+
+def _in_scope(structure: Structure, scope: str) -> dict[str, list[int]]:
+    """Gives rows in graph order, by their bare titles without the scope."""
+    changes = structure.changes
+    rows = changes.with_borrowers(structure.table.having(touchpoints.scope(scope)))
+    found: dict[str, list[int]] = {}
+    for row in sorted(rows, key=structure.graph.positions.__getitem__):
+        scoped = SCOPED.match(changes.title(row))
+        if scoped and scoped[1] == scope:
+            found.setdefault(bare_title(scoped[2]), []).append(row)
+    return found
 
 
 def _with_commits(structure: Structure, revert: int, target: int) -> list[int]:
     """`git revert -m 1` takes out all that the merge brought, whatever kind of merge it was."""
     table = structure.table
     if not table.is_merge(target) or not structure.is_repository:
-        return [target, *structure.changes.members.get(target, ())]
-    base = table.find(table.says(revert).reverted_to or "")
+        return [target, *structure.changes.members.of(target)]
+    named = table.says(revert).reverted_to
+    base = structure.find(revert, named) if named else -1
     return added_by(
         table, structure.graph, target, base if base in table.parents(target) else table.first_parents[target]
     )
@@ -165,7 +180,7 @@ def _shown(structure: Structure, reach: _Reach, targets: Mapping[int, list[int]]
             shown[row] = [
                 each for target in reach.of(row, rows) or rows for each in _with_commits(structure, row, target)
             ]
-    for lead in {leads[row] for row in shown} - shown.keys():
+    for lead in dict.fromkeys(leads[row] for row in shown if leads[row] not in shown):
         commits = structure.commits(lead)
         if 2 * sum(commit in shown for commit in commits) > len(commits):
             shown[lead] = [row for commit in commits for row in shown.get(commit, ()) if leads[row] != lead]

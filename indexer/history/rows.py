@@ -4,7 +4,8 @@ import base64
 import marshal
 import sys
 import zlib
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -13,14 +14,15 @@ from ..conventions.advisories import advisories_in, stances
 from ..conventions.forges import FORGES
 from ..conventions.paths import only_numbers_a_release, product_files
 from ..conventions.pulls import merges_a_line
-from ..conventions.titles import bare_title
-from ..model.record import Entry, Json, number_for
+from ..conventions.titles import SCOPED, bare_title, relanded_title
+from ..model.record import Entry, Json, number_for, record_id
 from ..model.written import Written
 from ..parse.changelogs.entries import entries_in_lines
 from ..parse.changelogs.fragments import read_fragment
 from ..parse.message import Message
 from ..parse.message.mentions import every_pull
 from ..parse.message.references import NO_REFERENCES, References
+from . import touchpoints
 from .thresholds import MOST_FILES
 
 # Bits of a row's shape.
@@ -31,64 +33,91 @@ NO_PRODUCT = 8  # it changes only tests, documents and the number of the release
 MERGES_A_LINE = 16  # its subject names the main line, a release branch or a tag
 ONE_FOLDER = 32  # a merge that changes nothing outside of one folder
 EDITS_A_CHANGELOG = 64
-FORGE_SHIFT = 7  # the bits above these number the forge whose form the message has
+NAMES_PICKED_HASHES = 128
+MERGES_A_BATCH = 256  # as bors does, with a parent for each pull request
+PLAIN_MERGE_TITLE = 512  # it starts as those that git writes
+EMPTY_TITLE = 1024
+FORGE_SHIFT = 11  # the bits above these number the forge whose form the message has
 
 FORGE_NUMBERS = {name: number for number, name in enumerate(FORGES, 1)}
 _FILE_KEY_LENGTH = 4
 
 
+class Details(NamedTuple):
+    """What a row has besides its numbers."""
+
+    references: References = NO_REFERENCES
+    title: str = ""
+    author: str = ""
+    files: str = ""  # a key for each of the files that say what it does; empty for none, or very many
+    upstream: str | None = None
+    published: Json | None = None
+    packages: Sequence[str] = ()
+    co_authors: Sequence[str] = ()
+    issues: Sequence[str] = ()  # those that it closes, or that its title or a fragment's name gives
+    writings: Sequence[Sequence[Any]] = ()  # its fragments and the entries that it adds: key, names and summary
+
+    @property
+    def topics(self) -> list[str | int]:
+        """The issues that it closes, and the notes that it adds."""
+        return [*self.issues, *(key for key, *_ in self.writings)]
+
+
+NO_DETAILS = Details()
+
+
 class Row(NamedTuple):
-    """Each field is named after its column."""
+    """Each number is named after its column."""
 
     keys: str
     parents: str  # as one string, to save memory
-    titles: str
+    serials: int  # of its record
     prs: int  # as the message gives it; 0 for none
+    closing_lines: int  # the number in a last line "Closes #N"
     shapes: int
     dates: int  # when it was committed, in seconds; 0 if unknown
     authored: int
-    authors: str
     author_keys: int
     title_keys: int  # of the title without what a backport adds; 0 for none
-    files: str  # a key for each of the files that say what it does; empty for none, or very many
     message_fingerprints: int  # the text of a merge, however it was saved; else 0
     checksums: int  # of the whole entry
-    references: References | None
-    upstreams: str | None
-    published: Json | None
-    packages: Sequence[str]
-    co_authors: Sequence[str]
-    issues: Sequence[str]  # those that it closes, or that its title or a fragment's name gives
-    writings: Sequence[Sequence[Any]]  # its fragments and the entries that it adds: key, names and summary
+    touchpoints: "array[int]"
+    details: Details
 
 
-def to_row(entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
+def to_row(source: str, entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
     date = int(datetime.fromisoformat(entry.date).timestamp()) if entry.date else 0
     bare = "" if message.untitled else bare_title(message.title)
+    title_key = number_for(bare) if bare else 0
     product = product_files(entry.paths)
     fragments, added = own_fragments(entry), added_entries(entry)
-    references = _with_fixed_advisories(entry, message, fragments)
+    details = Details(
+        references=_with_fixed_advisories(entry, message, fragments),
+        title=message.title,
+        author=sys.intern(entry.author or ""),
+        files=_file_keys(product or entry.paths),
+        upstream=message.upstream,
+        published=entry.published and {**entry.published, "text": entry.message},
+        packages=tuple(packages),
+        co_authors=message.co_authors,
+        issues=tuple(_issues(message, fragments)),
+        writings=tuple([number_for(each.opening), each.names, each.summary] for each in (*fragments, *added)),
+    )
     return Row(
         keys=entry.key,
         parents=" ".join(entry.parents),
-        titles=message.title,
+        serials=number_for(record_id(source, entry.key)),
         prs=message.pull.number if message.pull else 0,
+        closing_lines=message.references.closing_line,
         shapes=_shape(entry, message, product),
         dates=date,
         authored=int(entry.authored) if entry.authored and entry.authored.isdecimal() else date,
-        authors=sys.intern(entry.author or ""),
         author_keys=address_key(entry.email or entry.author or ""),
-        title_keys=number_for(bare) if bare else 0,
-        files=_file_keys(product or entry.paths),
+        title_keys=title_key,
         message_fingerprints=message.message_fingerprint(entry.occurrence),
         checksums=checksum(tuple(entry)),
-        references=None if references == NO_REFERENCES else references,
-        upstreams=message.upstream,
-        published=entry.published and {**entry.published, "text": entry.message},
-        packages=packages,
-        co_authors=message.co_authors,
-        issues=_issues(message, fragments),
-        writings=[[number_for(each.opening), each.names, each.summary] for each in (*fragments, *added)],
+        touchpoints=array("I", sorted(set(_touchpoints(entry.key, title_key, details)))),
+        details=details,
     )
 
 
@@ -114,14 +143,49 @@ def checksum(values: tuple[Any, ...]) -> int:
     return zlib.crc32(marshal.dumps(values, 2))
 
 
-def _shape(entry: Entry, message: Message, product: Sequence[str]) -> int:
-    pull = message.pull
-    is_merge = len(entry.parents) > 1
+def _touchpoints(key: str, title_key: int, details: Details) -> Iterator[int]:
+    said = details.references
+    yield touchpoints.commit(key)
+    yield touchpoints.author(details.author)
+    if details.upstream:
+        yield touchpoints.commit(details.upstream)
+    if title_key:
+        yield touchpoints.title(title_key)
+    if relanded := relanded_title(details.title):
+        yield touchpoints.relanding(number_for(relanded))
+    if scoped := SCOPED.match(details.title):
+        yield touchpoints.scope(scoped[1])
+    if said.change_id:
+        yield touchpoints.change_id(said.change_id)
+    if said.fixed_advisories:
+        yield touchpoints.advisories(said.fixed_advisories)
+    if details.files:
+        yield touchpoints.files(details.files)
+        yield from map(touchpoints.file, file_set(details.files))
+    yield from map(touchpoints.topic, details.topics)
+
+
+def _shape_of_words(message: Message) -> int:
     shape = 0
     if message.untitled:
         shape |= UNTITLED
+    if not message.title:
+        shape |= EMPTY_TITLE
+    if message.title.startswith("Merge "):
+        shape |= PLAIN_MERGE_TITLE
     if message.upstream:
         shape |= MIRRORED
+    if message.references.picked_hashes:
+        shape |= NAMES_PICKED_HASHES
+    if message.references.batch:
+        shape |= MERGES_A_BATCH
+    return shape
+
+
+def _shape(entry: Entry, message: Message, product: Sequence[str]) -> int:
+    pull = message.pull
+    is_merge = len(entry.parents) > 1
+    shape = _shape_of_words(message)
     if entry.edits_a_changelog:
         shape |= EDITS_A_CHANGELOG
     if entry.paths and (not product or only_numbers_a_release(message.title, product)):

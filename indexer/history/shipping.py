@@ -1,11 +1,9 @@
 """Tells in which releases each commit first appeared, and in which it shipped."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from typing import NamedTuple
 
 from ..model.series import Release, Series, series_for
-from .link import History
 from .releases.names import earliest_tags
 from .structure import Structure
 
@@ -19,25 +17,8 @@ class Shipping(NamedTuple):
     other_names: Mapping[str, Sequence[str]]  # of the releases above
 
 
-def find_shippings(history: History) -> list[Shipping]:
-    """Gives one for each row. Most rows share theirs with many others."""
-    structure = history.structure
-    masks, tag_mask = structure.ancestry.masks, structure.releases.tag_mask
-
-    @cache
-    def shipping(contains: int, in_effect: int, packages: tuple[str, ...]) -> Shipping:
-        return _shipping(structure, contains, in_effect, packages)
-
-    by_mask = {mask: shipping(mask & tag_mask, mask & tag_mask, ()) for mask in set(masks)}
-    found = list(map(by_mask.__getitem__, masks))
-    packages = structure.table.packages if any(series.package for series in structure.releases.series) else {}
-    for row in {*history.effects, *packages}:
-        touched = tuple(packages.get(history.copies.same.get(row, row), ()))
-        found[row] = shipping(masks[row] & tag_mask, history.effect(row).whole & tag_mask, touched)
-    return found
-
-
-def _shipping(structure: Structure, contains: int, in_effect: int, packages: Sequence[str]) -> Shipping:
+def find_shipping(structure: Structure, contains: int, in_effect: int, packages: Sequence[str]) -> Shipping:
+    """Takes masks of tags."""
     # Where the project has releases of its own, they say where the commit is, and a package's where it shipped.
     own = [series for series in structure.releases.series[:1] if series.package is None]
     relevant = series_for(structure.releases.series, packages, contains | in_effect)

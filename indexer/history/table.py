@@ -1,57 +1,108 @@
 """One source's commits, reduced to the few facts that linking needs. A table never changes; functions give new ones.
 
-It is kept in columns, so that a step over all commits takes a fraction of a second.
+A commit keeps its row for good, and one that is lost leaves a blank. Numbers are kept in columns, so that a step over
+all commits is quick. The other details of a row are read when a rule wants them.
 """
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import compress
-from typing import Any
+from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from ..model.record import Json, is_hash
-from ..parse.message.references import NO_REFERENCES, References
-from .rows import Row, file_set
+from ..parse.message.references import References
+from . import touchpoints
+from .columns import Array, Column, Lookup, column, flags
+from .rows import NO_DETAILS, Details, Row, file_set
 
-FULL_HASH_DIGITS = 40
-_SHORTEST_HASH = 7
+# `Row` describes them. A parent is a row, or -1 for none.
+NUMBERS = {
+    "serials": np.int64,
+    "prs": np.int32,
+    "closing_lines": np.int32,
+    "shapes": np.int32,
+    "dates": np.int64,
+    "authored": np.int64,
+    "author_keys": np.uint32,
+    "title_keys": np.int64,
+    "message_fingerprints": np.int64,
+    "checksums": np.uint32,
+    "first_parents": np.int32,
+    "second_parents": np.int32,
+    "touchpoint_counts": np.int32,
+}
+_PARENTS = ("first_parents", "second_parents")
+_Value = TypeVar("_Value")
 
 
-@dataclass(frozen=True)
+class _KnownDetails(dict[int, Details]):
+    def __init__(self, known: Mapping[int, Details], read: Callable[[int], Details]) -> None:
+        super().__init__(known)
+        self._read = read
+
+    def __missing__(self, row: int) -> Details:
+        self[row] = self._read(row)
+        return self[row]
+
+
+class _Detail(Generic[_Value]):
+    """One field of the details, by row."""
+
+    def __init__(self, details: Mapping[int, Sequence[Any]], field: str) -> None:
+        self._details, self._at = details, Details._fields.index(field)
+
+    def __getitem__(self, row: int) -> _Value:
+        value: _Value = self._details[row][self._at]
+        return value
+
+
 class CommitTable:
-    """`Row` describes the columns. A parent is a row, or -1 for none."""
-
-    keys: Sequence[str]
-    titles: Sequence[str]
-    prs: Sequence[int]
-    shapes: Sequence[int]
-    dates: Sequence[int]
-    authored: Sequence[int]
-    authors: Sequence[str]
-    author_keys: Sequence[int]
-    title_keys: Sequence[int]
-    files: Sequence[str]
-    message_fingerprints: Sequence[int]
-    checksums: Sequence[int]
-    first_parents: Sequence[int]
-    second_parents: Sequence[int]
-    # By row, what only some rows have.
-    references: Mapping[int, References]
-    upstreams: Mapping[int, str]
-    published: Mapping[int, Json]
-    packages: Mapping[int, Sequence[str]]
-    co_authors: Mapping[int, Sequence[str]]
-    issues: Mapping[int, Sequence[str]]
-    writings: Mapping[int, Sequence[Sequence[Any]]]
-    more_parents: Mapping[int, Sequence[int]]
+    def __init__(
+        self,
+        keys: list[str],
+        numbers: Mapping[str, Array],
+        every_touchpoint: Array,
+        more_parents: Mapping[int, Sequence[int]],
+        unsaved: Mapping[int, Details],
+        read_saved: Callable[[int], Details],
+    ) -> None:
+        """The touchpoints are in the order of their rows. `unsaved` has the rows that are new, or newly blank."""
+        self.keys, self.numbers, self.every_touchpoint = keys, numbers, every_touchpoint
+        self.more_parents, self.unsaved, self.read_saved = more_parents, unsaved, read_saved
+        self.prs = column(numbers["prs"])
+        self.shapes = column(numbers["shapes"])
+        self.dates = column(numbers["dates"])
+        self.authored = column(numbers["authored"])
+        self.author_keys = column(numbers["author_keys"])
+        self.title_keys = column(numbers["title_keys"])
+        self.message_fingerprints = column(numbers["message_fingerprints"])
+        self.checksums = column(numbers["checksums"])
+        self.first_parents: Column = column(numbers["first_parents"])
+        self.second_parents: Column = column(numbers["second_parents"])
+        self.details = details = _KnownDetails(unsaved, read_saved)
+        self.titles = _Detail[str](details, "title")
+        self.authors = _Detail[str](details, "author")
+        self.files = _Detail[str](details, "files")
+        self.upstreams = _Detail[str | None](details, "upstream")
+        self.published = _Detail[Json | None](details, "published")
+        self.packages = _Detail[Sequence[str]](details, "packages")
+        self.co_authors = _Detail[Sequence[str]](details, "co_authors")
+        self.issues = _Detail[Sequence[str]](details, "issues")
+        self.writings = _Detail[Sequence[Sequence[Any]]](details, "writings")
 
     @cached_property
     def rows(self) -> dict[str, int]:
-        return dict(zip(self.keys, range(len(self.keys)), strict=True))
+        """It has no blank rows."""
+        rows = dict(zip(self.keys, range(len(self.keys)), strict=True))
+        rows.pop("", None)
+        return rows
+
+    def live_serials(self) -> set[int]:
+        return set(self.numbers["serials"].tolist()) - {0}
 
     def says(self, row: int) -> References:
-        return self.references.get(row, NO_REFERENCES)
+        return self.details[row].references
 
     def is_merge(self, row: int) -> bool:
         return self.second_parents[row] >= 0
@@ -59,6 +110,11 @@ class CommitTable:
     def parents(self, row: int) -> list[int]:
         found = (self.first_parents[row], self.second_parents[row], *self.more_parents.get(row, ()))
         return [parent for parent in found if parent >= 0]
+
+    def has_shape(self, bits: int) -> Array:
+        """Gives a Boolean for each row."""
+        found: Array = self.numbers["shapes"] & bits != 0
+        return found
 
     def files_of(self, row: int) -> frozenset[str]:
         return file_set(self.files[row])
@@ -68,79 +124,86 @@ class CommitTable:
 
     def named_hash(self, row: int) -> str | None:
         """The hash in another repository that a row stands for."""
-        return self.upstreams.get(row) or self.published.get(row, {}).get("commit")
+        details = self.details[row]
+        return details.upstream or (details.published or {}).get("commit")
 
-    def short_hash_lengths(self) -> list[int]:
-        if min(self._key_lengths, default=0) >= FULL_HASH_DIGITS:
-            return []
-        return sorted({len(key) for key in self.keys if len(key) < FULL_HASH_DIGITS and is_hash(key)})
+    def having(self, touchpoint: int) -> list[int]:
+        return self._lookup[touchpoint]
 
     def find(self, commit: str) -> int:
         """The row of a hash that the message or the source may have shortened; -1 if none, or if it is ambiguous."""
         if commit in self.rows or self._key_lengths == {len(commit)}:
             return self.rows.get(commit, -1)
-        keys = (key for key in self._by_prefix.get(commit[:_SHORTEST_HASH], ()) if is_hash(key))
-        same = [key for key in keys if key.startswith(commit) or commit.startswith(key)]
+        keys = {self.keys[row] for row in self.having(touchpoints.commit(commit))}
+        same = [key for key in keys if is_hash(key) and (key.startswith(commit) or commit.startswith(key))]
         return self.rows[same[0]] if len(same) == 1 else -1
 
-    def to_bytes(self) -> bytes:
-        """A line a column, so that only one at a time is held as text."""
-        said = {
-            row: dict(compress(zip(each._fields, each, strict=True), each)) for row, each in self.references.items()
-        }
-        columns = (said if name == "references" else getattr(self, name) for name in (*_DENSE, *_SPARSE))
-        return b"\n".join(json.dumps(column, separators=(",", ":")).encode() for column in columns)
+    @cached_property
+    def touchpoint_rows(self) -> Array:
+        """Gives the row of each of `every_touchpoint`."""
+        return np.repeat(np.arange(len(self.keys), dtype=np.int32), self.numbers["touchpoint_counts"])
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "CommitTable":
-        columns: dict[str, Any] = dict(zip((*_DENSE, *_SPARSE), map(json.loads, data.splitlines()), strict=True))
-        columns |= {name: {int(row): value for row, value in columns[name].items()} for name in _SPARSE}
-        columns["references"] = {row: References(**said) for row, said in columns["references"].items()}
-        return cls(**columns)
+    @cached_property
+    def _lookup(self) -> Lookup:
+        return Lookup(self.every_touchpoint, self.touchpoint_rows)
 
     @cached_property
     def _key_lengths(self) -> set[int]:
-        return set(map(len, self.keys))
-
-    @cached_property
-    def _by_prefix(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for key in self.keys:
-            found.setdefault(key[:_SHORTEST_HASH], []).append(key)
-        return found
+        return set(map(len, self.keys)) - {0}
 
 
-_SPARSE = ("references", "upstreams", "published", "packages", "co_authors", "issues", "writings", "more_parents")
-_DENSE = tuple(field.name for field in fields(CommitTable) if field.name not in _SPARSE)
-EMPTY_TABLE = CommitTable.from_bytes(b"[]\n" * len(_DENSE) + b"{}\n" * len(_SPARSE))
+EMPTY_TABLE = CommitTable(
+    [],
+    {name: np.zeros(0, kind) for name, kind in NUMBERS.items()},
+    np.zeros(0, np.uint32),
+    {},
+    {},
+    lambda _: NO_DETAILS,
+)
 
 
 def with_rows(table: CommitTable, rows: Sequence[Row]) -> CommitTable:
     """A parent may come after its child."""
-    columns: dict[str, Any] = {}
-    for name, values in zip(Row._fields, zip(*rows, strict=True), strict=False):
-        if name in _DENSE:
-            columns[name] = [*getattr(table, name), *values]
-        elif name in _SPARSE:
-            columns[name] = {**getattr(table, name), **dict(compress(enumerate(values, len(table.keys)), values))}
-    longer = replace(table, **columns)
-    firsts, seconds, more = list(table.first_parents), list(table.second_parents), dict(table.more_parents)
+    if not rows:
+        return table
+    fields = dict(zip(Row._fields, zip(*rows, strict=True), strict=True))
+    fields |= dict.fromkeys(_PARENTS, (-1,) * len(rows))
+    fields["touchpoint_counts"] = tuple(map(len, fields["touchpoints"]))
+    numbers = {name: np.append(table.numbers[name], np.array(fields[name], kind)) for name, kind in NUMBERS.items()}
+    more_parents = dict(table.more_parents)
+    longer = CommitTable(
+        [*table.keys, *fields["keys"]],
+        numbers,
+        np.append(table.every_touchpoint, np.frombuffer(b"".join(fields["touchpoints"]), np.uint32)),
+        more_parents,
+        {**table.unsaved, **dict(enumerate(fields["details"], len(table.keys)))},
+        table.read_saved,
+    )
+    # Only the longer table can find the parents, so they are filled in last.
     for number, row in enumerate(rows, len(table.keys)):
         first, second, *others = [*map(longer.find, row.parents.split()), -1, -1]
-        firsts.append(first)
-        seconds.append(second)
+        numbers["first_parents"][number] = first
+        numbers["second_parents"][number] = second
         if others := [parent for parent in others if parent >= 0]:
-            more[number] = others
-    return replace(longer, first_parents=firsts, second_parents=seconds, more_parents=more)
+            more_parents[number] = others
+    return longer
 
 
-def only_rows(table: CommitTable, rows: Iterable[int]) -> CommitTable:
-    kept = sorted(rows)
-    moved = dict(zip(kept, range(len(kept)), strict=True))
-    columns: dict[str, Any] = {name: list(map(getattr(table, name).__getitem__, kept)) for name in _DENSE}
-    for name in _SPARSE:
-        columns[name] = {moved[row]: value for row, value in getattr(table, name).items() if row in moved}
-    for name in ("first_parents", "second_parents"):
-        columns[name] = [moved.get(parent, -1) for parent in columns[name]]
-    columns["more_parents"] = {row: [moved[each] for each in more] for row, more in columns["more_parents"].items()}
-    return CommitTable(**columns)
+def without_rows(table: CommitTable, rows: Iterable[int]) -> CommitTable:
+    """Leaves nothing of them but their places. No other row may have one of them as its parent."""
+    blanks = dict.fromkeys(rows, NO_DETAILS)
+    if not blanks:
+        return table
+    is_lost = flags(len(table.keys), blanks)
+    keys = list(table.keys)
+    for row in blanks:
+        keys[row] = ""
+    numbers = {name: np.where(is_lost, -1 if name in _PARENTS else 0, values) for name, values in table.numbers.items()}
+    return CommitTable(
+        keys,
+        numbers,
+        table.every_touchpoint[~is_lost[table.touchpoint_rows]],
+        {row: parents for row, parents in table.more_parents.items() if row not in blanks},
+        {**table.unsaved, **blanks},
+        table.read_saved,
+    )

@@ -26,11 +26,15 @@ _EMPTY_WORDS = frozenset(
 _ASSUMED_CHANGES = 20  # a small release says little of how rare a word is
 
 
-def brought_by(structure: Structure, release: Release, lower: Sequence[Release]) -> set[int]:
-    """Gives the rows that a release has and the last one before it lacks. For a stable release, that is stable too."""
-    masks, tags = structure.ancestry.masks, structure.releases.tags
+def release_before(release: Release, lower: Sequence[Release]) -> Release | None:
+    """For a stable release, it is stable too."""
     earlier = (each for each in reversed(lower) if each.date <= release.date and (each.stable or not release.stable))
-    last = next((each for each in earlier if each.place != release.place), None)
+    return next((each for each in earlier if each.place != release.place), None)
+
+
+def brought_by(structure: Structure, release: Release, last: Release | None) -> set[int]:
+    """Gives the rows that a release has and the last one before it lacks."""
+    masks, tags = structure.ancestry.masks, structure.releases.tags
     found: set[int] = set()
     pending = [tags[release.name]]
     while pending:
@@ -130,10 +134,10 @@ class Wordings:
 
 
 def _wordings(structure: Structure, row: int, files: Mapping[str, frozenset[str]]) -> Iterator[frozenset[str]]:
-    title = terms_of(structure.changes.titles[row][:300])
+    title = terms_of(structure.changes.title(row)[:300])
     yield title
     own = structure.table.files_of(row) if files else frozenset()
     if len(own) <= MOST_TELLING_FILES and (named := own & files.keys()):
         yield title.union(*(files[key] for key in named))
-    for _, _, summary in structure.table.writings.get(row, ()):
+    for _, _, summary in structure.table.writings[row]:
         yield terms_of(summary)

@@ -3,9 +3,8 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from ..conventions.versions import matching_tags
 from ..errors import QueryError
-from ..history.releases.map import find_branch
-from ..history.releases.schemes import matching_tags
 from ..model.refs import Refs
 
 _MOST_NAMED = 8
@@ -21,7 +20,7 @@ class Choices(NamedTuple):
     def applied(self, refs: Refs, earlier: Refs, *, is_repository: bool) -> Refs:
         if any(self) and not is_repository:
             raise QueryError("Only a repository has a main branch, releases and changelogs to choose.")
-        if self.main_branch and not find_branch(refs, self.main_branch):
+        if self.main_branch and not refs.find_branch(self.main_branch):
             known = ", ".join(sorted(refs.branches, key=len)[:_MOST_NAMED])
             raise QueryError(f"No branch is named {self.main_branch}. Among the branches are: {known}.")
         if self.releases and not matching_tags(refs.tags, self.releases):

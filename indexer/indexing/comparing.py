@@ -16,7 +16,7 @@ from ..git.objects import ChangedFile, changed_files, present, read_files
 from ..history.copies.contents import Question, Questions
 from ..history.structure import Structure
 from ..model.record import number_for
-from ..model.refs import Comparison, Comparisons, Refs, Relation
+from ..model.refs import Comparison, Comparisons, Relation
 from ..types import Warn
 from ..wording import counted
 from .holding import Holding
@@ -35,10 +35,11 @@ class _Pair(NamedTuple):
 
 def answer(
     folder: Path,
-    refs: Refs,
     structure: Structure,
     asked: Questions,
     known: Comparisons,
+    *,
+    is_partial: bool,
     warn: Warn,
     tick: Callable[[], None],
 ) -> Comparisons:
@@ -47,15 +48,15 @@ def answer(
     digests = {row: _digest(keys, question) for row, question in asked.items()}
     kept = {row: each for row in asked if (each := known.get(keys[row])) and each.question == digests[row]}
     comparer = _Comparer(
-        folder, structure, {row: asked[row] for row in asked.keys() - kept.keys()}, refs.is_partial, tick
+        folder, structure, {row: each for row, each in asked.items() if row not in kept}, is_partial, tick
     )
     with suppress(SourceError):  # a tree is missing, which reading the commits has reported
         comparer.run()
-    if comparer.lacking and not refs.is_partial:
+    if comparer.lacking and not is_partial:
         warn(f"The contents of {counted(comparer.lacking, 'commit')} are missing, so backports may be missed.")
     for row in asked.keys() - kept.keys():
         kept[row] = Comparison(digests[row], {keys[other]: how for other, how in comparer.relations(row).items()})
-    return dict(sorted((keys[row], comparison) for row, comparison in kept.items()))
+    return {keys[row]: comparison for row, comparison in kept.items()}
 
 
 def _others(question: Question, *, has_contents: bool = True) -> list[int]:

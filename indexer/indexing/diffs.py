@@ -1,5 +1,7 @@
 """Keeps a source's changed lines. It follows the update of the messages, and publishes a pack at a time."""
 
+from __future__ import annotations
+
 import fcntl
 import os
 import time
@@ -7,12 +9,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, closing, contextmanager
 from enum import Enum, auto
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import IndexUnavailableError
-from ..history.releases.map import main_branch
-from ..history.table import CommitTable
 from ..model.record import number_for, record_id
 from ..model.refs import Refs
 from ..store.packs.lines import Lines
@@ -20,10 +21,11 @@ from ..store.packs.pack import DiffState, Files, Pack, blobs_of
 from ..store.protocol import ADVISORIES, Engine, Originals, Snapshot, SourceInfo, Writer
 from ..store.repositories import folder_of
 from ..types import Progress
-from .source_update import SourceUpdate, stored_table
 
 if TYPE_CHECKING:
+    from ..history.table import CommitTable
     from ..store.packs.builder import PackBuilder
+    from .source_update import SourceUpdate
 
 Blobs = dict[str, bytes | None]
 
@@ -73,7 +75,7 @@ class NewCommits(NamedTuple):
     commits: list[str]
 
     @classmethod
-    def of(cls, earlier: SourceInfo, update: SourceUpdate) -> "NewCommits":
+    def of(cls, earlier: SourceInfo, update: SourceUpdate) -> NewCommits:
         rows = (update.table.rows[key] for key in update.new_keys)
         return cls(earlier.fingerprint, update.info.fingerprint, _commits_with_diffs(update.table, update.refs, rows))
 
@@ -143,13 +145,13 @@ def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress,
     return [packs.state.problem] if packs.state.problem and not was_told else []
 
 
-def _turn_off(packs: "_Packs", info: SourceInfo, choices: DiffChoices) -> list[str]:
+def _turn_off(packs: _Packs, info: SourceInfo, choices: DiffChoices) -> list[str]:
     if info.diffs or (info.is_repository and not info.no_diffs):
         packs.drop_all()
     return [_SAVED_FILE] if choices.wanted and info.kind != ADVISORIES else []
 
 
-def _apply_choices(packs: "_Packs", info: SourceInfo, choices: DiffChoices) -> None:
+def _apply_choices(packs: _Packs, info: SourceInfo, choices: DiffChoices) -> None:
     """Packs that were read with other patterns, or without their functions, are dropped."""
     state = packs.state
     include = state.include if choices.include is None else choices.include
@@ -158,17 +160,17 @@ def _apply_choices(packs: "_Packs", info: SourceInfo, choices: DiffChoices) -> N
         packs.publish(DiffState(include, exclude, has_functions=True), dict.fromkeys(state.blobs))
 
 
-def _read_all(snapshot: Snapshot, info: SourceInfo, packs: "_Packs", progress: Progress) -> None:
+def _read_all(snapshot: Snapshot, info: SourceInfo, packs: _Packs, progress: Progress) -> None:
     if packs.pace is Pace.IN_PASSING:
         return
-    table = stored_table(snapshot, info.name)
-    packs.keep_only(serials_of(info.name, table.keys))
-    commits = _commits_with_diffs(table, snapshot.refs(info.name), range(len(table.keys)))
+    table = _stored_table(snapshot, info.name)
+    packs.keep_only(table.live_serials())
+    commits = _commits_with_diffs(table, snapshot.refs(info.name), table.rows.values())
     _read(snapshot, info, packs, commits, None, progress)
 
 
 def _read(
-    snapshot: Snapshot, info: SourceInfo, packs: "_Packs", commits: list[str], problem: str | None, progress: Progress
+    snapshot: Snapshot, info: SourceInfo, packs: _Packs, commits: list[str], problem: str | None, progress: Progress
 ) -> None:
     """Reads those of the commits that no pack has. `problem` is what was wrong with all other commits."""
     from ..sources.diffs import DiffReader  # slow to load, and most refreshes never come here
@@ -180,7 +182,7 @@ def _read(
     if packs.pace is Pace.IN_PASSING and len(unread) > _MOST_COMMITS_IN_PASSING:
         return
 
-    head = refs.branches.get(main_branch(refs) or "", "HEAD")
+    head = refs.branches.get(refs.main_branch or "", "HEAD")
     reader = DiffReader(folder_of(snapshot, name), head, packs.state)
     left_out_before = Counter(packs.state.left_out)
     builder = _new_builder()
@@ -230,7 +232,7 @@ class _Packs:
         self._was_off = info.no_diffs
         self.state = _state_of(info)  # as it was last published
 
-    def is_due(self, builder: "PackBuilder") -> bool:
+    def is_due(self, builder: PackBuilder) -> bool:
         """Whether to publish what has been read so far. Steps that grow show progress soon, and leave few packs."""
         is_late = self.pace is Pace.BACKGROUND and time.monotonic() - self._step_began >= self._step_seconds
         return is_late or builder.is_full
@@ -247,7 +249,7 @@ class _Packs:
                 packs = [new if each == pack else each for each in self.state.packs]
                 self.publish(self.state._replace(packs=packs), blobs | dict.fromkeys(blobs_of(pack)))
 
-    def add(self, builder: "PackBuilder", state: DiffState) -> None:
+    def add(self, builder: PackBuilder, state: DiffState) -> None:
         """Absorbing only packs of a like size keeps them few, and writes each line again rarely."""
         packs = list(state.packs)
         dropped: Blobs = {}
@@ -293,7 +295,7 @@ class _Packs:
                 time.sleep(_RETRY_SECONDS)
             yield writer
 
-    def _largest_absorbed(self, builder: "PackBuilder") -> int:
+    def _largest_absorbed(self, builder: PackBuilder) -> int:
         if self.pace is Pace.IN_PASSING and len(self.state.packs) < _MOST_PACKS_IN_PASSING:
             return _LARGEST_ABSORBED_IN_PASSING
         return min(max(builder.size, _SMALL_PACK), _LARGEST_ABSORBED)
@@ -311,20 +313,27 @@ class _Packs:
         """Another writer may have erased a commit while its lines were read here."""
         if snapshot.sources[self._source].revision == self._revision:
             return False
-        return not serials_of(self._source, stored_table(snapshot, self._source).keys).issuperset(serials)
+        return not _stored_table(snapshot, self._source).live_serials().issuperset(serials)
+
+
+def _stored_table(snapshot: Snapshot, name: str) -> CommitTable:
+    """It is empty for a source whose first update did not end."""
+    from ..history.pages import read_table  # slow to load
+
+    return read_table(partial(snapshot.blob, name))
 
 
 def _state_of(info: SourceInfo) -> DiffState:
     return DiffState(**info.diffs) if info.diffs else DiffState(has_functions=True)
 
 
-def _new_builder() -> "PackBuilder":
+def _new_builder() -> PackBuilder:
     from ..store.packs.builder import PackBuilder  # NumPy is slow to load, and an idle refresh never comes here
 
     return PackBuilder()
 
 
-def _finished(builder: "PackBuilder") -> tuple[Pack, Blobs]:
+def _finished(builder: PackBuilder) -> tuple[Pack, Blobs]:
     pack = (os.urandom(6).hex(), builder.size)
     return pack, _blobs(pack, *builder.finish())
 

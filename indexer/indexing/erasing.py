@@ -6,49 +6,38 @@ from ..errors import IndexUnavailableError
 from ..model.record import is_loose_entry, record_id
 from ..store.packs.pack import DiffState, Files, blobs_of
 from ..store.protocol import Snapshot, SourceInfo, Writer
-from .diffs import serials_of, without_lost_commits
-from .source_update import SourceUpdate, stored_table
-from .tail_update import TailUpdate
+from .diffs import without_lost_commits
+from .source_update import SourceUpdate
 
 
-def erase_what_is_lost(writer: Writer, update: SourceUpdate, removed: Collection[str]) -> None:
-    """`removed` has the keys of the records that the update deletes."""
+def erase_what_is_lost(writer: Writer, update: SourceUpdate, removed: Collection[str], *, is_quiet: bool) -> None:
+    """`removed` has the keys of the records that it deletes. It is quiet if it touches none before `quiet_from`."""
     if not _loses_something(writer.snapshot, update, removed):
         return
-    name = update.info.name
-    if isinstance(update, TailUpdate):
-        # Only the tail's own records can quote one of its commits.
-        writer.erase([record_id(name, key) for key in update.stored_digests])
-    else:
-        # An old copy of any record may quote a lost title or a lost entry of a changelog.
-        writer.erase()
+    name, stored = update.info.name, update.stored
+    # An old copy of any record that was written since they came may quote a lost title or a lost entry of a changelog.
+    writer.erase([record_id(name, key) for key in stored.table.keys[stored.quiet_from :] if key] if is_quiet else None)
     if update.info.diffs and update.info.diffs["packs"]:
-        live = serials_of(name, _remaining_keys(writer.snapshot, update, removed))
+        live = update.structure.table.live_serials()
         update.info = _erase_lines(writer, update.info, live)
 
 
 def _loses_something(snapshot: Snapshot, update: SourceUpdate, removed: Collection[str]) -> bool:
-    if not update.stored_digests:
+    if not (update.stored.table.keys or update.stored.other_digests):
         return False
     # Ordinary commits reword the entries of a changelog, and the history still has the old words.
     if not all(map(is_loose_entry, removed)):
         return True
     if snapshot.sources[update.info.name].incomplete:  # the interrupted update may have deleted some
         return True
-    return not update.info.is_repository and _edits_a_record(snapshot, update)
+    return not update.info.is_repository and _edits_a_record(update)
 
 
-def _edits_a_record(snapshot: Snapshot, update: SourceUpdate) -> bool:
+def _edits_a_record(update: SourceUpdate) -> bool:
     """In a saved log, a message can be blacked out under the same hash."""
-    before, after = stored_table(snapshot, update.info.name), update.structure.table
+    before, after = update.stored.table, update.structure.table
     checksums = dict(zip(after.keys, after.checksums, strict=True))
     return any(checksums.get(key) != checksum for key, checksum in zip(before.keys, before.checksums, strict=True))
-
-
-def _remaining_keys(snapshot: Snapshot, update: SourceUpdate, removed: Collection[str]) -> Collection[str]:
-    if isinstance(update, TailUpdate):
-        return set(stored_table(snapshot, update.info.name).keys).difference(removed)
-    return update.structure.table.keys
 
 
 def _erase_lines(writer: Writer, info: SourceInfo, live: Set[int]) -> SourceInfo:

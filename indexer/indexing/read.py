@@ -5,14 +5,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from ..errors import SourceError
-from ..history.entries import ends_of_lines
-from ..history.table import EMPTY_TABLE
+from ..history.noted import ends_of_lines
 from ..model.advisory import Database
-from ..model.refs import Comparisons, Refs
+from ..model.refs import Refs
+from ..model.written import Changelogs
 from ..sources.changelogs import read_changelogs
 from ..sources.fragments import NoteReader
 from ..sources.protocol import Source, State
@@ -22,15 +22,9 @@ from ..types import Progress, Warn
 from .choices import Choices
 from .comparing import answer
 from .source_update import SourceUpdate, some
-from .tail_update import as_tail
+from .stored import Stored
 
 _LONG_READING = 5000
-_MATCHES_NO_DIGEST = -1
-
-
-def is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
-    same = (info.location, info.fingerprint, info.project) == (source.location, *state)
-    return same and not info.incomplete and not info.needs_refresh
 
 
 @contextmanager
@@ -58,26 +52,24 @@ def read(
     before = snapshot.refs(name) if earlier else Refs()
     reading = source.read(before if _can_continue(earlier, choices) else None, warn)
     refs = choices.applied(reading.refs, before, is_repository=info.is_repository)
-    refs = replace(refs, corrections=before.corrections if info.is_repository else [])
+    refs = replace(
+        refs,
+        corrections=before.corrections if info.is_repository else [],
+        comparisons={} if reading.whole else before.comparisons,
+    )
     entries = reading.entries
     if reading.folder:
         entries = NoteReader(reading.folder, refs.chosen_changelogs).with_notes(entries)
     first = [] if reading.whole else list(some(entries))
     if reading.folder:
         refs = with_mailmap(reading.folder, refs, None if reading.whole else before, first)
-    if not reading.whole:
-        more = list(islice(entries, 1))
-        if not more and (tail := as_tail(snapshot, info, before, refs, first)):
-            yield tail
-            return
-        entries = chain(first, more, entries)
     update = _starting_point(snapshot, info, before)
-    update = replace(update, info=info, refs=refs, table=EMPTY_TABLE if reading.whole else update.table)
+    update = replace(update, refs=refs, goes_on=not reading.whole)
     if reading.database:
         update.database = reading.database(Database.from_bytes(snapshot.blob(name, ADVISORIES) if earlier else b""))
-    with update.taking(entries, workspace, _with_total(progress, reading.total)):
+    with update.taking(chain(first, entries), workspace, _with_total(progress, reading.total)):
         if reading.folder:
-            _read_contents(reading.folder, update, {} if reading.whole else before.comparisons, warn, progress)
+            _read_contents(reading.folder, update, warn, progress)
         yield update
 
 
@@ -89,23 +81,22 @@ def _can_continue(earlier: SourceInfo | None, choices: Choices) -> bool:
 
 
 def _starting_point(snapshot: Snapshot, info: SourceInfo, before: Refs) -> SourceUpdate:
-    """What the index holds of the source. After an interrupted update, only the keys of its records can be trusted."""
-    earlier = snapshot.sources.get(info.name)
-    if earlier and not earlier.incomplete:
-        return SourceUpdate.stored(snapshot, info.name)
-    keys = (entry.key for entry in snapshot.entries(info.name)) if earlier else ()
-    return SourceUpdate(info, before, EMPTY_TABLE, dict.fromkeys(keys, _MATCHES_NO_DIGEST))
+    name = info.name
+    earlier = snapshot.sources.get(name)
+    if not earlier:
+        return SourceUpdate(info, before)
+    if earlier.incomplete:
+        return SourceUpdate(info, before, Stored.unfinished(snapshot, name, before))
+    changelogs = Changelogs.from_bytes(snapshot.blob(name, "changelogs"))
+    return SourceUpdate(info, before, Stored.of(snapshot, name, before), changelogs=changelogs)
 
 
-def _read_contents(folder: Path, update: SourceUpdate, known: Comparisons, warn: Warn, progress: Progress) -> None:
-    """Gives the update what linking needs from the files: comparisons of commits, and the changelogs."""
-
+def _read_contents(folder: Path, update: SourceUpdate, warn: Warn, progress: Progress) -> None:
+    """Gives the update what linking needs from the files: the changelogs, and a way to compare commits."""
     name = update.info.name
     progress(name, "linking", 0, None)
-    questions = update.claims.open_questions()
     tick = partial(progress, name, "comparing contents", 0, None)
-    comparisons = answer(folder, update.refs, update.structure, questions, known, warn, tick)
-    update.refs = replace(update.refs, comparisons=comparisons)
+    update.answer = partial(answer, folder, is_partial=update.refs.is_partial, warn=warn, tick=tick)
     ends = ends_of_lines(update.structure)
     with suppress(SourceError):  # a tree is missing, which reading the commits has reported
         update.changelogs = read_changelogs(folder, ends, update.refs, update.changelogs, warn)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from ..errors import IndexUnavailableError, QueryError
-from ..history.table import EMPTY_TABLE
 from ..model.advisory import Database
 from ..model.record import Entry, is_loose_entry
 from ..model.refs import Refs
@@ -15,10 +14,11 @@ from ..model.written import Changelogs
 from ..store.packs.pack import DiffState
 from ..store.protocol import ADVISORIES, Engine, Originals, StaleSnapshotError, Writer
 from ..types import Progress, Rebuilt
-from .diffs import serials_of, without_lost_commits
+from .collector import without_collector
+from .diffs import without_lost_commits
 from .related import related_group
 from .source_update import SourceUpdate
-from .write import link_and_write, without_collector
+from .write import link_and_write
 
 _Read = TypeVar("_Read")
 _PATIENCE_SECONDS = 600
@@ -76,7 +76,7 @@ def _read_back(originals: Originals, name: str, spools: ExitStack, workspace: Pa
     info = originals.sources[name]
     refs = _unless_damaged(lambda: originals.refs(name))
     changelogs = _unless_damaged(lambda: Changelogs.from_bytes(originals.blob(name, "changelogs")))
-    update = SourceUpdate(info, refs or Refs(), EMPTY_TABLE, changelogs=changelogs or Changelogs())
+    update = SourceUpdate(info, refs or Refs(), changelogs=changelogs or Changelogs())
     if info.kind == ADVISORIES:
         update.database = Database.from_bytes(originals.blob(name, ADVISORIES))
     if not changelogs:
@@ -121,7 +121,7 @@ def _carry_diffs(originals: Originals, writer: Writer, update: SourceUpdate) -> 
         return
     state = DiffState(**update.info.diffs)
     name = update.info.name
-    live = serials_of(name, update.table.keys)
+    live = update.table.live_serials()
     packs = []
     for pack in state.packs:
         try:

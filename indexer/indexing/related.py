@@ -1,12 +1,17 @@
 """Finds the sources that share a change. They are linked together, so one writer holds them all."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from __future__ import annotations
 
-from ..history.table import CommitTable
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
 from ..model.record import is_hash
 from ..model.tree import Node, Prefix, Terms, any_of
 from ..store.protocol import Snapshot, SourceInfo, Writer
-from .source_update import SourceUpdate
+
+if TYPE_CHECKING:
+    from ..history.table import CommitTable
+    from .source_update import SourceUpdate
 
 _BATCH = 10_000
 
@@ -41,7 +46,7 @@ def sharing_a_change(snapshot: Snapshot, update: SourceUpdate) -> Iterator[str]:
         return
     table = update.structure.table
     lengths = {length for info in others.values() for length in info.short_hashes}
-    is_shortened = bool(table.short_hash_lengths())
+    is_shortened = bool(update.structure.short_hash_lengths)
     for start in range(0, len(update.new_keys), _BATCH):
         keys = [key for key in update.new_keys[start : start + _BATCH] if key in table.rows]
         clauses = [_same_hash(table, keys, lengths), _same_message(table, keys)]

@@ -1,20 +1,21 @@
 """One source on its way into the index: its table, and its new entries spooled to disk."""
 
-import json
 import os
 import pickle
 import tempfile
-from array import array
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
-from ..history.flaws.find import find_flaws
-from ..history.link import Claims, History, link, read_claims
+from ..history.copies.contents import Questions
+from ..history.dirty.memory import Memory
+from ..history.dirty.notes import Advisories
+from ..history.dirty.relink import Given, Relinked, relink
+from ..history.flaws.find import Found, find_flaws
 from ..history.packages import Packages
 from ..history.records import read_message
 from ..history.rows import Row, to_row
@@ -22,66 +23,39 @@ from ..history.structure import Structure, find_structure
 from ..history.table import EMPTY_TABLE, CommitTable, with_rows
 from ..model.advisory import Database
 from ..model.record import Entry
-from ..model.refs import Refs
+from ..model.refs import Comparisons, Refs
 from ..model.written import Changelogs
 from ..parse.message import Message
-from ..parse.message.references import References
-from ..store.protocol import ADVISORIES, Originals, Snapshot, SourceInfo
+from ..store.protocol import Originals, Snapshot, SourceInfo, state_of_databases
 from ..types import Progress
+from .stored import Stored, stored_databases
 
 _BATCH = 500
-
-
-class StoredTail(NamedTuple):
-    """The commits that came after the table was last written."""
-
-    rows: Sequence[Row] = ()
-    digests: Sequence[int] = ()
-
-    @classmethod
-    def of(cls, snapshot: Snapshot, name: str) -> "StoredTail":
-        values, digests = json.loads(snapshot.blob(name, "tail") or "[[], []]")
-        rows = (Row(*each) for each in values)
-        return cls([row._replace(references=row.references and References(*row.references)) for row in rows], digests)
-
-    def to_bytes(self) -> bytes:
-        return json.dumps(self).encode()
-
-
-def stored_table(snapshot: Snapshot, name: str) -> CommitTable:
-    """Empty for a source whose first update did not end."""
-    data = snapshot.blob(name, "table")
-    tail = StoredTail.of(snapshot, name)
-    table = CommitTable.from_bytes(data) if data else EMPTY_TABLE
-    return with_rows(table, tail.rows) if tail.rows else table
-
-
-def stored_databases(originals: Originals) -> dict[str, Database]:
-    names = (name for name, info in originals.sources.items() if info.kind == ADVISORIES)
-    return {name: Database.from_bytes(originals.blob(name, ADVISORIES)) for name in names}
 
 
 @dataclass
 class SourceUpdate:
     info: SourceInfo
     refs: Refs
-    table: CommitTable
-    stored_digests: Mapping[str, int] = field(default_factory=dict)  # by the key of each record that the index holds
-    stored_owners: Mapping[str, object] = field(default_factory=dict)
+    stored: Stored = field(default_factory=Stored)
+    goes_on: bool = False  # with the stored table. Otherwise every commit is read again
+    changelogs: Changelogs = field(default_factory=Changelogs)
     new_keys: list[str] = field(default_factory=list)
     spool: IO[bytes] | None = None  # the new entries; None for a source that is only linked again
-    changelogs: Changelogs = field(default_factory=Changelogs)
     database: Database | None = None  # of a source of advisories
-    learned_blobs: Mapping[str, bytes | None] = field(default_factory=dict)  # stored with new corrections
+    other_blobs: dict[str, bytes | None] = field(default_factory=dict)  # to be stored with it
+    answer: Callable[[Structure, Questions, Comparisons], Comparisons] | None = None  # where the files are at hand
 
     @classmethod
-    def stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
+    def of_stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
         refs = snapshot.refs(name)
-        table = stored_table(snapshot, name)
-        digests = [*array("I", snapshot.blob(name, "digests")), *StoredTail.of(snapshot, name).digests]
-        by_key = dict(zip(table.keys, digests, strict=True)) | json.loads(snapshot.blob(name, "loose") or "{}")
         changelogs = Changelogs.from_bytes(snapshot.blob(name, "changelogs"))
-        return cls(snapshot.sources[name], refs, table, by_key, refs.owners, changelogs=changelogs)
+        return cls(snapshot.sources[name], refs, Stored.of(snapshot, name, refs), True, changelogs)
+
+    @cached_property
+    def table(self) -> CommitTable:
+        """With the entries that were taken, and with the commits that are lost."""
+        return self.stored.table if self.goes_on else EMPTY_TABLE
 
     @contextmanager
     def taking(self, entries: Iterable[Entry], workspace: Path | None, progress: Progress) -> Iterator[None]:
@@ -94,7 +68,7 @@ class SourceUpdate:
             while batch := [(entry, read_message(entry)) for entry in some(unseen)]:
                 for entry, message in batch:
                     if entry.key not in rows:
-                        rows[entry.key] = to_row(entry, message, packages.of(entry.paths))
+                        rows[entry.key] = to_row(self.info.name, entry, message, packages.of(entry.paths))
                 pickle.dump(batch, self.spool, 5)
                 progress(self.info.name, "reading", len(rows), None)
             self.table = with_rows(self.table, list(rows.values()))
@@ -105,16 +79,38 @@ class SourceUpdate:
     @cached_property
     def structure(self) -> Structure:
         """This and the next steps come after the last entry."""
-        return find_structure(self.table, self.refs, self.info.project, is_repository=self.info.is_repository)
+        earlier = self._memory.outline if self._memory else None
+        info = self.info
+        return find_structure(self.table, self.refs, info.project, is_repository=info.is_repository, earlier=earlier)
+
+    def link(self, originals: Originals, *, is_alone: bool = True, marked: Collection[str] = ()) -> Relinked:
+        """`originals` has the advisory databases. `marked` has the keys of commits that must get a result."""
+        name, refs, rows = self.info.name, self.refs, self.structure.table.rows
+
+        def join(structure: Structure) -> Found:
+            databases = stored_databases(originals) if structure.is_repository else {}
+            return find_flaws(structure, name, refs.go_roots, databases)
+
+        advisories = Advisories(f"{state_of_databases(originals.sources)} {refs.go_roots}", join)
+        corrected = (each.change for each in set(refs.corrections) ^ set(self.stored.refs.corrections))
+        dirty = [rows[key] for key in (*marked, *corrected) if key in rows]
+        given = Given(self.changelogs.entries, advisories, self._compare, refs.corrections, is_alone, dirty)
+        return relink(self.structure, self.table, self._memory, given)
+
+    def _compare(self, structure: Structure, asked: Questions) -> Comparisons:
+        """The answers take the place of those that the rows to link had."""
+        if self.answer:
+            known, table = self.refs.comparisons, structure.table
+            linked = {table.keys[row] for row in structure.rows}
+            others = {key: each for key, each in known.items() if key in table.rows and key not in linked}
+            comparisons = others | dict(self.answer(structure, asked, known))
+            self.refs = replace(self.refs, comparisons=dict(sorted(comparisons.items())))
+        return self.refs.comparisons
 
     @cached_property
-    def claims(self) -> Claims:
-        return read_claims(self.structure)
-
-    def linked(self, databases: Mapping[str, Database]) -> History:
-        flaws = find_flaws(self.structure, self.info.name, self.refs.go_roots, databases)
-        refs = self.refs
-        return link(self.structure, self.claims, refs.comparisons, self.changelogs.entries, flaws, refs.corrections)
+    def _memory(self) -> Memory | None:
+        """A new mailmap may rename anybody, and the census has counted by the old one."""
+        return self.stored.memory() if self.goes_on and self.refs.mailmap == self.stored.refs.mailmap else None
 
     def new_entries(self) -> Iterator[tuple[Entry, Message]]:
         if self.spool:

@@ -1,27 +1,31 @@
 """Adds, refreshes and removes sources. The steps of an update stand here in order: read, link, write."""
 
+from __future__ import annotations
+
 import time
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..conventions.forges import without_credentials
 from ..errors import IndexUnavailableError, QueryError, SourceError
 from ..git import lost_objects
 from ..sources import open_source
 from ..sources.clone import discard_clone
-from ..sources.protocol import Source
+from ..sources.protocol import Source, State
 from ..store.protocol import ADVISORIES, Engine, Snapshot, SourceInfo, Writer, state_of_databases
 from ..store.repositories import clone_folder
 from ..types import Progress, Removed, Updated
 from .choices import Choices
+from .collector import without_collector
 from .diffs import DiffChoices, NewCommits, Pace, update_diffs, with_diffs_of
 from .naming import known_source, name_for, require_valid
-from .read import is_up_to_date, read
 from .related import claim_group, related_group, sharing_a_change
-from .source_update import SourceUpdate
-from .write import link_and_write, without_collector
+
+if TYPE_CHECKING:
+    from .source_update import SourceUpdate
+    from .write import Counts
 
 _MOST_WARNINGS = 10
 
@@ -79,7 +83,7 @@ def _with_diffs(engine: Engine, result: Updated, job: _DiffJob, progress: Progre
     return result | {"seconds": round(result["seconds"] + time.monotonic() - started, 3)}
 
 
-def _publish_next_batch(engine: Engine, pending: deque[_Opened], progress: Progress) -> "_Batch":
+def _publish_next_batch(engine: Engine, pending: deque[_Opened], progress: Progress) -> _Batch:
     """Takes the first source out of `pending`, with those that are related to it."""
     with engine.writer() as writer, without_collector(), ExitStack() as spools:
         batch = _Batch(engine, writer, spools, progress)
@@ -100,7 +104,7 @@ def remove(engine: Engine, name: str, progress: Progress) -> Removed:
         info = known_source(writer.snapshot, name)
         others = _stored(writer.snapshot, group - {name})
         writer.drop_source(name)
-        link_and_write(writer, others, progress)
+        _link_and_write(writer, others, progress)
         _discard_unshared_clone(engine, writer.snapshot, info)
         writer.commit()
     _join_advisories(engine, progress)
@@ -113,7 +117,7 @@ def _join_advisories(engine: Engine, progress: Progress) -> None:
         with engine.writer() as writer, without_collector():
             group = claim_group(writer, {name}, set())
             if name in writer.snapshot.sources:
-                link_and_write(writer, _stored(writer.snapshot, group), progress)
+                _link_and_write(writer, _stored(writer.snapshot, group), progress)
                 writer.commit()
 
 
@@ -210,7 +214,7 @@ class _Batch:
                 each.info = with_diffs_of(now, each.info)
         for info in with_new_errors.values():
             writer.save_source(info, {})
-        counts = link_and_write(writer, updates, self._progress) if updates else {}
+        counts = _link_and_write(writer, updates, self._progress) if updates else {}
         self._discard_clones_of_moved_sources()
         if unseen := writer.commit():
             self._link_unseen(unseen)
@@ -277,9 +281,11 @@ class _Batch:
         if source.kind == "clone":
             self._progress(name, "fetching", 0, None)
         state = source.inspect(workspace)
-        if earlier and choices == Choices() and is_up_to_date(earlier, source, state):
+        if earlier and choices == Choices() and _is_up_to_date(earlier, source, state):
             self._errors[name] = None
         else:
+            from .read import read  # slow to load, and a refresh with nothing new never comes here
+
             reading = read(
                 workspace, self._writer.snapshot, name, source, state, choices, warnings.append, self._progress
             )
@@ -304,12 +310,25 @@ class _Batch:
         writer = self._writer
         if related := self._sharing_a_change().intersection(unseen):
             group = claim_group(writer, set(self._updates), related)
-            link_and_write(writer, _stored(writer.snapshot, group), self._progress)
+            _link_and_write(writer, _stored(writer.snapshot, group), self._progress)
             writer.commit()
 
 
+def _is_up_to_date(info: SourceInfo, source: Source, state: State) -> bool:
+    same = (info.location, info.fingerprint, info.project) == (source.location, *state)
+    return same and not info.incomplete and not info.needs_refresh
+
+
 def _stored(snapshot: Snapshot, names: Collection[str]) -> list[SourceUpdate]:
-    return [SourceUpdate.stored(snapshot, name) for name in sorted(names)]
+    from .source_update import SourceUpdate  # slow to load, and a refresh with nothing new never comes here
+
+    return [SourceUpdate.of_stored(snapshot, name) for name in sorted(names)]
+
+
+def _link_and_write(writer: Writer, updates: list[SourceUpdate], progress: Progress) -> dict[str, Counts]:
+    from .write import link_and_write  # as above
+
+    return link_and_write(writer, updates, progress)
 
 
 def _reopened(info: SourceInfo) -> Source:

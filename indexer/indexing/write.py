@@ -1,30 +1,33 @@
 """Links a group of related sources, and writes the records that this changes."""
 
-import gc
 import json
 import os
 import zlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
+
 from ..errors import IndexUnavailableError
-from ..history.link import History
+from ..history.columns import padded
+from ..history.dirty.relink import Relinked
 from ..history.owners import Owners
+from ..history.pages import changed_pages
 from ..history.presences import pack_presences
 from ..history.records import assemble, loose_record, read_message
 from ..history.releases.names import newest_tag, ref_names
 from ..history.results import Results, find_results
-from ..history.tail import Base
+from ..history.structure import Structure
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
+from ..model.written import Written
 from ..store.protocol import ADVISORIES, Originals, Snapshot, Writer, state_of_databases
 from ..types import Progress
 from .erasing import erase_what_is_lost
-from .source_update import SourceUpdate, StoredTail, stored_databases
-from .tail_update import TailUpdate
+from .source_update import SourceUpdate
+from .stored import Stored
 
 _BATCH = 500
 
@@ -36,163 +39,112 @@ class Counts(NamedTuple):
     records: int = 0
 
 
-@contextmanager
-def without_collector() -> Iterator[None]:
-    """Linking makes millions of objects and no cycles; the collector would only walk them again and again."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def link_and_write(
     writer: Writer, updates: Sequence[SourceUpdate], progress: Progress, originals: Originals | None = None
 ) -> dict[str, Counts]:
     """`originals` has the advisory databases, where the writer does not yet."""
-    if len(updates) == 1 and isinstance(updates[0], TailUpdate):
-        return {updates[0].info.name: _write_tail(writer, updates[0], progress)}
-    updates = [each.whole(writer.snapshot) if isinstance(each, TailUpdate) else each for each in updates]
     originals = originals or writer.snapshot
-    databases = stored_databases(originals) if any(update.info.is_repository for update in updates) else {}
+    relabelled = {update.info.name: _under_changed_owners(writer.snapshot, update) for update in updates}
+    linked = {}
     for update in updates:
+        name = update.info.name
         if update.info.is_repository:
             update.info = update.info._replace(joined_with=state_of_databases(originals.sources))
-    histories = {update.info.name: update.linked(databases) for update in updates}
-    results = find_results(histories)
+        linked[name] = update.link(originals, is_alone=len(updates) == 1, marked=relabelled[name])
+    results = find_results(linked)
     writer.begin([update.info for update in updates])
     return {
-        name: _write_whole(writer, update, history, results[name], progress)
-        for update, (name, history) in zip(updates, histories.items(), strict=True)
+        name: _write(writer, update, linked[name], results[name], relabelled[name], progress)
+        for update, name in zip(updates, linked, strict=True)
     }
 
 
-def _write_whole(
-    writer: Writer, update: SourceUpdate, history: History, results: Results, progress: Progress
+def _write(
+    writer: Writer, update: SourceUpdate, linked: Relinked, results: Results, relabelled: set[str], progress: Progress
 ) -> Counts:
-    name = update.info.name
-    structure = history.structure
+    """The records in `relabelled` are written again even though their results are the same."""
+    name, stored, structure = update.info.name, update.stored, linked.history.structure
     table = structure.table
-    digests = results.digests()
-    loose = {entry.key: loose_record(name, entry, structure) for entry in history.noted.loose}
-    loose_digests = {key: zlib.crc32(repr(record).encode()) for key, record in loose.items()}
-    by_key = dict(zip(table.keys, digests, strict=True)) | loose_digests
-    counts = _write_records(writer, update, by_key, results, progress, loose)
-    blobs: dict[str, bytes | None] = {"digests": digests.tobytes(), "loose": json.dumps(loose_digests).encode()}
-    blobs["flaws"] = history.flaws.flaws.to_bytes() if update.info.joined_with else None
-    if update.database:
-        blobs[ADVISORIES] = update.database.to_bytes()
-    blobs |= update.learned_blobs
-    has_news = update.spool or update.learned_blobs
-    if has_news or writer.snapshot.blob(name, "tail") or update.info.joined_with != _joined_with(writer, name):
-        blobs |= _history_blobs(update, history)
+    loose = {entry.key: entry for entry in linked.notes.noted.loose}
+    loose_digests = {key: _loose_digest(entry, structure) for key, entry in loose.items()}
+    row_digests = padded(stored.digests if update.goes_on else (), np.zeros(len(table.keys), np.uint32))
+    row_digests[structure.rows] = own = results.digests()
+    digests = dict(zip(map(table.keys.__getitem__, structure.rows), own, strict=True)) | loose_digests
+    changed = {key for key, digest in digests.items() if stored.digest(key) != digest or key in relabelled}
+    replaced = [key for key in changed if stored.digest(key) is not None]
+    removed = [*(stored.table.rows.keys() - table.rows.keys()), *(stored.other_digests.keys() - digests.keys())]
+
+    writer.delete([record_id(name, key) for key in removed])
+    records = _records(writer.snapshot, update, results, loose, changed)
+    writer.put(
+        _reported(records, len(changed), name, progress), len(changed), [record_id(name, key) for key in replaced]
+    )
+    is_quiet = update.goes_on and all(stored.table.rows.get(key, -1) >= stored.quiet_from for key in replaced + removed)
+    erase_what_is_lost(writer, update, removed, is_quiet=is_quiet)
     info = update.info._replace(
-        records=len(by_key),
-        advisories=len(update.database.advisories if update.database else history.flaws.reports),
+        records=len(table.rows) + len(loose),
+        advisories=len(update.database.advisories) if update.database else linked.notes.report_count,
         newest_tag=newest_tag(table, structure.releases),
         revision=os.urandom(8).hex(),
         related=sorted(results.related),
-        short_hashes=table.short_hash_lengths(),
+        short_hashes=structure.short_hash_lengths,
     )
-    writer.save_source(info, blobs)
-    return counts._replace(records=info.records)
+    written = Stored(update.refs, table, row_digests, loose_digests, stored.quiet_from if is_quiet else len(table.keys))
+    writer.save_source(info, {"digests": written.digests_blob(), **_history_blobs(update, linked)})
+    return Counts(len(changed) - len(replaced), len(replaced), len(removed), info.records)
 
 
-def _history_blobs(update: SourceUpdate, history: History) -> dict[str, bytes | None]:
-    """They take in the tail, whose own blobs are deleted."""
-    refs = update.refs
-    structure = history.structure
-    changelogs = update.changelogs
-    highest_pr = max(structure.changes.prs, default=0)
+def _loose_digest(entry: Written, structure: Structure) -> int:
+    """Covers all that `loose_record` goes by."""
+    commit = structure.table.keys[structure.releases.tags[entry.release]] if entry.release else None
+    return zlib.crc32(json.dumps([entry, commit, structure.project, structure.forge]).encode())
+
+
+def _history_blobs(update: SourceUpdate, linked: Relinked) -> Mapping[str, bytes | None]:
+    refs, structure, notes = update.refs, linked.history.structure, linked.notes
+    highest_pr = int(np.max(structure.changes.prs, initial=0))
     names = ref_names(structure.table, structure.ancestry, structure.releases, refs, highest_pr)
-    names = replace(names, listed=history.noted.advisories, changelogs=history.noted.counts)
-    names = replace(names, changelog_problems=changelogs.problems)
-    base = Base.of(history, update.claims, refs, changelogs.entries).to_bytes() if structure.is_repository else None
-    return {
-        "changelogs": changelogs.to_bytes() if changelogs.entries else None,
+    names = replace(names, listed=notes.noted.advisories, changelogs=notes.noted.counts)
+    names = replace(names, changelog_problems=update.changelogs.problems)
+    blobs = {
+        **update.other_blobs,
+        **changed_pages(structure.table, update.stored.blob),
+        "changelogs": update.changelogs.to_bytes() if update.changelogs.entries else None,
         "refs": refs.to_bytes(),
-        "table": structure.table.to_bytes(),
         "names": names.to_bytes(),
-        "presences": pack_presences(update.info.name, history),
-        "tail": None,
-        "tail-presences": None,
-        "base": base,
+        "presences": pack_presences(update.info.name, linked),
+        "memory": linked.memory.to_bytes() if structure.is_repository else None,
     }
+    if notes.flaws is not None:
+        blobs["flaws"] = notes.flaws.to_bytes() if update.info.joined_with else None
+    if update.database:
+        blobs[ADVISORIES] = update.database.to_bytes()
+    return blobs
 
 
-def _joined_with(writer: Writer, name: str) -> str:
-    return writer.snapshot.sources[name].joined_with if name in writer.snapshot.sources else ""
-
-
-def _write_tail(writer: Writer, update: TailUpdate, progress: Progress) -> Counts:
-    name = update.info.name
-    rows, history, presences = update.tail
-    table = update.structure.table
-    older = {parent for row in rows for parent in row.parents.split()} - table.rows.keys()
-    depths = {record.entry.key: record.depth for record in _stored_records(writer.snapshot, name, older)}
-    if len(depths) < len(older):
-        raise _missing_records(name)
-    for row in rows:
-        depths[row.keys] = 1 + max(depths[parent] for parent in row.parents.split())
-    results = find_results({name: history})[name].with_depths([depths.get(key, 0) for key in table.keys])
-    every = results.digests()
-    digests = {row.keys: every[table.rows[row.keys]] for row in rows}
-    writer.begin([update.info])
-    counts = _write_records(writer, update, digests, results, progress, {})
-    info = update.info._replace(
-        records=update.info.records + counts.added - counts.removed, revision=os.urandom(8).hex()
-    )
-    blobs = {"refs": update.refs.to_bytes(), "names": update.names.to_bytes(), "tail-presences": presences}
-    writer.save_source(info, blobs | {"tail": StoredTail(rows, list(digests.values())).to_bytes()})
-    return counts._replace(records=info.records)
-
-
-def _write_records(
-    writer: Writer,
-    update: SourceUpdate,
-    digests: Mapping[str, int],
-    results: Results,
-    progress: Progress,
-    loose: Mapping[str, Record],
-) -> Counts:
-    snapshot = writer.snapshot
-    name = update.info.name
-    table = update.structure.table
-    stored = update.stored_digests
-    was_whole = name in snapshot.sources and not snapshot.sources[name].incomplete
-    changed = {key for key, digest in digests.items() if stored.get(key) != digest or not was_whole}
-    if stored and update.stored_owners != update.refs.owners:
-        changed.update(key for key in _under_changed_owners(snapshot, update) if key in digests)
-    removed = [key for key in stored if key not in digests]
-    replaced = [key for key in changed if key in stored]
-
-    def records() -> Iterator[Record]:
-        owners = Owners(update.refs.owners)
-        pending = changed - loose.keys()
-        yield from (record for key, record in loose.items() if key in changed)
-        for entry, message in update.new_entries():
-            if entry.key in pending:
-                pending.remove(entry.key)
-                yield assemble(name, entry, message, results.of(table.rows[entry.key]), owners)
-        for record in _stored_records(snapshot, name, pending):
-            entry = record.entry
+def _records(
+    snapshot: Snapshot, update: SourceUpdate, results: Results, loose: Mapping[str, Written], changed: set[str]
+) -> Iterator[Record]:
+    name, rows, owners = update.info.name, update.structure.table.rows, Owners(update.refs.owners)
+    yield from (loose_record(name, entry, update.structure) for key, entry in loose.items() if key in changed)
+    pending = changed - loose.keys()
+    for entry, message in update.new_entries():
+        if entry.key in pending:
             pending.remove(entry.key)
-            yield assemble(name, entry, read_message(entry), results.of(table.rows[entry.key]), owners)
-        if pending and was_whole:
-            raise _missing_records(name)
+            yield assemble(name, entry, message, results.of(rows[entry.key]), owners)
+    for record in _stored_records(snapshot, name, pending):
+        entry = record.entry
+        pending.remove(entry.key)
+        yield assemble(name, entry, read_message(entry), results.of(rows[entry.key]), owners)
+    if pending and name in snapshot.sources and not snapshot.sources[name].incomplete:
+        raise _missing_records(name)
 
-    def reported(found: Iterator[Record]) -> Iterator[Record]:
-        for done, record in enumerate(found):
-            if done % _BATCH == 0:
-                progress(name, "writing", done, len(changed))
-            yield record
 
-    writer.delete([record_id(name, key) for key in removed])
-    writer.put(reported(records()), len(changed), [record_id(name, key) for key in replaced])
-    erase_what_is_lost(writer, update, removed)
-    return Counts(len(changed) - len(replaced), len(replaced), len(removed))
+def _reported(records: Iterator[Record], total: int, name: str, progress: Progress) -> Iterator[Record]:
+    for done, record in enumerate(records):
+        if done % _BATCH == 0:
+            progress(name, "writing", done, total)
+        yield record
 
 
 def _missing_records(name: str) -> IndexUnavailableError:
@@ -205,10 +157,15 @@ def _stored_records(snapshot: Snapshot, name: str, keys: Collection[str]) -> Ite
         yield from snapshot.load(list(snapshot.find(Terms("id", tuple(ids[start : start + _BATCH]))).rows("newest")))
 
 
-def _under_changed_owners(snapshot: Snapshot, update: SourceUpdate) -> Iterator[str]:
-    before, after = update.stored_owners, update.refs.owners
+def _under_changed_owners(snapshot: Snapshot, update: SourceUpdate) -> set[str]:
+    """Gives the keys of stored records."""
+    before, after = update.stored.refs.owners, update.refs.owners
     folders = tuple(folder for folder in {*before, *after} if before.get(folder) != after.get(folder))
+    if not (folders and update.stored.table.keys):
+        return set()
     below = EVERYTHING if "" in folders else Terms("path", folders)
     rows = snapshot.find(all_of(term("repo", update.info.name), below)).rows("newest")
+    keys: set[str] = set()
     while batch := list(islice(rows, _BATCH)):
-        yield from (record.entry.key for record in snapshot.load(batch))
+        keys.update(record.entry.key for record in snapshot.load(batch))
+    return keys

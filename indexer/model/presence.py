@@ -7,7 +7,7 @@ import json
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
 from itertools import accumulate, islice
@@ -44,56 +44,43 @@ class Masks(NamedTuple):
     mends: int = 0
 
 
+_MASK_COUNT = len(Masks._fields)
+
+
 def pack(
     places: Mapping[str, int],
     lines: Mapping[str, int | None],
     every: Sequence[Series],
-    serials: Mapping[Masks, Sequence[int]],
-    named: Sequence[Masks],
+    groups: Sequence[tuple[Masks, int]],
+    serials: "array[int]",
+    named: Sequence[int],
 ) -> bytes:
-    """`places` has each ref's bit, `serials` the records of each presence, and `named` that of each bit's commit."""
-    numbered = {presence: number for number, presence in enumerate(serials)}
+    """A group is a presence and how many of the serials have it. `places` has each ref's bit, and `named` its group."""
     width = (len(named) + 7) // 8
     head = {
         "places": places,
         "lines": lines,
         "series": [(series.package, series.releases) for series in every],
-        "named": [numbered[presence] for presence in named],
+        "named": named,
         "width": width,
-        "ends": list(accumulate(map(len, serials.values()))),
+        "ends": list(accumulate(count for _, count in groups)),
     }
-    masks = zlib.compress(b"".join(mask.to_bytes(width) for presence in serials for mask in presence), 1)
-    numbers = array("q", (serial for group in serials.values() for serial in group))
-    return b"%b\n%b%b" % (json.dumps(head).encode(), numbers.tobytes(), masks)
-
-
-def pack_tail(
-    stored: "Presences", own: bytes, anchors: Mapping[str, str], branches: Mapping[str, str], earlier: Iterable[str]
-) -> bytes:
-    """`own` is of newer commits alone. `anchors` has for each head the stored one whose commits it contains."""
-    tail, width = Presences(own), stored.ref_count
-    heads = {head: width + tail.places[head] for head, anchor in anchors.items() if head != anchor}
-    places = stored.places | heads
-    head = {
-        "gone": list(earlier),
-        "places": heads | {branch: places[commit] for branch, commit in branches.items()},
-        "anchors": [(stored.places[anchors[head]], place) for head, place in heads.items()],
-    }
-    return b"%b\n%b" % (json.dumps(head).encode(), own)
+    masks = zlib.compress(b"".join(mask.to_bytes(width) for own, _ in groups for mask in own), 1)
+    return b"".join([json.dumps(head).encode(), b"\n", serials.tobytes(), masks])
 
 
 class Presences:
     def __init__(self, data: bytes) -> None:
         """The data is empty while a source's first update has not ended."""
-        text, _, rest = (data or pack({}, {}, [], {}, [])).partition(b"\n")
+        text, _, rest = (data or pack({}, {}, [], [], array("q"), [])).partition(b"\n")
         head = json.loads(text)
         self.places: dict[str, int] = head["places"]
         self.lines: dict[str, int | None] = head["lines"]  # main first; each with the place of its last own release
         self.series = [Series(package, [Release(*each) for each in releases]) for package, releases in head["series"]]
         self._ends, self._width, self._named = head["ends"], head["width"], head["named"]
-        size = _SERIAL_BYTES * sum(self._ends[-1:])
-        self._serials, self._masks = rest[:size], zlib.decompress(rest[size:])
         self._found: dict[int, Presence] = {}  # finding one is a scan, and a verdict asks for each many times
+        serials_end = _SERIAL_BYTES * sum(self._ends[-1:])
+        self._serials, self._masks = rest[:serials_end], zlib.decompress(rest[serials_end:])
 
     @property
     def main(self) -> RefSet:
@@ -166,48 +153,18 @@ class Presences:
                 found += every[start:end]
         return found
 
+    def every_masks(self) -> Iterator[Masks]:
+        """Gives those of each group."""
+        masks = map(self._mask, range(len(self._ends) * _MASK_COUNT))
+        return map(Masks._make, zip(*[masks] * _MASK_COUNT, strict=True))
+
     @cached_property
     def _every_presence(self) -> list[Presence]:
-        return list(map(self._presence, range(len(self._ends))))
+        return [Presence._make(map(RefSet, masks)) for masks in self.every_masks()]
 
-    def _presence(self, number: int) -> Presence:
-        return Presence._make(map(RefSet, self._masks_of(number)))
+    def _presence(self, group: int) -> Presence:
+        numbers = range(group * _MASK_COUNT, (group + 1) * _MASK_COUNT)
+        return Presence._make(RefSet(self._mask(number)) for number in numbers)
 
-    def _masks_of(self, number: int) -> Iterable[int]:
-        width, size = self._width, len(Masks._fields) * self._width
-        starts = range(number * size, (number + 1) * size, width)
-        return [int.from_bytes(self._masks[at : at + width]) for at in starts]
-
-
-class PresencesWithTail(Presences):
-    """The stored ones, with those of the commits that came since. The refs among those have the higher bits."""
-
-    def __init__(self, data: bytes, tail: bytes) -> None:
-        super().__init__(data)
-        text, _, rest = tail.partition(b"\n")
-        head, self._tail = json.loads(text), Presences(rest)
-        self._anchors: list[tuple[int, int]] = head["anchors"]
-        self._stored_refs, self._stored_presences = self.ref_count, len(self._ends)
-        for branch in head["gone"]:
-            del self.places[branch]
-        self.places |= head["places"]
-        self.lines = dict([*list(self._tail.lines.items())[:1], *list(self.lines.items())[1:]])
-        self._named += [self._stored_presences + number for number in self._tail._named]
-        self._ends += [len(self._serials) // _SERIAL_BYTES + end for end in self._tail._ends]
-        self._serials += self._tail._serials
-
-    def _masks_of(self, number: int) -> Iterable[int]:
-        if number < self._stored_presences:
-            return map(self._with_new_refs, super()._masks_of(number))
-        return map(self._with_stored_refs, self._tail._masks_of(number - self._stored_presences))
-
-    def _with_new_refs(self, mask: int) -> int:
-        """A new ref has of a stored commit what its anchor has."""
-        if not mask:
-            return 0
-        return mask | sum(1 << place for anchor, place in self._anchors if mask >> anchor & 1)
-
-    def _with_stored_refs(self, mask: int) -> int:
-        """The tail's first bit is of a stand-in that has none of its commits, as no stored ref has."""
-        stored_refs = (1 << self._stored_refs) - 1 if mask & 1 else 0
-        return mask << self._stored_refs | stored_refs
+    def _mask(self, number: int) -> int:
+        return int.from_bytes(self._masks[number * self._width : (number + 1) * self._width])

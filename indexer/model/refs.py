@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from ..conventions.versions import REMOTES
 from .record import Json
 
 # What the files of a commit say of another change.
@@ -57,6 +58,17 @@ class Refs:
     go_roots: list[str] = field(default_factory=list)  # the paths by which Go imports it, less any major version
     shallow: list[str] = field(default_factory=list)
     is_partial: bool = False
+
+    @property
+    def main_branch(self) -> str | None:
+        is_known = self.default_branch in self.branches
+        return self.find_branch(self.chosen_main) or (self.default_branch if is_known else None)
+
+    def find_branch(self, name: str | None) -> str | None:
+        if not name:
+            return None
+        options = (prefix + name for prefix in (*REMOTES, "", "heads/"))
+        return next((option for option in options if option in self.branches), None)
 
     def to_bytes(self) -> bytes:
         return json.dumps(vars(self)).encode()

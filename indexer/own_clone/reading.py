@@ -35,9 +35,9 @@ def main(index: Path, source: str, lock: int, parent: int, *, is_trusted: bool) 
 
 def _read_all(engine: Engine, source: str) -> None:
     """Goes round again if a refresh brought more commits meanwhile, or erased some."""
+    from ..indexing.collector import without_collector
     from ..indexing.corrections.learn import learn  # slow to load, so not before the priority is low
     from ..indexing.diffs import DiffChoices, Pace, update_diffs
-    from ..indexing.write import without_collector
 
     while engine.snapshot().sources[source].has_more_to_learn:
         try:

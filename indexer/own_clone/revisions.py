@@ -27,15 +27,15 @@ def with_revisions(snapshot: Snapshot, info: SourceInfo, head: str | None, revis
 
 
 def _linked_with(snapshot: Snapshot, info: SourceInfo, commits: Collection[str]) -> Presences:
-    """Links the history again in memory, as if a topic branch stood at each commit. The index stays as it is."""
+    """Links in memory as if a topic branch stood at each commit. The index stays as it is."""
     from ..git.log import read_commits
     from ..history.presences import pack_presences  # slow to load
-    from ..indexing.source_update import SourceUpdate, stored_databases
+    from ..indexing.source_update import SourceUpdate
 
-    update = SourceUpdate.stored(snapshot, info.name)
+    update = SourceUpdate.of_stored(snapshot, info.name)
     revisions = [*commits, *(f"^{head}" for head in update.refs.heads)]
     unseen = read_commits(Path(info.location), revisions, update.refs.shallow, lambda _: None, with_paths=True)
     update.refs = replace(update.refs, heads=[*update.refs.heads, *commits])
     with update.taking(unseen, None, lambda *_: None):
         deadline.check()
-        return Presences(pack_presences(info.name, update.linked(stored_databases(snapshot))))
+        return Presences(pack_presences(info.name, update.link(snapshot)))

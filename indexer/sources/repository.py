@@ -17,7 +17,6 @@ from ..git.ref_state import read_ref_state
 from ..git.revisions import first_root
 from ..git.tags import tag_messages
 from ..history.packages import tag_prefixes
-from ..history.releases.map import main_branch
 from ..model.record import Entry
 from ..model.refs import Refs
 from ..types import Warn
@@ -152,7 +151,7 @@ def _before_other_edits(commit: str | None, new: Sequence[Entry]) -> str | None:
 
 
 def _main_tip(refs: Refs) -> str | None:
-    return refs.branches.get(main_branch(refs) or "")
+    return refs.branches.get(refs.main_branch or "")
 
 
 def _reads_alike(earlier: Refs, refs: Refs) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from ..model.advisory import Flaws
-from ..model.presence import Presences, PresencesWithTail
+from ..model.presence import Presences
 from ..model.ref_names import RefNames
 from .protocol import Snapshot, SourceInfo
 
@@ -36,11 +36,7 @@ def flaws_of(snapshot: Snapshot, source: str) -> Flaws:
 
 
 def presences_of(snapshot: Snapshot, source: str) -> Presences:
-    def read(data: bytes) -> Presences:
-        tail = snapshot.blob(source, "tail-presences")
-        return PresencesWithTail(data, tail) if tail else Presences(data)
-
-    return load_once(snapshot, source, "presences", read)
+    return load_once(snapshot, source, "presences", Presences)
 
 
 def seen_from(snapshot: Snapshot, info: SourceInfo, names: RefNames, presences: Presences) -> Snapshot:

@@ -27,12 +27,14 @@ from .packs.pack import WORDS_BLOB
 #      An advisory keeps its date, the order of its versions and how far its database has looked; go.mod is read.
 #      Changelogs are read by parsers, and an entry is also placed by its words.
 #      Copies and reverts that only the code shows are kept as corrections.
+#      The commit table is kept in pages, and what linking found is kept for the next refresh.
 FORMAT = 4
 LINE_KEYS = ("line-keys", "recent-line-keys")
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 _DERIVED_BLOBS = frozenset(
-    ("table", "digests", "loose", "flaws", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
+    ("memory", "digests", "loose", "flaws", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
 ).union(LINE_KEYS)
+_TABLE_BLOBS = "table"  # how the names of its pages start
 ADVISORIES = "advisories"  # the kind of a source, and the name of its blob
 
 
@@ -270,7 +272,7 @@ def damaged(label: str, cause: str) -> IndexUnavailableError:
 
 def is_derived(blob: str) -> bool:
     """Whether a rebuild makes it again, with no repository."""
-    return blob in _DERIVED_BLOBS or blob.startswith(WORDS_BLOB)
+    return blob in _DERIVED_BLOBS or blob.startswith((WORDS_BLOB, _TABLE_BLOBS))
 
 
 def rebuild_remedy(to_read_again: Sequence[str]) -> str:

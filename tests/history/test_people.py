@@ -6,7 +6,6 @@ import pytest
 
 from indexer import Index
 
-from ..indexing.test_tail import has_a_tail
 from ..support import everything, git, titles
 
 OLD, NEW = "I. Wren <iw@old.example.org>", "Ida Wren <ida@example.org>"
@@ -97,12 +96,12 @@ def test_an_edit_counts_once_its_branch_is_merged(repo, local_index):
     assert people(local_index)["Oil"] == "I. Wren"
 
 
-def test_the_tail_is_mapped_and_a_rebuild_needs_no_repository(repo, index):
+def test_a_new_commit_is_mapped_and_a_rebuild_needs_no_repository(repo, index):
     repo.commit("Start", {".mailmap": RULE})
     index.add(repo.path)
     repo.commit("Oil", author=OLD)
     index.add(repo.path)
-    assert has_a_tail(index) and people(index)["Oil"] == "Ida Wren"
+    assert people(index)["Oil"] == "Ida Wren"
     shutil.rmtree(repo.path)
     index.rebuild()
     assert people(index)["Oil"] == "Ida Wren"

@@ -20,11 +20,11 @@ def test_only_what_no_line_or_release_has_is_labelled(repo, index):
     assert titles(index, "is:topic-branch") == ["Try a kite"]
 
 
-@pytest.mark.parametrize("is_in_the_tail", [False, True])
+@pytest.mark.parametrize("came_in_a_refresh", [False, True])
 @pytest.mark.parametrize("is_fast_forward", [False, True])
-def test_the_label_goes_when_the_branch_is_merged(repo, index, is_in_the_tail, is_fast_forward):
+def test_the_label_goes_when_the_branch_is_merged(repo, index, came_in_a_refresh, is_fast_forward):
     start = repo.commit("Start")
-    if is_in_the_tail:
+    if came_in_a_refresh:
         index.add(repo.path)
     idea = repo.commit("Try a kite", on="idea", parents=[start])
     index.add(repo.path)

@@ -61,10 +61,10 @@ def repo(repo):
     return repo
 
 
-@pytest.mark.parametrize("is_in_the_tail", [False, True])
+@pytest.mark.parametrize("came_in_a_refresh", [False, True])
 @pytest.mark.parametrize("is_amended", [False, True])
-def test_a_dropped_commit_leaves_every_file(repo, local_index, tmp_path, is_in_the_tail, is_amended):
-    if is_in_the_tail:
+def test_a_dropped_commit_leaves_every_file(repo, local_index, tmp_path, came_in_a_refresh, is_amended):
+    if came_in_a_refresh:
         local_index.add(repo.path)
     leak(repo)
     local_index.add(repo.path, diffs=True)

@@ -8,6 +8,8 @@ from ...conventions.titles import bare_title, title_words
 from ...model.record import number_for
 from ...parse.message.subject import suffix_numbers
 from ...types import Evidence
+from .. import touchpoints
+from ..columns import Column
 from ..rows import PULL_MESSAGE
 from ..structure import Structure
 from ..thresholds import EARLIEST_COPY, KEPT_WORDS, TELLING_WORDS
@@ -25,12 +27,17 @@ class Claim(NamedTuple):
         """Whether the files could add nothing to it."""
         return bool(self.origins) and self.is_all and self.evidence not in ("title", "issue")
 
+    @property
+    def last_origin(self) -> int:
+        return self.origins[-1] if self.origins else -1
 
-def find_claims(structure: Structure, likeness: Likeness) -> dict[int, Claim]:
+
+def find_claims(structure: Structure, likeness: Likeness, picked_elsewhere: Column) -> dict[int, Claim]:
+    """`picked_elsewhere` has the `last_origin` of each row that is not to be linked."""
     table = structure.table
     claims: dict[int, Claim] = {}
-    for row in {*likeness.suspects, *table.references}:
-        declared = _declared(structure, likeness, row) if row in table.references else None
+    for row in sorted({*likeness.suspects, *structure.references}, key=structure.graph.positions.__getitem__):
+        declared = _declared(structure, likeness, row) if row in structure.references else None
         if declared and declared.origins:
             claims[row] = declared
             continue
@@ -40,16 +47,19 @@ def find_claims(structure: Structure, likeness: Likeness) -> dict[int, Claim]:
         elif claim := _listed(structure, likeness, row) or declared:
             claims[row] = claim
     for row in sorted(likeness.suspects - claims.keys(), key=structure.graph.positions.__getitem__):
-        if (origin := _next_of_a_series(structure, claims.get(table.first_parents[row]), row)) is not None:
+        parent = table.first_parents[row]
+        picked = claims[parent].last_origin if parent in claims else picked_elsewhere[parent]
+        if parent >= 0 and (origin := _next_of_a_series(structure, picked, row)) is not None:
             claims[row] = Claim("title", [origin])
     return claims
 
 
-def _next_of_a_series(structure: Structure, previous: Claim | None, row: int) -> int | None:
+def _next_of_a_series(structure: Structure, picked: int, row: int) -> int | None:
     """After a pick of one commit of a pull request, its author's next commit may be the next one, reworded."""
-    if not (previous and previous.origins) or structure.table.says(row).is_revert:
+    table = structure.table
+    if picked < 0 or table.says(row).is_revert:
         return None
-    table, picked = structure.table, previous.origins[-1]
+    structure.asks.note(row, touchpoints.commit(table.keys[picked]))
     following = dict(pairwise(structure.commits(structure.changes.leads[picked]))).get(picked)
     if following is None or table.author_keys[following] != table.author_keys[row]:
         return None
@@ -60,7 +70,7 @@ def _next_of_a_series(structure: Structure, previous: Claim | None, row: int) ->
 
 def _declared(structure: Structure, likeness: Likeness, row: int) -> Claim | None:
     table, said = structure.table, structure.table.says(row)
-    if hashes := _others(structure, row, map(table.find, said.picked_hashes)):
+    if hashes := _others(structure, row, (structure.find(row, commit) for commit in said.picked_hashes)):
         return Claim("trailer", hashes)
     # On the main line, people also speak of picking from their own drafts.
     may_pick = row in structure.off_main or not structure.is_repository

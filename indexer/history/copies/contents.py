@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from ...conventions.titles import are_alike
 from ...model.refs import Comparisons, Relation
+from .. import touchpoints
 from ..rows import NO_PRODUCT
 from ..structure import Structure
 from .claims import Claim
-from .likeness import Groups, Likeness
+from .likeness import Likeness
 
 
 class Question(NamedTuple):
@@ -24,26 +25,25 @@ _NOTHING_TO_ASK = Question(None, [], [])
 
 
 def questions(structure: Structure, likeness: Likeness, claims: Mapping[int, Claim]) -> Questions:
-    table = structure.table
-    found: Questions = {}
-    suspects = [row for row in likeness.suspects if _is_open(structure, claims, row)]
-    by_file, by_files = _origins(structure, likeness, suspects)
-
-    def candidates(row: int, group: list[int]) -> Iterator[int]:
-        for other in likeness.nearest(row, group):
-            if structure.goes_further(row, other) and not structure.ancestry.precedes(row, other):
-                yield other
-
-    for row in suspects:
-        namesake = _sole_origin(claims.get(row))
-        if namesake is not None and (picked := likeness.same_authorship(row)):
-            found[row] = Question(namesake, [other for other in picked if other not in structure.off_main], [])
-            continue
-        files = () if table.shapes[row] & NO_PRODUCT else sorted(table.files_of(row))
-        rivals = (other for file in files for other in candidates(row, by_file.get(file, [])))
-        twins = candidates(row, by_files.get(table.files[row], []))
-        found[row] = Question(namesake, list(twins), list(dict.fromkeys(rivals)))
+    suspects = (row for row in structure.rows if row in likeness.suspects and _is_open(structure, claims, row))
+    found = {row: _question(structure, likeness, row, _sole_origin(claims.get(row))) for row in suspects}
     return {row: question for row, question in found.items() if question != _NOTHING_TO_ASK}
+
+
+def _question(structure: Structure, likeness: Likeness, row: int, namesake: int | None) -> Question:
+    """Looks among the changes that reached the main line."""
+    table = structure.table
+    if namesake is not None and (picked := likeness.same_authorship(row)):
+        return Question(namesake, [other for other in picked if other not in structure.off_main], [])
+
+    def may_be_its_origin(other: int) -> bool:
+        return structure.goes_further(row, other) and not structure.ancestry.precedes(row, other)
+
+    files = () if table.shapes[row] & NO_PRODUCT else sorted(table.files_of(row))
+    groups = (likeness.nearest(row, touchpoints.file(file), likeness.by_file_on_main, file) for file in files)
+    rivals = dict.fromkeys(other for group in groups for other in group)
+    twins = likeness.nearest(row, touchpoints.files(table.files[row]), likeness.by_files_on_main, table.files[row])
+    return Question(namesake, list(filter(may_be_its_origin, twins)), list(filter(may_be_its_origin, rivals)))
 
 
 def _sole_origin(claim: Claim | None) -> int | None:
@@ -63,27 +63,13 @@ def _is_open(structure: Structure, claims: Mapping[int, Claim], row: int) -> boo
     return not any(claims[each].is_final for each in (row, lead) if each in claims)
 
 
-def _origins(structure: Structure, likeness: Likeness, suspects: list[int]) -> tuple[Groups, Groups]:
-    """The changes that reached the main line: by each file that a suspect has, and by all their files."""
-    if not suspects:
-        return {}, {}
-    table, masks, main = structure.table, structure.ancestry.masks, structure.ancestry.main
-    sets = {table.files[row] for row in suspects}
-    files = frozenset().union(*map(table.files_of, suspects))
-    rows = [row for row in structure.graph.order if masks[row] & main and likeness.has_own_edits(row)]
-    leads = (row for row in rows if structure.changes.leads[row] == row)
-    return (
-        likeness.grouped((file, row) for row in leads for file in table.files_of(row) & files),
-        likeness.grouped((table.files[row], row) for row in rows if table.files[row] in sets),
-    )
-
-
 def with_contents(structure: Structure, claims: Mapping[int, Claim], comparisons: Comparisons) -> dict[int, Claim]:
     found = dict(claims)
     held_by: dict[int, list[int]] = {}  # for a row, those whose edits are among its own
     for row, relations in _compared(structure, comparisons):
         if not _is_open(structure, claims, row):
             continue
+        structure.asks.join(row, relations)
         found.pop(row, None)
         if claim := _claim(structure, row, claims.get(row), relations):
             found[row] = claim
@@ -101,7 +87,7 @@ def with_contents(structure: Structure, claims: Mapping[int, Claim], comparisons
 def _compared(structure: Structure, comparisons: Comparisons) -> Iterator[tuple[int, dict[int, Relation]]]:
     """Gives the stored comparisons by rows, origins first, without the commits that are gone."""
     keys, rows = structure.table.keys, structure.table.rows
-    for row in sorted((rows[key] for key in comparisons if key in rows), key=structure.rank):
+    for row in sorted((row for row in structure.rows if keys[row] in comparisons), key=structure.rank):
         stored = comparisons[keys[row]].relations
         yield row, {rows[key]: relation for key, relation in stored.items() if key in rows}
 
@@ -151,9 +137,9 @@ def _origin_by_contents(structure: Structure, row: int, relations: Mapping[int, 
 
 def _rewritten(structure: Structure, row: int, relations: Mapping[int, Relation]) -> int | None:
     """Gives the one change that replaces the very same lines, if it is about the same thing."""
-    table, titles = structure.table, structure.changes.titles
+    table, title = structure.table, structure.changes.title
     others = [other for other, relation in relations.items() if relation == "rewrites"]
-    alike = [other for other in others if are_alike(titles[row], titles[other]) and structure.goes_further(row, other)]
+    alike = [other for other in others if are_alike(title(row), title(other)) and structure.goes_further(row, other)]
     own = [other for other in alike if table.author_keys[row] in _authors(structure, other)]
     return own[0] if len({structure.changes.leads[other] for other in own}) == 1 else None
 

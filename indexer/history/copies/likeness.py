@@ -1,30 +1,26 @@
 """Finds the origin of a copy whose message names none, by its number, Change-Id, advisory, title or issue."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterable, Iterator
-from functools import cached_property
+from collections.abc import Callable, Hashable, Iterable
 
 from ...conventions.titles import bare_title, is_chore, names_a_backport, title_words
 from ...types import Evidence
-from ..changes import pull_key
+from .. import touchpoints
 from ..rows import NO_PRODUCT, PULL_MESSAGE
 from ..structure import Structure
-from ..table import CommitTable
 from ..thresholds import EARLIEST_COPY, LATEST_COPY, RIVALS, ROUTINE_TITLE, TELLING_WORDS
 
-Groups = dict[Hashable, list[int]]  # each in order of time
-
-
-def _topics(table: CommitTable, row: int) -> list[Hashable]:
-    """The issues that a commit closes, and the notes that it adds."""
-    return [*table.issues.get(row, ()), *(key for key, *_ in table.writings.get(row, ()))]
+Sorter = Callable[[int], Iterable[Hashable]]  # gives the names of the groups that a row is in
 
 
 class Likeness:
+    """A *group* has the rows of the whole history that are alike in some way, in order of time."""
+
     def __init__(self, structure: Structure) -> None:
         self._structure, self._table = structure, structure.table
-        self.suspects = set(filter(self.has_own_edits, structure.off_main))
+        self.suspects = {row for row in structure.rows if row in structure.off_main and self.has_own_edits(row)}
         self._uses: dict[int, int] = {}
+        self._groups: dict[tuple[int, Sorter], dict[Hashable, list[int]]] = {}
 
     def has_own_edits(self, row: int) -> bool:
         """A merge of two lines copies nothing, whatever its subject."""
@@ -57,55 +53,75 @@ class Likeness:
             table.title_keys[each] in titles for each in (other, *commits(other))
         )
 
-    def nearest(self, row: int, others: list[int]) -> list[int]:
+    def _group(self, touchpoint: int, sorter: Sorter, name: Hashable) -> list[int]:
+        """Gives those of the rows with the touchpoint that the sorter puts under this name."""
+        if (touchpoint, sorter) not in self._groups:
+            dates, positions = self._table.dates, self._structure.graph.positions
+            groups = self._groups[touchpoint, sorter] = {}
+            for row in sorted(self._table.having(touchpoint), key=lambda row: (dates[row], positions[row])):
+                for own in sorter(row):
+                    groups.setdefault(own, []).append(row)
+        return self._groups[touchpoint, sorter].get(name, [])
+
+    def nearest(self, row: int, touchpoint: int, sorter: Sorter, name: Hashable) -> list[int]:
         """Of a group, those that are close enough in time: the main line's first, and then the nearest."""
+        others = self._group(touchpoint, sorter, name)
         dates, authored, date = self._table.dates, self._table.authored, self._table.dates[row]
         at = bisect_left(others, date, key=dates.__getitem__)
         around = others[max(at - RIVALS, 0) : at + RIVALS]
+        # A commit that is later than this is not timely, and takes no other's place.
+        horizon = max(date + EARLIEST_COPY, dates[around[-1]] if around else 0)
+        self._structure.asks.note(row, touchpoint, horizon)
         timely = [other for other in around if authored[other] - EARLIEST_COPY <= date <= dates[other] + LATEST_COPY]
         timely = sorted(timely, key=lambda other: abs(date - dates[other]))[:RIVALS]
         return sorted(timely, key=self._structure.off_main.__contains__)
 
-    def grouped(self, pairs: Iterable[tuple[Hashable, int]]) -> Groups:
-        """Takes pairs of a key and a row."""
-        groups: Groups = {}
-        for key, row in pairs:
-            groups.setdefault(key, []).append(row)
-        dates, positions = self._table.dates, self._structure.graph.positions
-        return {key: sorted(rows, key=lambda row: (dates[row], positions[row])) for key, rows in groups.items()}
-
     def with_telling_title(self, row: int, title_key: int) -> list[int]:
-        namesakes = self._by_title.get(title_key, [])
-        if not namesakes or self._is_routine(title_key):
+        touchpoint = touchpoints.title(title_key)
+        namesakes = self._all_of(row, touchpoint, self._by_title, title_key)
+        if not namesakes or self._is_routine(row, title_key):
             return []
         title = bare_title(self._table.titles[namesakes[0]])
-        return self.nearest(row, namesakes) if len(title.split()) >= TELLING_WORDS and not is_chore(title) else []
+        is_telling = len(title.split()) >= TELLING_WORDS and not is_chore(title)
+        return self.nearest(row, touchpoint, self._by_title, title_key) if is_telling else []
 
     def same_authorship(self, row: int) -> list[int]:
         """What `git cherry-pick` keeps: the title, the author and the moment of writing."""
-        twins = self._by_authorship.get(self._authorship(row), [])[:RIVALS]
+        touchpoint = touchpoints.title(self._table.title_keys[row])
+        twins = self._all_of(row, touchpoint, self._by_authorship, self._authorship(row))[:RIVALS]
         return sorted((other for other in twins if self.may_copy(row, other)), key=self._structure.rank)
+
+    def _all_of(self, row: int, touchpoint: int, sorter: Sorter, name: Hashable) -> list[int]:
+        self._structure.asks.note(row, touchpoint)
+        return self._group(touchpoint, sorter, name)
 
     def _same_number(self, row: int) -> list[int]:
         """A squashed pull request's number is in its title. Equal numbers alone may be an issue's, or a fork's."""
-        table, changes = self._table, self._structure.changes
-        origin = changes.by_number.get(pull_key(table, row, changes.prs[row]), row)
-        is_reused = row in changes.reused.get(pull_key(table, row, changes.prs[row]), ())
-        has_its_files = table.files[row] == table.files[origin] != "" and not is_reused
+        table, number = self._table, self._structure.changes.prs[row]
+        if not number:
+            return []
+        origin, *reused = self._structure.numbered(row, number) or [row]
+        has_its_files = table.files[row] == table.files[origin] != "" and row not in reused
         is_same = table.title_keys[row] == table.title_keys[origin] or has_its_files
         return [origin] if is_same and self.may_copy(row, origin) else []
 
     def _same_change_id(self, row: int) -> list[int]:
         """A bot uses one id again and again, under a routine title."""
-        sharing = self._by_change_id.get(self._table.says(row).change_id, [])[:RIVALS]
+        name = self._table.says(row).change_id
+        if not name:
+            return []
+        sharing = self._all_of(row, touchpoints.change_id(name), self._by_change_id, name)[:RIVALS]
         found = sorted((other for other in sharing if self.may_copy(row, other)), key=self._structure.rank)
-        return [] if not found or self._is_routine(self._table.title_keys[row]) else found
+        return [] if not found or self._is_routine(row, self._table.title_keys[row]) else found
 
     def _same_advisory(self, row: int) -> list[int]:
         """A fix can have several parts, so the title or the files must tell which one this is."""
-        fixes = self._by_advisories.get(frozenset(self._table.says(row).fixed_advisories), [])
-        others = [other for other in self.nearest(row, fixes) if self.may_copy(row, other)]
-        if not others or row in self._structure.changes.members:
+        names = frozenset(self._table.says(row).fixed_advisories)
+        if not names or row in self._structure.changes.members:
+            return []
+        fixes = self.nearest(row, touchpoints.advisories(names), self._by_advisories, names)
+        others = [other for other in fixes if self.may_copy(row, other)]
+        if not others:
             return []
         if titled := self.same_authorship(row) or self._same_title(row):
             return titled if titled[0] in others else []
@@ -141,7 +157,8 @@ class Likeness:
     def _same_hand(self, row: int) -> list[int]:
         """Its author changed the very same files: under a title with words added, or once if it says "backport"."""
         table = self._table
-        twins = self.nearest(row, self._by_author_and_files.get((table.author_keys[row], table.files[row]), []))
+        hand = table.author_keys[row], table.files[row]
+        twins = self.nearest(row, touchpoints.files(table.files[row]), self._by_hand, hand) if table.files[row] else []
         twins = [other for other in twins if self.may_copy(row, other) and not table.says(other).is_revert]
         if not twins or table.says(row).is_revert or is_chore(bare_title(table.titles[row])):
             return []
@@ -149,7 +166,7 @@ class Likeness:
 
         def has_all_words(other: int) -> bool:
             fewer, more = sorted((own, title_words(table.titles[other])), key=len)
-            return len(fewer) >= TELLING_WORDS and fewer < more and not self._is_routine(table.title_keys[other])
+            return len(fewer) >= TELLING_WORDS and fewer < more and not self._is_routine(row, table.title_keys[other])
 
         is_declared = len(twins) == 1 and names_a_backport(table.titles[row])
         return [
@@ -161,55 +178,57 @@ class Likeness:
         table, structure = self._table, self._structure
         if not structure.is_on_a_line(row) or table.shapes[row] & NO_PRODUCT or table.says(row).is_revert:
             return []
-        naming = {other for topic in _topics(table, row) for other in self.nearest(row, self._by_topic.get(topic, []))}
+        groups = (
+            self.nearest(row, touchpoints.topic(each), self._by_topic, each) for each in table.details[row].topics
+        )
+        naming = sorted({other for group in groups for other in group}, key=structure.rank)
         alike = [other for other in naming if self.may_copy(row, other) and self.are_alike(row, other)]
         if len({structure.changes.leads[other] for other in alike}) != 1 or table.says(alike[0]).is_revert:
             return []
         # A note or an issue is about the whole of a pull request, whichever of its commits names it.
         return [structure.changes.leads[alike[0]]]
 
-    def _is_routine(self, title_key: int) -> bool:
+    def _is_routine(self, row: int, title_key: int) -> bool:
+        namesakes = self._all_of(row, touchpoints.title(title_key), self._by_title, title_key)
         if title_key not in self._uses:
             leads, off_main = self._structure.changes.leads, self._structure.off_main
-            self._uses[title_key] = len(
-                {leads[row] for row in self._by_title.get(title_key, ()) if row not in off_main}
-            )
+            self._uses[title_key] = len({leads[other] for other in namesakes if other not in off_main})
         return self._uses[title_key] >= ROUTINE_TITLE
 
     def _authorship(self, row: int) -> tuple[int, int, int]:
         return self._table.title_keys[row], self._table.author_keys[row], self._table.authored[row]
 
-    def _titled(self) -> Iterator[int]:
-        return (row for row, key in enumerate(self._table.title_keys) if key and self.has_own_edits(row))
+    # The sorters.
 
-    @cached_property
-    def _by_title(self) -> Groups:
-        return self.grouped((self._table.title_keys[row], row) for row in self._titled())
+    def _by_title(self, row: int) -> list[Hashable]:
+        title_key = self._table.title_keys[row]
+        return [title_key] if title_key and self.has_own_edits(row) else []
 
-    @cached_property
-    def _by_authorship(self) -> Groups:
-        namesakes = (row for rows in self._by_title.values() if len(rows) > 1 for row in rows)
-        return self.grouped((self._authorship(row), row) for row in namesakes)
+    def _by_authorship(self, row: int) -> list[Hashable]:
+        return [self._authorship(row)] if self._by_title(row) else []
 
-    @cached_property
-    def _by_author_and_files(self) -> Groups:
-        table, members, off_main = self._table, self._structure.changes.members, self._structure.off_main
-        wanted = {table.files[row] for row in self.suspects} - {""}
-        rows = (row for row, files in enumerate(table.files) if files in wanted and row not in off_main)
-        return self.grouped(((table.author_keys[row], table.files[row]), row) for row in rows if row not in members)
+    def _by_hand(self, row: int) -> list[Hashable]:
+        if row in self._structure.off_main or row in self._structure.changes.members:
+            return []
+        return [(self._table.author_keys[row], self._table.files[row])]
 
-    @cached_property
-    def _by_topic(self) -> Groups:
-        table = self._table
-        rows = (table.issues.keys() | table.writings.keys()) - self._structure.off_main
-        return self.grouped((topic, row) for row in rows for topic in _topics(table, row))
+    def _by_topic(self, row: int) -> Iterable[Hashable]:
+        return [] if row in self._structure.off_main else self._table.details[row].topics
 
-    @cached_property
-    def _by_change_id(self) -> Groups:
-        return self.grouped((said.change_id, row) for row, said in self._table.references.items() if said.change_id)
+    def _by_change_id(self, row: int) -> list[Hashable]:
+        return [self._table.says(row).change_id]
 
-    @cached_property
-    def _by_advisories(self) -> Groups:
-        members = self._structure.changes.members
-        fixes = ((row, said) for row, said in self._table.references.items() if said.fixed_advisories)
-        return self.grouped((frozenset(said.fixed_advisories), row) for row, said in fixes if row not in members)
+    def _by_advisories(self, row: int) -> list[Hashable]:
+        return [] if row in self._structure.changes.members else [frozenset(self._table.says(row).fixed_advisories)]
+
+    def by_file_on_main(self, row: int) -> Iterable[Hashable]:
+        """Has only the rows that lead a change."""
+        is_a_lead = self._structure.changes.leads[row] == row
+        return self._table.files_of(row) if is_a_lead and self._reached_main(row) else []
+
+    def by_files_on_main(self, row: int) -> list[Hashable]:
+        return [self._table.files[row]] if self._reached_main(row) else []
+
+    def _reached_main(self, row: int) -> bool:
+        ancestry = self._structure.ancestry
+        return bool(ancestry.masks[row] & ancestry.main) and self.has_own_edits(row)

@@ -26,12 +26,12 @@ class Copies(NamedTuple):
 def settle(structure: Structure, claims: Mapping[int, Claim]) -> Copies:
     changes = structure.changes
     settling = _Settling(structure)
-    for row in sorted(claims.keys() - changes.members.keys(), key=structure.rank):
+    for row in sorted((row for row in claims if row not in changes.members), key=structure.rank):
         claim = claims[row]
         if claim.origins:
             settling.record(row, [Pick(origin, claim.evidence) for origin in claim.origins], is_all=claim.is_all)
-    linked = {changes.leads[row] for row in (*claims, *settling.evidence)} & changes.members.keys()
-    for merge in sorted(linked, key=structure.rank):
+    linked = {changes.leads[row] for row in (*claims, *settling.evidence)}
+    for merge in sorted((row for row in linked if row in changes.members), key=structure.rank):
         settling.record_merge(merge, claims.get(merge))
     return settling.result()
 

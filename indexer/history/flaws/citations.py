@@ -6,7 +6,6 @@ from ...conventions.ecosystems import PSEUDO_VERSION
 from ...conventions.forges import Page, parse_page, project_key, project_url
 from ...model.advisory import Advisory, Affected, Events
 from ..structure import Structure
-from .evaluation import is_special
 
 
 class Citations:
@@ -28,19 +27,13 @@ class Citations:
     def range_fixes(self, advisory: Advisory) -> list[str]:
         return [value for _, events in self.git_ranges(advisory) for name, value in events if name == "fixed"]
 
-    def every(self, advisory: Advisory) -> list[str]:
-        """Lists all whose arrival could join the advisory, or change what it says."""
-        events = (event for _, events in advisory.git_ranges for event in events)
-        commits = [value for name, value in events if not is_special(name, value)]
-        return [*self.cited(advisory, "FIX"), *self.cited(advisory, "WEB"), *commits, *pseudo_fixes(advisory.affected)]
-
     def rows(self, names: Iterable[str]) -> list[int]:
-        table, by_number = self._structure.table, self._structure.changes.by_number
-        rows = (
-            by_number.get(int(name[1:]), -1) if name[1:].isdecimal() and name[0] == "#" else table.find(name)
-            for name in names
-        )
-        return [row for row in dict.fromkeys(rows) if row >= 0 and self._structure.is_on_a_line(row)]
+        return [row for row in dict.fromkeys(map(self._row, names)) if row >= 0 and self._structure.is_on_a_line(row)]
+
+    def _row(self, name: str) -> int:
+        if name[1:].isdecimal() and name[0] == "#":
+            return next(iter(self._structure.numbered(None, int(name[1:]))), -1)
+        return self._structure.find(None, name)
 
     def _is_our_pull(self, page: Page) -> bool:
         return bool(page.pr) and page.project == self._project

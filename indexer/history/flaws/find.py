@@ -7,7 +7,6 @@ from ...conventions.advisories import page_of
 from ...model.advisory import Advisory, Database, Flaw, Flaws, Status
 from ...model.written import Written
 from ..structure import Structure
-from .citations import Citations
 from .joining import Joined, joined, latest_editions
 from .packages import OwnPackages
 from .ranges import Judge, combined
@@ -16,10 +15,9 @@ from .ranges import Judge, combined
 class Found(NamedTuple):
     flaws: Flaws
     reports: list[tuple[Written, list[int]]]  # one for each flaw that stands, with the rows of its fixes
-    awaited: list[str]  # the commits and pull requests that any advisory cites, since their coming may join it
 
 
-NONE_FOUND = Found(Flaws(), [], [])
+NONE_FOUND = Found(Flaws(), [])
 
 
 def find_flaws(structure: Structure, name: str, go_roots: Sequence[str], databases: Mapping[str, Database]) -> Found:
@@ -27,7 +25,7 @@ def find_flaws(structure: Structure, name: str, go_roots: Sequence[str], databas
     every = latest_editions([each for _, database in sorted(databases.items()) for each in database.advisories])
     if not (every and structure.is_repository):
         return NONE_FOUND
-    judge, citations = Judge(structure), Citations(structure)
+    judge = Judge(structure)
     flaws: list[Flaw] = []
     reports: list[tuple[Written, list[int]]] = []
     for group in _by_alias(joined(structure, OwnPackages(structure, name, go_roots, every), every)):
@@ -36,9 +34,8 @@ def find_flaws(structure: Structure, name: str, go_roots: Sequence[str], databas
         flaws.append(flaw)
         if standing:
             reports.append(_report(judge, flaw, standing))
-    awaited = [cited for advisory in every for cited in citations.every(advisory)]
     unread = [f"{source}: {file}" for source, database in sorted(databases.items()) for file in database.unread]
-    return Found(Flaws(flaws, unread), reports, awaited)
+    return Found(Flaws(flaws, unread), reports)
 
 
 def _report(judge: Judge, flaw: Flaw, group: Sequence[Joined]) -> tuple[Written, list[int]]:

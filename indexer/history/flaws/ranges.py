@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from itertools import pairwise
 from typing import get_args
 
@@ -71,7 +72,7 @@ class Judge:
         return [row for row in lasting if not self._makes_a_release(row)]
 
     def _makes_a_release(self, row: int) -> bool:
-        numbers = map(identity, re.findall(r"[0-9]+(?:[._][0-9]+)+", self._structure.changes.titles[row]))
+        numbers = map(identity, re.findall(r"[0-9]+(?:[._][0-9]+)+", self._structure.changes.title(row)))
         return not set(numbers).isdisjoint(map(identity, self._releases_at.get(row, ())))
 
     def _worst_by_release(self, said: Iterable[tuple[str, Status]]) -> dict[str, Status]:
@@ -99,10 +100,10 @@ class Judge:
 
     def _git_range(self, events: Events) -> Range[int] | None:
         """A range that names an unknown commit says nothing."""
-        table, ancestry = self._structure.table, self._structure.ancestry
-        if any(table.find(value) < 0 for name, value in events if not is_special(name, value)):
+        find, ancestry = partial(self._structure.find, None), self._structure.ancestry
+        if any(find(value) < 0 for name, value in events if not is_special(name, value)):
             return None
-        return Range.of(events, table.find, lambda one, other: one == other or ancestry.precedes(one, other))
+        return Range.of(events, find, lambda one, other: one == other or ancestry.precedes(one, other))
 
     def _by_version(self, joined: Joined, package: Package) -> Iterator[tuple[str, Status]]:
         for events in filter(None, package.affected.ranges):

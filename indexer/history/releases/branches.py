@@ -1,7 +1,7 @@
 """Tells the main line and the release branches from topic branches."""
 
 import re
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from ...conventions.versions import BRANCH_FOLDER, MAIN_BRANCHES, RELEASE_BRANCH, REMOTES, version
 from ...model.ref_names import without_remote
@@ -42,11 +42,6 @@ def _last_own_releases(
         if owner and not (package and owner in owned):
             owned[owner] = release.place
     return owned
-
-
-def may_be_a_line(branch: str, release_branches: Iterable[str]) -> bool:
-    """Judges by its name alone."""
-    return _is_named_as_a_line(without_remote(branch), set(map(_pattern, map(without_remote, release_branches))))
 
 
 def _is_named_as_a_line(name: str, patterns: Container[str]) -> bool:

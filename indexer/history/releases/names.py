@@ -9,7 +9,7 @@ from ...model.refs import Refs
 from ...model.series import Series
 from ..ancestry import Ancestry
 from ..table import CommitTable
-from .map import ReleaseMap, find_branch, main_branch
+from .map import ReleaseMap
 from .schemes import Scheme
 
 
@@ -33,10 +33,10 @@ def ref_names(table: CommitTable, ancestry: Ancestry, releases: ReleaseMap, refs
         releases=_shown_names(releases.series),
         branches={name: keys[branches[name]][:TAG_DIGITS] for name in (*releases.lines, *sorted(branches))},
         advisories={tag: ids for tag, ids in refs.tag_advisories.items() if tag in tags},
-        main=main_branch(refs),
+        main=refs.main_branch,
         scheme=_patterns(releases.schemes),
         chosen=_chosen_settings(refs),
-        main_is_guess=refs.default_is_guess and not find_branch(refs, refs.chosen_main),
+        main_is_guess=refs.default_is_guess and not refs.find_branch(refs.chosen_main),
         shallow=[commit for commit in refs.shallow if commit in table.rows],
         is_partial=refs.is_partial,
         highest_pr=highest_pr,

@@ -3,10 +3,9 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Set
-from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from ...conventions.versions import version
+from ...conventions.versions import matching_tags, version
 from ..ancestry import Ancestry
 from ..thresholds import ESTABLISHED
 from .families import Family, Tag, find_families, in_order
@@ -48,12 +47,6 @@ def _package_schemes(families: Iterable[Family]) -> list[Scheme]:
     """Of two families with one prefix, the weightier counts."""
     by_prefix = {family.prefix: family for family in sorted(families, key=lambda family: family.weight)}
     return [Scheme(prefix, [by_prefix[prefix]]) for prefix in sorted(by_prefix)]
-
-
-def matching_tags(tags: Iterable[str], patterns: str) -> list[str]:
-    """Those with a version, of the tags that match any of the patterns, which have commas between them."""
-    wanted = [pattern.strip() for pattern in patterns.split(",")]
-    return [tag for tag in tags if any(fnmatchcase(tag, each) for each in wanted) and not version(tag).unnumbered]
 
 
 def _is_in_step(family: Family, scheme: Scheme) -> bool:

@@ -107,8 +107,8 @@ def _publish(
         if corrections is None:
             writer.save_source(now, blobs)
         else:
-            updates = {each: SourceUpdate.stored(writer.snapshot, each) for each in sorted(group)}
+            updates = {each: SourceUpdate.of_stored(writer.snapshot, each) for each in sorted(group)}
             refs = replace(updates[name].refs, corrections=corrections)
-            updates[name] = replace(updates[name], info=now, refs=refs, learned_blobs=blobs)
+            updates[name] = replace(updates[name], info=now, refs=refs, other_blobs=dict(blobs))
             link_and_write(writer, list(updates.values()), progress)
         writer.commit()

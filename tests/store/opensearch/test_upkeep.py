@@ -145,12 +145,10 @@ def test_replaced_blobs_do_not_pile_up(cluster, name, direct, repo):
     repo.commit("Lay the keel")
     direct.add(repo.path, diffs=False)
     first = chunks(cluster, name)
-    repo.commit("Paint the hull")
-    direct.refresh("harbour")
-    with_a_tail = chunks(cluster, name)
-    repo.commit("Step the mast")
-    direct.refresh("harbour")
-    assert len(chunks(cluster, name)) == len(with_a_tail) > len(first) > 0
+    for title in ("Paint the hull", "Step the mast"):
+        repo.commit(title)
+        direct.refresh("harbour")
+        assert len(chunks(cluster, name)) == len(first) > 0
     direct.rebuild()
     assert len(chunks(cluster, name)) == len(first)
     direct.remove("harbour")

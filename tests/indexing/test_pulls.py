@@ -1,20 +1,15 @@
-"""A refresh that links only the newest commits gives what a fresh build gives."""
+"""A refresh gives what a fresh build gives, whatever was pulled."""
 
 import os
 import random
 
 import pytest
 
-from indexer import Index, limits
-from indexer.store import open_engine
+from indexer import Index
 
 from ..support import DAY, everything
 
 PEOPLE = ["Ida Wren <ida@example.org>", "ida wren <ida@example.org>", "Ida Wrenn <ida@example.org>", "Max <m@b.org>"]
-
-
-def has_a_tail(index):
-    return bool(open_engine(str(index.location), named=True).snapshot().blob("harbour", "tail"))
 
 
 class WorkingDay:
@@ -22,7 +17,7 @@ class WorkingDay:
 
     def __init__(self, repo, seed):
         self.repo, self.dice, self.number, self.topics, self.titles = repo, random.Random(seed), 0, [], []
-        self.entries = ""
+        self.entries, self.tags, self.edits = "", [], []
         repo.commit("Start", {f"f{number}.c": "start();\n" for number in range(6)})
         repo.tag("v1.0.0")
         repo.git("branch", "release-1.0")
@@ -34,8 +29,16 @@ class WorkingDay:
         daily = [self.commit] * 4 + [self.pull, self.pull, self.amend, self.branch, self.push, self.fetch]
         daily += [self.merge, self.switch, self.drop]
         rare = [self.fix_a_release, self.repeat, self.mention, self.pick, self.start_a_line, self.take_a_fix]
-        rare += [self.write_an_entry] * 2
-        self.take(self.dice.choice(rare if self.dice.random() < 0.2 else daily))
+        rare += [
+            self.write_an_entry,
+            self.release,
+            self.move_a_tag,
+            self.delete_a_tag,
+            self.force,
+            self.undo,
+            self.redo,
+        ]
+        self.take(self.dice.choice(rare if self.dice.random() < 0.5 else daily))
 
     def take(self, step):
         self.number += 1
@@ -49,7 +52,9 @@ class WorkingDay:
         return self.dice.choice(self.repo.git("rev-list", "--all").split())
 
     def edit(self):
-        return {f"f{self.dice.randrange(6)}.c": f"start();\nstep({self.number});\n"}
+        lines = f"start();\nhaul_the_anchor(deck, {self.number});\nwait_for_the_tide(harbour, {self.number});\n"
+        self.edits.append({f"f{self.dice.randrange(6)}.c": lines})
+        return self.edits[-1]
 
     def commit(self, title=None, on=None, files=None, **options):
         self.titles.append(title or f"Mend the rope {self.number}")
@@ -128,6 +133,34 @@ class WorkingDay:
     def start_a_line(self):
         self.repo.git("branch", f"release-2.{self.number}", "main")
 
+    def release(self):
+        branch = self.dice.choice(["main", "release-1.0"])
+        version = f"1.{self.number}.0" if branch == "main" else f"1.0.{self.number}"
+        self.entries = f"\n## {version}\n\n- {self.dice.choice(self.titles).splitlines()[0]}\n{self.entries}"
+        self.commit(on=branch, files={"CHANGELOG.md": f"## Unreleased\n\n{self.entries}"})
+        self.repo.tag(f"v{version}", branch)
+        self.tags.append(f"v{version}")
+
+    def move_a_tag(self):
+        if self.tags:
+            self.repo.git("tag", "--force", self.dice.choice(self.tags), self.any_commit())
+
+    def delete_a_tag(self):
+        if self.tags:
+            self.repo.git("tag", "--delete", self.tags.pop())
+
+    def force(self):
+        branch = self.dice.choice(["main", "release-1.0"])
+        self.repo.git("update-ref", f"refs/heads/{branch}", self.repo.git("rev-list", "-4", branch).split()[-1])
+        self.push()
+
+    def undo(self):
+        """It says nothing of what it does, so only the code shows it."""
+        self.commit(on="main", files=dict.fromkeys(self.dice.choice(self.edits), "start();\n"))
+
+    def redo(self):
+        self.commit(on=self.dice.choice(["main", "release-1.0"]), files=self.dice.choice(self.edits) | self.edit())
+
 
 def all_that_is_known(index, repo):
     refs = ["HEAD", *repo.git("for-each-ref", "--format=%(refname:short)", "refs/heads", "refs/tags").split()]
@@ -138,51 +171,25 @@ def all_that_is_known(index, repo):
         {ref: set(everything(index, f"included:{ref}")) for ref in (*refs, "origin/main")},
         {ref: set(everything(index, f"range:origin/main..{ref}")) for ref in refs},
         [index.missing(ref)["changes"] for ref in ("release-1.0", "v1.0.0")],
+        {
+            ref: [index.has(found, ref)["state"] for found in sorted(records)[:3] if ":note-" not in found]
+            for ref in refs[:3]
+        },
         index.status()["records"],
     )
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("COMMITDEX_TEST_SEEDS", 2))))
 def test_a_working_day(repo, index, tmp_path, seed):
-    day, tails = WorkingDay(repo, seed), 0
+    day = WorkingDay(repo, seed)
     index.add(repo.path)
-    for turn in range(24):
-        day.step()
+    for turn in range(12):
+        for _ in range(day.dice.choice([1, 2, 4])):
+            day.step()
         index.add(repo.path)
-        if has_a_tail(index):
-            tails += 1
-            fresh = Index(tmp_path / f"fresh-{turn}")
-            fresh.add(repo.path)
-            assert all_that_is_known(index, repo) == all_that_is_known(fresh, repo), turn
-    assert tails >= 6
-
-
-FIX, TITLE = {"winch.c": "tighten();\n"}, "Keep the winch from slipping"
-
-
-@pytest.mark.parametrize(
-    ("older", "older_files", "newer", "days_later", "expected"),
-    [
-        ("Errand", {"rope.c": "coil();"}, "Other errand", 0, True),
-        (TITLE, {"rope.c": "coil();"}, TITLE, 0, False),
-        ("Errand\n\nBackport of #9", {"rope.c": "coil();"}, f"{TITLE} (#9)", 0, False),
-        (f"Errand\n\n* {TITLE}", {"rope.c": "coil();"}, TITLE, 0, False),
-        ("Errand (CVE-2099-0001)", {"rope.c": "coil();"}, f"{TITLE} (CVE-2099-0001)", 0, False),
-        ("Errand", {"winch.c": "grease();\n"}, TITLE, 89, False),
-        ("Errand", {"winch.c": "grease();\n"}, TITLE, 90, True),
-        ("Errand", FIX, TITLE, 90, False),
-        ("Errand", {"rope.c": "coil();"}, 'Revert "Start"', 0, False),
-    ],
-)
-def test_what_touches_a_commit_of_a_release_line(repo, local_index, older, older_files, newer, days_later, expected):
-    repo.commit("Start", {"winch.c": "slack();\n"})
-    repo.git("branch", "release-1.0")
-    repo.commit(older, older_files, on="release-1.0", author=PEOPLE[-1])
-    local_index.add(repo.path)
-    repo.clock += days_later * DAY
-    repo.commit(newer, FIX)
-    local_index.add(repo.path)
-    assert has_a_tail(local_index) == expected
+        fresh = Index(tmp_path / f"fresh-{turn}")
+        fresh.add(repo.path)
+        assert all_that_is_known(index, repo) == all_that_is_known(fresh, repo), turn
 
 
 def test_a_spelling_that_becomes_the_commonest_renames_older_commits(repo, local_index):
@@ -195,16 +202,16 @@ def test_a_spelling_that_becomes_the_commonest_renames_older_commits(repo, local
     assert {record["person"] for record in everything(local_index).values()} == {"Ida Wrenn"}
 
 
-def test_linking_everything_later_writes_no_record_of_the_tail_again(repo, index):
+def test_a_tag_writes_only_the_records_that_it_releases(repo, index):
     first = repo.commit("Start")
     index.add(repo.path)
     repo.pull(1, "Oil the winch")
-    assert (index.add(repo.path)["added"], has_a_tail(index)) == (2, True)
+    assert index.add(repo.path)["added"] == 2
     repo.tag("v1.0.0", first)
-    assert (index.add(repo.path)["updated"], has_a_tail(index)) == (1, False)
+    assert index.add(repo.path)["updated"] == 1
 
 
-def test_a_tail_is_linked_with_a_source_that_comes_later(repo, index, tmp_path):
+def test_a_refreshed_source_is_linked_with_one_that_comes_later(repo, index, tmp_path):
     repo.commit("Start")
     index.add(repo.path)
     newest = repo.commit("Oil the winch")
@@ -215,17 +222,7 @@ def test_a_tail_is_linked_with_a_source_that_comes_later(repo, index, tmp_path):
     assert index.check() == []
 
 
-@pytest.mark.parametrize(("count", "expected"), [(3, True), (4, False)])
-def test_a_tail_has_a_limit(repo, local_index, monkeypatch, count, expected):
-    monkeypatch.setattr(limits, "TAIL_COMMITS", 3)
-    repo.commit("Start")
-    local_index.add(repo.path)
-    repo.commits([f"Step {number}" for number in range(count)])
-    local_index.add(repo.path)
-    assert has_a_tail(local_index) == expected
-
-
-def test_an_owners_file_in_the_tail_labels_older_commits(repo, index):
+def test_a_new_owners_file_labels_older_commits(repo, index):
     repo.commit("Start", {"pkg/winch/a.go": "1"})
     index.add(repo.path)
     repo.commit("Own it", {"pkg/winch/OWNERS": "labels: [sig/deck]"})

@@ -1,0 +1,68 @@
+"""Columns of numbers with one value for each row. NumPy handles a whole column, and Python a few of its values."""
+
+import json
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Column = Sequence[int]  # `np.asarray` gives its array back, without a copy
+
+_ROW_BITS = 32
+
+
+def column(array: Array) -> Column:
+    """Reading one value of an array is slow, and gives no plain integer."""
+    return cast(Column, np.ascontiguousarray(array).data)
+
+
+def listed(rows: Iterable[int]) -> Array:
+    return np.fromiter(rows, np.int64)
+
+
+def flags(size: int, rows: Iterable[int] | Array) -> Array:
+    """Gives a Boolean for each row, which is true for these."""
+    found = np.zeros(size, bool)
+    found[rows if isinstance(rows, np.ndarray) else listed(rows)] = True
+    return found
+
+
+def padded(values: Column | Array, filling: Array) -> Array:
+    """Gives `filling` with the values at its start. A stored column has none for the rows that came since."""
+    longer = filling.copy()
+    longer[: len(values)] = values
+    return longer
+
+
+class Lookup:
+    """Finds the rows that have a key. Keys have 32 bits, and a row may have any number of them."""
+
+    def __init__(self, keys: Array, rows: Array) -> None:
+        self._pairs = column(np.sort(keys.astype(np.uint64) << np.uint64(_ROW_BITS) | rows.astype(np.uint64)))
+
+    def __getitem__(self, key: int) -> list[int]:
+        lowest = key << _ROW_BITS
+        start = bisect_left(self._pairs, lowest)
+        end = bisect_left(self._pairs, lowest + (1 << _ROW_BITS), start)
+        return [pair - lowest for pair in self._pairs[start:end]]
+
+
+def pack(head: object, arrays: Mapping[str, Array]) -> bytes:
+    """The head is any value of JSON."""
+    layout = {name: (array.dtype.str, len(array)) for name, array in arrays.items()}
+    text = json.dumps([head, layout], separators=(",", ":"))
+    return b"".join([text.encode(), b"\n", *(array.tobytes() for array in arrays.values())])
+
+
+def unpack(data: bytes) -> tuple[Any, dict[str, Array]]:
+    start = data.index(b"\n") + 1
+    head, layout = json.loads(data[:start])
+    arrays = {}
+    for name, (kind, length) in layout.items():
+        stored = np.frombuffer(data, kind, length, start)
+        arrays[name] = stored.astype(stored.dtype.name)  # aligned, and in this machine's order of bytes
+        start += stored.nbytes
+    return head, arrays

@@ -1,0 +1,98 @@
+"""Gathers what the changelogs and the advisories say of each commit."""
+
+import json
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from ..conventions.versions import version
+from ..model.written import Written
+from .columns import Array
+from .entries import Placement
+from .packages import Packages
+from .structure import Structure
+from .thresholds import GENERATED_FROM, GENERATED_SHARE
+
+
+class Noted(NamedTuple):
+    by_row: Mapping[int, Sequence[Written]]  # the entries that the changelogs have now
+    loose: Sequence[Written]  # they belong to no change
+    advisories: Mapping[str, Sequence[str]]  # by release, those that it lists as fixed
+    counts: Mapping[str, tuple[int, int, bool]]  # by path: its entries, those with a change, and if it repeats titles
+
+    def digests(self, size: int) -> Array:
+        """Gives one of each row's entries; 0 for none."""
+        digests = np.zeros(size, np.uint32)
+        digests[list(self.by_row)] = [zlib.crc32(json.dumps(own).encode()) for own in self.by_row.values()]
+        return digests
+
+
+def ends_of_lines(structure: Structure) -> dict[str, list[str]]:
+    """The commits whose changelogs count, each with the releases that it is or follows."""
+    releases, keys = structure.releases, structure.table.keys
+    ends: dict[str, list[str]] = {keys[releases.branches[line]]: [] for line in releases.lines}
+    for series in releases.series:
+        for release in reversed({each.line: each for each in series.releases}.values()):
+            ends.setdefault(keys[releases.tags[release.name]], []).append(release.name)
+    return ends
+
+
+def with_releases(structure: Structure, entries: Sequence[Written]) -> list[Written]:
+    """Gives each the tag of its version. Of two files that tell of one release in the same words, the first counts."""
+    if not entries:
+        return []
+    packages = Packages(structure.releases.tags)
+    by_version = {
+        (series.package, version(name).value): release.name
+        for series in structure.releases.series
+        for release in series.releases
+        for name in (*release.other_names, release.name)
+    }
+
+    @cache
+    def release_of(path: str, heading: str) -> str | None:
+        options = (by_version.get((owner, version(heading).value)) for owner in (*packages.of([path]), None))
+        return next(filter(None, options), None)
+
+    first: dict[tuple[str, str], Written] = {}
+    for entry in entries:
+        first.setdefault((entry.version, entry.text), entry)
+    return [entry._replace(release=release_of(entry.path, entry.version)) for entry in first.values()]
+
+
+def hand_out(placed: Sequence[tuple[Written, Placement]], reports: Sequence[tuple[Written, Sequence[int]]]) -> Noted:
+    """`reports` are those of the advisory databases, each with the rows of its fixes."""
+    counts = _counts(placed)
+    generated = {path for path, (_, _, is_generated) in counts.items() if is_generated}
+    kept = [(own.applied(entry), own.rows) for entry, own in placed if entry.path not in generated or entry.advisories]
+    by_row = defaultdict(list)
+    loose = []
+    for entry, rows in (*kept, *reports):
+        if not rows:
+            loose.append(entry)
+        for row in rows:
+            by_row[row].append(entry)
+    return Noted(by_row, loose, _advisories_by_release(entry for entry, _ in placed), counts)
+
+
+def _counts(placed: Sequence[tuple[Written, Placement]]) -> dict[str, tuple[int, int, bool]]:
+    totals = Counter(entry.path for entry, _ in placed)
+    found = Counter(entry.path for entry, placement in placed if placement.rows)
+    repeats = Counter(entry.path for entry, placement in placed if placement.repeats_a_title)
+    return {path: (count, found[path], _is_generated(count, repeats[path])) for path, count in sorted(totals.items())}
+
+
+def _is_generated(entries: int, repeated_titles: int) -> bool:
+    return entries >= GENERATED_FROM and repeated_titles >= GENERATED_SHARE * entries
+
+
+def _advisories_by_release(entries: Iterable[Written]) -> dict[str, list[str]]:
+    advisories: dict[str, list[str]] = defaultdict(list)
+    for entry in entries:
+        if entry.release and entry.advisories:
+            advisories[entry.release] += entry.advisories
+    return advisories

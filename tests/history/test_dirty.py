@@ -1,0 +1,111 @@
+"""Linking only the dirty rows gives what linking all rows gives."""
+
+import json
+import os
+
+import pytest
+
+from indexer.history.dirty.memory import Memory
+from indexer.history.dirty.notes import Advisories
+from indexer.history.dirty.relink import Given, relink
+from indexer.history.flaws.find import find_flaws
+from indexer.history.packages import Packages
+from indexer.history.pages import changed_pages, read_table
+from indexer.history.presences import pack_presences
+from indexer.history.records import read_message
+from indexer.history.results import find_results
+from indexer.history.rows import to_row
+from indexer.history.structure import find_structure
+from indexer.history.table import with_rows
+from indexer.model.presence import Presences
+from indexer.model.record import number_for, record_id
+
+from .changing import Changing, compare
+
+PROJECT = "https://github.com/crew/harbour"
+PACKAGES = Packages(["sails/v1.0.0"])
+
+
+class Follower:
+    """Keeps between linkings just what an index keeps."""
+
+    def __init__(self):
+        self.blobs, self.results, self.corrections, self.flaws, self.linked_rows = {}, {}, set(), None, 0
+
+    def blob(self, name):
+        return self.blobs.get(name) or b""
+
+    def follow(self, history):
+        refs, stored = history.refs(), read_table(self.blob)
+        new = (entry for entry in history.reached() if entry.key not in stored.rows)
+        table = with_rows(
+            stored, [to_row("harbour", each, read_message(each), PACKAGES.of(each.paths)) for each in new]
+        )
+        memory = Memory.from_bytes(self.blob("memory"), Presences(self.blob("presences")), "") if self.blobs else None
+        structure = find_structure(table, refs, PROJECT, is_repository=True, earlier=memory and memory.outline)
+        database, rows = history.database(), structure.table.rows
+        advisories = Advisories(repr(database), lambda own: find_flaws(own, "harbour", [], {"osv": database}))
+        marked = [rows[each.change] for each in self.corrections ^ set(refs.corrections) if each.change in rows]
+        linked = relink(
+            structure, table, memory, Given(history.entries, advisories, compare, refs.corrections, True, marked)
+        )
+
+        results = find_results({"harbour": linked})["harbour"]
+        self.results = {key: result for key, result in self.results.items() if key in rows}
+        self.results |= {table.keys[row]: json.loads(json.dumps(results.of(row)._asdict())) for row in results.rows}
+        self.blobs |= changed_pages(structure.table, self.blob)
+        self.blobs |= {"memory": linked.memory.to_bytes(), "presences": pack_presences("harbour", linked)}
+        self.corrections, self.linked_rows = set(refs.corrections), len(results.rows)
+        self.flaws, self.noted = linked.notes.flaws or self.flaws, json.dumps(linked.notes.noted[1:])
+        return self
+
+    def known(self):
+        presences = Presences(self.blobs["presences"])
+        standings = {key: presences.of(number_for(record_id("harbour", key))) for key in self.results}
+        return self.results, standings, {ref: presences.at(ref) for ref in presences.places}, self.flaws, self.noted
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("COMMITDEX_TEST_SEEDS", 6))))
+def test_any_sequence_of_pulls_gives_what_a_first_linking_gives(seed, monkeypatch):
+    monkeypatch.setattr("indexer.history.pages.PAGE_ROWS", 16)
+    monkeypatch.setattr("indexer.history.copies.likeness.RIVALS", 3)
+    history, follower, shares = Changing(seed), Follower(), []
+    for turn in range(60):
+        for _ in range(history.dice.choice([1, 1, 1, 2, 6])):
+            history.step()
+        follower.follow(history)
+        for own, fresh in zip(follower.known(), Follower().follow(history).known(), strict=True):
+            assert own == fresh, turn
+        shares.append(follower.linked_rows / len(follower.results))
+    assert min(shares) < 0.1
+
+
+def long_history():
+    history = Changing(0)
+    history.branches["release-1.0"] = history.tags["v1.0.0"] = history.branches["main"]
+    for number in range(1, 200):
+        history.add(f"Paint buoy {number} (#{number})", "main")
+        history.commits[history.branches["main"]] = history.commits[history.branches["main"]]._replace(fragments=())
+        if number % 50 == 0:
+            history.tags[f"v1.{number // 50}.0"] = history.branches["main"]
+    return history, Follower().follow(history)
+
+
+def test_a_commit_or_a_repeated_title_links_itself_alone():
+    history, follower = long_history()
+    for title in ("Oil the winch", "Paint buoy 7"):
+        history.add(title, "main")
+        assert follower.follow(history).linked_rows == 1
+
+
+def test_a_backport_or_a_revert_links_its_origin_too():
+    history, follower = long_history()
+    for message, branch in (("Paint it\n\nBackport of #7", "release-1.0"), ('Revert "Paint buoy 9 (#9)"', "main")):
+        history.add(message, branch)
+        assert follower.follow(history).linked_rows == 2
+
+
+def test_a_tag_links_the_commits_that_it_is_the_first_to_have():
+    history, follower = long_history()
+    history.tags["v1.4.0"] = history.branches["main"]
+    assert follower.follow(history).linked_rows == 49
