@@ -14,7 +14,7 @@ _ID = lazy_pattern(
     rf"\b(?:CVE-[0-9]{{4}}-[0-9]{{4,12}}|GHSA(?:-[2-9cfghjmpqrvwx]{{4}}){{3}}|(?-i:{_PREFIXES})-20[0-9]{{2}}-[0-9]{{1,9}})\b",
     re.IGNORECASE,
 )
-_SIGNS = ("cve-", "ghsa-", *(f"{prefix.lower()}-20" for prefix in _PREFIXES.split("|")))  # every id has one
+_SIGNS = tuple(f"{prefix}-20" for prefix in _PREFIXES.split("|"))  # every other id than a CVE or a GHSA has one
 _SENTENCE_END = lazy_pattern(r"(?<=[.!?;])\s|\n\s*\n|\n(?=\s*[-*]|\S+:)")
 _QUOTED_BY_A_REVERT = lazy_pattern(r'\b(?:revert|reapply):? ".*"', re.IGNORECASE)
 _COMPLETES = lazy_pattern(r"\b(?:incomplete|insufficient|not (?:enough|sufficient|complete|fully))", re.IGNORECASE)
@@ -78,7 +78,9 @@ def aliases_in(text: str) -> list[tuple[str, ...]]:
 
 def names_an_advisory(text: str) -> bool:
     """Quick where it does not."""
-    return any(map(text.lower().__contains__, _SIGNS)) and bool(_ID.search(text))
+    lowered = text.lower()
+    has_a_sign = "cve-" in lowered or "ghsa-" in lowered or ("-20" in text and any(map(text.__contains__, _SIGNS)))
+    return has_a_sign and bool(_ID.search(text))
 
 
 def page_of(advisory: str) -> str:

@@ -1,8 +1,8 @@
 """Makes a record out of an entry, its parsed message and its result."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from datetime import UTC, datetime
-from itertools import chain, starmap
+from itertools import chain, compress, starmap
 from typing import NamedTuple
 
 from ..conventions.advisories import advisories_in
@@ -123,7 +123,7 @@ def _flags(
         "follow-up": links.follows,
         "topic-branch": result.is_on_a_topic_branch,
     }
-    return tuple(flag for flag, holds in flags.items() if holds)
+    return tuple(compress(flags, flags.values()))
 
 
 def _is_merge(entry: Entry, message: Message) -> bool:
@@ -141,8 +141,8 @@ def _closed_issues(message: Message, forge: str, pr: int) -> tuple[str, ...]:
     return (*(issue for issue in issues if issue != own_number), *closings.bugs)
 
 
-def _each(*lists: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(chain(*lists)))
+def _each(*lists: Collection[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(chain(*lists))) if any(lists) else ()
 
 
 def _reports(result: Result) -> list[Written]:

@@ -21,7 +21,7 @@ from ..git.patches import END_OF_COMMIT, PatchReader, hunks_of, path_of
 from ..store.packs.functions import function_lines
 from ..store.packs.pack import DiffState, FileDiff
 
-_BATCH_BYTES = 4 * limits.MIB
+_BATCH_BYTES = 8 * limits.MIB
 _PATCH_OVERHEAD_BYTES = 1000  # so that a batch of tiny patches ends too
 _FAILURES_BEFORE_A_SAMPLE = 2
 _SAMPLE = 12

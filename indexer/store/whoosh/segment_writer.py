@@ -123,7 +123,7 @@ def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
 
 def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", starts: "array[int]") -> Iterator[Record]:
     """Writes them in compressed blocks, as `Segment.packed` reads them."""
-    compressor = zstandard.ZstdCompressor(write_checksum=True)
+    compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)  # the default saves 3%, for 40% more time
     block = bytearray()
     starts.append(0)
     for data in packed:
