@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 import warnings
+from pathlib import Path
 
 import pytest
 
@@ -78,3 +79,26 @@ def test_the_manuals_example_runs_without_commitdex(folder, story):
         [sys.executable, "-W", "ignore", "-c", code], cwd=folder.parent, capture_output=True, text=True
     )
     assert f"{story.named[11]} Stop the ferry from docking twice" in done.stdout, done.stderr
+
+
+def test_it_finds_every_term_by_its_hash_and_reads_each_length(both):
+    reader = both[1].reader()
+    assert all(term in reader for term in reader.all_terms())
+    assert ("title", "nowhere") not in reader
+    for segment, _ in reader.leaf_readers():
+        lengths = [segment.doc_field_length(doc, "title") for doc in range(segment.doc_count_all())]
+        assert segment.field_length("title") <= sum(lengths) <= 1.2 * segment.field_length("title")
+
+
+def test_a_refresh_needs_no_whoosh_and_mends_a_damaged_table_of_contents(repo, local_index):
+    repo.commits(["Coil the rope"])
+    local_index.add(repo.path)
+    repo.commits(["Splice the rope"])
+    code = "import sys; sys.modules['whoosh'] = None; from indexer import Index; Index(sys.argv[1]).add(sys.argv[2])"
+    subprocess.run([sys.executable, "-c", code, local_index.location, repo.path], check=True)
+    assert open_dir(local_index.location, readonly=True).doc_count() == 2
+    [toc] = Path(local_index.location).glob("*.toc")
+    toc.write_bytes(toc.read_bytes().replace(b"whoosh", b"swoosh"))
+    repo.commits(["Stow the rope"])
+    local_index.add(repo.path)
+    assert open_dir(local_index.location, readonly=True).doc_count() == 3

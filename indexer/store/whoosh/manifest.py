@@ -29,7 +29,7 @@ class Manifest(NamedTuple):
     sources: dict[str, Json]
     blobs: dict[str, dict[str, Json]]  # by source and name: file, size, checksum
     segments: list[Json]  # name, count, size, checksum, stored_checksum, pages, lengths, deleted
-    toc: Json | None = None  # Whoosh's table of contents: file, size, checksum
+    toc: Json | None = None  # Whoosh's table of contents: file, size, checksum, head
     analyser: str = ""
 
     def files(self) -> list[Json]:

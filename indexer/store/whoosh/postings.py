@@ -4,7 +4,6 @@ Whoosh's writer sorts postings through files and handles them one by one. Writin
 same format several times faster.
 """
 
-import io
 import pickle
 import struct
 import zlib
@@ -14,8 +13,6 @@ from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from whoosh.filedb.filetables import HashWriter
-from whoosh.filedb.structfile import StructFile
 
 from ...model.record import number_for
 from ..schema.batch import Postings
@@ -26,6 +23,9 @@ from .segment import EXTENT, ID_FIELDS, TERM_INFO, WHOOSH_FIELDS
 from .term_list import Block
 
 _CRC32 = 1  # of the hashes that Whoosh offers, the quickest
+_DICTIONARY_HEAD = struct.pack("!4sB8x", b"HSH3", _CRC32)
+_HASH_TABLES = 256
+_SLOT = struct.Struct("!Iq")  # a hash, and where its entry starts
 _COMPRESS_FROM = 400  # bytes
 _TOP_WEIGHT = 255
 
@@ -128,18 +128,29 @@ def _value(count: int, pickled_numbers: bytes) -> bytes:
 
 
 def to_dictionary(entries: list[bytes]) -> bytes:
-    buffer = io.BytesIO()
-    dictionary = HashWriter(StructFile(buffer), hashtype=_CRC32)
-    # What OrderedHashWriter does, without its six method calls a term.
-    starts = list(accumulate(map(len, entries), initial=buffer.tell()))[:-1]
-    buffer.writelines(entries)
+    """As Whoosh's `OrderedHashWriter` does: the entries, the hash tables, where those are, and where each entry is."""
+    *starts, place = accumulate(map(len, entries), initial=len(_DICTIONARY_HEAD))
+    buckets: list[list[tuple[int, int]]] = [[] for _ in range(_HASH_TABLES)]
     for entry, start in zip(entries, starts, strict=True):
-        hashed = zlib.crc32(entry[LENGTHS.size :][: LENGTHS.unpack_from(entry)[0]])
-        dictionary.buckets[hashed & 255].append((hashed, start))
+        hashed = zlib.crc32(entry[LENGTHS.size : LENGTHS.size + LENGTHS.unpack_from(entry)[0]])
+        buckets[hashed % _HASH_TABLES].append((hashed, start))
+    tables = list(map(_hash_table, buckets))
+    directory = []
+    for table in tables:
+        directory.append(EXTENT.pack(place, len(table) // _SLOT.size))
+        place += len(table)
     extras = pickle.dumps({"fieldmap": WHOOSH_FIELDS, "indextype": "I", "indexlen": len(starts)}, 2)
     extras += struct.pack(f"!{len(starts)}I", *starts)
-    dictionary.dbfile.write = buffer.write  # saves a call for each slot
-    dictionary._write_hashes()
-    dictionary._write_directory()
-    buffer.writelines((extras, struct.pack("!i", len(extras))))
-    return buffer.getvalue()
+    return b"".join([_DICTIONARY_HEAD, *entries, *tables, *directory, extras, struct.pack("!i", len(extras))])
+
+
+def _hash_table(bucket: list[tuple[int, int]]) -> bytes:
+    """Half of its slots stay empty. An entry takes the first free one from where its hash points."""
+    empty = bytes(_SLOT.size)
+    slots = [empty] * (2 * len(bucket))
+    for hashed, start in bucket:
+        slot = hashed // _HASH_TABLES % len(slots)
+        while slots[slot] is not empty:
+            slot = (slot + 1) % len(slots)
+        slots[slot] = _SLOT.pack(hashed, start)
+    return b"".join(slots)

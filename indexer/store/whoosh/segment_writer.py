@@ -17,10 +17,6 @@ from typing import IO
 
 import numpy as np
 import zstandard
-from whoosh.columns import VarBytesColumn
-from whoosh.filedb.compound import CompoundStorage
-from whoosh.filedb.structfile import StructFile
-from whoosh.util.numeric import length_to_byte
 
 from ...model.qualifiers import FACETS
 from ...model.record import Json, Record
@@ -30,10 +26,11 @@ from . import manifest
 from .pages import append_checksums, mapped
 from .pickles import TightPickler
 from .postings import to_dictionary, write_private, write_public
-from .segment import WHOOSH_FIELDS, Segment, to_record
+from .segment import EXTENT, WHOOSH_FIELDS, Segment, to_record
 from .term_list import write_term_list
 
 _BLOCK_BYTES = 32_000  # a larger one packs better, but each hit unpacks a whole block
+_LENGTH_OF_BYTE = np.round((1.033 ** np.arange(256) - 1) * 27)  # Whoosh stores a field's length in one byte
 
 
 def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
@@ -55,7 +52,7 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
             yield
             directory[name + extension] = {"offset": start, "length": file.tell() - start, "modified": 0}
 
-        file.write(bytes(12))  # for the directory's position and length
+        file.write(bytes(EXTENT.size))  # for the directory's position and length
         with part(".records"):
             for record in _stored(file, packed, columns["record_places"], columns["block_starts"]):
                 batch.add(document := to_document(record))
@@ -65,11 +62,7 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
                     columns[f"{facet}_facet"].append(codes[facet].setdefault(values, len(codes[facet])))
                 shown.append(_as_zlib(tight({"title": record.title, "hash": record.hash or record.upstream})))
         with part("._stored.col"):
-            stored = VarBytesColumn().writer(StructFile(file))
-            stored.allow_offsets = False  # Whoosh misplaces them once they outgrow a byte
-            for doc, data in enumerate(shown):
-                stored.add(doc, data)
-            stored.finish(batch.size)
+            file.writelines(_column_of_bytes(shown))
             shown.clear()
         parts = {f".{column}": numbers.tobytes() for column, numbers in columns.items()}
         parts[".facets"] = json.dumps({facet: list(codes[facet]) for facet in codes}).encode()
@@ -77,7 +70,10 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
         for extension, data in parts.items():
             with part(extension):
                 file.write(data)
-        CompoundStorage.write_dir(StructFile(file), 0, directory)
+        # Whoosh expects its options behind the directory.
+        extent = EXTENT.pack(file.tell(), file.write(pickle.dumps(directory, 2) + pickle.dumps({}, 2)))
+        file.seek(0)
+        file.write(extent)
     pages = append_checksums(path)
     manifest.sync(path)
     written = mapped(path)
@@ -100,6 +96,11 @@ def _as_zlib(data: bytes) -> bytes:
     return compressor.compress(data) + compressor.flush()
 
 
+def _column_of_bytes(values: list[bytes]) -> list[bytes]:
+    """As Whoosh's `VarBytesColumn` reads them: the values, their lengths, and the type code of those."""
+    return [*values, np.array(list(map(len, values)), ">u4").tobytes(), b"I"]
+
+
 def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
     """Adds the terms and postings to `parts`. Returns each text field's total length."""
     terms = io.BytesIO()
@@ -113,9 +114,9 @@ def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
         else:
             parts[f".{field}_heads"] = write_term_list(terms, write_private(private, postings))
         if field in PHRASE_FIELDS:  # only stock Whoosh ranks by these
-            counts = np.bincount(postings.records, minlength=batch.size).tolist()
-            parts[f"._{field}_len.col"] = bytes(map(length_to_byte, counts))
-            lengths[field] = sum(counts)
+            counts = np.bincount(postings.records, minlength=batch.size)
+            parts[f"._{field}_len.col"] = _LENGTH_OF_BYTE[:-1].searchsorted(counts).astype(np.uint8).tobytes()
+            lengths[field] = len(postings.records)
     dictionary = to_dictionary([entry for field in WHOOSH_FIELDS for entry in entries.pop(field)])
     parts |= {".terms": terms.getvalue(), ".private": private.getvalue(), ".pst": public.getvalue(), ".trm": dictionary}
     return lengths

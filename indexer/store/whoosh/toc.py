@@ -1,42 +1,65 @@
-"""Whoosh's own table of contents, so that stock Whoosh opens the index. We never read it: it is a pickle."""
+"""Whoosh's own table of contents, so that stock Whoosh opens the index. We never unpickle it.
 
-import warnings
+Its *head* has the schema, and is the same all through a format. An update copies it, since loading Whoosh to make it
+again would take longer than writing a few records does.
+"""
+
+import pickle
+import struct
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from ...model.record import Json
-from ...text.tokens import PLURAL_ACRONYM, SIGN
 from . import manifest
-
-with warnings.catch_warnings():
-    warnings.simplefilter("ignore")  # Whoosh 2.7.4 predates Python's stricter compiler
-    from whoosh import analysis, fields
-    from whoosh.codec.whoosh3 import W3Codec, W3Segment
-    from whoosh.filedb.filestore import FileStorage
-    from whoosh.index import TOC
-    from whoosh.support.charset import accent_map
+from .pickles import TightPickler
 
 
-def write_toc(folder: Path, generation: int, entries: list[Json]) -> Json:
-    # The nearest that Whoosh's own classes come to our tokeniser. One of ours here would tie a reader to commitdex.
-    runs = analysis.RegexTokenizer(rf"[^\W_]+(?:{SIGN})?")
-    words = runs | analysis.LowercaseFilter() | analysis.CharsetFilter(accent_map)
-    stems = words | analysis.StemFilter(lang="en") | analysis.SubstitutionFilter(PLURAL_ACRONYM, r"\1")
-    schema = fields.Schema(
-        title=fields.TEXT(stems, stored=True),
-        **{name: fields.TEXT(stems) for name in ("body", "note", "branch")},
-        author=fields.TEXT(words),
-        hash=fields.ID(stored=True, analyzer=analysis.IDAnalyzer(lowercase=True)),
-        sig=fields.ID(analyzer=analysis.IDAnalyzer(lowercase=True)),
-    )
-    segments = []
-    for entry in entries:
-        segment = W3Segment(
-            W3Codec(), "MAIN", entry["count"], entry["name"].removeprefix("MAIN_"), set(entry["deleted"])
-        )
-        segment.compound = True
-        segment._fieldlengths = entry["lengths"]
-        segments.append(segment)
-    TOC(schema, segments, generation).write(FileStorage(str(folder)), "MAIN")
-    path = folder / f"_MAIN_{generation}.toc"
-    manifest.sync(path)
-    return manifest.describe(path.name, path.read_bytes())
+def write_toc(folder: Path, generation: int, entries: list[Json], earlier: Json | None) -> Json:
+    """`earlier` describes a table of contents of the same format, if there is one."""
+    head = _head_of(folder, earlier) or _new_head()
+    segments = pickle.MARK + b"".join(map(_pickled_segment, entries)) + pickle.LIST + pickle.STOP
+    data = head + struct.pack("!ii", generation, 0) + segments
+    name = f"_MAIN_{generation}.toc"
+    draft = folder / f"{manifest.new_name()}.draft"  # stock Whoosh opens the newest as soon as it has its name
+    manifest.write_synced(draft, data)
+    draft.replace(folder / name)
+    return manifest.describe(name, data) | {"head": len(head)}
+
+
+def _head_of(folder: Path, toc: Json | None) -> bytes | None:
+    if toc and "head" in toc:
+        with suppress(OSError):
+            data: bytes = (folder / toc["file"]).read_bytes()
+            if zlib.crc32(data) == toc["checksum"]:
+                return data[: toc["head"]]
+    return None
+
+
+def _new_head() -> bytes:
+    from .stock_schema import toc_head  # slow to load
+
+    return toc_head()
+
+
+def _pickled_segment(entry: Json) -> bytes:
+    """It unpickles to a `W3Segment` with these fields, and with a new `W3Codec`."""
+    fields = {
+        "indexname": "MAIN",
+        "segid": entry["name"].removeprefix("MAIN_"),
+        "compound": True,
+        "_doccount": entry["count"],
+        "_deleted": set(entry["deleted"]),
+        "_fieldlengths": entry["lengths"],
+    }
+    codec = _pickled("_codec") + _class("W3Codec") + pickle.EMPTY_TUPLE + pickle.REDUCE
+    state = _pickled(fields) + codec + pickle.SETITEM
+    return _class("W3Segment") + pickle.EMPTY_TUPLE + pickle.NEWOBJ + state + pickle.BUILD
+
+
+def _class(name: str) -> bytes:
+    return pickle.GLOBAL + f"whoosh.codec.whoosh3\n{name}\n".encode()
+
+
+def _pickled(value: object) -> bytes:
+    return TightPickler().dumps(value).removesuffix(pickle.STOP)

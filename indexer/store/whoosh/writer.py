@@ -20,9 +20,10 @@ from ..protocol import IndexVersion, SourceInfo, damaged, require_version
 from . import manifest
 from .evaluate import Evaluator
 from .snapshot import WhooshSnapshot
+from .toc import write_toc
 from .workers import SegmentWriters
 
-_TINY_SEGMENT = 128
+_TINY_SEGMENT = 32
 _SMALL_SEGMENT = 5000
 
 
@@ -92,6 +93,7 @@ class WhooshWriter:
         self._label = label
         self._segments = segments
         start = manifest.EMPTY if replace else snapshot.manifest
+        self._toc = start.toc
         self._sources = dict(start.sources)
         self._blobs = dict(start.blobs)
         self._kept = {entry["name"]: entry for entry in start.segments}
@@ -140,14 +142,12 @@ class WhooshWriter:
         self.erase()
 
     def commit(self) -> Collection[str]:
-        from .toc import write_toc  # slow to load, and a refresh with nothing new never comes here
-
         self._write_pending()
         self._rewrite_erased()
         kept = [{**entry, "deleted": sorted(self._deleted[name])} for name, entry in self._kept.items()]
         generation = self.snapshot.manifest.generation + 1
         segments = kept + self._segments.finish()
-        toc = write_toc(self._folder, generation, segments)
+        toc = write_toc(self._folder, generation, segments, self._toc)
         number, analyser = IndexVersion.current()
         new = manifest.Manifest(number, generation, self._sources, self._blobs, segments, toc, analyser)
         # A mere search can set off an upgrade, which must not make a stranger's index pass for this user's.
