@@ -5,7 +5,6 @@ import re
 import tempfile
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from fnmatch import fnmatchcase
 from functools import cache, partial
@@ -48,18 +47,24 @@ class DiffReader:
         """Each commit's files, and then the commit with None. One whose contents are missing is passed over."""
         with tempfile.TemporaryDirectory() as scratch:
             attributes = cache(partial(Attributes, self._folder, self._head, Path(scratch)))
-            with closing(self._read_ahead(PatchReader(self._folder, Path(scratch)), commits)) as batches:
+            reader = PatchReader(self._folder, Path(scratch))
+            patches_of = partial(self._readable_patches, reader, cache(partial(_lacks_most_contents, reader, commits)))
+            is_few = len(commits) <= _COMMITS_AT_ONCE
+            with closing(_batches(patches_of(commits)) if is_few else self._read_ahead(patches_of, commits)) as batches:
                 for batch in batches:
                     yield from self._diffs(batch, attributes)
 
-    def _read_ahead(self, reader: PatchReader, commits: Sequence[str]) -> Generator[list[_Patch], None, None]:
+    def _read_ahead(
+        self, patches_of: Callable[[Sequence[str]], Iterator[_Patch]], commits: Sequence[str]
+    ) -> Generator[list[_Patch], None, None]:
         """Git takes twice as long as all the rest, so two run at once. What they give waits on disk for its turn."""
-        is_hopeless = cache(lambda: _lacks_most_contents(reader, commits))
+        from concurrent.futures import Future, ThreadPoolExecutor  # slow to load, and a few commits need no threads
+
         with ThreadPoolExecutor(_READERS) as threads:
             started: deque[Future[IO[bytes]]] = deque()
             try:
                 for start in range(0, len(commits), _COMMITS_AT_ONCE):
-                    patches = self._readable_patches(reader, commits[start : start + _COMMITS_AT_ONCE], is_hopeless)
+                    patches = patches_of(commits[start : start + _COMMITS_AT_ONCE])
                     started.append(threads.submit(_spooled, takewhile(lambda _: not self._has_ended, patches)))
                     if len(started) > _READERS:
                         yield from _unspooled(started.popleft().result())
@@ -71,7 +76,7 @@ class DiffReader:
                     reading.add_done_callback(lambda unread: unread.result().close())
 
     def _readable_patches(
-        self, reader: PatchReader, commits: Sequence[str], is_hopeless: Callable[[], bool]
+        self, reader: PatchReader, is_hopeless: Callable[[], bool], commits: Sequence[str]
     ) -> Iterator[_Patch]:
         """Git stops at a commit whose contents are missing, so it is started again behind that one."""
         while commits and not self._has_ended:
@@ -141,7 +146,7 @@ def _lacks_most_contents(reader: PatchReader, commits: Sequence[str]) -> bool:
     return readable < _LEAST_READABLE_SHARE * _SAMPLE
 
 
-def _batches(patches: Iterable[_Patch]) -> Iterator[list[_Patch]]:
+def _batches(patches: Iterable[_Patch]) -> Generator[list[_Patch], None, None]:
     batch: list[_Patch] = []
     size = 0
     for commit, patch in patches:

@@ -20,6 +20,7 @@ from ...conventions.paths import product_files
 from ...history.thresholds import MOST_FILES, PROBES, RIVALS
 from ...store.packs.lines import Lines
 from ...store.packs.pack import Files
+from ...store.schema.rows import differs
 
 Numbers = NDArray[Any]
 
@@ -28,6 +29,7 @@ _KEY_SHIFT, _PLACE_SHIFT = 32, 2
 _LOW_BITS = (1 << _KEY_SHIFT) - 1
 _PROBE, _REMOVED = 2, 1
 _DEPENDENCY = 1 << 30  # in a key: it stands for a dependency, whatever its release
+_NOTHING = np.zeros(0, np.int64)
 _SOME = 0.5  # of the probes of each side, for the undoing of a change that replaced lines
 # A comment, the name of a changed function, or signs alone.
 _SAYS_NOTHING = re.compile(rb"\x01|\s*(?://|/\*|[*#](?:\s|$)|-- )|\W*$")
@@ -40,55 +42,88 @@ class Pair(NamedTuple):
 
 
 class LineKeys(NamedTuple):
-    serials: Numbers = np.zeros(0, np.int64)  # by place; 0 for a commit that was lost
-    entries: Numbers = np.zeros(0, np.int64)  # sorted
+    """The entries are sorted, in two parts. A refresh adds only to the recent one, and so never copies the other."""
+
+    serials: Numbers = _NOTHING  # by place; 0 for a commit that was lost
+    settled: Numbers = _NOTHING
+    recent: Numbers = _NOTHING
+    settled_count: int = 0  # the first so many commits have their entries in `settled`
 
     @classmethod
-    def from_bytes(cls, parts: Sequence[bytes]) -> "LineKeys":
-        serials, entries = [cls().serials], [cls().entries]
-        for numbers in (np.frombuffer(part, np.int64) for part in parts if part):
-            serials.append(numbers[1 : 1 + numbers[0]])
-            entries.append(numbers[1 + numbers[0] :])
-        return cls(np.concatenate(serials), _merged(entries))
+    def from_bytes(cls, settled: bytes, recent: bytes) -> "LineKeys":
+        (old_serials, old_entries), (new_serials, new_entries) = _unpacked(settled), _unpacked(recent)
+        return cls(np.concatenate([old_serials, new_serials]), old_entries, new_entries, len(old_serials))
 
-    @staticmethod
-    def settled_count(part: bytes) -> int:
-        """How many commits a stored part has."""
-        return int(np.frombuffer(part, np.int64, 1)[0]) if part else 0
+    def recent_bytes(self) -> bytes:
+        return _packed(self.serials[self.settled_count :], self.recent)
 
-    def to_bytes(self, first_place: int = 0) -> bytes:
-        """Gives the part of the commits from that place on."""
-        serials = self.serials[first_place:]
-        return np.concatenate([[len(serials)], serials, self.entries[_places(self.entries) >= first_place]]).tobytes()
+    def settled_bytes(self) -> bytes:
+        """Gives all commits as one part."""
+        return _packed(self.serials, _merged([self.settled, self.recent]))
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.settled) and not len(self.recent)
+
+    def has_all(self, files: Files) -> bool:
+        return bool(_among(np.asarray(files.serials), self.serials).all())
 
     def only(self, live: Numbers) -> "LineKeys":
-        is_live = np.isin(self.serials, live)
+        is_live = _among(self.serials, live)
         if is_live.all():
             return self
-        return LineKeys(np.where(is_live, self.serials, 0), self.entries[is_live[_places(self.entries)]])
+        settled, recent = (entries[is_live[_places(entries)]] for entries in (self.settled, self.recent))
+        return LineKeys(np.where(is_live, self.serials, 0), settled, recent, self.settled_count)
 
     def with_pack(self, files: Files, lines: Lines, fixes_among: Callable[[list[int]], Collection[int]]) -> "LineKeys":
         """Adds the pack's commits that are not here yet."""
         serials = np.asarray(files.serials)
-        is_new = ~np.isin(serials, self.serials)
+        is_new = ~_among(serials, self.serials)
         places = np.where(is_new, len(self.serials) + np.cumsum(is_new) - 1, -1)
         every = np.concatenate([self.serials, serials[is_new]])
         edits = _edits(files, lines, places)
         dependencies = _dependencies(edits, files, lines)
-        fixes = fixes_among(every[np.unique(_places(dependencies))].tolist())
-        dependencies[np.isin(every[_places(dependencies)], list(fixes))] |= _PROBE
-        return LineKeys(every, _merged([self.entries, _of_lines(edits, files, lines), dependencies]))
+        fixes = fixes_among(every[_distinct(_places(dependencies))].tolist())
+        dependencies[_among(every[_places(dependencies)], np.array(list(fixes), np.int64))] |= _PROBE
+        return self._replace(serials=every, recent=_merged([self.recent, _of_lines(edits, files, lines), dependencies]))
+
+    def of_commits(self, is_wanted: Numbers) -> Numbers:
+        """Gives the entries of the commits at some places."""
+        parts = [self.settled, self.recent] if is_wanted[: self.settled_count].any() else [self.recent]
+        is_wanted_with_flags = np.repeat(is_wanted, 1 << _PLACE_SHIFT)
+        return np.concatenate([entries[is_wanted_with_flags[entries.astype(np.uint32)]] for entries in parts])
+
+    def counts(self, keys: Numbers) -> Numbers:
+        """Counts the entries of each key."""
+        (old_starts, old_ends), (new_starts, new_ends) = _ranges(self.settled, keys), _ranges(self.recent, keys)
+        counts: Numbers = old_ends - old_starts + new_ends - new_starts
+        return counts
+
+    def with_keys(self, keys: Numbers) -> tuple[Numbers, Numbers]:
+        """Gives the entries that have these keys, each with the number of its key."""
+        numbers, entries = zip(_with_keys(self.settled, keys), _with_keys(self.recent, keys), strict=True)
+        return np.concatenate(numbers), np.concatenate(entries)
+
+
+def _packed(serials: Numbers, entries: Numbers) -> bytes:
+    return np.concatenate([[len(serials)], serials, entries]).tobytes()
+
+
+def _unpacked(part: bytes) -> tuple[Numbers, Numbers]:
+    if not part:
+        return _NOTHING, _NOTHING
+    numbers = np.frombuffer(part, np.int64)
+    return numbers[1 : 1 + numbers[0]], numbers[1 + numbers[0] :]
 
 
 def changed_pairs(before: LineKeys, after: LineKeys) -> tuple[set[Pair], set[Pair]]:
     """Gives the pairs that only `before` has, and those that only `after` has. It looks only where they differ."""
-    differs = np.ones(len(after.serials), bool)
-    differs[: len(before.serials)] = before.serials != after.serials[: len(before.serials)]
-    keys = _merged([_keys(each.entries[differs[_places(each.entries)]]) for each in (before, after)])
-    keys = keys[np.diff(keys, prepend=-1) > 0]
+    is_changed = np.ones(len(after.serials), bool)
+    is_changed[: len(before.serials)] = before.serials != after.serials[: len(before.serials)]
+    keys = _distinct(_keys(np.concatenate([before.of_commits(is_changed), after.of_commits(is_changed)])))
     is_asked = np.zeros(len(after.serials), bool)
     for each in (before, after):
-        _, sharing = _with_keys(each.entries, keys)
+        _, sharing = each.with_keys(keys)
         is_asked[_places(sharing[sharing & _PROBE > 0])] = True
     old, new = _pairs(before, is_asked), _pairs(after, is_asked)
     return old - new, new - old
@@ -96,13 +131,12 @@ def changed_pairs(before: LineKeys, after: LineKeys) -> tuple[set[Pair], set[Pai
 
 def _pairs(keys: LineKeys, is_asked: Numbers) -> set[Pair]:
     """Gives all pairs of the changes that are asked about, which are told by their places."""
-    probes = keys.entries[keys.entries & _PROBE > 0]
-    probes = probes[is_asked[_places(probes)]]
-    starts, ends = _ranges(keys.entries, _keys(probes))
+    asked = keys.of_commits(is_asked)
+    probes = asked[asked & _PROBE > 0]
     is_dependency = _keys(probes) & _DEPENDENCY > 0
     # A line that comes and goes all the time tells nothing.
-    lines = probes[(ends - starts <= RIVALS) & ~is_dependency]
-    found = [*_by_lines(keys, lines), (*_sharing(keys.entries, probes[is_dependency])[:2], False)]
+    lines = probes[(keys.counts(_keys(probes)) <= RIVALS) & ~is_dependency]
+    found = [*_by_lines(keys, lines), (*_sharing(keys, probes[is_dependency])[:2], False)]
     return {
         Pair(change, actor, may_undo)
         for changes, actors, may_undo in found
@@ -112,7 +146,7 @@ def _pairs(keys: LineKeys, is_asked: Numbers) -> set[Pair]:
 
 def _by_lines(keys: LineKeys, probes: Numbers) -> list[tuple[Numbers, Numbers, bool]]:
     """Gives the places of changes and actors: first for copies, then for undoings."""
-    changes, actors, probe_signs, actor_signs = _sharing(keys.entries, probes)
+    changes, actors, probe_signs, actor_signs = _sharing(keys, probes)
     pairs, pair_of = np.unique(changes << _KEY_SHIFT | actors, return_inverse=True)
     changes, actors = pairs >> _KEY_SHIFT, pairs & _LOW_BITS
     added, removed = (
@@ -128,16 +162,15 @@ def _by_lines(keys: LineKeys, probes: Numbers) -> list[tuple[Numbers, Numbers, b
     return [(changes[may_copy], actors[may_copy], False), (changes[may_undo], actors[may_undo], True)]
 
 
-def _sharing(entries: Numbers, probes: Numbers) -> tuple[Numbers, Numbers, Numbers, Numbers]:
+def _sharing(keys: LineKeys, probes: Numbers) -> tuple[Numbers, Numbers, Numbers, Numbers]:
     """For each probe and each other commit with its line: the places of both, and whether each removed the line."""
-    numbers, others = _with_keys(entries, _keys(probes))
+    numbers, others = keys.with_keys(_keys(probes))
     is_other = _places(others) != _places(probes[numbers])
     own, others = probes[numbers][is_other], others[is_other]
     return _places(own), _places(others), own & _REMOVED, others & _REMOVED
 
 
 def _with_keys(entries: Numbers, keys: Numbers) -> tuple[Numbers, Numbers]:
-    """Gives the entries that have these keys, each with the number of its key."""
     starts, ends = _ranges(entries, keys)
     sizes = ends - starts
     numbers = np.repeat(np.arange(len(keys)), sizes)
@@ -181,7 +214,8 @@ def _of_lines(edits: _Edits, files: Files, lines: Lines) -> Numbers:
     own_lines = edits.places << _KEY_SHIFT | digests
     is_removed = edits.removed > 0
     # A line that a commit both adds and removes was only moved, or indented anew.
-    is_moved = np.where(is_removed, _among(own_lines, own_lines[~is_removed]), _among(own_lines, own_lines[is_removed]))
+    both = _distinct(own_lines[is_removed])
+    is_moved = _among(own_lines, both[_among(both, own_lines[~is_removed])])
     is_kept = (lengths > 0) & ~is_moved
     edits = edits.where(is_kept)
     keys = (digests[is_kept] ^ _name_digests(files)[edits.paths]) % _DEPENDENCY
@@ -208,12 +242,12 @@ def _dependencies(edits: _Edits, files: Files, lines: Lines) -> Numbers:
     is_manifest = np.array(list(map(lists_dependencies, files.paths)), bool)
     added = edits.where(is_manifest[edits.paths] & (edits.removed == 0))
     digests = {}
-    for number in np.unique(added.lines).tolist():
+    for number in _distinct(added.lines).tolist():
         found = requirement_in(lines.line(number).translate(None, SPACES))
         digests[number] = zlib.crc32(found.name) if found else -1
     names = np.fromiter(map(digests.__getitem__, added.lines.tolist()), np.int64)
     keys = (names ^ _name_digests(files)[added.paths]) % _DEPENDENCY | _DEPENDENCY
-    return np.unique((keys << _KEY_SHIFT | added.places << _PLACE_SHIFT)[names >= 0])
+    return _distinct((keys << _KEY_SHIFT | added.places << _PLACE_SHIFT)[names >= 0])
 
 
 def _name_digests(files: Files) -> Numbers:
@@ -226,6 +260,12 @@ def _among(values: Numbers, others: Numbers) -> Numbers:
     ordered = np.append(np.sort(others), -1)
     found: Numbers = ordered[np.searchsorted(ordered[:-1], values)] == values
     return found
+
+
+def _distinct(numbers: Numbers) -> Numbers:
+    """As a plain `np.unique`, which loads `numpy.ma`. That takes longer than all of a small refresh's keys."""
+    ordered = np.sort(numbers)
+    return ordered[differs(ordered)]
 
 
 def _merged(parts: Sequence[Numbers]) -> Numbers:

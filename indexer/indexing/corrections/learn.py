@@ -50,15 +50,15 @@ def _catch_up(engine: Engine, snapshot: Snapshot, info: SourceInfo, progress: Pr
     name, state = info.name, DiffState(**(info.diffs or {}))
     # Where nothing was learned yet, any keys are of lines that were read with other patterns.
     settled, recent = (snapshot.blob(name, blob) if state.learned else b"" for blob in LINE_KEYS)
-    before = LineKeys.from_bytes([settled, recent])
+    before = LineKeys.from_bytes(settled, recent)
     after = _with_packs(snapshot, name, state, before)
     gone, come = changed_pairs(before, after)
     stored = list(snapshot.refs(name).corrections)
     kept = [each for each in stored if _pair(name, each) not in gone] if settled else []
     found = find_corrections(snapshot, name, come, kept, partial(progress, name, _STAGE, 0, None))
     corrections = sorted({*kept, *found})
-    learned = state._replace(learned=info.fingerprint, has_code=len(after.entries) > 0)
-    blobs = _blobs(before, after, LineKeys.settled_count(settled))
+    learned = state._replace(learned=info.fingerprint, has_code=not after.is_empty)
+    blobs = _blobs(before, after)
     _publish(engine, info, blobs, None if corrections == stored else corrections, progress, learned)
 
 
@@ -70,7 +70,7 @@ def _with_packs(snapshot: Snapshot, name: str, state: DiffState, keys: LineKeys)
     packs = [(Files(snapshot.blob(name, blobs.files)), blobs.lines) for blobs in map(blobs_of, state.packs)]
     keys = keys.only(np.concatenate([np.zeros(1, np.int64), *(np.asarray(files.serials) for files, _ in packs)]))
     for files, lines in packs:
-        if not np.isin(np.asarray(files.serials), keys.serials).all():
+        if not keys.has_all(files):
             keys = keys.with_pack(files, Lines(memoryview(snapshot.blob(name, lines))), fixes_among)
     return keys
 
@@ -80,11 +80,12 @@ def _pair(name: str, correction: Correction) -> Pair:
     return Pair(change, actor, correction.how == "undone")
 
 
-def _blobs(before: LineKeys, after: LineKeys, settled: int) -> dict[str, bytes | None]:
-    has_lost_none = np.array_equal(before.serials, after.serials[: len(before.serials)])
+def _blobs(before: LineKeys, after: LineKeys) -> dict[str, bytes | None]:
+    settled = after.settled_count
+    has_lost_none = np.array_equal(before.serials[:settled], after.serials[:settled])
     if settled and has_lost_none and len(after.serials) - settled <= _RECENT_SHARE * settled:
-        return {_RECENT: after.to_bytes(settled)}
-    return {_SETTLED: after.to_bytes(), _RECENT: None}
+        return {_RECENT: after.recent_bytes()}
+    return {_SETTLED: after.settled_bytes(), _RECENT: None}
 
 
 def _publish(

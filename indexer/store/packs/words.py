@@ -150,7 +150,7 @@ def _terms_of(text: str) -> list[str]:
 
 def _slices(commits: Column) -> Iterator[slice]:
     """Cuts sorted edits between commits, so that all of a commit's are counted together."""
-    starts = np.unique(commits.searchsorted(commits[::_EDITS_AT_ONCE])).tolist()
+    starts = sorted(set(commits.searchsorted(commits[::_EDITS_AT_ONCE]).tolist()))
     return map(slice, starts, [*starts[1:], len(commits)])
 
 
