@@ -89,7 +89,10 @@ def holds_advisories(path: str | os.PathLike[str]) -> bool:
 
 
 def split_query(query: str) -> list[Clause]:
-    """The parts of a query that must all match. Any can be dropped, and more added, with spaces between them."""
+    """The parts of a query that must all match. Any can be dropped, and more added, with spaces between them.
+
+    A paste's text is one clause, which ends in a newline.
+    """
     from .search.query.clauses import split_query
 
     return split_query(query)
@@ -100,7 +103,10 @@ class Index:
     """An index in a folder or on a cluster. One instance serves many threads, and follows updates by itself."""
 
     def __init__(self, location: str | os.PathLike[str] | None = None, *, auto_upgrade: bool = True) -> None:
-        """With no location: $COMMITDEX_INDEX, else ./index_data if this user built it."""
+        """With no location: $COMMITDEX_INDEX, else ./index_data if this user built it.
+
+        The first question upgrades an index of an older format. Without `auto_upgrade`, it raises an error instead.
+        """
         named = os.fspath(location or "") or os.environ.get("COMMITDEX_INDEX")
         self._engine = open_engine(named or _DEFAULT_FOLDER, named=bool(named))
         self._auto_upgrade = auto_upgrade
@@ -120,6 +126,7 @@ class Index:
 
         That one builds and refreshes itself when it is asked, unless `auto_upgrade` is false. With `background`,
         another process reads its changed lines. One that is "attached" ends with this process at the latest.
+        `warn` is called with each warning.
         """
         index = cls(auto_upgrade=auto_upgrade)
         if os.environ.get("COMMITDEX_INDEX") or os.path.exists(os.path.join(_DEFAULT_FOLDER, "commitdex.json")):
@@ -141,6 +148,7 @@ class Index:
 
     @property
     def location(self) -> str:
+        """The folder, or the cluster's URL."""
         return self._engine.label
 
     def search(
@@ -159,7 +167,7 @@ class Index:
         """As `search --json`. With `expand`, each hit describes the records in its `also` under `folded`.
 
         With `version`, each hit says in `included` whether it is in effect there, and a stack trace is held
-        against its files.
+        against its files. With `explain`, each hit has the `signals` of its score.
         """
         from .search.matching import Request
         from .search.results import search
@@ -192,6 +200,7 @@ class Index:
         return (record.to_json() for record in found)
 
     def show(self, reference: str) -> list[Story]:
+        """As `show --json`: a story for each record that the reference names."""
         from .reports.story import show
 
         return self._read(
@@ -258,7 +267,7 @@ class Index:
         )
 
     def picks(self, branch: str, hashes: Sequence[str], *, source: str | None = None) -> Picks:
-        """Orders missing changes into one `git cherry-pick` command, and tries them one on top of the other."""
+        """Orders missing changes, given by whole hashes, into one `git cherry-pick` command, and tries it."""
         from .reports.picks import picks
 
         return self._warned(self._verdict(lambda snapshot: picks(snapshot, branch, hashes, source)))
@@ -270,11 +279,13 @@ class Index:
         return self._read(lambda snapshot: activity(snapshot, query, max(limit, 1)), query)
 
     def notes(self, span: str, query: str = "", *, source: str | None = None) -> Notes:
+        """As `notes --json`. `span` is `A..B`, or one tag."""
         from .reports.notes import notes
 
         return self._warned(self._read(lambda snapshot: notes(snapshot, span, query, source), query))
 
     def status(self) -> Status:
+        """As `status --json`."""
         from .reports.status import status
 
         return self._read(status)
@@ -313,11 +324,13 @@ class Index:
     ) -> Updated:
         """Adds a source, or updates it. `progress` gets its name, the stage, the records done, and their total.
 
-        Every choice is remembered, and None keeps it. An empty text clears it. Patterns have commas between them.
+        `options` are those of the `index` command, as `types.SourceOptions` spells them. Every choice is remembered,
+        and None keeps it. An empty text clears it. Patterns have commas between them.
         """
         return _only(self._update([(os.fspath(source), name)], progress, options))
 
     def refresh(self, name: str, *, progress: Progress = _silent) -> Updated:
+        """Reads one known source again."""
         return _only(self._update([(None, name)], progress, {}))
 
     def update(
@@ -339,12 +352,14 @@ class Index:
         return self._update(targets, progress, options)
 
     def remove(self, name: str, *, progress: Progress = _silent) -> Removed:
+        """Drops one source, with all that it added to the records of others."""
         from .indexing.update import remove
 
         self.upgrade(progress=progress)
         return remove(self._engine, name, progress)
 
     def rebuild(self, *, progress: Progress = _silent) -> Rebuilt:
+        """Builds the index again from its stored messages, and swaps it in. It needs no source."""
         from .indexing.rebuild import rebuild
 
         return rebuild(self._engine, progress)
@@ -363,6 +378,7 @@ class Index:
         return upgrade(self._engine, progress)
 
     def copy_to(self, destination: str | os.PathLike[str], *, progress: Progress = _silent) -> Rebuilt:
+        """Copies the index to a folder or a cluster that holds no sources."""
         from .indexing import rebuild
 
         return rebuild.copy(self._engine, open_engine(os.fspath(destination), named=True), progress)

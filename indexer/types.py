@@ -27,17 +27,17 @@ class Link(TypedDict):
     id: Annotated[str, "Stable, and accepted as a reference."]
     source: str
     hash: Annotated[str | None, "Null in a log of bodies, in published notes, and for an entry that has no change."]
-    upstream: Annotated[str | None, "The hash of the commit that this one mirrors."]
+    upstream: Annotated[str | None, "The hash of the commit that this one mirrors, or that a published note names."]
     pr: int | None
     pr_sign: Annotated[str, "What its forge writes before that number: # or !."]
-    title: str
-    date: Annotated[str | None, "The commit date in ISO 8601, in UTC."]
+    title: Annotated[str, "The pull request's title for a merge, else the first line."]
+    date: Annotated[str | None, "The commit date in ISO 8601, in UTC. A saved log may have only the author's."]
     first_release: Annotated[str | None, "The earliest release that contains this commit."]
     first_stable: Annotated[str | None, "The earliest such release that is no pre-release."]
     shipped_in: Annotated[list[str], "The first stable release of each line in which the change is in effect."]
     also_named: Annotated[dict[str, list[str]], "For each of these releases that has other names, those."]
     flags: Annotated[list[str], "The values of is: that it matches."]
-    urls: Urls
+    urls: Annotated[Urls, "On the forge. Those in fixes are by issue."]
     included: NotRequired[Annotated[bool, "In a search with a version, whether it is in effect there."]]
     state: NotRequired[Annotated[State, "With `included`. It is unknown where only history has been asked."]]
 
@@ -46,21 +46,21 @@ class Record(Link):
     body: Annotated[str, "The text without boilerplate."]
     message: Annotated[str, "The message as it was read."]
     local_date: Annotated[str | None, "The moment of date, with the committer's own offset."]
-    release_note: str | None
+    release_note: Annotated[str | None, "Null for every way of saying that there is none."]
     note_from: Annotated[
         str | None, '"message", the path of a fragment or a changelog, or the source that published the note.'
     ]
     action_required: bool
-    sigs: list[str]
+    sigs: Annotated[list[str], "Like kinds and areas, the lower-case names that a message or a note declares."]
     published_sigs: Annotated[list[str], "Those of sigs that only published notes or a changelog declare."]
     inferred_sigs: Annotated[list[str], "From the OWNERS files above the changed paths."]
     kinds: list[str]
     areas: list[str]
-    cherry_pick_of: list[int]
-    fixes: list[str]
-    advisories: Annotated[list[str], "The ids of the advisories that it names."]
+    cherry_pick_of: Annotated[list[int], "The pull requests that it backports."]
+    fixes: Annotated[list[str], 'The issues that it closes, as "#12" or "owner/repo#12".']
+    advisories: Annotated[list[str], "The ids of the advisories that it names, or that a database says it fixes."]
     advisory_summary: Annotated[str | None, "What a database says of the flaws that it fixes."]
-    author: str | None
+    author: Annotated[str | None, "As .mailmap names them."]
     person: Annotated[
         str | None,
         "Who wrote it, as .mailmap names them, or else under their commonest name. For a merge, who wrote its commits.",
@@ -79,7 +79,7 @@ SnippetField = Literal["title", "body", "release_note", "advisory_summary", "cod
 
 class Passage(TypedDict):
     snippet: str
-    snippet_field: SnippetField
+    snippet_field: Annotated[SnippetField, "With folded, it is another record's text."]
     snippet_from: Annotated[str, "The id of the record that the snippet is from."]
     snippet_path: Annotated[str | None, "For a snippet of code, its file."]
     highlights: Highlights
@@ -88,7 +88,7 @@ class Passage(TypedDict):
 class OnRequest(TypedDict):
     folded: NotRequired[Annotated[list[Link], "Links to the records in `also`, where they were asked for."]]
     signals: NotRequired[
-        Annotated[dict[str, float], "What the score is the sum of: on request, and for a related change."]
+        Annotated[dict[str, float], "The parts of the score, on request and for a report. Names may change."]
     ]
 
 
@@ -100,7 +100,7 @@ class ChangedLine(TypedDict):
 
 
 class Hit(Record, Passage, OnRequest):
-    score: float
+    score: Annotated[float, "Of the change's best match. It can be compared within one search only."]
     also: Annotated[list[str], "The ids of the matching records that are folded into this one."]
     lacks: Annotated[list[str], "For a near result, the query's words that it does not have."]
     changed_lines: Annotated[list[ChangedLine], "The first 20 that diff:, added: or removed: found."]
@@ -144,7 +144,7 @@ class Results(TypedDict):
     is_report: Annotated[bool, "Whether the query is a bug report. It then has related changes in `near`, and no hits."]
     total: Annotated[int, "The matching records, counted before folding."]
     changes: Annotated[int, "The changes that they belong to."]
-    best: Annotated[Best | None, "Which list starts with the answer, if any does."]
+    best: Annotated[Best | None, "Which list starts with the answer. For a report, near means very likely the fix."]
     upgrade: Annotated[str | None, "With a version that lacks the first near result, the smallest release that has it."]
     code: Annotated[list[Printed], "The source lines that print the query's text, best first."]
     frames: Annotated[list[Frame], "The frames of a pasted stack trace that are in the project, innermost first."]
@@ -155,7 +155,7 @@ class Results(TypedDict):
     more: Annotated[bool, "Whether there is a next page."]
     hits: list[Hit]
     near: Annotated[list[Hit], "Close records that do not match. They are never counted."]
-    facets: Annotated[dict[str, dict[str, int]], "Counts by value, commonest first; months are in date order."]
+    facets: Annotated[dict[str, dict[str, int]], "The 30 commonest values with their counts; all months, in order."]
     suggestion: Annotated[str | None, "The query with its spelling corrected."]
 
 
@@ -194,11 +194,11 @@ class Line(TypedDict):
 
 class Story(Record):
     in_repository: Annotated[bool, "If false, its releases and backports cannot be known."]
-    email: str | None
+    email: Annotated[str | None, "The author's."]
     parents: list[str]
     paths: list[str]
-    merge: Link | None
-    commits: list[Link]
+    merge: Annotated[Link | None, "The merge that brought this commit."]
+    commits: Annotated[list[Link], "Those of this merge. In the other lists, a merge stands for its commits."]
     commit_count: Annotated[int, "All that its merge brought. `commits` lacks those of other pull requests within it."]
     backport_of: list[CopyLink]
     backports: list[CopyLink]
@@ -209,7 +209,7 @@ class Story(Record):
     reapplies: list[Link]
     follows: Annotated[list[Link], "The changes that it mends."]
     follow_ups: Annotated[list[Link], "The changes that mend it."]
-    mirrors: list[Link]
+    mirrors: Annotated[list[Link], "The same commit in other sources."]
     original: Annotated[Link | None, "For a record of a saved file, its change in a repository, if that is indexed."]
     branches: Annotated[list[str], "The lines on which the change is in effect, main first."]
     lines: Annotated[list[Line], "What became of it on each release line."]
@@ -240,6 +240,7 @@ Finding = Literal[
     "files:unreadable",
 ]
 CodeState = Literal["holds", "as-before", "changed"]
+# `code` means that the files overrule history, or that there is no history to ask.
 Reason = Literal[
     "present",
     "tag",
@@ -375,7 +376,7 @@ class Activity(TypedDict):
 
 class Note(TypedDict):
     id: str
-    hash: str | None
+    hash: Annotated[str | None, "For a changelog's entry with no change, its release's."]
     pr: int | None
     pr_sign: str
     origins: Annotated[list[int], "The pull requests that it backports."]
@@ -389,7 +390,7 @@ class Note(TypedDict):
     areas: list[str]
     advisories: list[str]
     action_required: bool
-    urls: dict[str, str]
+    urls: Annotated[dict[str, str], "By the number of a pull request."]
     issue_urls: Annotated[dict[str, str], 'The other numbers that its note cites or mentions, such as "#12".']
     commit_url: str | None
     is_published: Annotated[bool, "Whether it stands in `markdown`. Else it is in `review`."]
@@ -401,8 +402,8 @@ class RevertedLink(Link):
 
 class Coverage(TypedDict):
     commits: int
-    prs: int
-    with_note: int
+    prs: Annotated[int, "The range's merged pull requests that meet the query."]
+    with_note: Annotated[int, "How many of those have a note."]
 
 
 class Notes(TypedDict):
@@ -443,9 +444,9 @@ class Changelog(TypedDict):
 
 class Source(TypedDict):
     name: str
-    kind: str
+    kind: Annotated[str, "repository, clone, file, stdin or advisories."]
     location: NotRequired[Annotated[str, "Left out over HTTP."]]
-    project: str | None
+    project: Annotated[str | None, "Its address on the forge."]
     records: int
     with_sig: int
     with_note: int
@@ -459,7 +460,7 @@ class Source(TypedDict):
     diffs: Annotated[Diffs | None, "Null where changed lines are not indexed."]
     indexed_at: str | None
     needs_refresh: Annotated[bool, "Whether it was last read for an older format, and so lacks some facts."]
-    error: str | None
+    error: Annotated[str | None, "Why its last refresh failed. The text is left out over HTTP."]
 
 
 class Status(TypedDict):

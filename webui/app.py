@@ -24,7 +24,7 @@ def create_app(
     """The pages and the API of one index, which need not exist yet.
 
     It answers only to `allowed_hosts` (names with no port), else only to loopback names; `["*"]` allows any.
-    `url_prefix` mounts the app below a path, whether or not a proxy strips that path.
+    `url_prefix` mounts the app below a path, whether or not a proxy strips that path. `SCRIPT_NAME` works too.
     """
     app = Flask(__name__)
     app.extensions["index"] = (index if isinstance(index, Index) else Index(index)).without_paths()

@@ -1,4 +1,12 @@
-"""Gives each entry of a changelog to its change: by what it cites, by who added it, or by its words."""
+"""Gives each entry of a changelog to its change: by what it cites, by who added it, or by its words.
+
+The first of these rules that finds any change decides:
+1. The pull request or commit that the entry cites at its start or end, and the change that added it together with
+   code. A commit that announces a release, or adds many entries, adds none for itself.
+2. The changes that close the issue that it cites, or have that number in their title or their fragment's name.
+3. The one change of its release whose title is much like it, and clearly more so than any other.
+4. A change with code that has no entry yet, if each is the other's best match in the release.
+"""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,7 @@
-"""From a line of a log to the code that prints it, and to the commit that added that."""
+"""From a line of a log to the code that prints it, and to the commit that added that.
+
+A string literal fits if all its pieces are in the line, in order. The one that explains the most letters comes first.
+"""
 
 import re
 from collections.abc import Collection

@@ -62,6 +62,8 @@ _LEXEME = re.compile(r"""\\.|'[^']*'|"(?:\\.|[^"\\])*"|.""", re.DOTALL)
 def completion(ctx: click.Context, shell: str) -> None:
     """Print a shell's completion script.
 
+    It completes options, qualifiers, SIGs, tags and sources. In bash it also completes `git dex`.
+
     \b
     Examples:
       eval "$(commitdex completion bash)"

@@ -43,6 +43,9 @@ def index(ctx: click.Context, /, sources: tuple[str, ...], **choices: Any) -> No
     A SOURCE is a git repository, a git URL, a saved log (also .gz), published release notes in JSON, a folder of
     such files, or - for standard input. Advisories in the format of OSV are a file, a folder or an archive.
 
+    The options below are remembered for later refreshes. A source that fails does not stop the others, and makes the
+    exit status 2.
+
     \b
     Examples:
       commitdex index .
@@ -114,6 +117,8 @@ def status(as_json: bool) -> None:
 def remove(name: str) -> None:
     """Drop one source from the index.
 
+    What it added to the records of other sources goes too.
+
     \b
     Example:
       commitdex remove client-go
@@ -149,6 +154,8 @@ def rebuild() -> None:
 def copy(destination: str) -> None:
     """Copy the index to a cluster or a folder. It needs no source.
 
+    The destination must hold no sources. The clones of git URLs are not copied.
+
     \b
     Examples:
       commitdex copy https://search.example.org:9200/history
@@ -164,6 +171,8 @@ def copy(destination: str) -> None:
 @click.pass_context
 def check(ctx: click.Context) -> None:
     """Verify the stored files, and name the remedy for any fault.
+
+    A fault makes the exit status 2.
 
     \b
     Example:

@@ -61,8 +61,8 @@ def search(
     the text comes from standard input: a bug report, a log or a stack trace. Several lines are all text, but for a
     last line of qualifiers.
 
-    These options of git log work too: -S, -G, --grep, --author, --since, --until, --follow, --merges, --no-merges,
-    -n, --reverse and --oneline. Words after -- are searched.
+    These options of git log work too: -S and -G (with -i), --grep, --author, --since, --after, --until, --before,
+    --follow, --merges, --no-merges, -n, --max-count, --reverse and --oneline. Words after -- are searched.
 
     \b
     Examples:
@@ -117,7 +117,7 @@ def search(
 )
 @click.option("--page", type=click.IntRange(min=1), default=1, help="Which page.")
 @click.option("--no-fold", is_flag=True, help="List the commits of a pull request, not its merge.")
-@click.option("--apply-check", is_flag=True, help="Try to cherry-pick each, and say what a conflict needs.")
+@click.option("--apply-check", is_flag=True, help="Try to cherry-pick each, and say what a conflict needs (git 2.38+).")
 @output_options
 @index_or_server_option
 @click.pass_context

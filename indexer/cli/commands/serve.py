@@ -47,7 +47,11 @@ def _seconds(ctx: click.Context, param: click.Parameter, value: float | None) ->
 @click.option("--refresh", metavar="SECONDS", type=float, callback=_seconds, help="Refresh every source this often.")
 @click.option("--url-prefix", metavar="PATH", default="", callback=_url_prefix, help="Serve under this path.")
 @click.option(
-    "--allow-host", metavar="NAME", multiple=True, callback=_host_names, help="Also answer to this name. Repeatable."
+    "--allow-host",
+    metavar="NAME",
+    multiple=True,
+    callback=_host_names,
+    help="Also answer to this name, which has no port. Repeatable.",
 )
 @click.option("--trusted-proxy", metavar="ADDRESS", callback=_address, help="Believe its X-Forwarded-For and -Proto.")
 @click.option("--diffs", is_flag=True, help="Turn changed lines on again, as `index --diffs` does.")

@@ -35,7 +35,9 @@ _MOST_REVIEW_LINES = 20
 @click.command()
 @click.argument("refs", metavar="REF...", nargs=-1, required=True)
 @click.option("-p", "--patch", is_flag=True, help="Print each change's diff. A merge shows what it brought.")
-@click.option("--path", "paths", metavar="PATH", multiple=True, help="Print the diff of only this file or folder.")
+@click.option(
+    "--path", "paths", metavar="PATH", multiple=True, help="Print the diff of only this file or folder. Repeatable."
+)
 @json_option
 @fields_option
 @index_or_server_option

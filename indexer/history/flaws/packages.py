@@ -1,4 +1,8 @@
-"""Tells which packages of the databases are a repository's own, and which tags are their versions."""
+"""Tells which packages of the databases are a repository's own, and which tags are their versions.
+
+A package is ours if it has the project's address or the path in its `go.mod`; if it has the project's name and
+versions, and its links lead to no other project; or if one of our releases fixes it, soon after a commit that it cites.
+"""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,9 @@
-"""Chooses the headings: action required, security, and then SIGs, kinds or areas, whichever the project uses."""
+"""Chooses the headings: action required, security, and then SIGs, kinds or areas, whichever the project uses.
+
+A note of several SIGs stands under "Several SIGs", or under the one that was asked for. A changelog's heading that is
+no kind is kept. Last come "Dependencies", for entries that only raise one, and "Housekeeping", which has links alone:
+to version bumps, bots' changes, documents and tests.
+"""
 
 import re
 from collections import Counter
