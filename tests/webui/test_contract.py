@@ -15,6 +15,9 @@ def routes(client):
 def test_every_route_is_in_the_docs(client):
     manual = (ROOT / "docs" / "web.md").read_text()
     documented = set(re.findall(r"^\| `(/[^`?]*)", manual, re.MULTILINE))
+    listed = re.search(r"Their names are (.*?)\.", manual, re.DOTALL)[1]
+    documented |= {f"/api/v1/{name}" for name in re.findall("`(.*?)`", listed)}
+    documented |= set(re.findall(r"`(/healthz|/api/v1/[\w.]+)`", manual))
     assert documented == {route.replace("<path:", "<") for route in routes(client)}
 
 
