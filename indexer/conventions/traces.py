@@ -62,6 +62,7 @@ _GO_PLACE = rf"(?P<path>{_STEP}*/{_STEP}+\.go):{_LINE}"
 _SYMBOL = r"(?P<function>.*?)"
 _ROOT = r"(?:(?:[A-Z]:|\.{0,2})/.*? )??"  # as _PATH_START, where the name before it may have spaces too
 _POINTER = "\N{HEAVY RIGHT-POINTING ANGLE QUOTATION MARK ORNAMENT}"
+_IN_TAP = rf"(?:stack: \|-|^:[0-9]+\)?) {_LOG_PREFIX}"  # after the key, or after the column of the frame before
 _NATIVE = (C, RUST)
 
 FORMS = {
@@ -139,6 +140,14 @@ FORMS = {
         (JAVASCRIPT,),
         rf"{_LAST}{_POINTER} (?:(?P<function>[^\s/]+) )?{_PATH_START}{_PLACE}:[0-9]",
         f" {_POINTER} Module.moor /srv/ferry/dock.ts:12:7",
+    ),
+    "Node's tests, in TAP": Form(  # they leave out the word "at"
+        (JAVASCRIPT,),
+        rf"{_LAST}{_IN_TAP}(?P<function>[^\s()/]+)(?: \[as [^\]]+\])? \((?:(?:[^()]|\([^()]*\))* )?{_PLACE}:[0-9]+\)",
+        "  stack: |-\n    async Dock.moor [as tie] (/srv/ferry/dock.js:12:7)",
+    ),
+    "Node's tests, in TAP with no name": Form(
+        (JAVASCRIPT,), rf"{_IN_TAP}{_PLACE}:[0-9]", "  stack: |-\n    /srv/ferry/dock.js:12:7"
     ),
     "Ruby, innermost last": Form(
         (RUBY,),

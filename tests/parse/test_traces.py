@@ -28,6 +28,12 @@ AttributeError: 'NoneType' object has no attribute 'take'""",
     "JavaScript": """TypeError: Cannot read properties of null
     at Dock.moor [as tie] (/app/node_modules/ferry/lib/dock.js:12:7)
     at async arrive (file:///app/node_modules/ferry/lib/port.mjs:40:3)""",
+    "JavaScript in TAP": """not ok 1 - it moors
+  location: '/app/test/boat.js:4:1'
+  stack: |-
+    get moor [as moor] (/app/lib/dock.js:12:7)
+    Array.map (<anonymous>)
+    async arrive (/app/lib/port.js:40:3)""",
     "JavaScript in Firefox": "moor@https://example.org/ferry/dock.js:12:7\narrive@https://example.org/ferry/port.js:40:3",
     "Ruby": """/gems/ferry-1.2/lib/ferry/dock.rb:12:in 'Ferry::Dock#moor': undefined method (NoMethodError)
 \tfrom /gems/ferry-1.2/lib/ferry/port.rb:40:in `block (2 levels) in arrive'""",

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...contents.moved import best_fit
 from ...conventions.functions import function_around, function_started, language_of
 from ...conventions.installed import installed_at
-from ...conventions.traces import JAVASCRIPT, C
+from ...conventions.traces import JAVASCRIPT, PYTHON, C
 from ...git.objects import read_files
 from ...parse.traces import Place
 from ..changed_lines import LineEdit
@@ -75,6 +75,8 @@ def _in_file(place: Place, path: str, lines: list[str], *, is_sure: bool) -> Pla
     by_line = _by_line(path, lines, place.line)
     unnamed = None if is_built_from(place, path) else by_line
     if not place.function:
+        if unnamed and place.language == PYTHON and _is_outside_python_functions(lines[: place.line]):
+            return unnamed._replace(function=None, around=None)
         return unnamed
     name = re.compile(rf"(?<![\w$]){re.escape(place.function)}(?![\w$])")
     enclosing = _enclosing(lines[: place.line]) if by_line else []
@@ -95,6 +97,11 @@ def _by_line(path: str, lines: list[str], number: int) -> Placed | None:
         return None
     around, text = function_around(path, lines, number), lines[number - 1]
     return Placed(path, number, around, around, text, lines.count(text) == 1)
+
+
+def _is_outside_python_functions(lines: list[str]) -> bool:
+    """No line ends a function there, so git takes a module's own statements for a part of the one above."""
+    return not any(function_started("python", line) for line in _enclosing(lines))
 
 
 def _is_defined(place: Place, path: str, mentions: list[str]) -> bool:

@@ -26,6 +26,7 @@ FILES = {
     "lib/dock.rb": "def moor\n  berth.take\nend\n",
     "src/winch.js": SCRIPT,
     "queue.py": MODULE,
+    "launch.py": "def moor():\n    return lambda: berth.take()\n\n\nif __name__ == '__main__':\n    moor().take()\n",
     "src/boat/__init__.py": "",
     "src/boat/util/dock.py": MODULE,
     "old tools/the winch.py": MODULE,
@@ -149,6 +150,8 @@ def test_a_given_version_outranks_the_paths(placing):
     [
         ("at Timeout._onTimeout (/app/lib/index.js:3:5)", "moor", "Ask first"),
         ("at Object.<anonymous> (/app/lib/index.js:6:1)", None, "Add a guard"),
+        ('File "/srv/ferry/launch.py", line 2, in <lambda>', "moor", "Ask first"),
+        ('File "/srv/ferry/launch.py", line 6, in <module>', None, "Ask first"),
         ("#0 0x1 in Dock::moor() /build/ferry/src/dock.hh:3", "moor", "Ask first"),
         ("#0 0x1 in Dock_Test::TestBody() /build/ferry/src/dock.hh:3", None, "Ask first"),
     ],
