@@ -34,6 +34,7 @@ COMMANDS = {
     "copy": "maintain",
     "completion": "completion",
 }
+_FOR_GITS = {"log": "search", "grep": "search -S TEXT", "diff": "show -p REF", "blame": "show FILE:LINE"}
 _INTERRUPTED = 130
 
 
@@ -51,7 +52,7 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in COMMANDS and not ctx.resilient_parsing:
-            ctx.fail(f"No such command {args[0]!r}. To search for it: {ctx.command_path} search {args[0]!r}")
+            ctx.fail(f"No such command {args[0]!r}. {_instead_of(args[0], ctx.command_path)}")
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -81,6 +82,12 @@ class _Commands(click.Group):
         with suppress(OSError, AttributeError):  # Python would try once more to flush, and print the failure
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         ctx.exit(status)
+
+
+def _instead_of(name: str, program: str) -> str:
+    if name in _FOR_GITS:
+        return f"The nearest here is: {program} {_FOR_GITS[name]}"
+    return f"To search for it: {program} search {name!r}"
 
 
 def _explain(error: Exception) -> None:

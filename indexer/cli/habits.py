@@ -47,6 +47,7 @@ ADVICE = {
 _ESCAPE = "To search for it, put -- before the query."
 _PATTERN_SYNTAX = re.compile(r"\||\.[*+]|\A\^|\$\Z|\\")
 _COUNT = re.compile("-[0-9]+")
+_PATH = re.compile(r"(?!-)[\w.*-]*(?:/[\w.*/-]*|\.[A-Za-z]+)")
 
 
 class Arguments(NamedTuple):
@@ -59,14 +60,17 @@ class Arguments(NamedTuple):
 def read_arguments(arguments: list[str], known: Mapping[str, bool]) -> Arguments:
     """`known` has the command's own options, each with whether it takes a value."""
     reader = _Reader(known)
-    if arguments and _COUNT.fullmatch(arguments[0]):  # later on, it is more likely an exit status
-        arguments = ["-n", arguments[0][1:], *arguments[1:]]
     remaining = iter(arguments)
+    follows_a_word = False
     for argument in remaining:
+        words_before = len(reader.words)
         if argument == "--":
-            reader.words += remaining
+            reader.take_as_words(list(remaining))
+        elif _COUNT.fullmatch(argument) and not follows_a_word:  # after a word, it is more likely an exit status
+            reader.take(f"-n{argument[1:]}", remaining)
         else:
             reader.take(argument, remaining)
+        follows_a_word = len(reader.words) > words_before
     return reader.finished()
 
 
@@ -78,6 +82,11 @@ class _Reader:
         self._values: dict[str, list[str]] = {}  # by git's option
         self._flags: list[str] = []
         self._doubtful: list[str] = []  # among the words
+        self._paths: list[str] = []  # among those after --, where git takes paths
+
+    def take_as_words(self, words: list[str]) -> None:
+        self.words += words
+        self._paths += filter(_PATH.fullmatch, words)
 
     def take(self, argument: str, remaining: Iterator[str]) -> None:
         name, attached = _split(argument)
@@ -109,6 +118,9 @@ class _Reader:
     def finished(self) -> Arguments:
         counts = filter(_COUNT.fullmatch, self.words[-1:])
         hints = [f"{word} was searched as text. For a limit: -n {word[1:]}" for word in counts]
+        hints += [
+            f"{word} was searched as text. For the changes of a file or folder: path:{word}" for word in self._paths
+        ]
         if self.words == self._doubtful:  # there is nothing to leave it out of
             for word in self._doubtful:
                 self._values.setdefault(word[:2], []).append(word[2:])

@@ -49,6 +49,8 @@ def search(harbour):
         ["--author=Ada Quill", "--author", "Ida"],
         ["--all", "--no-merges", "-n", "2"],
         ["-2"],
+        ["-G", "wick", "-1"],
+        ["--no-merges", "-2"],
         ["-n1"],
         ["--max-count=3"],
         ["--reverse"],
@@ -93,8 +95,15 @@ def test_words_that_look_like_options_stay_words(search, arguments, title):
         (["-S"], 2, "needs a value"),
         (["--since=soon"], 2, "2.weeks.ago"),
         (["lantern", "-7"], 1, "-n 7"),
+        (["-S", "wick", "--", "lamps/lantern.py"], 1, "path:lamps/lantern.py"),
         (["winch", "-Sropes"], 1, "-S ropes"),
     ],
 )
 def test_otherwise_it_says_what_to_type(search, arguments, status, advice):
     assert advice in search(*arguments, status=status).stderr
+
+
+@pytest.mark.parametrize(("name", "advice"), [("log", "commitdex search\n"), ("blame", "commitdex show FILE:LINE")])
+def test_a_command_of_gits_names_ours(name, advice):
+    done = CliRunner().invoke(commitdex, [name, "-S", "wick"])
+    assert done.exit_code == 2 and advice in done.stderr
