@@ -59,9 +59,18 @@ def test_colours_are_gits_and_no_control_sequence_of_a_file_gets_through(run, ch
     assert "-b^M\n+b\n" in text and "Binary file: 8 bytes, now 10 bytes." in text
 
 
-def test_a_long_diff_goes_through_the_pager(run, changes):
-    shown = on_a_terminal(run, "show", changes.named["large"], "--path", "long.py", PAGER="sed s/^/paged:/")
-    assert shown.count("paged:") > 500
+@pytest.mark.parametrize(
+    ("pagers", "mark"),
+    [
+        ({"PAGER": "sed s/^/paged:/"}, "paged:"),
+        ({"PAGER": "false", "GIT_PAGER": "cat | sed s/^/paged:/"}, "paged:"),
+        ({"PAGER": "false", "GIT_PAGER": ""}, "\x1b[32m+"),
+        ({"GIT_PAGER": 'sed "s/^/$LESS:/"', "LESS": "-i"}, "-R -i:"),
+    ],
+)
+def test_a_long_diff_goes_through_the_pager(run, changes, pagers, mark):
+    shown = on_a_terminal(run, "show", changes.named["large"], "--path", "long.py", **pagers)
+    assert shown.count(mark) > 500
 
 
 def test_search_prints_the_hunks_that_matched(run):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 import time
@@ -94,11 +95,17 @@ class Screen:
         ProgressLine.clear()
         text = "".join(f"{line}\n" for line in lines)
         if self.is_terminal and text.count("\n") >= self._height - 1:
-            os.environ.setdefault("LESS", "FRX")
-            click.echo_via_pager(text.rstrip("\n"), color=True)
+            _page(text.rstrip("\n"))
         else:
             write(text)
             sys.stdout.flush()
+
+
+def _page(text: str) -> None:
+    os.environ["LESS"] = f"-R {os.environ.get('LESS', '-FX')}"  # without it, less spells out each colour's code
+    if "GIT_PAGER" in os.environ:  # it is a line for the shell
+        os.environ["PAGER"] = shlex.join(["sh", "-c", os.environ["GIT_PAGER"] or "cat"])
+    click.echo_via_pager(text, color=True)
 
 
 def time_left(stage: str, pace: float, done: int, total: int | None) -> str:
