@@ -23,7 +23,7 @@ def facts(file: FileDiff) -> list[str]:
     """What became of the file, besides its lines."""
     said = []
     if file["status"] == "renamed":
-        said.append(f"renamed from {file['old_path']}")
+        said.append(_renaming(file["old_path"], file["path"]))
     elif file["status"] != "modified":
         said.append(file["status"])
     old, new = file["old_mode"], file["new_mode"]
@@ -32,6 +32,17 @@ def facts(file: FileDiff) -> list[str]:
     elif (kind := _MODES.get(new or old or "")) and (kind != "executable" or not old):
         said.append(kind)
     return said
+
+
+def _renaming(old_path: str, new_path: str) -> str:
+    """Where a whole folder has moved, the rest of the path is not repeated."""
+    old, new = old_path.split("/"), new_path.split("/")
+    shared = 0
+    while shared < min(len(old), len(new)) - 1 and old[-1 - shared] == new[-1 - shared]:
+        shared += 1
+    if shared < 2:
+        return f"renamed from {old_path}"
+    return f"moved from {'/'.join(old[:-shared])}/ to {'/'.join(new[:-shared])}/"
 
 
 def absence(file: FileDiff) -> str:

@@ -185,6 +185,18 @@ def test_ticking_and_checking_by_keys_alone(open_tab, site, backlog):
     expect(tab.get_by_role("alert")).to_contain_text("Choose at least one")
 
 
+def test_the_key_that_checks_keeps_the_row_and_then_leads_to_the_command(open_tab, site, backlog):
+    tab = open_tab(viewport={"width": 375, "height": 600})
+    tab.goto(f"{site}/missing?branch=release-1.0")
+    tab.keyboard.type("jxc")
+    expect(tab.locator("#command")).to_have_text(command_for(backlog, RENAME))
+    expect(box(tab, RENAME)).to_be_focused()
+    tab.wait_for_load_state()
+    tab.keyboard.press("c")
+    expect(tab.get_by_role("button", name=CHECK)).to_be_focused()
+    expect(tab.locator("#command")).to_be_in_viewport()
+
+
 @pytest.mark.parametrize("fold", ["true", "false"])
 def test_a_completion_counts_what_the_branch_lacks(open_tab, site, fold):
     tab = open_tab()

@@ -78,8 +78,10 @@ function onKey(event) {
   const box = event.target.closest(".ticks li")?.querySelector("input");
   if (event.key === "x") {
     box?.click();
+  } else if (event.key === "c" && box && ticked.size && !isCheckCurrent()) {
+    checkAndStayAt(box);
   } else if (event.key === "c") {
-    checkButton.click();
+    checkButton.click(); // this one leads to the result
   } else if (event.key === "Enter" && event.target === box) {
     event.preventDefault();
     checkAndStayAt(box);

@@ -76,8 +76,8 @@ def _known(snapshot: Snapshot, ids: Sequence[str], subject: Subject, known_from:
     if subject.flaw:
         return Known(ids, subject.flaw.summary, subject.flaw.url, subject, known_from, False)
     first = subject.parts[0]
-    notes = (entry.text for entry in first.written if ids[0] in entry.advisories)
-    summary = _LEADING_IDS.sub("", next(notes, first.title).partition("\n")[0]) or first.title
+    notes = (entry.summary for entry in first.written if ids[0] in entry.advisories)
+    summary = _LEADING_IDS.sub("", next(notes, first.title)) or first.title
     return Known(ids, summary, page_of(ids[0]), subject, known_from, _is_a_dependencys(snapshot, subject, ids[0]))
 
 
