@@ -30,6 +30,15 @@ def flags(size: int, rows: Iterable[int] | Array) -> Array:
     return found
 
 
+def among(values: Array, others: Array) -> Array:
+    """As `np.isin`, which is slower for many, and loads `numpy.ma`. That alone would be a fiftieth of a refresh."""
+    if not len(others):
+        return np.zeros(len(values), bool)
+    ordered = np.sort(others)
+    found: Array = ordered[np.searchsorted(ordered[:-1], values)] == values
+    return found
+
+
 def padded(values: Column | Array, filling: Array) -> Array:
     """Gives `filling` with the values at its start. A stored column has none for the rows that came since."""
     longer = filling.copy()

@@ -12,7 +12,6 @@ from ..errors import SourceError
 from ..history.noted import ends_of_lines
 from ..model.advisory import Database
 from ..model.refs import Refs
-from ..model.written import Changelogs
 from ..sources.changelogs import read_changelogs
 from ..sources.fragments import NoteReader
 from ..sources.protocol import Source, State
@@ -87,8 +86,8 @@ def _starting_point(snapshot: Snapshot, info: SourceInfo, before: Refs) -> Sourc
         return SourceUpdate(info, before)
     if earlier.incomplete:
         return SourceUpdate(info, before, Stored.unfinished(snapshot, name, before))
-    changelogs = Changelogs.from_bytes(snapshot.blob(name, "changelogs"))
-    return SourceUpdate(info, before, Stored.of(snapshot, name, before), changelogs=changelogs)
+    stored = Stored.of(snapshot, name, before)
+    return SourceUpdate(info, before, stored, changelogs=stored.changelogs)
 
 
 def _read_contents(folder: Path, update: SourceUpdate, warn: Warn, progress: Progress) -> None:

@@ -49,8 +49,8 @@ class SourceUpdate:
     @classmethod
     def of_stored(cls, snapshot: Snapshot, name: str) -> "SourceUpdate":
         refs = snapshot.refs(name)
-        changelogs = Changelogs.from_bytes(snapshot.blob(name, "changelogs"))
-        return cls(snapshot.sources[name], refs, Stored.of(snapshot, name, refs), True, changelogs)
+        stored = Stored.of(snapshot, name, refs)
+        return cls(snapshot.sources[name], refs, stored, True, stored.changelogs)
 
     @cached_property
     def table(self) -> CommitTable:

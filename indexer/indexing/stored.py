@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..history.table import EMPTY_TABLE, CommitTable
 from ..model.advisory import Database
 from ..model.presence import Presences
 from ..model.refs import Refs
+from ..model.written import Changelogs
 from ..store.protocol import ADVISORIES, Originals, Snapshot
 
 _MATCHES_NO_DIGEST = -1
@@ -44,6 +45,10 @@ class Stored:
         """After an interrupted update, only the keys of the records can be trusted."""
         keys = (entry.key for entry in snapshot.entries(name))
         return cls(refs, other_digests=dict.fromkeys(keys, _MATCHES_NO_DIGEST), blob=partial(snapshot.blob, name))
+
+    @cached_property
+    def changelogs(self) -> Changelogs:
+        return Changelogs.from_bytes(self.blob("changelogs"))
 
     def digests_blob(self) -> bytes:
         return pack([self.other_digests, self.quiet_from], {"digests": self.digests})

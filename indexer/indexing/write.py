@@ -109,12 +109,13 @@ def _history_blobs(update: SourceUpdate, linked: Relinked) -> Mapping[str, bytes
     blobs = {
         **update.other_blobs,
         **changed_pages(structure.table, update.stored.blob),
-        "changelogs": update.changelogs.to_bytes() if update.changelogs.entries else None,
         "refs": refs.to_bytes(),
         "names": names.to_bytes(),
         "presences": pack_presences(update.info.name, linked),
         "memory": linked.memory.to_bytes() if structure.is_repository else None,
     }
+    if update.changelogs is not update.stored.changelogs:
+        blobs["changelogs"] = update.changelogs.to_bytes() if update.changelogs.entries else None
     if notes.flaws is not None:
         blobs["flaws"] = notes.flaws.to_bytes() if update.info.joined_with else None
     if update.database:

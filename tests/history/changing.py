@@ -31,6 +31,7 @@ def compare(structure, questions):
 class Changing:
     def __init__(self, seed):
         self.dice, self.clock, self.number = random.Random(seed), 1_600_000_000, 0
+        self.is_sparse = seed % 2  # then few rows are joined, so a row that should be dirty is seldom so by chance
         self.commits, self.branches, self.tags = {}, {}, {}
         self.entries, self.corrections, self.advisories = [], [], []
         self.branches["main"] = self.commit([], "Start")
@@ -64,7 +65,8 @@ class Changing:
         self.clock += dice.choice([0, 60, 60, DAY, 70 * DAY])
         key = f"{dice.getrandbits(160):040x}"
         name, email = dice.choice(PEOPLE)
-        paths = [f"{dice.choice(['src', 'src', 'sails', 'tests'])}/f{dice.randrange(9)}.c" for _ in range(2)]
+        files = 60 if self.is_sparse else 9
+        paths = [f"{dice.choice(['src', 'src', 'sails', 'tests'])}/f{dice.randrange(files)}.c" for _ in range(2)]
         date = datetime.fromtimestamp(self.clock - dice.choice([0, 0, 0, 200 * DAY]), UTC).isoformat()
         entry = Entry(key, message or self.title(), parents, name, email, date, str(self.clock), sorted(set(paths)))
         if like:
@@ -77,6 +79,8 @@ class Changing:
     def title(self):
         dice = self.dice
         more = dice.choice(["", "", f" {dice.randrange(30)}", f" {dice.randrange(30)}", " (CVE-2099-0001)"])
+        if self.is_sparse and dice.random() < 0.9:
+            more = f" of berth {dice.randrange(999)}"
         return f"{dice.choice(VERBS)} the {dice.choice(THINGS)}{more}"
 
     def any_number(self):

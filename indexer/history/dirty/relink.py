@@ -12,7 +12,7 @@ from ...model.record import number_for
 from ...model.refs import Correction
 from ...model.written import Written
 from .. import touchpoints
-from ..columns import Array, column, flags, listed
+from ..columns import Array, among, column, flags, listed
 from ..link import Compare, Elsewhere, History, link
 from ..standings import Outcomes, Standing, find_standings
 from ..structure import Outline, Structure
@@ -173,4 +173,4 @@ def _numbered(
 def _still_asked(asked: Asked, is_dirty: Array, notes: Notes) -> Asked:
     is_a_row = asked.askers >= 0
     is_clean_row = is_a_row & ~is_dirty[np.where(is_a_row, asked.askers, 0)]
-    return asked.only(is_clean_row | np.isin(asked.askers, listed(notes.kept)))
+    return asked.only(is_clean_row | among(asked.askers, listed(notes.kept)))

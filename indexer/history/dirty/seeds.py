@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import touchpoints
-from ..columns import Array, flags, listed, padded
+from ..columns import Array, among, flags, listed, padded
 from ..structure import Structure
 from ..table import CommitTable
 from .memory import Asked, Facts, Memory
@@ -41,7 +41,7 @@ def _in_other_refs(structure: Structure, memory: Memory, partners: Partners) -> 
 
     in_order = np.sort(pairs)
     distinct = in_order[np.diff(in_order, prepend=-1) != 0]
-    return np.isin(pairs, listed(filter(has_moved, distinct.tolist())))
+    return among(pairs, listed(filter(has_moved, distinct.tolist())))
 
 
 def _reordered(old_order: Array, positions: Array) -> Array:
@@ -62,12 +62,12 @@ def askers_of(changed: Array, table: CommitTable, facts: Facts, memory: Memory) 
     timed = _concerned(memory.asked, table.every_touchpoint[is_changed], times[table.touchpoint_rows[is_changed]])
     # What follows from the rest of the history is not among a row's own touchpoints.
     derived: set[int] = set()
-    for own, among in ((facts, rows), (memory.facts, rows[rows < len(memory.facts.prs)])):
-        derived.update(map(touchpoints.pull, set(own.prs[among].tolist()) - {0}))
-        givers = own.title_rows[among]
-        if len(givers := givers[givers != among]):
+    for own, chosen in ((facts, rows), (memory.facts, rows[rows < len(memory.facts.prs)])):
+        derived.update(map(touchpoints.pull, set(own.prs[chosen].tolist()) - {0}))
+        givers = own.title_rows[chosen]
+        if len(givers := givers[givers != chosen]):
             derived.update(table.every_touchpoint[flags(len(changed), givers)[table.touchpoint_rows]].tolist())
-    concerned: Array = memory.asked.askers[timed | np.isin(memory.asked.touchpoints, listed(derived))]
+    concerned: Array = memory.asked.askers[timed | among(memory.asked.touchpoints, listed(derived))]
     return concerned
 
 

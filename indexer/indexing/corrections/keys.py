@@ -17,6 +17,7 @@ from ...contents.dependencies import lists_dependencies, requirement_in
 from ...contents.moved import file_name
 from ...contents.text import SPACES
 from ...conventions.paths import product_files
+from ...history.columns import among
 from ...history.thresholds import MOST_FILES, PROBES, RIVALS
 from ...store.packs.lines import Lines
 from ...store.packs.pack import Files
@@ -66,10 +67,10 @@ class LineKeys(NamedTuple):
         return not len(self.settled) and not len(self.recent)
 
     def has_all(self, files: Files) -> bool:
-        return bool(_among(np.asarray(files.serials), self.serials).all())
+        return bool(among(np.asarray(files.serials), self.serials).all())
 
     def only(self, live: Numbers) -> "LineKeys":
-        is_live = _among(self.serials, live)
+        is_live = among(self.serials, live)
         if is_live.all():
             return self
         settled, recent = (entries[is_live[_places(entries)]] for entries in (self.settled, self.recent))
@@ -78,13 +79,13 @@ class LineKeys(NamedTuple):
     def with_pack(self, files: Files, lines: Lines, fixes_among: Callable[[list[int]], Collection[int]]) -> "LineKeys":
         """Adds the pack's commits that are not here yet."""
         serials = np.asarray(files.serials)
-        is_new = ~_among(serials, self.serials)
+        is_new = ~among(serials, self.serials)
         places = np.where(is_new, len(self.serials) + np.cumsum(is_new) - 1, -1)
         every = np.concatenate([self.serials, serials[is_new]])
         edits = _edits(files, lines, places)
         dependencies = _dependencies(edits, files, lines)
         fixes = fixes_among(every[_distinct(_places(dependencies))].tolist())
-        dependencies[_among(every[_places(dependencies)], np.array(list(fixes), np.int64))] |= _PROBE
+        dependencies[among(every[_places(dependencies)], np.array(list(fixes), np.int64))] |= _PROBE
         return self._replace(serials=every, recent=_merged([self.recent, _of_lines(edits, files, lines), dependencies]))
 
     def of_commits(self, is_wanted: Numbers) -> Numbers:
@@ -215,7 +216,7 @@ def _of_lines(edits: _Edits, files: Files, lines: Lines) -> Numbers:
     is_removed = edits.removed > 0
     # A line that a commit both adds and removes was only moved, or indented anew.
     both = _distinct(own_lines[is_removed])
-    is_moved = _among(own_lines, both[_among(both, own_lines[~is_removed])])
+    is_moved = among(own_lines, both[among(both, own_lines[~is_removed])])
     is_kept = (lengths > 0) & ~is_moved
     edits = edits.where(is_kept)
     keys = (digests[is_kept] ^ _name_digests(files)[edits.paths]) % _DEPENDENCY
@@ -253,13 +254,6 @@ def _dependencies(edits: _Edits, files: Files, lines: Lines) -> Numbers:
 def _name_digests(files: Files) -> Numbers:
     """Folders are left out, since they are often moved between one release line and the next."""
     return np.fromiter((zlib.crc32(file_name(path).encode(errors="replace")) for path in files.paths), np.int64)
-
-
-def _among(values: Numbers, others: Numbers) -> Numbers:
-    """As `np.isin`, which takes several times as long for so many."""
-    ordered = np.append(np.sort(others), -1)
-    found: Numbers = ordered[np.searchsorted(ordered[:-1], values)] == values
-    return found
 
 
 def _distinct(numbers: Numbers) -> Numbers:
