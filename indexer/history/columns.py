@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +13,8 @@ Array = NDArray[Any]
 Column = Sequence[int]  # `np.asarray` gives its array back, without a copy
 
 _ROW_BITS = 32
+_ALIGNMENT = 8
+SCANS = 20  # for more lookups than this, it pays to sort the keys
 
 
 def column(array: Array) -> Column:
@@ -50,28 +53,39 @@ class Lookup:
     """Finds the rows that have a key. Keys have 32 bits, and a row may have any number of them."""
 
     def __init__(self, keys: Array, rows: Array) -> None:
-        self._pairs = column(np.sort(keys.astype(np.uint64) << np.uint64(_ROW_BITS) | rows.astype(np.uint64)))
+        self._keys, self._rows = keys.astype(np.uint32, copy=False), rows
+        self._lookups = 0
 
     def __getitem__(self, key: int) -> list[int]:
+        self._lookups += 1
+        if self._lookups <= SCANS:
+            return sorted(self._rows[self._keys == key].tolist())
         lowest = key << _ROW_BITS
         start = bisect_left(self._pairs, lowest)
         end = bisect_left(self._pairs, lowest + (1 << _ROW_BITS), start)
         return [pair - lowest for pair in self._pairs[start:end]]
 
+    @cached_property
+    def _pairs(self) -> Column:
+        return column(np.sort(self._keys.astype(np.uint64) << np.uint64(_ROW_BITS) | self._rows.astype(np.uint64)))
+
 
 def pack(head: object, arrays: Mapping[str, Array]) -> bytes:
-    """The head is any value of JSON."""
+    """The head is any value of JSON. Each array is aligned, so that it can be read where it lies."""
     layout = {name: (array.dtype.str, len(array)) for name, array in arrays.items()}
-    text = json.dumps([head, layout], separators=(",", ":"))
-    return b"".join([text.encode(), b"\n", *(array.tobytes() for array in arrays.values())])
+    text = json.dumps([head, layout], separators=(",", ":")).encode() + b"\n"
+    parts = [memoryview(text), *(np.ascontiguousarray(array).data for array in arrays.values())]
+    return b"".join(piece for part in parts for piece in (part, bytes(-part.nbytes % _ALIGNMENT)))
 
 
 def unpack(data: bytes) -> tuple[Any, dict[str, Array]]:
+    """The arrays cannot be changed."""
     start = data.index(b"\n") + 1
     head, layout = json.loads(data[:start])
     arrays = {}
     for name, (kind, length) in layout.items():
+        start += -start % _ALIGNMENT
         stored = np.frombuffer(data, kind, length, start)
-        arrays[name] = stored.astype(stored.dtype.name)  # aligned, and in this machine's order of bytes
+        arrays[name] = stored.astype(stored.dtype.name, copy=False)  # in this machine's order of bytes
         start += stored.nbytes
     return head, arrays

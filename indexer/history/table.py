@@ -6,6 +6,7 @@ all commits is quick. The other details of a row are read when a rule wants them
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import count
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -179,6 +180,7 @@ def with_rows(table: CommitTable, rows: Sequence[Row]) -> CommitTable:
         {**table.unsaved, **dict(enumerate(fields["details"], len(table.keys)))},
         table.read_saved,
     )
+    longer.rows = table.rows | dict(zip(fields["keys"], count(len(table.keys))))  # quicker than making it anew
     # Only the longer table can find the parents, so they are filled in last.
     for number, row in enumerate(rows, len(table.keys)):
         first, second, *others = [*map(longer.find, row.parents.split()), -1, -1]

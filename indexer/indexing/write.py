@@ -20,6 +20,7 @@ from ..history.records import assemble, loose_record, read_message
 from ..history.releases.names import newest_tag, ref_names
 from ..history.results import Results, find_results
 from ..history.structure import Structure
+from ..history.table import CommitTable
 from ..model.record import Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
 from ..model.written import Written
@@ -72,7 +73,7 @@ def _write(
     digests = dict(zip(map(table.keys.__getitem__, structure.rows), own, strict=True)) | loose_digests
     changed = {key for key, digest in digests.items() if stored.digest(key) != digest or key in relabelled}
     replaced = [key for key in changed if stored.digest(key) is not None]
-    removed = [*(stored.table.rows.keys() - table.rows.keys()), *(stored.other_digests.keys() - digests.keys())]
+    removed = [*_lost_commits(update, table), *(stored.other_digests.keys() - digests.keys())]
 
     writer.delete([record_id(name, key) for key in removed])
     records = _records(writer.snapshot, update, results, loose, changed)
@@ -92,6 +93,13 @@ def _write(
     written = Stored(update.refs, table, row_digests, loose_digests, stored.quiet_from if is_quiet else len(table.keys))
     writer.save_source(info, {"digests": written.digests_blob(), **_history_blobs(update, linked)})
     return Counts(len(changed) - len(replaced), len(replaced), len(removed), info.records)
+
+
+def _lost_commits(update: SourceUpdate, table: CommitTable) -> Collection[str]:
+    stored = update.stored.table
+    if update.goes_on:  # then no stored row changes, but to become blank
+        return [stored.keys[row] for row in table.unsaved if row < len(stored.keys)]
+    return stored.rows.keys() - table.rows.keys()
 
 
 def _loose_digest(entry: Written, structure: Structure) -> int:
@@ -115,7 +123,7 @@ def _history_blobs(update: SourceUpdate, linked: Relinked) -> Mapping[str, bytes
         "memory": linked.memory.to_bytes() if structure.is_repository else None,
     }
     if update.changelogs is not update.stored.changelogs:
-        blobs["changelogs"] = update.changelogs.to_bytes() if update.changelogs.entries else None
+        blobs["changelogs"] = update.changelogs.to_bytes() if update.changelogs.state else None
     if notes.flaws is not None:
         blobs["flaws"] = notes.flaws.to_bytes() if update.info.joined_with else None
     if update.database:

@@ -130,9 +130,8 @@ class WhooshWriter:
             if data is None:
                 saved.pop(name, None)
                 continue
-            data = (
-                data if name.startswith(LINES_BLOB) else zstandard.compress(data)
-            )  # lines are searched where they lie
+            if not name.startswith(LINES_BLOB):  # lines are searched where they lie
+                data = zstandard.compress(data, level=1)  # the default takes twice as long, and saves little
             saved[name] = manifest.describe(f"{manifest.new_name()}.blob", data)
             manifest.write_synced(self._folder / saved[name]["file"], data)
 
