@@ -186,6 +186,11 @@ def name(link: Link) -> str:
     return pull(link) or short_name(link)
 
 
+def name_beside(link: Link, own: Link) -> str:
+    """A backport may keep its original's number, which would then seem to name the original."""
+    return short_name(link) if pull(link) == pull(own) else name(link)
+
+
 def shipped_in(link: Link) -> str:
     """Empty if it is in no stable release."""
     return ", ".join(_named(release, link["also_named"].get(release, ())) for release in link["shipped_in"])

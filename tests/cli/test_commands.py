@@ -216,3 +216,13 @@ def test_a_search_loads_no_heavy_module(run):
     assert "indexer.search.results" in loaded
     heavy = {"flask", "yaml", "filelock", "opensearchpy", "http.client", "whoosh.fields", "indexer.indexing.update"}
     assert not loaded & heavy
+
+
+def test_a_backport_that_keeps_the_number_is_named_by_its_hash(repo, command):
+    repo.commit("Start")
+    repo.tag("v1.0.0")
+    repo.git("branch", "release-1.0")
+    original = repo.commit("Oil the winch (#11)")
+    copy = repo.commit(f"Oil the winch (#11)\n\n(cherry picked from commit {original})", on="release-1.0")
+    command("index", repo.path)
+    assert f"through {copy[:10]}" in command("show", original).stdout

@@ -160,4 +160,4 @@ def test_an_answer_that_fits_is_whole():
 def test_without_the_sdk_it_says_what_to_install():
     hidden = "import sys; sys.modules['mcp'] = None; from indexer.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", hidden, "mcp"], capture_output=True, text=True)
-    assert done.returncode == 2 and "commitdex[mcp]" in done.stderr
+    assert done.returncode == 2 and "pip install '.[mcp]'" in done.stderr

@@ -1,6 +1,6 @@
 import pytest
 
-from indexer.cli.output.terminal import time_left
+from indexer.cli.output.terminal import ProgressLine, time_left
 
 
 @pytest.mark.parametrize(
@@ -21,3 +21,11 @@ def test_only_a_long_reading_is_counted_first(repo, local_index, count, expected
     totals = {}
     local_index.add(repo.path, progress=lambda name, stage, done, total: totals.update({stage: total}))
     assert totals["reading"] == expected
+
+
+def test_a_log_gets_no_line_twice(capsys):
+    progress = ProgressLine()
+    progress._interval = 0
+    for stage in ("waiting", "waiting", "linking"):
+        progress("harbour", stage, 0, None)
+    assert capsys.readouterr().err == "harbour: waiting…\nharbour: linking…\n"

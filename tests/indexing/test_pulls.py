@@ -6,6 +6,7 @@ import random
 import pytest
 
 from indexer import Index
+from indexer.model.written import Changelogs
 
 from ..support import DAY, everything
 
@@ -228,3 +229,10 @@ def test_a_new_owners_file_labels_older_commits(repo, index):
     repo.commit("Own it", {"pkg/winch/OWNERS": "labels: [sig/deck]"})
     index.add(repo.path)
     assert index.search("start")["hits"][0]["inferred_sigs"] == ["deck"]
+
+
+def test_a_project_with_no_changelog_is_not_searched_for_one_again(repo, local_index):
+    start = repo.commit("Start")
+    local_index.add(repo.path)
+    stored = Changelogs.from_bytes(local_index._engine.snapshot().blob("harbour", "changelogs"))
+    assert (stored.entries, stored.remembered.ends) == ([], {start: []})

@@ -197,3 +197,11 @@ def test_a_reference_must_name_one_commit(local_index, repo):
         local_index.diff("CVE-2031-12345")
     with pytest.raises(QueryError, match="Nothing in the index"):
         local_index.diff("#99")
+
+
+def test_a_hunk_behind_a_function_has_no_heading(local_index, repo):
+    start = "func haul() {\n" + numbered(5) + "}\n" + "\n" * 5
+    repo.commit("Start", {"deck.go": start})
+    added = repo.commit("Go on", {"deck.go": start + "var rope = 1\n"})
+    local_index.add(repo.path, diffs=False)
+    assert local_index.diff(added)["files"][0]["hunks"][0]["header"] == "@@ -10,3 +10,4 @@"

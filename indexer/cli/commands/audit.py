@@ -33,7 +33,7 @@ _MOST_BUMPS = 5
 @index_or_server_option
 @click.pass_context
 def audit(ctx: click.Context, version: str, source: str | None, ignore: tuple[str, ...], output: Output) -> None:
-    """List the known advisories whose fix a version or a folder lacks.
+    """List the advisories whose fix a version or a folder lacks.
 
     It goes by history, changelogs, the code, and any advisories that were indexed. A PATH starts with ./, ../ or /.
     The exit status is 0 if it saw everything and every fix is there, 1 if a fix is lacking, and 2 if none is but

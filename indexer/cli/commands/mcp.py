@@ -14,7 +14,7 @@ from ..options import index_or_server_option, named_index, named_server
 def mcp() -> None:
     """Answer assistants and editors over the Model Context Protocol.
 
-    The client starts this command, and speaks to it on standard input and output. It needs the extra commitdex[mcp].
+    The client starts this command, and speaks to it on standard input and output. It needs the extra `mcp`.
 
     \b
     Examples:
@@ -22,7 +22,7 @@ def mcp() -> None:
       commitdex mcp --index /srv/commitdex
     """
     if not find_spec("mcp"):
-        raise CommitdexError("This needs the MCP SDK. Run: pip install 'commitdex[mcp]'")
+        raise CommitdexError("This needs the MCP SDK. In commitdex's checkout, run: pip install '.[mcp]'")
     from ..tools.server import make_server
 
     make_server(named_index(), named_server(click.get_current_context())).run()

@@ -142,7 +142,7 @@ def _story_and_diff(screen: Screen, record: Story, diff: Diff) -> list[str]:
 @index_or_server_option
 @click.pass_context
 def has(ctx: click.Context, ref: str, version: str, as_json: bool) -> None:
-    """Say whether a version has a change, and if not, the smallest upgrade.
+    """Say whether a version has a change, and what to upgrade to.
 
     It counts backports and reverts, and compares the code. REF is what `show` takes. The exit status is 0 for yes,
     1 for no, and 2 if the question cannot be answered. With -, each line of standard input is one REF, and the
@@ -223,7 +223,7 @@ def _warn_of_each(outcomes: list[tuple[str, Verdict | QueryError]]) -> None:
 @index_or_server_option
 @click.pass_context
 def notes(ctx: click.Context, span: str, query: tuple[str, ...], as_json: bool) -> None:
-    """Draft the release notes between two tags or branches, as Markdown.
+    """Draft release notes between two refs, as Markdown.
 
     One tag alone means since the release before it. What was left out goes to standard error, to be checked.
 

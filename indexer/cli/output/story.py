@@ -76,12 +76,12 @@ def _listed(screen: Screen, links: Sequence[Link], texts: Sequence[str]) -> list
     return lines + ([f"and {len(links) - _MOST_LISTED:,} more"] if len(links) > _MOST_LISTED else [])
 
 
-def _line_rows(screen: Screen, lines: list[Line], own_id: str) -> Iterator[str]:
+def _line_rows(screen: Screen, lines: list[Line], own: Story) -> Iterator[str]:
     width = max((len(line["line"]) for line in lines), default=0)
     for line in lines:
         state = screen.paint(one_line(wording.line_state(line)), _STATE_COLOURS[line["state"]])
         via = line["via"]
-        through = f"  through {one_line(wording.name(via))}" if via and via["id"] != own_id else ""
+        through = f"  through {one_line(wording.name_beside(via, own))}" if via and via["id"] != own["id"] else ""
         yield f"{one_line(line['line']):<{width}}  {state}{through}"
         for verb, events in (("reverted", line["reverted_by"]), ("reapplied", line["reapplied_by"])):
             for event in events[:_MOST_LISTED]:
@@ -114,7 +114,7 @@ def _shipping(screen: Screen, record: Story) -> _Facts:
         yield "Reverted", [screen.paint("yes", "bold", "red")]
     lines = record["lines"]
     if len(lines) > 1 or any(line["state"] != "shipped" or line["reverted_by"] for line in lines):
-        yield "Lines", list(_line_rows(screen, lines, record["id"]))
+        yield "Lines", list(_line_rows(screen, lines, record))
 
 
 def _aftermath(screen: Screen, record: Story) -> _Facts:

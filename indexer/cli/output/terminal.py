@@ -133,7 +133,7 @@ class ProgressLine:
         self._redraws = sys.stderr.isatty()
         self._interval = 0.1 if self._redraws else 5.0
         self._shown_at = time.monotonic() - (self._interval if self._redraws else 0)
-        self._stage = ""
+        self._stage = self._last_line = ""
         self._started: dict[object, tuple[float, int]] = {}
 
     def __call__(self, name: str, stage: str, done: int, total: int | None) -> None:
@@ -147,6 +147,9 @@ class ProgressLine:
         self._stage = stage
         pace = (time.monotonic() - since) / (done - done_then) if done > done_then else 0
         line = one_line(f"{name}: {stage}{_amount(done, total)}{time_left(stage, pace, done, total)}")
+        if line == self._last_line and not self._redraws:
+            return
+        self._last_line = line
         if self._redraws:
             filled = _BAR * done // total if total else 0
             bar = f"[{'#' * filled:<{_BAR}}] " if total else ""

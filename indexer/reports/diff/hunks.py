@@ -6,6 +6,7 @@ from itertools import count
 from ...diff_types import DiffLine, Hunk, LineKind
 
 _HEADER = re.compile(r"@@ -([0-9]+)\S* \+([0-9]+)")
+_IN_NO_FUNCTION = " }"  # the heading that our patterns give behind the end of one
 _KINDS: dict[str, LineKind] = {" ": "context", "+": "added", "-": "removed"}
 
 
@@ -37,7 +38,7 @@ def to_hunk(text: str) -> Hunk:
         elif row.endswith("\r"):
             line["text"], line["ending"] = row[1:-1], "crlf"
         lines.append(line)
-    return {"header": header, "lines": lines}
+    return {"header": header.removesuffix(_IN_NO_FUNCTION), "lines": lines}
 
 
 def _says_no_newline(row: str) -> bool:

@@ -12,6 +12,6 @@ def open_cluster(location: str) -> Engine:
     except ModuleNotFoundError as error:
         if error.name != "opensearchpy":
             raise
-        message = "An index on a cluster needs the OpenSearch client. Run: pip install 'commitdex[opensearch]'"
+        message = "A cluster needs the OpenSearch client. In commitdex's checkout, run: pip install '.[opensearch]'"
         raise IndexUnavailableError("unreachable", message) from None
     return ClusterEngine(settings)

@@ -156,7 +156,7 @@ def run_without_the_client(*arguments):
 def test_without_the_extra_the_error_gives_the_install_command(closed_port):
     done = run_without_the_client("status", "--index", f"http://127.0.0.1:{closed_port}/history")
     assert done.returncode == 2
-    assert "pip install 'commitdex[opensearch]'" in done.stderr
+    assert "pip install '.[opensearch]'" in done.stderr
 
 
 def test_a_local_index_does_not_need_the_extra(tmp_path):
