@@ -130,6 +130,7 @@ class Finder:
         named = self._in_time(release, _named(self._structure, entry.names))
         keys = map(number_for, entry.openings)
         writers = self._in_time(release, dict.fromkeys(row for key in keys for row in self._writers(key)))
+        writers = [row for row in writers if has_code(self._structure, row) or not self._is_merged_later(release, row)]
         rows = [*named, *(row for row in writers if self._leads[row] not in named)]
         rows = rows or self._in_time(release, self._closers(entry.names))
         if not release:
@@ -189,15 +190,23 @@ class Finder:
         return Wordings(self._structure, self._candidates(name))
 
     def _find_candidates(self, name: str) -> list[int]:
+        release = self._by_name[name]
         rows = (row for row in self._newest_first(self._brought(name)) if self._does_more_than_write(self._leads[row]))
-        return [row for row in rows if not self._table.says(row).is_revert]
+        return [row for row in rows if not self._table.says(row).is_revert and not self._is_merged_later(release, row)]
+
+    def _is_merged_later(self, release: Release | None, row: int) -> bool:
+        """Then its pull request only took it from one line to another, and says nothing of it."""
+        if not release:
+            return False
+        masks = self._structure.ancestry.masks
+        return has_place(masks[row], release.place) and not has_place(masks[self._leads[row]], release.place)
 
     def _does_more_than_write(self, lead: int) -> bool:
         """A change that only edits a changelog tells of others."""
         table = self._table
         if table.is_merge(lead) and lead not in self._structure.changes.members:
             return False  # it only borrows its title
-        return any(
+        return has_code(self._structure, lead) or any(
             not table.shapes[row] & EDITS_A_CHANGELOG or len(table.files_of(row)) != 1
             for row in self._structure.commits(lead)
         )

@@ -567,3 +567,26 @@ def test_a_change_that_names_its_own_release_is_housekeeping(started, local_inde
     started.tag("v1.1.0", started.commit("Speak version 2.0 of the flags", code("flags")))
     local_index.add(started.path)
     assert [each["section"] for each in local_index.notes("v1.1.0")["changes"]] == ["Changes", "Housekeeping"]
+
+
+def test_a_change_to_one_file_and_the_changelog_is_no_mere_writer(started, local_index):
+    started.commit("Retry the winch when its rope slips", {"CHANGELOG.md": "Soon."} | code("winch"))
+    started.commit("Paint the winch and its rope", code("paint"))
+    release(started, "v1.1.0", "- The winch retries if a rope slips.")
+    local_index.add(started.path)
+    assert list(notes_of(local_index)) == ["Retry the winch when its rope slips"]
+
+
+def test_a_later_merge_of_the_line_is_not_the_change_of_an_entry(started, local_index):
+    started.git("branch", "stable")
+    started.commit("Sail", code("sail"))
+    started.commit("Oil the winch (#3)", code("winch"), on="stable")
+    started.commit("Tar the hull (#4)", code("hull"), on="stable")
+    started.commit("Catch up", {"CHANGELOG.md": "- Oils the winch.\n- Gulls are fed.\n"}, on="stable")
+    last = release(started, "v1.0.1", "- Oils the winch.\n- Gulls are fed.", on="stable")
+    started.git("branch", "--delete", "--force", "stable")
+    started.commit("Row", code("row"), on="next", parents=[last])
+    started.commit("Bring the fixes over (#9)", parents=[started.tip(), started.tip("next")])
+    local_index.add(started.path)
+    notes = local_index.notes("v1.0.1")["notes"]
+    assert {each["text"]: each["pr"] for each in notes} == {"Oils the winch.": 3, "Gulls are fed.": None}
