@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..conventions.versions import version
+from ..conventions.versions import Version, version
 from ..model.written import Written
 from .columns import Array
 from .entries import Placement
 from .packages import Packages
 from .structure import Structure
 from .thresholds import GENERATED_FROM, GENERATED_SHARE
+
+_Value = tuple[tuple[int, ...], int, tuple[tuple[str, int], ...]]  # of a version
 
 
 class Noted(NamedTuple):
@@ -55,13 +57,24 @@ def with_releases(structure: Structure, entries: Sequence[Written]) -> list[Writ
 
     @cache
     def release_of(path: str, heading: str) -> str | None:
-        options = (by_version.get((owner, version(heading).value)) for owner in (*packages.of([path]), None))
-        return next(filter(None, options), None)
+        owners, own = (*packages.of([path]), None), version(heading)
+        tagged = next(filter(None, (by_version.get((owner, own.value)) for owner in owners)), None)
+        if tagged or own.unnumbered:
+            return tagged
+        return _next_tag(own, {value: name for (owner, value), name in by_version.items() if owner == owners[0]})
 
     first: dict[tuple[str, str], Written] = {}
     for entry in entries:
         first.setdefault((entry.version, entry.text), entry)
     return [entry._replace(release=release_of(entry.path, entry.version)) for entry in first.values()]
+
+
+def _next_tag(untagged: Version, tags: Mapping[_Value, str]) -> str | None:
+    """A release that was withdrawn, or never tagged, shipped with the next one of its line."""
+    later = min((value for value in tags if value > untagged.value), default=None)
+    if not later or later == min(tags):
+        return None
+    return tags[later] if later[0][:-1] == untagged.numbers[:-1] else None
 
 
 def hand_out(placed: Sequence[tuple[Written, Placement]], reports: Sequence[tuple[Written, Sequence[int]]]) -> Noted:

@@ -14,6 +14,7 @@ from ..types import Warn
 from .changelog_copies import Copies, Copy, Outline, digest_of
 
 _FEWEST_OF_A_LOG = 10  # entries. Beside a changelog that works, a file with fewer is only a pointer to that
+_WORDS_OF_AN_ENTRY = 4  # with its bullet. A copy that is shorter by less has only had its wording mended
 
 _Outlines = Mapping[Copy, list[Outline]]
 
@@ -70,7 +71,7 @@ def _entries_by_part(
 
 
 def _best_parts(copies: Copies, outlines: _Outlines) -> list[tuple[Copy, Outline]]:
-    """Gives one copy of each part. The newest is taken, unless an older one has more words: a line's own is whole,
+    """Gives one copy of each part. The newest is taken, unless an older one says more: a line's own is whole,
     where the main line's may lag. A file that was renamed or split adds only the releases that no newer file has."""
     best: dict[tuple[str, str], tuple[Copy, Outline]] = {}
     first_path: dict[str, str] = {}  # by version, among the project's own files
@@ -82,7 +83,7 @@ def _best_parts(copies: Copies, outlines: _Outlines) -> list[tuple[Copy, Outline
                 other = best.get((first_path.setdefault(part.version, copy.path), part.version))
                 if other and copies.repeats((copy, part), other):
                     continue
-            if key not in best or part.words > best[key][1].words:
+            if key not in best or part.words >= best[key][1].words + _WORDS_OF_AN_ENTRY:
                 best[key] = copy, part
     return list(best.values())
 

@@ -590,3 +590,24 @@ def test_a_later_merge_of_the_line_is_not_the_change_of_an_entry(started, local_
     local_index.add(started.path)
     notes = local_index.notes("v1.0.1")["notes"]
     assert {each["text"]: each["pr"] for each in notes} == {"Oils the winch.": 3, "Gulls are fed.": None}
+
+
+@pytest.mark.parametrize(
+    ("untagged", "shipped_in"),
+    [("1.1.0", ["v1.1.2"]), ("1.1.2-rc1", ["v1.1.2"]), ("1.0.5", []), ("1.1.1.1", []), ("1.1.3", []), ("1.0.0b1", [])],
+)
+def test_a_release_with_no_tag_shipped_with_the_next_of_its_line(started, local_index, untagged, shipped_in):
+    started.commit("Oil the winch (#3)", code("winch"))
+    release(started, "v1.1.2", "- Sails.", earlier=f"## {untagged}\n\n- Oils the winch.\n- Docks.")
+    local_index.add(started.path)
+    assert local_index.search("docks")["hits"][0]["shipped_in"] == shipped_in
+    published = {each["text"]: each["pr"] for each in local_index.notes("v1.1.2")["notes"]}
+    assert published == {"Sails.": None} | ({"Oils the winch.": 3, "Docks.": None} if shipped_in else {})
+
+
+@pytest.mark.parametrize(("more", "is_taken"), [("in the the", False), ("in the old harbour", True)])
+def test_an_older_copy_of_a_release_counts_only_if_it_says_more(started, local_index, more, is_taken):
+    release(started, "v1.1.0", f"- Docks {more}")
+    release(started, "v1.2.0", "- Sails.", earlier="## 1.1.0\n\n- Docks")
+    local_index.add(started.path)
+    assert set(notes_of(local_index)) == {"Sails.", f"Docks {more}" if is_taken else "Docks"}
