@@ -56,6 +56,7 @@ def texts(text, path="CHANGELOG.md"):
         (f"- {TEXT} - by [**@ida**](https://github.com/ida) in [#12]({SITE}/pull/12)", ["example/harbour#12"]),
         (f"- {TEXT} {{issue}}`12` {{pr}}`13`", ["#12", "#13"]),
         (f"- Fix #12: {TEXT}", ["#12"]),
+        (f"- {TEXT} (#12) Originally by @ida in #11", ["#12", "#11"]),
         (
             f"- [#12]({SITE}/pull/12) [`1a2b3c4`]({SITE}/commit/1a2b3c4) Thanks [@ida](https://ida.test)! - {TEXT}",
             ["example/harbour#12", "1a2b3c4"],
@@ -157,6 +158,11 @@ def test_which_advisories_an_entry_calls_fixed(text, fixed):
         "### Contributors\n\n- Ida Wren",
         "## Dependencies\n\n### Added\n- example.org/rope: v1.0.0",
         "* No changes.",
+        "- [1.x](older/NEWS-1.md)",
+        "## 1.1.0-rc1\n\n(Released as 1.1.0)",
+        "## 1.1.0\n\nLook at the tags for older releases.",
+        "## Contributors\n\n### New contributors\n\n- Ida Wren",
+        "## Thanks\n\n### Sponsors\n\n- Ida Wren",
         "<!--\n- A hint.\n-->",
         "```\n- code\n```",
         "2025-03-04  Ida Wren  <ida@example.org>\n\n\t* dock.c (dock): Dock once.",
@@ -448,3 +454,29 @@ def test_a_paragraph_of_little_but_markup_stays_as_it_is(stars, start):
 def test_a_heading_that_is_no_kind_is_kept():
     entries = read("## 1.1.0\n\n### _Parser_\n\n- Reads.\n\n### Other changes\n\n- Docks.\n- BC break: Sinks.")
     assert [(each.section, each.kind) for each in entries] == [("Parser", None), ("Other", None), ("", "breaking")]
+
+
+def test_a_sentence_that_leads_on_to_more_entries_hides_no_heading():
+    entries = read("### Parser\n\n- Reads.\n\nThese were not in any earlier release:\n\n- Looks.")
+    assert [each.section for each in entries] == ["Parser", "Parser"]
+
+
+def test_a_kind_ends_the_credits_whatever_its_level():
+    assert texts(f"## New Contributors\n\n- Ida Wren\n\n### Notable Changes\n\n- {TEXT}") == [TEXT]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("### Migrating\n\nUntie it.\n\nThen row.", ["Migrating\n\nUntie it.\n\nThen row."]),
+        ("### Parser\n\nReads. (#1)\n\nLooks.", ["Reads.", "Looks."]),
+        ("### Parser\n\nReads.", ["Reads."]),
+        ("### Fixed\n\nTie it so:\n\n```\ntie()\n```\n\nFloats.", ["Tie it so:\n\n```\ntie()\n```", "Floats."]),
+        (
+            "### Tips\n\n**Ropes are now tied**\n\nAlways.\n\nBefore:\n\n```\ntie()\n```\n\n**Oars**\n\nGone.\n\nSail.",
+            ["Ropes are now tied\n\nAlways.\n\nBefore:\n\n```\ntie()\n```", "Oars\n\nGone.\n\nSail."],
+        ),
+    ],
+)
+def test_running_text_stays_together_with_its_code(text, expected):
+    assert texts(f"## 1.1.0\n\n{text}") == expected

@@ -35,7 +35,8 @@ _PUNCTUATION = frozenset(".,;:&/+-\u2013\u2014!*_()[]")
 _SEPARATORS = frozenset(".,;:-\u2013\u2014!?")
 
 _CREDITED = (
-    r"(?:reported|requested|suggested|contributed|implemented|implementation|fix(?:ed)?|patch(?:es)?|pr|pull request)"
+    r"(?:reported|requested|suggested|contributed|implemented|implementation|fix(?:ed)?|patch(?:es)?|pr|pull request"
+    r"|originally)"
 )
 _CREDIT = lazy_pattern(
     rf"(?:\((?:{_CREDITED}|thanks)\b[^()]*(?:\b(?:by|to)\b|{_PERSON})[^()]*\)\.?"

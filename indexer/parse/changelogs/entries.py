@@ -17,8 +17,12 @@ from .plain import read_plain
 from .sections import Listed, listed_in
 from .tree import Block, Code, Item, Paragraph
 
-_NOTHING = lazy_pattern(r"\W*(?:none(?: yet)?|n/a|no (?:\w+ )?changes?|nothing (?:has changed|yet)|)\W*", re.IGNORECASE)
-_CONTENTS = lazy_pattern(r"\[[^\]]*\]\(#[^)]*\)|\[[^\]]*\]: *\S+")  # a line of a table of contents, or of links
+_NOTHING = lazy_pattern(
+    r"\W*(?:none(?: yet)?|n/a|no (?:\w+ )?changes?|nothing (?:has changed|yet)|released (?:as|in) v?[0-9][\w.-]*|)\W*",
+    re.IGNORECASE,
+)
+# A line of a table of contents, a pointer to the notes of another version, or the definition of a link.
+_CONTENTS = lazy_pattern(r"\[[^\]]*\]\(#[^)]*\)|\[v?[0-9]+\.[\w.-]+\]\([^)]*\)|\[[^\]]*\]: *\S+")
 _FIELD = lazy_pattern(r"^:(tags|tickets|pullreq|versions|changeset):(.*)\n?", re.MULTILINE)
 _TAG = lazy_pattern(r"\**\[([A-Za-z /-]{3,20})\]:?\**:? *")
 _SIGS = lazy_pattern(r" ?\[SIG ([\w ,-]{1,300})\]")
@@ -190,8 +194,12 @@ def _kind_under(headings: tuple[str, ...]) -> str | None:
 
 @lru_cache(maxsize=1 << 10)
 def _own_section(headings: tuple[str, ...]) -> str:
-    """Gives the last heading if it names a part of the program, such as "Parser", and no kind."""
-    name = re.sub(r"\A\W+|[*_`:]", "", headings[-1]).strip() if headings else ""
+    return next(filter(None, map(_as_section, reversed(headings))), "")
+
+
+def _as_section(heading: str) -> str:
+    """Gives it if it names a part of the program, such as "Parser", and no kind."""
+    name = re.sub(r"\A\W+|[*_`:]", "", heading).strip()
     if found := _GENERAL_SECTION.fullmatch(name):
         return found[1].capitalize()
     is_a_name = len(name.split()) <= _MOST_WORDS_OF_A_SECTION and not _NO_SECTION.search(name)

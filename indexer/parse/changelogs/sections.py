@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
 from ...conventions.advisories import names_an_advisory
 from ...conventions.kinds import is_a_label
 from ...conventions.patterns import lazy_pattern
-from .tree import LOWEST_LEVEL, Block, Heading, Item, Paragraph
+from .tree import LOWEST_LEVEL, Block, Code, Heading, Item, Paragraph
 
+_CREDITS = lazy_pattern(r"contributors?\W*$|^\W*(?:\w+ )?(?:thanks|credits|acknowledg)", re.IGNORECASE)
 _NO_CHANGES = lazy_pattern(
-    r"contributors?\W*$|^\W*(?:\w+ )?(?:thanks|credits|acknowledg|downloads?\b|binaries|container images|source code"
+    r"^\W*(?:\w+ )?(?:downloads?\b|binaries|container images|source code"
     r"|(?:of )?contents|planned|urgency)| in commit [0-9a-f]{7}",
     re.IGNORECASE,
 )
@@ -18,7 +20,7 @@ _NO_CHANGES = lazy_pattern(
 _LABEL = lazy_pattern(r"([^\W\d][\w ,/&'()-]{0,60}):|\*\*([^*\n]{1,60})\*\*:?|\[([A-Za-z ]{1,40})\]")
 # Pointers, tables, fields, definitions of links, and a date by itself.
 _NO_PROSE = lazy_pattern(
-    r"(?:Please )?(?i:see|refer to) |\||\.\. |<|:[\w-]+:(?!`)|\[[^\]]*\]:"
+    r"(?:Please )?(?i:see|refer to|look at) |\||\.\. |<|:[\w-]+:(?!`)|\[[^\]]*\]:"
     r"|\W*(?i:released?(?: date| on)?\W+)?(?:\w+\W+){0,3}(?<!CVE-)(?:19|20)[0-9]{2}(?:\W+[0-9]+)*\W*$"
 )
 _EMOJI = lazy_pattern(r"\A:[\w\\+-]+: ")
@@ -51,9 +53,10 @@ def listed_in(blocks: Sequence[Block], cites: Cites, *, keeps_prose: bool) -> li
 def _sections(blocks: Sequence[Block]) -> Iterator[tuple[tuple[str, ...], list[Block]]]:
     headings: dict[int, str] = {}  # by level
     own: list[Block] = []
-    for block in blocks:
-        heading = _as_heading(block)
-        if not heading or (heading.level == LOWEST_LEVEL and own and _is_a_title(tuple(headings.values()))):
+    for block, following in zip_longest(blocks, blocks[1:]):
+        heading = _as_heading(block, following)
+        is_below_a_title = own and LOWEST_LEVEL not in headings and _is_a_title(tuple(headings.values()))
+        if not heading or (heading.level == LOWEST_LEVEL and is_below_a_title):
             own.append(block)
             continue
         yield tuple(headings.values()), own
@@ -62,14 +65,17 @@ def _sections(blocks: Sequence[Block]) -> Iterator[tuple[tuple[str, ...], list[B
     yield tuple(headings.values()), own
 
 
-def _as_heading(block: Block) -> Heading | None:
-    if isinstance(block, Paragraph) and (label := _LABEL.fullmatch(block.text)):
+def _as_heading(block: Block, following: Block | None) -> Heading | None:
+    """A line above some code, such as "Before:", only leads on to that."""
+    if isinstance(block, Paragraph) and not isinstance(following, Code) and (label := _LABEL.fullmatch(block.text)):
         return Heading(LOWEST_LEVEL, "".join(label.groups("")).rstrip(":"))
     return block if isinstance(block, Heading) else None
 
 
 def _lists_no_changes(headings: tuple[str, ...]) -> bool:
     """Under "Dependencies", headings such as "Added" and "Changed" are a tool's lists of modules."""
+    if any(map(_CREDITS.search, headings)) and (_CREDITS.search(headings[-1]) or not is_a_label(headings[-1])):
+        return True
     return any(map(_NO_CHANGES.search, headings)) or "dependencies" in map(str.lower, headings[:-1])
 
 
@@ -82,21 +88,27 @@ def _of_section(headings: tuple[str, ...], blocks: list[Block], cites: Cites, *,
         return
     has_items = any(isinstance(block, Item) for block in blocks)  # then paragraphs only introduce them
     lists_paragraphs = has_prose and bool(headings) and not has_items
-    for block in blocks:
+    for end, block in enumerate(blocks, 1):
         if isinstance(block, Item):
             yield from _of_item(headings, block, cites)
         elif _is_prose(block) and lists_paragraphs:
-            yield Listed(headings, [block])
+            yield Listed(headings, [block, *_code_from(blocks, end)])
         elif _is_prose(block) and _names_an_advisory(block.text):
             yield Listed(headings, [block], headlines=0)
 
 
 def _is_one_entry(headings: tuple[str, ...], blocks: list[Block], cites: Cites) -> bool:
     """Whether the heading is the title of a change, and the text below it tells of that."""
-    if not (blocks and _is_prose(blocks[0]) and _is_a_title(headings)):
+    if not (headings and blocks and _is_prose(blocks[0])) or is_a_label(headings[-1]):
         return False
     items = [block for block in blocks if isinstance(block, Item)]
+    if not _is_a_title(headings):  # a short heading may name a part of the program, with a paragraph for each change
+        return not items and len(blocks) > 1 and not any(cites(Item([block])) for block in blocks)
     return not items or (any(map(is_a_label, headings)) and not any(map(cites, items)))
+
+
+def _code_from(blocks: list[Block], start: int) -> Iterator[Block]:
+    return takewhile(lambda block: isinstance(block, Code), map(blocks.__getitem__, range(start, len(blocks))))
 
 
 def _of_item(headings: tuple[str, ...], item: Item, cites: Cites, above: str = "") -> Iterator[Listed]:
