@@ -22,6 +22,7 @@ from ..parse.changelogs.releases import Releases
 from ..store.protocol import FORMAT
 from ..types import Warn
 from .decoding import decoded, warn_if_garbled
+from .logs.common import uncoloured
 
 _COPIED_SHARE = 0.7  # of its words. Then a part is another file's, in other markup
 
@@ -142,7 +143,7 @@ class Copies:
         return found
 
     def _outlined(self, path: str, text: str) -> list[Outline]:
-        text = "\n".join(text.replace("\N{NO-BREAK SPACE}", " ").splitlines())
+        text = "\n".join(uncoloured(text).replace("\N{NO-BREAK SPACE}", " ").splitlines())
         defined = defined_links(text)
         outlines = []
         for part in self.releases.parts_of(text, path):

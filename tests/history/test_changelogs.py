@@ -611,3 +611,17 @@ def test_an_older_copy_of_a_release_counts_only_if_it_says_more(started, local_i
     release(started, "v1.2.0", "- Sails.", earlier="## 1.1.0\n\n- Docks")
     local_index.add(started.path)
     assert set(notes_of(local_index)) == {"Sails.", f"Docks {more}" if is_taken else "Docks"}
+
+
+def test_a_changelog_that_a_tool_printed_in_colour(started, local_index):
+    started.commit("Dock (#3)", code("dock"))
+    release(started, "v1.1.0", "\x1b[32m- Docks. (#3)\x1b[0m")
+    local_index.add(started.path)
+    assert notes_of(local_index) == {"Dock (#3)": "Docks."}
+
+
+def test_a_heading_in_the_file_of_one_release_names_its_advisory(started, local_index):
+    text = "1.1.0\n-----\n\nSecurity\n========\n\n:cve:`2099-0001`: Long names\n" + "^" * 28 + "\n\nThey overflowed.\n"
+    started.tag("v1.1.0", started.commit("Tell", {"docs/releasenotes/1.1.0.rst": text}))
+    local_index.add(started.path)
+    assert [local_index.has(CVE, tag)["has"] for tag in ("v1.0.0", "v1.1.0")] == [False, True]
