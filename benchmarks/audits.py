@@ -2,27 +2,45 @@
 
 import argparse
 import json
+import os
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from measure import commitdex, git, print_table, serving
 
 _COMMITS_A_FIX = 50
 _FIXES_A_RELEASE = 5
 _START = 1_500_000_000
+_TIMES = slice(11, 15)  # in /proc/PID/stat, after the name: utime, stime, cutime and cstime
 
 
-def served_audits(index: Path, versions: list[str]) -> list[tuple[int, float]]:
-    """Gives the number of advisories and the seconds of each, from a server that has answered no audit before."""
+class Measured(NamedTuple):
+    advisories: int
+    waited: float
+    worked: float  # processor time, which a busy machine changes less
 
+
+def descendants_seconds(pid: int) -> float:
+    """The processor time of all that a process has started, with the runs of git that those have ended. Linux only."""
+    seconds = 0.0
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        for child in listing.read_text().split():
+            fields = Path(f"/proc/{child}/stat").read_text().rpartition(")")[2].split()
+            seconds += sum(map(int, fields[_TIMES])) / os.sysconf("SC_CLK_TCK") + descendants_seconds(int(child))
+    return seconds
+
+
+def served_audits(index: Path, versions: list[str]) -> list[Measured]:
+    """Asks a server that has answered no audit before."""
     measured = []
     with serving(index) as ask:
         for version in versions:
-            start = time.perf_counter()
+            worked, start = descendants_seconds(os.getpid()), time.perf_counter()
             checked = ask("", "audit", [("version", version)])["checked"]
-            measured.append((checked, time.perf_counter() - start))
+            measured.append(Measured(checked, time.perf_counter() - start, descendants_seconds(os.getpid()) - worked))
     return measured
 
 
@@ -54,7 +72,7 @@ def invented_advisory(fix: int) -> dict[str, object]:
 
 
 def invented_audit(folder: Path, fixes: int) -> float:
-    """The audited release has half of the fixes."""
+    """Gives the processor time of a server's first audit. The audited release has half of the fixes."""
     repository, database = folder / "ferry", folder / "advisories.json"
     repository.mkdir(parents=True)
     git(repository, "init", "--bare", "--initial-branch=main")
@@ -62,7 +80,7 @@ def invented_audit(folder: Path, fixes: int) -> float:
     database.write_text(json.dumps([invented_advisory(fix) for fix in range(fixes)]))
     commitdex(folder / "index", "index", "--no-diffs", repository, database)
     version = f"v1.{fixes // _FIXES_A_RELEASE // 2}.0"
-    return min(served_audits(folder / "index", [version])[0][1] for _ in range(3))
+    return min(served_audits(folder / "index", [version])[0].worked for _ in range(3))
 
 
 def main() -> None:
@@ -73,9 +91,8 @@ def main() -> None:
     options = parser.parse_args()
     if options.index:
         measured = zip(options.versions, served_audits(options.index, options.versions), strict=True)
-        print_table(
-            ["version", "advisories", "served"], [[name, str(n), f"{took:.2f} s"] for name, (n, took) in measured]
-        )
+        rows = [[name, str(each.advisories), f"{each.waited:.2f} s", f"{each.worked:.2f} s"] for name, each in measured]
+        print_table(["version", "advisories", "waited", "processor time"], rows)
     with tempfile.TemporaryDirectory() as scratch:
         small, large = (invented_audit(Path(scratch, str(each)), each * options.fixes) for each in (1, 10))
     row = [f"{small:.2f} s", f"{large:.2f} s", f"{large / small:.1f}"]
