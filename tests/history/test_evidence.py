@@ -126,3 +126,20 @@ def test_format_2_knew_the_same_patch_by_a_number():
         "b": {"a", "b"},
         "c": {"c"},
     }
+
+
+@pytest.mark.parametrize(
+    ("subject", "later", "author", "expected"),
+    [
+        ("Merge commit from fork", 0, OTHER, ["advisory"]),
+        ("Merge commit from fork", 1, OTHER, []),
+        ("Merge commit from fork", 0, "Ada Quill <ada@example.org>", []),
+        ("Oil the winch", 0, OTHER, []),
+    ],
+)
+def test_the_fixes_of_one_private_fork_are_merged_in_one_second(forked, local_index, subject, later, author, expected):
+    files = {"winch.c": "brake(load);\n", "drum.c": "hold();\n"}
+    origin = forked.commit("Merge commit from fork", files, author=OTHER)
+    adapted = {"winch.c": "slack\nold_brake();\n"}
+    forked.commit(subject, adapted, on="release-1.0", author=author, authored=forked.clock + later)
+    assert evidence(forked, local_index, origin) == expected

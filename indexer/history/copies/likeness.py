@@ -34,6 +34,7 @@ class Likeness:
             ("reference", self._same_number),
             ("change-id", self._same_change_id),
             ("advisory", self._same_advisory),
+            ("advisory", self._same_private_fork),
             ("title", self.same_authorship),
             ("title", self._same_title),
             ("title", self._same_hand),
@@ -126,6 +127,24 @@ class Likeness:
         if titled := self.same_authorship(row) or self._same_title(row):
             return titled if titled[0] in others else []
         return self._told_by_files(row, others)
+
+    def _same_private_fork(self, row: int) -> list[int]:
+        """GitHub merges an advisory's fixes for all branches in one second, under a subject that names nothing."""
+        table = self._table
+        if not table.says(row).is_private_fix or self.same_authorship(row):
+            return []
+        files = sorted(table.files_of(row))
+        sharing = {
+            other for file in files for other in self.nearest(row, touchpoints.file(file), self.by_file_on_main, file)
+        }
+        merged_with_it = [
+            other
+            for other in sharing
+            if (table.author_keys[other], table.authored[other]) == (table.author_keys[row], table.authored[row])
+            and table.says(other).is_private_fix
+            and self.may_copy(row, other)
+        ]
+        return merged_with_it if len(merged_with_it) == 1 else []
 
     def _told_by_files(self, row: int, fixes: list[int]) -> list[int]:
         """Of several parts on the main line, exactly one must have the very same files."""
