@@ -43,6 +43,7 @@ _SOURCE = lazy_pattern(rf"\.(?:{SOURCE_ENDINGS})$")
 
 _MANIFEST = lazy_pattern(
     r"(?:^|/)(?:go\.mod|package\.json|Cargo\.toml|pom\.xml|build\.gradle(?:\.kts)?|Gemfile|[^/]+\.gemspec|pyproject\.toml"
+    r"|(?:deny|osv-scanner)\.toml"  # they list the flaws of dependencies that the project puts up with
     r"|setup\.(?:cfg|py)|Dockerfile|\.gitmodules|[^/]*(?:requirements|constraints)[^/]*(?:/[^/]+)?\.(?:txt|in))$|^\.|^deps/"
 )
 _BUMP = lazy_pattern(

@@ -45,11 +45,12 @@ def _changed_file(facts: str, path: str) -> ChangedFile:
     )
 
 
-def differ_in(folder: Path, one: str, other: str, name: str) -> bool:
-    """Whether two commits differ in any file of this name."""
+def differ_in(folder: Path, one: str, other: str, *names: str) -> bool:
+    """Whether two commits differ in any file of these names, in which `*` stands for any text."""
     if one == other:
         return False
-    return bool(git.run(folder, "diff-tree", "-r", "--name-only", one, other, "--", _at_any_depth(name)))
+    patterns = (f":(top,glob)**/{name}" for name in names)
+    return bool(git.run(folder, "diff-tree", "-r", "--name-only", one, other, "--", *patterns))
 
 
 def _at_any_depth(name: str) -> str:

@@ -89,9 +89,9 @@ class SourceUpdate:
 
         def join(structure: Structure) -> Found:
             databases = stored_databases(originals) if structure.is_repository else {}
-            return find_flaws(structure, name, refs.go_roots, databases)
+            return find_flaws(structure, name, refs, databases)
 
-        advisories = Advisories(f"{state_of_databases(originals.sources)} {refs.go_roots}", join)
+        advisories = Advisories(f"{state_of_databases(originals.sources)} {refs.go_roots} {refs.published}", join)
         corrected = (each.change for each in set(refs.corrections) ^ set(self.stored.refs.corrections))
         dirty = [rows[key] for key in (*marked, *corrected) if key in rows]
         given = Given(self.changelogs.entries, advisories, self._compare, refs.corrections, is_alone, dirty)

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from ..conventions.manifests import Published
 from ..conventions.versions import REMOTES
 from .record import Json
 
@@ -56,6 +57,7 @@ class Refs:
     owners_version: str = ""
     mailmap: str = ""  # the text of the main line's file
     go_roots: list[str] = field(default_factory=list)  # the paths by which Go imports it, less any major version
+    published: list[Published] | None = None  # by the main line's manifests. None until they are read
     shallow: list[str] = field(default_factory=list)
     is_partial: bool = False
 
@@ -78,6 +80,8 @@ class Refs:
         stored = json.loads(data or "{}")
         comparisons = {commit: Comparison(*each) for commit, each in stored.pop("comparisons", {}).items()}
         stored["corrections"] = [Correction(*each) for each in stored.get("corrections", ())]
+        if stored.get("published"):
+            stored["published"] = [Published(*each) for each in stored["published"]]
         return cls(comparisons=comparisons | _from_patch_ids(stored.pop("patches", {})), **stored)
 
 

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from ..conventions.advisories import fixed_by_release
+from ..conventions.manifests import MANIFESTS
 from ..errors import SourceError
 from ..git.log import count_commits, read_commits
 from ..git.mailmap import MAILMAP, read_mailmap
@@ -21,6 +22,7 @@ from ..model.record import Entry
 from ..model.refs import Refs
 from ..types import Warn
 from .go_modules import go_roots
+from .manifests import published_packages
 from .owners_files import OwnersFiles
 from .protocol import Reading, State
 from .remotes import find_project
@@ -55,7 +57,7 @@ class Repository:
         refs = self._refs(earlier)
         has_trees = self._state.has_trees
         if has_trees:
-            refs = replace(self._with_owners(refs, earlier, warn), go_roots=self._go_roots(refs, earlier))
+            refs = self._with_packages(self._with_owners(refs, earlier, warn), earlier)
         else:
             warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
         revisions = list(refs.heads)
@@ -95,10 +97,23 @@ class Repository:
         project = find_project(self._state.settings)
         return {tag: ids for tag, message in messages.items() if (ids := fixed_by_release(message, project))}
 
-    def _go_roots(self, refs: Refs, earlier: Refs | None) -> list[str]:
-        if earlier and (earlier.heads[:1], earlier.tags_version) == (refs.heads[:1], refs.tags_version):
-            return earlier.go_roots
-        return go_roots(self.folder, refs.heads[0], refs.tags) if refs.heads else []
+    def _with_packages(self, refs: Refs, earlier: Refs | None) -> Refs:
+        if not refs.heads:
+            return refs
+        if earlier and self._has_the_same_packages(refs, earlier):
+            return replace(refs, go_roots=earlier.go_roots, published=earlier.published)
+        tip = refs.heads[0]
+        return replace(
+            refs, go_roots=go_roots(self.folder, tip, refs.tags), published=published_packages(self.folder, tip)
+        )
+
+    def _has_the_same_packages(self, refs: Refs, earlier: Refs) -> bool:
+        """A new tag may be that of a Go module in a folder. A partial clone may have been filled since."""
+        is_alike = (earlier.tags_version, earlier.is_partial) == (refs.tags_version, refs.is_partial)
+        if is_alike and earlier.published is not None:
+            with suppress(SourceError):  # the earlier commit is gone
+                return not differ_in(self.folder, earlier.heads[0], refs.heads[0], "go.mod", *MANIFESTS)
+        return False
 
     def _with_owners(self, refs: Refs, earlier: Refs | None, warn: Warn) -> Refs:
         if earlier and self._has_the_same_owners(earlier):

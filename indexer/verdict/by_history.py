@@ -35,7 +35,7 @@ class ByHistory:
         self.record = self._part_in(self._place)
         self.relatives = relatives_of(snapshot, self.record)
         self.where = Whereabouts(presences, self.record, self.relatives)
-        self._series = [series for series in presences.series if self._place in series.refs][:1] or self.where.series
+        self._series = self._own_series() or self.where.series
         self._own_release, self._later_releases = self._around(self._series)
 
     @cached_property
@@ -166,6 +166,13 @@ class ByHistory:
         """Gives the last part that a ref has."""
         there = (part for part in self.subject.parts if place in self._in_effect[part.id])
         return max(there, key=lambda part: (part.seconds, part.depth), default=self.subject.parts[0])
+
+    def _own_series(self) -> list[Series]:
+        """Several packages may be tagged at one commit. The one that was asked about then counts."""
+        there = [series for series in self._presences.series if self._place in series.refs]
+        if len(there) < 2:
+            return there
+        return [max(there, key=lambda series: any(each.name == self._ref for each in series.releases))]
 
     def _around(self, every: Sequence[Series]) -> tuple[Release | None, Sequence[Release]]:
         """Gives the ref's own release, if any, and the releases after that or after its last stable one."""

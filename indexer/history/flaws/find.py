@@ -5,6 +5,7 @@ from typing import NamedTuple, get_args
 
 from ...conventions.advisories import page_of
 from ...model.advisory import Advisory, Database, Flaw, Flaws, Status
+from ...model.refs import Refs
 from ...model.written import Written
 from ..structure import Structure
 from .joining import Joined, joined, latest_editions
@@ -20,7 +21,7 @@ class Found(NamedTuple):
 NONE_FOUND = Found(Flaws(), [])
 
 
-def find_flaws(structure: Structure, name: str, go_roots: Sequence[str], databases: Mapping[str, Database]) -> Found:
+def find_flaws(structure: Structure, name: str, refs: Refs, databases: Mapping[str, Database]) -> Found:
     """`name` is the source's, which stands for the project's where there is no remote."""
     every = latest_editions([each for _, database in sorted(databases.items()) for each in database.advisories])
     if not (every and structure.is_repository):
@@ -28,7 +29,7 @@ def find_flaws(structure: Structure, name: str, go_roots: Sequence[str], databas
     judge = Judge(structure)
     flaws: list[Flaw] = []
     reports: list[tuple[Written, list[int]]] = []
-    for group in _by_alias(joined(structure, OwnPackages(structure, name, go_roots, every), every)):
+    for group in _by_alias(joined(structure, OwnPackages(structure, name, refs, every), every)):
         standing = [each for each in group if not each.advisory.is_withdrawn]
         flaw = _flaw(judge, standing or group)
         flaws.append(flaw)

@@ -5,14 +5,16 @@ versions, and its links lead to no other project; or if one of our releases fixe
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ...conventions.ecosystems import go_module_in, package_name, project_of
 from ...conventions.forges import project_key
+from ...conventions.manifests import Published, spelled
 from ...conventions.versions import version
 from ...model.advisory import Advisory, Affected
-from ...model.series import Series
+from ...model.refs import Refs
+from ...model.series import Release, Series
 from ..structure import Structure
 from .citations import Citations
 from .ordering import Identity, identity
@@ -29,12 +31,13 @@ class Package(NamedTuple):
 
 
 class OwnPackages:
-    def __init__(self, structure: Structure, name: str, go_roots: Sequence[str], every: Sequence[Advisory]) -> None:
+    def __init__(self, structure: Structure, name: str, refs: Refs, every: Sequence[Advisory]) -> None:
         self._structure, self._citations = structure, Citations(structure)
         self._project = project_key(structure.project or "")
         self._name = package_name("", (self._project or name).rpartition("/")[2])
-        self._go_roots = [*go_roots, *filter(None, [self._project])]
-        self._by_series = {series.package: _tags_of(series) for series in structure.releases.series}
+        self._go_roots = [*refs.go_roots, *filter(None, [self._project])]
+        self._published = {(each.ecosystem, each.name): each for each in refs.published or ()}
+        self._by_series = _by_series(structure.releases.series)
         self._by_folder = _by_folder(structure.releases.tags)
         self._own: dict[tuple[str, str], Tags] = {}
         # One advisory that shows a package to be ours does so for all the others.
@@ -63,17 +66,44 @@ class OwnPackages:
         return any(address in affected.repositories for address, _ in self._citations.git_ranges(advisory))
 
     def _tags_of_named(self, advisory: Advisory, affected: Affected) -> Tags | None:
-        """A package is ours by its address, by its name and versions, or by a fix of ours that its release has."""
+        """A package is ours by its address, a manifest, its name and versions, or a fix that its release has."""
         if affected.ecosystem == "Go" and (tags := self._tags_of_go_module(affected.package)) is not None:
             return tags
         # A distribution's package has no name here, since it numbers versions in its own way.
         name = package_name(affected.ecosystem, affected.package)
         owner = next((each for each in self._by_series if each and package_name("", each) == name), None)
+        if (tags := self._tags_of_published(advisory, affected, owner)) is not None:
+            return tags
         if not (name and (tags := self._by_series.get(owner))):
             return None
         if (owner or name == self._name) and self._is_more_than_a_namesake(advisory, affected, tags):
             return tags
         return tags if self._follows_a_fix(advisory, _among(tags, affected.fixed)) else None
+
+    def _tags_of_published(self, advisory: Advisory, affected: Affected, owner: str | None) -> Tags | None:
+        """Gives no tags for a package with numbers of its own that nobody tags. Its flaws are ours all the same."""
+        published = self._published.get((affected.ecosystem, spelled(affected.ecosystem, affected.package)))
+        if not published:
+            return None
+        tags = self._by_series.get(owner, {}) if owner or self._has_our_numbers(published) else {}
+        if self._project and any(f"//{self._project}/" in f"{url.lower()}/" for _, url in advisory.links):
+            return tags
+        # An application or an example may bear the name of a stranger's package.
+        return tags if tags and not self._is_at_home_elsewhere(advisory) else None
+
+    def _has_our_numbers(self, published: Published) -> bool:
+        """Whether its version is on the line of the project's highest release, or is that of the top's manifest."""
+        if published.is_in_step or not published.version:
+            return published.is_in_step
+        stable = [each for each in map(version, self._by_series.get(None, {}).values()) if each.stable]
+        ours = [version(each.version) for each in self._published.values() if each.is_in_step and each.version]
+        ours += sorted(stable, key=lambda each: each.value)[-1:]
+        return any(version(published.version).numbers[:2] == each.numbers[:2] for each in ours)
+
+    def _is_at_home_elsewhere(self, advisory: Advisory) -> bool:
+        """A project keeps its name when it is forked, or moves to another owner."""
+        names = {package_name("", home.rpartition("/")[2]) for home in _homes(advisory)}
+        return bool(names) and self._name not in names
 
     def _tags_of_go_module(self, path: str) -> Tags | None:
         """A module in a folder has tags of its own. Any other path below the root is a part of the module above."""
@@ -89,8 +119,7 @@ class OwnPackages:
         address, homes = project_of(affected.package), _homes(advisory)
         if address == self._project or self._project in homes or self._has_our_range(advisory, affected):
             return True
-        home_names = {package_name("", home.rpartition("/")[2]) for home in homes}
-        if address or (homes and self._name not in home_names):
+        if address or self._is_at_home_elsewhere(advisory):
             return False
         return bool(_among(tags, [*affected.fixed, *affected.versions]))
 
@@ -115,8 +144,35 @@ def _among(tags: Tags, versions: Iterable[str]) -> list[str]:
     return [tags[key] for key in map(identity, versions) if key in tags]
 
 
-def _tags_of(series: Series) -> Tags:
-    return {identity(name): name for release in series.releases for name in (*release.other_names, release.name)}
+def _by_series(every: Sequence[Series]) -> dict[str | None, Tags]:
+    project = [release for series in every if series.package is None for release in series.releases]
+    return {
+        series.package: _tags_of([*(_shared_releases(project, series) if series.package else ()), *series.releases])
+        for series in every
+    }
+
+
+def _tags_of(releases: Iterable[Release]) -> Tags:
+    return {identity(name): name for release in releases for name in (*release.other_names, release.name)}
+
+
+def _shared_releases(project: Sequence[Release], package: Series) -> Iterator[Release]:
+    """Yields the project's releases that were the package's too: those whose count one of its own tags carries on."""
+    stable = [each for each in project if each.stable]
+    own = [each for each in package.releases if each.stable]
+    for previous, release in zip([None, *own], own, strict=False):
+        earlier = [each for each in stable if each.date < release.date]
+        if not (earlier and _is_the_next(earlier[-1].name, release.name)):
+            continue
+        for each in project:
+            is_later = not previous or (each.date > previous.date and identity(each.name) > identity(previous.name))
+            if is_later and identity(each.name) < identity(release.name):
+                yield each
+
+
+def _is_the_next(tag: str, later: str) -> bool:
+    major, minor, patch = version(tag).numbers[:3]
+    return version(later).numbers[:3] in ((major, minor, patch + 1), (major, minor + 1, 0), (major + 1, 0, 0))
 
 
 def _by_folder(tags: Iterable[str]) -> dict[str, dict[Identity, str]]:

@@ -1,11 +1,13 @@
 """Finds what an audit could not see. Any of it rules out an all-clear."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ...conventions.ecosystems import COMMITS, ecosystem_of_project
+from ...conventions.manifests import may_publish
 from ...errors import SourceError
 from ...git.objects import paths_in
 from ...model.advisory import Database
+from ...model.refs import Refs
 from ...store.cached import flaws_of, names_of
 from ...store.protocol import ADVISORIES, Snapshot
 from ...store.repositories import folder_of
@@ -48,11 +50,18 @@ def _lacking_database(snapshot: Snapshot, source: str, ref: str | None) -> list[
     except SourceError:
         return [f"The files of {source} cannot be read here, so it is not known which database it needs."]
     ecosystem = ecosystem_of_project(paths)
-    if ecosystem == "Go" and names_of(snapshot, source).is_partial and not snapshot.refs(source).go_roots:
-        return ["The clone is partial, and lacks the go.mod that names its module. Clone it without --filter."]
+    if names_of(snapshot, source).is_partial and (unread := _unread_name(snapshot.refs(source), ecosystem, paths)):
+        return [f"The clone is partial, and lacks the {unread}. Clone it without --filter."]
     if any(ecosystem in _ecosystems_in(snapshot.blob(name, ADVISORIES)) for name in _databases(snapshot)):
         return []
     return [f"No database of {ecosystem} advisories is indexed. Add one with `commitdex index`."]
+
+
+def _unread_name(refs: Refs, ecosystem: str, paths: Sequence[str]) -> str | None:
+    """Tells what would say under which name a database lists the project."""
+    if ecosystem == "Go":
+        return None if refs.go_roots else "go.mod that names its module"
+    return "manifests that name its packages" if not refs.published and any(map(may_publish, paths)) else None
 
 
 def _ecosystems_in(stored: bytes) -> set[str]:

@@ -62,3 +62,39 @@ def database(tmp_path):
         return folder
 
     return written
+
+
+def events(*names_and_values):
+    return [{name: value} for name, value in zip(names_and_values[::2], names_and_values[1::2], strict=True)]
+
+
+def by_semver(name, *names_and_versions, ecosystem="Go", **more):
+    ranges = [{"type": "SEMVER", "events": events(*names_and_versions)}]
+    return {"package": {"ecosystem": ecosystem, "name": name}, "ranges": ranges, **more}
+
+
+@pytest.fixture
+def released(repo):
+    """Makes a commit for each tag, and gives them by tag."""
+    repo.git("remote", "add", "origin", HOME)
+
+    def release(*tags):
+        commits = {}
+        for tag in tags:
+            folder = tag.rpartition("/")[0] or "src"
+            commits[tag] = repo.commit(f"Work on step {repo.clock}", {f"{folder}/step.go": f"step({repo.clock})\n"})
+            repo.tag(tag)
+        return commits
+
+    return release
+
+
+@pytest.fixture
+def states(local_index, repo, database):
+    """Indexes an advisory with these `affected`, and gives its state in each version."""
+
+    def ask(versions, *affected, **more):
+        list(local_index.update([repo.path, database(advisory(affected=affected, **more))]))
+        return " ".join(local_index.has("PYSEC-2099-1", version)["state"] for version in versions.split())
+
+    return ask

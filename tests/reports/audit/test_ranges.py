@@ -7,47 +7,11 @@ import pytest
 from indexer import Index
 
 from ...support import everything, git
-from .conftest import FIXED, FLAWED, HOME, advisory
-
-
-def events(*names_and_values):
-    return [{name: value} for name, value in zip(names_and_values[::2], names_and_values[1::2], strict=True)]
+from .conftest import FIXED, FLAWED, HOME, advisory, by_semver, events
 
 
 def by_commits(*names_and_commits, repo=HOME, **more):
     return {"ranges": [{"type": "GIT", "repo": repo, "events": events(*names_and_commits)}], **more}
-
-
-def by_semver(name, *names_and_versions, ecosystem="Go", **more):
-    ranges = [{"type": "SEMVER", "events": events(*names_and_versions)}]
-    return {"package": {"ecosystem": ecosystem, "name": name}, "ranges": ranges, **more}
-
-
-@pytest.fixture
-def released(repo):
-    """Makes a commit for each tag, and gives them by tag."""
-    repo.git("remote", "add", "origin", HOME)
-
-    def release(*tags):
-        commits = {}
-        for tag in tags:
-            folder = tag.rpartition("/")[0] or "src"
-            commits[tag] = repo.commit(f"Work on step {repo.clock}", {f"{folder}/step.go": f"step({repo.clock})\n"})
-            repo.tag(tag)
-        return commits
-
-    return release
-
-
-@pytest.fixture
-def states(local_index, repo, database):
-    """Indexes an advisory with these `affected`, and gives its state in each version."""
-
-    def ask(versions, *affected, **more):
-        list(local_index.update([repo.path, database(advisory(affected=affected, **more))]))
-        return " ".join(local_index.has("PYSEC-2099-1", version)["state"] for version in versions.split())
-
-    return ask
 
 
 def test_an_introduced_after_a_fixed_opens_a_git_range_again(released, states):
