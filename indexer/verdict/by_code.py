@@ -31,7 +31,7 @@ class ByCode(NamedTuple):
 PLAINLY: dict[CodeState, Finding] = {"holds": "files:holds", "as-before": "files:as-before", "changed": "files:changed"}
 
 
-def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> ByCode:
+def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str, *, seeks_a_yes: bool = True) -> ByCode:
     commit = names_of(snapshot, history.record.source).commit_of(ref)
     if not history.subject.has_commits:
         return ByCode()
@@ -40,7 +40,7 @@ def by_code(snapshot: Snapshot, files: Files, history: ByHistory, ref: str) -> B
             return _is_it_still_there(snapshot, files, history, commit)
         if history.has:
             return _is_it_as_said(snapshot, files, history, commit)
-        return _is_it_there_after_all(snapshot, files, history, commit)
+        return _is_it_there_after_all(snapshot, files, history, commit, seeks_a_yes=seeks_a_yes)
     except NotComparableError:
         return ByCode(warnings=[NOT_COMPARED])
     except SourceError:
@@ -120,7 +120,9 @@ def _is_it_as_said(snapshot: Snapshot, files: Files, history: ByHistory, commit:
     return _seen(worst) if worst else ByCode()
 
 
-def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory, commit: str) -> ByCode:
+def _is_it_there_after_all(
+    snapshot: Snapshot, files: Files, history: ByHistory, commit: str, *, seeks_a_yes: bool
+) -> ByCode:
     """Where history shows that it is not there, most of the lines will not do."""
     needs_every_line = "history:not-found" not in history.findings
     looks: list[Look] = []
@@ -130,6 +132,8 @@ def _is_it_there_after_all(snapshot: Snapshot, files: Files, history: ByHistory,
         form, look = best
         if look.finding.state != "holds":
             return _seen(look)
+        if not seeks_a_yes:
+            continue
         # The part of a large change that was not compared may be missing.
         if files.is_cut(form) or (needs_every_line and not look.finding.is_exact):
             return _seen(look, "changed")

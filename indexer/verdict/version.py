@@ -147,6 +147,13 @@ class Version:
         return "reverted" if self._place in presence.reached else "absent"
 
 
+class LackSeekingVersion(Version):
+    """Reads the files only for what it lacks. To prove a copy takes a walk of the history, so it says "unknown"."""
+
+    def _by_code(self, history: ByHistory) -> ByCode:
+        return by_code(self.snapshot, self.files, history, self.ref, seeks_a_yes=False)
+
+
 class UnreadVersion(Version):
     """Hears every witness but the files. It is for many changes at once, where none of them decides the answer."""
 

@@ -43,7 +43,7 @@ class OwnPackages:
         # One advisory that shows a package to be ours does so for all the others.
         for advisory in every:
             for affected in advisory.affected:
-                is_open = affected.package and _key(affected) not in self._own
+                is_open = affected.package and not self._own.get(_key(affected))
                 if is_open and (tags := self._tags_of_named(advisory, affected)) is not None:
                     self._own[_key(affected)] = tags
 
@@ -72,13 +72,12 @@ class OwnPackages:
         # A distribution's package has no name here, since it numbers versions in its own way.
         name = package_name(affected.ecosystem, affected.package)
         owner = next((each for each in self._by_series if each and package_name("", each) == name), None)
-        if (tags := self._tags_of_published(advisory, affected, owner)) is not None:
-            return tags
-        if not (name and (tags := self._by_series.get(owner))):
-            return None
-        if (owner or name == self._name) and self._is_more_than_a_namesake(advisory, affected, tags):
-            return tags
-        return tags if self._follows_a_fix(advisory, _among(tags, affected.fixed)) else None
+        if name and (tags := self._by_series.get(owner)):
+            if (owner or name == self._name) and self._is_more_than_a_namesake(advisory, affected, tags):
+                return tags
+            if self._follows_a_fix(advisory, _among(tags, affected.fixed)):
+                return tags
+        return self._tags_of_published(advisory, affected, owner)
 
     def _tags_of_published(self, advisory: Advisory, affected: Affected, owner: str | None) -> Tags | None:
         """Gives no tags for a package with numbers of its own that nobody tags. Its flaws are ours all the same."""
@@ -93,8 +92,10 @@ class OwnPackages:
 
     def _has_our_numbers(self, published: Published) -> bool:
         """Whether its version is on the line of the project's highest release, or is that of the top's manifest."""
-        if published.is_in_step or not published.version:
-            return published.is_in_step
+        if published.is_in_step or published.name == self._name:
+            return True
+        if not published.version:
+            return False
         stable = [each for each in map(version, self._by_series.get(None, {}).values()) if each.stable]
         ours = [version(each.version) for each in self._published.values() if each.is_in_step and each.version]
         ours += sorted(stable, key=lambda each: each.value)[-1:]

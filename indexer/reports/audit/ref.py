@@ -7,13 +7,14 @@ from ...store.cached import names_of
 from ...store.protocol import Snapshot
 from ...types import Verdict
 from ...verdict.in_ref import verdict
-from ...verdict.version import UnreadVersion, Version
+from ...verdict.version import LackSeekingVersion, UnreadVersion, Version
 from .known import Known
 
 
 class RefAudit:
     def __init__(self, snapshot: Snapshot, source: str, ref: str, typed: str, known: Sequence[Known]) -> None:
         self._version, self._typed = Version(snapshot, source, ref), typed
+        self._for_bumps = LackSeekingVersion(snapshot, source, ref, self._version.files)  # only lacking ones are listed
         self._by_fix: dict[Hashable, Verdict | None] = {}  # one bump often stands for many ids
         self._settle_bumps(UnreadVersion(snapshot, source, ref), [each for each in known if each.is_a_dependencys])
         unsettled = [each.subject for each in known if _fix_of(each) not in self._by_fix]
@@ -24,7 +25,8 @@ class RefAudit:
         """Gives None for a bump that the version has."""
         name, fix = known.ids[0], _fix_of(known)
         if fix not in self._by_fix:
-            self._by_fix[fix] = verdict(self._version, known.subject, name, self._typed)
+            version = self._for_bumps if known.is_a_dependencys else self._version
+            self._by_fix[fix] = verdict(version, known.subject, name, self._typed)
         answer = self._by_fix[fix]
         return answer and answer | {"ref": name}
 

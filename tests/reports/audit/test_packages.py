@@ -28,6 +28,7 @@ def outcome(index, version):
         ("crates.io", "quay-side", "Cargo.toml", CRATE.format("quay_side", "1.1.0")),
         ("crates.io", "quay", "quay/Cargo.toml", CRATE.format("quay", "1.1.4")),
         ("crates.io", "quay", "quay/Cargo.toml", '[package]\nname = "quay"\nversion.workspace = true\n'),
+        ("crates.io", "harbour", "harbour/Cargo.toml", CRATE.format("harbour", "1.2.0")),
         ("npm", "@port/quay", "package.json", '{"author": {"name": "Ada"}, "name": "@port/quay"}'),
         ("PyPI", "quay-side", "pyproject.toml", '[project]\nname = "Quay.Side"\n'),
         ("PyPI", "quay", "pyproject.toml", '[tool.poetry]\nname = "quay"\n'),

@@ -4,17 +4,25 @@ import gc
 import os
 import shutil
 
+import pytest
+
 from indexer.lookup.relatives import Relatives
 
 from .conftest import FIXED, FLAWED
 
 
-def test_more_advisories_take_no_more_runs_of_git(local_index, repo, tmp_path, monkeypatch):
+@pytest.fixture
+def log(tmp_path, monkeypatch):
+    """A file that gets the name of each command of git that is run."""
     log, wrapper = tmp_path / "runs.txt", tmp_path / "bin" / "git"
     wrapper.parent.mkdir()
     wrapper.write_text(f'#!/bin/sh\necho "$3" >> {log}\nexec {shutil.which("git")} "$@"\n')
     wrapper.chmod(0o755)
     monkeypatch.setenv("PATH", f"{wrapper.parent}:{os.environ['PATH']}")
+    return log
+
+
+def test_more_advisories_take_no_more_runs_of_git(local_index, repo, log):
     repo.commit("Start", {f"src/moor{number}.c": FLAWED for number in range(8)})
 
     def readings_after(numbers):
@@ -42,6 +50,17 @@ def test_a_branch_lacks_a_bump_by_its_manifest_whatever_it_vendors(local_index, 
     bumps = local_index.audit("acme")["dependencies"]
     assert [(each["ref"], each["code"]) for each in bumps] == [(f"CVE-2099-000{n}", "as-before") for n in (1, 2)]
     assert local_index.audit("main")["dependencies"] == []
+
+
+def test_a_bump_that_a_branch_has_takes_no_walk_of_the_history(local_index, repo, log):
+    rope = "module ferry\nrequire example.org/rope {}\n"
+    repo.commit("Start", {"go.mod": rope.format("v1.0.0")})
+    repo.commit("Take in the news", {"go.mod": rope.format("v1.2.0")}, on="acme", parents=[repo.tip()])
+    repo.commit("Bump rope to 1.0.1 for CVE-2099-0001", {"go.mod": rope.format("v1.0.1")})
+    local_index.add(repo.path, diffs=False)
+    log.write_text("")
+    assert local_index.audit("acme")["dependencies"] == [] and "merge-base" not in log.read_text()
+    assert local_index.has("CVE-2099-0001", "acme")["has"] and "merge-base" in log.read_text()
 
 
 def test_what_an_audit_keeps_goes_with_the_state_of_the_index(local_index, harbour, flaw, database):
