@@ -19,6 +19,7 @@ from indexer.history.structure import find_structure
 from indexer.history.table import with_rows
 from indexer.model.presence import Presences
 from indexer.model.record import number_for, record_id
+from indexer.model.refs import Refs
 
 from .changing import Changing, compare
 
@@ -44,7 +45,7 @@ class Follower:
         memory = Memory.from_bytes(self.blob("memory"), Presences(self.blob("presences")), "") if self.blobs else None
         structure = find_structure(table, refs, PROJECT, is_repository=True, earlier=memory and memory.outline)
         database, rows = history.database(), structure.table.rows
-        advisories = Advisories(repr(database), lambda own: find_flaws(own, "harbour", [], {"osv": database}))
+        advisories = Advisories(repr(database), lambda own: find_flaws(own, "harbour", Refs(), {"osv": database}))
         marked = [rows[each.change] for each in self.corrections ^ set(refs.corrections) if each.change in rows]
         linked = relink(
             structure, table, memory, Given(history.entries, advisories, compare, refs.corrections, True, marked)
