@@ -96,9 +96,11 @@ def _containing_masks(table: CommitTable, graph: Graph, bits: Mapping[int, int])
             continue
         own_numbers[position] = number
         for parent in table.parents(row):
-            if positions[parent] not in handed:
-                heapq.heappush(pending, -positions[parent])
-            handed[positions[parent]] = handed.get(positions[parent], 0) | mask
+            if (below := positions[parent]) in handed:
+                handed[below] |= mask
+            else:
+                handed[below] = mask
+                heapq.heappush(pending, -below)
     by_position[:spine_end] = numbers[from_the_spine]
     by_position[list(own_numbers)] = list(own_numbers.values())
     by_row = np.zeros(len(table.keys), np.int32)

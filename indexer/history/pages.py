@@ -5,6 +5,7 @@ A page is two blobs: its numbers, and its details with one line for each row.
 
 import json
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import compress, count
@@ -24,21 +25,25 @@ ReadBlob = Callable[[str], bytes]  # by name; empty for none
 
 def read_table(read: ReadBlob) -> CommitTable:
     """Details are read later, as they are wanted."""
-    pages = [unpack(data) for _, data in _stored_pages(read, 0)]
-    if not pages:
+    joined: dict[str, bytearray] = defaultdict(bytearray)  # page by page, since fresh memory costs more than a copy
+    more_parents = {}
+    for _, data in _stored_pages(read, 0):
+        own_parents, arrays = unpack(data)
+        more_parents |= dict(own_parents)
+        for name, values in arrays.items():
+            joined[name] += values.data
+    if not joined:
         return EMPTY_TABLE
-    names = (*NUMBERS, "touchpoints", "keys")
-    arrays = {name: np.concatenate([own[name] for _, own in pages]) for name in names}
-    keys = arrays.pop("keys").tobytes().decode().split("\n")[:-1]
-    every_touchpoint = arrays.pop("touchpoints")
-    more_parents = {row: parents for own, _ in pages for row, parents in own}
+    keys = joined["keys"].decode().split("\n")[:-1]
+    numbers = {name: np.frombuffer(joined[name], kind) for name, kind in NUMBERS.items()}
+    every_touchpoint = np.frombuffer(joined["touchpoints"], np.uint32)
     lines = cache(lambda page: read(_details_blob(page)).split(b"\n"))
 
     def read_saved(row: int) -> Details:
         page, at = divmod(row, PAGE_ROWS)
         return _decoded(lines(page)[at])
 
-    return CommitTable(keys, arrays, every_touchpoint, more_parents, {}, read_saved)
+    return CommitTable(keys, numbers, every_touchpoint, more_parents, {}, read_saved)
 
 
 def changed_pages(table: CommitTable, read: ReadBlob) -> dict[str, bytes | None]:

@@ -109,7 +109,10 @@ class CommitTable:
         return self.second_parents[row] >= 0
 
     def parents(self, row: int) -> list[int]:
-        found = (self.first_parents[row], self.second_parents[row], *self.more_parents.get(row, ()))
+        first, second = self.first_parents[row], self.second_parents[row]
+        if first >= 0 and second < 0 and row not in self.more_parents:  # as for most, and walks ask for thousands
+            return [first]
+        found = (first, second, *self.more_parents.get(row, ()))
         return [parent for parent in found if parent >= 0]
 
     def has_shape(self, bits: int) -> Array:

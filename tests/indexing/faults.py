@@ -15,8 +15,11 @@ _LAZY_MODULES = (
     "cli.commands.maintain",
     "indexing.update",
     "indexing.upgrade",
-    "answers.search",
-    "engines.whoosh.writer",
+    "search.results",
+    "store.whoosh.writer",
+    "store.whoosh.segment_writer",
+    "indexing.read",
+    "indexing.write",
 )
 _CONTEXT.set_forkserver_preload([__name__, "pytest", "yaml", *(f"indexer.{name}" for name in _LAZY_MODULES)])
 STATUSES = {"kill": -signal.SIGKILL, "interrupt": 130, "full disk": 2}
