@@ -1,17 +1,12 @@
 """Gathers what the changelogs and the advisories say of each commit."""
 
-import json
-import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
-
 from ..conventions.versions import Version, version
 from ..model.written import Written
-from .columns import Array
 from .entries import Placement
 from .packages import Packages
 from .structure import Structure
@@ -25,12 +20,6 @@ class Noted(NamedTuple):
     loose: Sequence[Written]  # they belong to no change
     advisories: Mapping[str, Sequence[str]]  # by release, those that it lists as fixed
     counts: Mapping[str, tuple[int, int, bool]]  # by path: its entries, those with a change, and if it repeats titles
-
-    def digests(self, size: int) -> Array:
-        """Gives one of each row's entries; 0 for none."""
-        digests = np.zeros(size, np.uint32)
-        digests[list(self.by_row)] = [zlib.crc32(json.dumps(own).encode()) for own in self.by_row.values()]
-        return digests
 
 
 def ends_of_lines(structure: Structure) -> dict[str, list[str]]:

@@ -21,8 +21,7 @@ from ..parse.changelogs.names import is_changelog, may_name_a_changelog, pathspe
 from ..parse.changelogs.releases import Releases
 from ..store.protocol import FORMAT
 from ..types import Warn
-from .decoding import decoded, warn_if_garbled
-from .logs.common import uncoloured
+from .decoding import decoded, uncoloured, warn_if_garbled
 
 _COPIED_SHARE = 0.7  # of its words. Then a part is another file's, in other markup
 

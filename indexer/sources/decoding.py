@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterable
 from typing import IO
 
@@ -16,6 +17,10 @@ def as_text(file: IO[bytes], head: bytes) -> IO[str]:
 
 def decoded(data: bytes) -> str:
     return as_text(io.BytesIO(data), data).read()
+
+
+def uncoloured(text: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]{0,32}m", "", text) if "\x1b" in text else text
 
 
 def warn_if_garbled(name: str, texts: Iterable[str], warn: Warn) -> None:

@@ -1,15 +1,19 @@
 """Places the entries of each release, and joins the advisories, unless the last linking's result still holds."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from hashlib import blake2s
+from itertools import count
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from ...model.advisory import Flaws
 from ...model.written import Written
 from .. import touchpoints
 from ..asks import Asks
+from ..columns import Array, listed
 from ..entries import Finder, Placement
 from ..flaws.find import Found
 from ..noted import Noted, hand_out, with_releases
@@ -23,6 +27,7 @@ class Advisories(NamedTuple):
 
 class Notes(NamedTuple):
     noted: Noted
+    digests: Array  # by row, of its entries; 0 for none
     flaws: Flaws | None  # None where the stored ones still hold
     report_count: int
     by_asker: dict[int, Any]
@@ -44,9 +49,12 @@ def find_notes(
     by_asker: dict[int, Any] = {}
     kept: set[int] = set()
     placements: dict[int, Placement] = {}  # by the number of the entry
+    marks: dict[int, int] = {}  # likewise. One changes with any entry of its release, which spares a digest of each
     for (release, _), numbers in _by_release(entries).items():
         own = [entries[number] for number in numbers]
-        asker = _asker(structure.project, finder.span(release), list(map(tuple, own)))
+        contents = _digest(own)
+        marks.update(zip(numbers, count(contents)))
+        asker = _asker(structure.project, finder.span(release), contents)
         if asker in earlier.by_asker and not finder.brought_any(release, earlier.changed_masks):
             by_asker[asker] = earlier.by_asker[asker]
             kept.add(asker)
@@ -63,7 +71,10 @@ def find_notes(
         flaws, by_asker[asker] = _joined(structure, advisories, asker)
     reports = [(Written(*report), rows) for report, rows in by_asker[asker]]
     noted = hand_out([(entry, placements[number]) for number, entry in enumerate(entries)], reports)
-    return Notes(noted, flaws, len(reports), by_asker, structure.asks, kept)
+    generated = _digest([path for path, (_, _, is_generated) in noted.counts.items() if is_generated])
+    marked = [(hash((marks[at], own.author_at, generated)), own.rows) for at, own in sorted(placements.items())]
+    digests = _by_row([*marked, *((_digest(report), rows) for report, rows in reports)], len(structure.table.keys))
+    return Notes(noted, digests, flaws, len(reports), by_asker, structure.asks, kept)
 
 
 def _by_release(entries: Sequence[Written]) -> dict[tuple[str | None, str], list[int]]:
@@ -83,6 +94,21 @@ def _joined(structure: Structure, advisories: Advisories, asker: int) -> Found:
     return found
 
 
+def _by_row(marked: Iterable[tuple[int, Sequence[int]]], size: int) -> Array:
+    """Digests the marks of each row, in their order. Python hashes integers alike in every run."""
+    found: dict[int, int] = {}
+    for mark, rows in marked:
+        for row in rows:
+            found[row] = hash((found.get(row, 0), mark))
+    digests = np.zeros(size, np.uint32)
+    digests[list(found)] = listed(found.values())
+    return digests
+
+
 def _asker(*question: object) -> int:
     """It stays the same while the question does."""
-    return -1 - int.from_bytes(blake2s(json.dumps(question).encode(), digest_size=6).digest())
+    return -1 - _digest(question)
+
+
+def _digest(values: object) -> int:
+    return int.from_bytes(blake2s(json.dumps(values).encode(), digest_size=6).digest())

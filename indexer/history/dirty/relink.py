@@ -68,10 +68,8 @@ def relink(structure: Structure, read: CommitTable, memory: Memory | None, given
         size = len(structure.table.keys)
         start = _Start(np.ones(size, bool), Findings.none(size), Asked.of(structure.asks))
     notes = find_notes(structure, given.entries, given.advisories, scheme, start.notes)
-    entry_digests = notes.noted.digests(len(start.is_dirty))
-    is_dirty = (
-        start.is_dirty | (entry_digests != start.findings.entry_digests) | flags(len(entry_digests), given.marked)
-    )
+    has_other_entries = notes.digests != start.findings.entry_digests
+    is_dirty = start.is_dirty | has_other_entries | flags(len(start.is_dirty), given.marked)
 
     history, findings, is_dirty = _link_until_closed(structure, is_dirty, start.findings, given)
     standings = find_standings(history)
@@ -80,7 +78,7 @@ def relink(structure: Structure, read: CommitTable, memory: Memory | None, given
         Outline(structure.graph, structure.census),
         facts,
         roles,
-        findings._replace(standing_numbers=numbers, entry_digests=entry_digests),
+        findings._replace(standing_numbers=numbers, entry_digests=notes.digests),
         _still_asked(start.asked, is_dirty, notes).joined(Asked.of(history.structure.asks), Asked.of(notes.asks)),
         list(digests),
         list(digests.values()),

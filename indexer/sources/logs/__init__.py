@@ -10,8 +10,9 @@ from ...errors import SourceError
 from ...model.record import Entry
 from ...parse.message import TRAILER
 from ...types import Warn
+from ..decoding import uncoloured
 from .commits import read_commits, starts_commit
-from .common import USE_GIT_LOG, MessageLines, uncoloured
+from .common import USE_GIT_LOG, MessageLines
 from .onelines import is_oneline, read_onelines
 
 _EMAIL = re.compile(r"[*|\\/ ]*From [0-9a-f]{7,64} Mon Sep 17 00:00:00 2001")

@@ -1,4 +1,4 @@
-"""What the forms of a saved log have in common: colour, the graph, changed files, and the size of a message."""
+"""What the forms of a saved log have in common: the graph, changed files, and the size of a message."""
 
 import re
 
@@ -9,7 +9,6 @@ USE_GIT_LOG = "Save the history with `git log --all > history.txt`, or index the
 GRAPH = r"(?P<graph>(?:[|/\\ ] ){0,400}\*[-.|/\\_ ]{1,900}+|)"
 ONLY_GRAPH = re.compile(r"[-.|/\\_ ]*")
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,32}m")
 _CHANGED_FILE = re.compile(
     r"(?::[0-7 ]{14}\S+ \S+ )?[ACDMRT][0-9]{0,3}\t(?P<listed>[^\"].*)|[-0-9]+\t[-0-9]+\t(?P<counted>[^\"{=]+)"
     r"|(?:--- a|\+\+\+ b)/(?P<patched>[^\t]+)\t?| (?!\.\.\.)(?P<stat>[^\s|{\"]++) ++\| .*"
@@ -17,10 +16,6 @@ _CHANGED_FILE = re.compile(
 _SUMMARY = re.compile(
     r"---$|diff --| [0-9]+ files? changed| (?:create|delete|rename|copy|rewrite|mode) | \S[^|]*+\| +(?:[0-9]|Bin)"
 )
-
-
-def uncoloured(line: str) -> str:
-    return _COLOUR.sub("", line) if "\x1b" in line else line
 
 
 def is_shell_prompt(line: str) -> bool:
