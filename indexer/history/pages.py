@@ -26,7 +26,7 @@ ReadBlob = Callable[[str], bytes]  # by name; empty for none
 def read_table(read: ReadBlob) -> CommitTable:
     """Details are read later, as they are wanted."""
     joined: dict[str, bytearray] = defaultdict(bytearray)  # page by page, since fresh memory costs more than a copy
-    more_parents = {}
+    more_parents: dict[int, list[int]] = {}
     for _, data in _stored_pages(read, 0):
         own_parents, arrays = unpack(data)
         more_parents |= dict(own_parents)
