@@ -1,7 +1,8 @@
 """Tells which packages of the databases are a repository's own, and which tags are their versions.
 
-A package is ours if it has the project's address or the path in its `go.mod`; if it has the project's name and
-versions, and its links lead to no other project; or if one of our releases fixes it, soon after a commit that it cites.
+A package is ours if it has the project's address, or the name in one of its manifests; if it has the project's name and
+versions, and its links lead to no other project; if one of our releases fixes it, soon after a commit that it cites; or
+if its advisory calls the project its home.
 """
 
 import re
@@ -54,7 +55,16 @@ class OwnPackages:
                 found.append(Package(affected, self._own[_key(affected)]))
             elif not affected.package and self._speaks_of_us(advisory, affected):
                 found.append(Package(affected, self._by_series.get(None, {})))
-        return found
+        return found or self._at_home_here(advisory)
+
+    def _at_home_here(self, advisory: Advisory) -> list[Package]:
+        """The advisory gives our address as its package's home, as GitHub's do. Not every manifest can be read."""
+        homes = (project_key(url) for kind, url in advisory.links if kind == "PACKAGE")
+        if not (self._project and any(f"{home}/".startswith(f"{self._project}/") for home in homes)):
+            return []
+        tags = self._by_series.get(None, {})
+        named = (each for each in advisory.affected if package_name(each.ecosystem, each.package))
+        return [Package(each, tags if _are_all_among(tags, each.fixed) else {}) for each in named]
 
     def _speaks_of_us(self, advisory: Advisory, affected: Affected) -> bool:
         """Versions with no package are those of the repository beside them, or else of the one with the fix."""
@@ -143,6 +153,10 @@ def _homes(advisory: Advisory) -> set[str]:
 
 def _among(tags: Tags, versions: Iterable[str]) -> list[str]:
     return [tags[key] for key in map(identity, versions) if key in tags]
+
+
+def _are_all_among(tags: Tags, versions: Sequence[str]) -> bool:
+    return bool(versions) and len(_among(tags, versions)) == len(versions)
 
 
 def _by_series(every: Sequence[Series]) -> dict[str | None, Tags]:

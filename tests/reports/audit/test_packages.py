@@ -136,3 +136,18 @@ def test_a_list_of_tolerated_flaws_is_about_dependencies(local_index, repo, rele
     local_index.add(repo.path)
     audit = local_index.audit("v1.0.0")
     assert (audit["checked"], len(audit["dependencies"])) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("link", "fixed", "expected"),
+    [
+        (("PACKAGE", HOME), "1.1.0", (["absent"], [])),
+        (("PACKAGE", f"{HOME}/tree/main/quay"), "7.3.0", (["unknown"], ["unknown"])),
+        (("PACKAGE", f"{HOME}-tools"), "1.1.0", ([], [])),
+        (("WEB", HOME), "1.1.0", ([], [])),
+    ],
+)
+def test_a_package_whose_home_is_here_needs_no_manifest(local_index, repo, released, database, link, fixed, expected):
+    released("v1.0.0", "v1.1.0")
+    list(local_index.update([repo.path, database(flaw_of("org.port:quay-core", "Maven", [link], fixed))]))
+    assert (outcome(local_index, "v1.0.0"), outcome(local_index, "v1.1.0")) == expected
