@@ -10,6 +10,7 @@ from .patterns import lazy_pattern
 
 _NAME = lazy_pattern(r"""(?m)(?:^|[\s(,.])name *= *["']([\w.-]+)["']""")
 _SETTING = lazy_pattern(r"(?m)^name *[=:] *([\w.-]+)\s*$")
+_MODULE = lazy_pattern(r'(?ma)^\s*module\s+(?:\(\s*)?"?([\w.~/-]+)')
 
 
 class Published(NamedTuple):
@@ -28,7 +29,7 @@ class _Said(NamedTuple):
 
 
 def _toml(text: str) -> dict[str, Any]:
-    import tomllib  # only indexing comes here
+    import tomllib  # slow to load, and a search seldom comes here
 
     return tomllib.loads(text)
 
@@ -86,6 +87,13 @@ def published_by(path: str, text: str) -> Published | None:
         return None
     version = said.version if isinstance(said.version, str) else ""
     return Published(ecosystem, spelled(ecosystem, said.name), "/" not in path or said.inherits_version, version)
+
+
+def name_in(path: str, text: str) -> str | None:
+    """Gives the module of a `go.mod`, or the package that another manifest publishes."""
+    if _form(path) == "*.mod":
+        return found[1] if (found := _MODULE.search(text)) else None
+    return published.name if (published := published_by(path, text)) else None
 
 
 def spelled(ecosystem: str, name: str) -> str:

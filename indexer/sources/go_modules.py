@@ -1,14 +1,12 @@
 """Reads by which paths Go imports a repository. A path such as `golang.org/x/net` says nothing of its address."""
 
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
 from ..conventions.ecosystems import go_root
+from ..conventions.manifests import name_in
 from ..errors import SourceError
 from ..git.objects import read_files
-
-_MODULE = re.compile(r'^\s*module\s+(?:\(\s*)?"?([\w.~/-]+)', re.MULTILINE | re.ASCII)
 
 
 def go_roots(repository: Path, commit: str, tags: Iterable[str]) -> list[str]:
@@ -21,7 +19,7 @@ def go_roots(repository: Path, commit: str, tags: Iterable[str]) -> list[str]:
         return []
     roots = set()
     for folder, data in zip(folders, contents, strict=True):
-        module = _MODULE.search((data or b"").decode("utf-8-sig", "replace"))
-        if module and (root := go_root(module[1], folder)):
+        module = name_in("go.mod", (data or b"").decode("utf-8-sig", "replace"))
+        if module and (root := go_root(module, folder)):
             roots.add(root)
     return sorted(roots)

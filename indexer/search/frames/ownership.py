@@ -1,22 +1,16 @@
 """Tells whether a package in a trace is the indexed project, or another with files of the same names."""
 
-import re
 from collections.abc import Collection, Iterable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ...conventions.ecosystems import go_module_in, go_root, package_name
 from ...conventions.installed import Installed
+from ...conventions.manifests import name_in, spelled
 from ...errors import SourceError
 from ...git.objects import read_files
 
-# By ecosystem: its manifest, and where that names the package.
-_MANIFESTS = {
-    "npm": ("package.json", r'"name"\s*:\s*"([^"]+)"'),
-    "crates.io": ("Cargo.toml", r"""(?m)^\[package\].*\n(?:(?!\[).*\n)*?name *= *["']([\w-]+)"""),
-    "Go": ("go.mod", r'(?m)^module\s+"?([\w.~/-]+)'),
-    "RubyGems": ("{package}.gemspec", r"""\.name *= *["']([\w.-]+)"""),
-}
+_MANIFESTS = {"npm": "package.json", "crates.io": "Cargo.toml", "Go": "go.mod", "RubyGems": "{package}.gemspec"}
 
 
 class _Manifest(NamedTuple):
@@ -59,7 +53,7 @@ class Ownership:
             return is_its_main_file or self.has_our_name(installed)
         if layout.ecosystem == "Go":
             return go_module_in(go_root(manifest.package, "") or "", installed.package) is not None
-        return manifest.package == installed.package
+        return manifest.package == spelled(layout.ecosystem, installed.package or "")
 
     def has_our_name(self, installed: Installed) -> bool:
         layout = installed.layout
@@ -81,8 +75,8 @@ class Ownership:
         self._read(above)
         for manifest in above:
             text = self._texts[manifest] or ""
-            if named := re.search(_MANIFESTS[installed.layout.ecosystem][1], text):
-                return _Manifest(named[1], text, "/" not in manifest)
+            if name := name_in(manifest, text):
+                return _Manifest(name, text, "/" not in manifest)
         return None
 
     def _read(self, paths: Iterable[str]) -> None:
@@ -96,11 +90,11 @@ class Ownership:
             self._commit = None
             return
         for path, data in zip(unread, contents, strict=True):
-            self._texts[path] = None if data is None else data.decode(errors="replace")
+            self._texts[path] = None if data is None else data.decode("utf-8-sig", "replace")
 
 
 def _manifests_above(installed: Installed, path: str) -> list[str]:
     if installed.layout.ecosystem not in _MANIFESTS or not f"{installed.package}{path}".isprintable():
         return []
-    name = _MANIFESTS[installed.layout.ecosystem][0].format(package=installed.package)
+    name = _MANIFESTS[installed.layout.ecosystem].format(package=installed.package)
     return [str(folder / name) for folder in PurePosixPath(path).parents]
