@@ -59,7 +59,7 @@ def test_an_ambiguous_prefix_lists_every_candidate(repo, index):
 def test_what_is_no_reference_is_refused(story_index):
     assert story_index.show("#999") == []
     for reference in ("abc", "ferry docks", ""):
-        with pytest.raises(QueryError, match="4 or more digits"):
+        with pytest.raises(QueryError, match="Give a hash"):
             story_index.show(reference)
 
 

@@ -70,7 +70,9 @@ def test_a_fault_at_every_step(outdated, tmp_path, monkeypatch, job, fault):
 def test_files_are_synced_before_they_are_published(folder):
     _, _, steps = strike(folder, ["rebuild"])
     at = steps.index("rename commitdex.json")
-    assert {f"sync {name}" for name in published_files(folder)} <= set(steps[:at])
+    renamed = [number for number, step in enumerate(steps[:at]) if step.startswith("rename")]
+    assert all(steps[number - 1].startswith("sync") and steps[number - 1].endswith(".draft") for number in renamed)
+    assert all(f"sync {name}" in steps[:at] or f"rename {name}" in steps[:at] for name in published_files(folder))
     assert steps[at - 2].startswith("sync") and steps[at - 2].endswith(".draft")
     assert steps[at - 1] == steps[at + 1] == "sync ."
 

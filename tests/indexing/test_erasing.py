@@ -112,7 +112,7 @@ def test_an_entry_of_a_changelog_goes_from_the_records_that_once_had_it(repo, lo
 def test_an_ordinary_refresh_and_a_recent_amend_leave_the_large_segment_alone(repo, local_index):
     local_index.add(repo.path)
     large = segments(local_index)
-    repo.git("tag", "v1.0.0", "main~140")  # which supersedes some of its records
+    repo.git("tag", "v1.0.0", f"main~{writer._TINY_SEGMENT + 12}")  # which supersedes some of its records
     assert local_index.refresh("harbour")["updated"]
     leak(repo)
     local_index.refresh("harbour")
