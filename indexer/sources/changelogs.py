@@ -13,7 +13,7 @@ from ..parse.changelogs.releases import Releases
 from ..types import Warn
 from .changelog_copies import Copies, Copy, Outline, digest_of
 
-_FEWEST_OF_A_LOG = 10  # entries. Beside a changelog that works, a file with fewer is only a pointer to that
+_FEWEST_OF_A_LOG = 10  # entries. A file with fewer may be a page of the manual, or a pointer to the real changelog
 _WORDS_OF_AN_ENTRY = 4  # with its bullet. A copy that is shorter by less has only had its wording mended
 
 _Outlines = Mapping[Copy, list[Outline]]
@@ -97,7 +97,8 @@ def _problems(outlines: _Outlines, counts: Mapping[str, int], releases: Releases
     problems = {}
     for path, own in parts.items():
         is_a_document = "/" in path and is_the_projects_own(path) and not any(part.version for part in own)
-        is_a_log = counts[path] >= _FEWEST_OF_A_LOG and not is_a_document if working else counts[path] > 0
+        fewest = _FEWEST_OF_A_LOG if working or is_a_document else 1
+        is_a_log = counts[path] >= fewest and not (working and is_a_document)
         if is_a_log and path not in working and (cause := _cause(own, refs)):
             problems[path] = cause
     return problems

@@ -458,6 +458,12 @@ def test_a_changelog_that_gives_no_releases_is_told_of(started, command, text, c
     assert ("no releases" in warned) == bool(cause)
 
 
+@pytest.mark.parametrize(("entries", "is_told"), [(9, False), (10, True)])
+def test_a_short_page_of_the_manual_is_no_failed_changelog(started, local_index, entries, is_told):
+    started.commit("Note", {"docs/history.md": "# Our story\n\n" + "".join(f"- Year {n}.\n" for n in range(entries))})
+    assert bool(local_index.add(started.path)["warnings"]) == is_told
+
+
 @pytest.mark.parametrize(("count", "warnings"), [(9, 0), (10, 1)])
 def test_a_short_file_beside_a_working_changelog_gets_no_warning(started, local_index, count, warnings):
     started.commit("Note", {"NEWS": "".join(f"* Docks at {number}.\n" for number in range(count))})
