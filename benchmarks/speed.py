@@ -167,7 +167,7 @@ def _after_refreshes(repository: Path, opened: Index, index: Path, queries: list
     turns = [[median_seconds(21, each.search, query) for each in (unchanged, opened)] for query in queries]
     before, after = map(statistics.mean, zip(*turns, strict=True))
     return [
-        ["adding 100 commits that link everything again", f"{hundred:.2f} s", f"{hundred / build:.1%} of a build"],
+        ["adding 100 commits that repeat old messages", f"{hundred:.2f} s", f"{hundred / build:.1%} of a build"],
         ["mean search after 200 refreshes of 5 commits", f"{1000 * after:.1f} ms", f"{after / before:.2f} of before"],
     ]
 

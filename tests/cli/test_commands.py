@@ -121,6 +121,10 @@ def test_show_tells_the_story_at_a_glance(run):
     assert "backport" not in run("show", "7c1f09a").stdout  # a log cannot know
 
 
+def test_a_number_that_is_no_pull_request_may_be_an_issue(run):
+    assert "search for fixes:4711" in run("show", "#4711", status=1).stderr
+
+
 def test_a_script_can_gate_on_has(run):
     assert run("has", "#11", "--in", "1.0.1").stdout.startswith("Yes. v1.0.1 has it, through")
     assert "Smallest upgrade: v1.0.1" in run("has", "#11", "--in", "1.0.0", status=1).stdout

@@ -25,6 +25,7 @@ from .changing import Changing, compare
 
 PROJECT = "https://github.com/crew/harbour"
 PACKAGES = Packages(["sails/v1.0.0"])
+RARE_SEEDS = (82, 179)  # a release gains a commit behind its entries; a pick follows one that was just linked
 
 
 class Follower:
@@ -66,7 +67,7 @@ class Follower:
         return self.results, standings, {ref: presences.at(ref) for ref in presences.places}, self.flaws, self.noted
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("COMMITDEX_TEST_SEEDS", 6))))
+@pytest.mark.parametrize("seed", [*range(int(os.environ.get("COMMITDEX_TEST_SEEDS", 6))), *RARE_SEEDS])
 def test_any_sequence_of_pulls_gives_what_a_first_linking_gives(seed, monkeypatch):
     monkeypatch.setattr("indexer.history.pages.PAGE_ROWS", 16)
     monkeypatch.setattr("indexer.history.copies.likeness.RIVALS", 3)

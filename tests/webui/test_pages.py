@@ -18,7 +18,7 @@ def query_of(address):
 
 def test_home_lists_the_sources_and_examples_that_find_something(client, location):
     page = visit(client, "/")
-    assert {"harbour", "logbook"} <= page.links.keys()
+    assert {"harbour", "logbook"} <= page.links.keys() and "With a SIG" in page.text
     queries = [query_of(address) for address in page.links.values() if "?q=" in address]
     assert "#11" in queries
     assert all(Index(location).search(query)["total"] for query in queries)
@@ -27,7 +27,7 @@ def test_home_lists_the_sources_and_examples_that_find_something(client, locatio
 def test_an_index_with_no_records_has_pages(repo, local_index):
     local_index.add(repo.path)
     client = create_app(local_index.location).test_client()
-    assert "0 records" in visit(client, "/").text
+    assert "0 records" in visit(client, "/").text and "With a SIG" not in visit(client, "/").text
     assert "No matches" in visit(client, "/", q="").text
     assert "Show notes" in visit(client, "/notes").text
 

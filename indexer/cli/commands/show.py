@@ -87,6 +87,8 @@ def _remark_on(index: AnyIndex, named: list[tuple[str, list[Story] | None]], *, 
         say(f"Nothing in the index is named {without_secrets(ref)}.")
     if unknown:
         say("If it is new, fetch and index it first.")
+    if numbers := [ref[1:] for ref in unknown if ref[:1] == "#" and ref[1:].isdecimal()]:
+        say(f"If it is an issue, search for fixes:{numbers[0]}.")
     if any(records is None for _, records in named):
         return ERROR
     return NOTHING_MATCHED if unknown else 0
