@@ -1,7 +1,7 @@
 """Answers linking's questions about contents. A quick look at the changed lines picks the pairs for the comparison."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import groupby
@@ -15,6 +15,7 @@ from ..errors import SourceError
 from ..git.objects import ChangedFile, changed_files, present, read_files
 from ..history.copies.contents import Question, Questions
 from ..history.structure import Structure
+from ..history.table import CommitTable
 from ..model.record import number_for
 from ..model.refs import Comparison, Comparisons, Relation
 from ..types import Warn
@@ -47,9 +48,9 @@ def answer(
     keys = structure.table.keys
     digests = {row: _digest(keys, question) for row, question in asked.items()}
     kept = {row: each for row in asked if (each := known.get(keys[row])) and each.question == digests[row]}
-    comparer = _Comparer(
-        folder, structure, {row: each for row, each in asked.items() if row not in kept}, is_partial, tick
-    )
+    unanswered = {row: each for row, each in asked.items() if row not in kept}
+    unrelated = {pair for row, each in unanswered.items() for pair in _unrelated(structure.table, row, each, known)}
+    comparer = _Comparer(folder, structure, unanswered, unrelated, is_partial, tick)
     with suppress(SourceError):  # a tree is missing, which reading the commits has reported
         comparer.run()
     if comparer.lacking and not is_partial:
@@ -57,6 +58,16 @@ def answer(
     for row in asked.keys() - kept.keys():
         kept[row] = Comparison(digests[row], {keys[other]: how for other, how in comparer.relations(row).items()})
     return {keys[row]: comparison for row, comparison in kept.items()}
+
+
+def _unrelated(table: CommitTable, row: int, question: Question, known: Comparisons) -> list[tuple[int, int]]:
+    """Where new commits only add to a question that found nothing, its earlier pairs need not be read again."""
+    stored = known.get(table.keys[row])
+    if not stored or stored.relations:
+        return []
+    twins, rivals = ([other for other in own if other not in table.unsaved] for own in question[1:])
+    earlier = Question(question.namesake, twins, rivals)
+    return [(row, other) for other in _others(earlier)] if stored.question == _digest(table.keys, earlier) else []
 
 
 def _others(question: Question, *, has_contents: bool = True) -> list[int]:
@@ -94,8 +105,17 @@ def _bare_lines(paragraphs: set[bytes]) -> set[bytes]:
 
 class _Comparer:
     def __init__(
-        self, folder: Path, structure: Structure, asked: Questions, is_partial: bool, tick: Callable[[], None]
+        self,
+        folder: Path,
+        structure: Structure,
+        asked: Questions,
+        unrelated: Set[tuple[int, int]],
+        is_partial: bool,
+        tick: Callable[[], None],
     ) -> None:
+        """What it finds for a pair never depends on which other pairs there are, or a refresh would find otherwise."""
+        self._unrelated = unrelated
+        self._were_read: set[tuple[int, int]] = set()
         self._tick = tick
         self._folder = folder
         self._structure = structure
@@ -137,17 +157,18 @@ class _Comparer:
         table = self._structure.table
         others = self._others[row]
         if not any(self._found.get((row, other)) in ("patch", "same") for other in others):
-            for other in others:
+            for other in (other for other in others if (row, other) in self._were_read):
                 if self._found.get((row, other)) != "holds" and self._delta(row) & self._delta(other):
                     commits = self._structure.commits(other)
                     yield from (each for each in commits if each not in others and table.shares_a_file(row, each))
 
     def _judge(self, pairs: list[tuple[int, int]]) -> None:
-        pairs = self._unsettled(pairs)
+        pairs = [pair for pair in self._unsettled(pairs) if pair not in self._unrelated]
         self._list_files(other for _, other in pairs)
         self._found |= {pair: "patch" for pair in pairs if self._files[pair[0]] == self._files[pair[1]] != []}
         pairs = [pair for pair in self._unsettled(pairs) if self._is_worth_reading(*pair)]
         self._read_deltas(pairs)
+        self._were_read.update(pairs)
         self._found |= {pair: "patch" for pair in pairs if self._is_plainly_the_same(*pair)}
         close = [pair for row, other in sorted(self._unsettled(pairs)) if (pair := self._first_look(row, other))]
         for start in range(0, len(close), _PAIRS_AT_ONCE):
@@ -202,7 +223,8 @@ class _Comparer:
         return sorted(dates.keys() - self._deltas.keys(), key=lambda file: (file.path, -dates[file]))
 
     def _read_deltas(self, pairs: list[tuple[int, int]]) -> None:
-        files = self._files_to_read(pairs)
+        if not (files := self._files_to_read(pairs)):
+            return
         blobs = [blob for file in files for blob in (file.new, file.old) if blob]
         # A blob that comes twice in a row is read once, and the cache below gives it the second time.
         contents = read_files(self._folder, [blob for blob, _ in groupby(blobs)])
@@ -221,8 +243,15 @@ class _Comparer:
         """Joins the deltas of the commit's files, as far as they have been read."""
         return frozenset().union(*(self._deltas.get(file, ()) for file in self._files[row]))
 
+    def _delta_within(self, row: int, other: int) -> _Delta:
+        """Gives the other's, in just the files that are read for this pair."""
+        if other == self._asked[row].namesake or self._names[other] <= self._names[row]:
+            return self._delta(other)
+        shared = (file for file in self._files[other] if _name(file.path) in self._names[row])
+        return frozenset().union(*map(self._deltas.__getitem__, shared))
+
     def _first_look(self, row: int, other: int) -> _Pair | None:
-        own, theirs = self._delta(row), self._delta(other)
+        own, theirs = self._delta(row), self._delta_within(row, other)
         shared = len(own & theirs)
         may_hold, may_be_within = (shared > AS_BEFORE_UP_TO * len(delta) for delta in (theirs, own))
         if other == self._asked[row].namesake:
