@@ -125,6 +125,6 @@ def commitdex() -> None:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # else NumPy starts a thread for each core, all unused
-    gc.set_threshold(100_000)  # imports make many objects and no garbage
+    gc.set_threshold(300_000)  # imports make many objects and no garbage
     atexit.register(gc.freeze)  # collecting every module on the way out is a seventh of a search
     commitdex(prog_name="git dex" if os.path.basename(sys.argv[0]) == "git-dex" else "commitdex")

@@ -13,7 +13,7 @@ from indexer.types import Record
 from .options import fields_option, json_option
 from .output.terminal import to_json, write
 
-_OF_GIT = re.compile(r"%[A-Za-z]|\A(?:oneline|short|medium|fuller|full|raw)\Z")
+_OF_GIT = r"%[A-Za-z]|\A(?:oneline|short|medium|fuller|full|raw)\Z"
 _Row = Mapping[str, Any]
 
 
@@ -30,7 +30,7 @@ class Output(NamedTuple):
         forms = [self.as_json, self.as_jsonl, self.as_csv, self.template is not None]
         if forms.count(True) > 1:
             click.get_current_context().fail("Give only one of --json, --jsonl, --csv and --format.")
-        if self.template and "{" not in self.template and _OF_GIT.search(self.template):
+        if self.template and "{" not in self.template and re.search(_OF_GIT, self.template):
             click.get_current_context().fail("--format takes keys in braces, as in '{hash:.10} {author} {title}'.")
         if self.fields is not None and not (self.as_json or self.as_jsonl or self.as_csv):
             click.get_current_context().fail("--fields goes with --json, --jsonl or --csv.")

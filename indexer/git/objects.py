@@ -45,12 +45,13 @@ def _changed_file(facts: str, path: str) -> ChangedFile:
     )
 
 
-def differ_in(folder: Path, one: str, other: str, *names: str) -> bool:
-    """Whether two commits differ in any file of these names, in which `*` stands for any text."""
+def differing_files(folder: Path, one: str, other: str, *names: str) -> list[str]:
+    """Gives the files of these names in which two commits differ. In a name, `*` stands for any text."""
     if one == other:
-        return False
+        return []
     patterns = (f":(top,glob)**/{name}" for name in names)
-    return bool(git.run(folder, "diff-tree", "-r", "--name-only", one, other, "--", *patterns))
+    listed = git.run(folder, "diff-tree", "-r", "-z", "--name-only", one, other, "--", *patterns)
+    return listed.decode(errors="replace").split("\0")[:-1]
 
 
 def _at_any_depth(name: str) -> str:

@@ -15,13 +15,12 @@ from ..history.copies.contents import Questions
 from ..history.dirty.memory import Memory
 from ..history.dirty.notes import Advisories
 from ..history.dirty.relink import Given, Relinked, relink
-from ..history.flaws.find import Found, find_flaws
 from ..history.packages import Packages
 from ..history.records import read_message
 from ..history.rows import Row, to_row
 from ..history.structure import Structure, find_structure
 from ..history.table import EMPTY_TABLE, CommitTable, with_rows
-from ..model.advisory import Database
+from ..model.advisory import Database, Found
 from ..model.record import Entry
 from ..model.refs import Comparisons, Refs
 from ..model.written import Changelogs
@@ -88,6 +87,8 @@ class SourceUpdate:
         name, refs, rows = self.info.name, self.refs, self.structure.table.rows
 
         def join(structure: Structure) -> Found:
+            from ..history.flaws.find import find_flaws  # slow to load, and most refreshes keep the last result
+
             databases = stored_databases(originals) if structure.is_repository else {}
             return find_flaws(structure, name, refs, databases)
 

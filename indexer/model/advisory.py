@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from .written import Written
+
 # What the databases say of a release. "before" is from before the flaw was made, and "unknown" is past what they know.
 Status = Literal["affected", "unknown", "fixed", "before"]
 Events = Sequence[Sequence[str]]  # pairs such as "introduced" and "1.0.0"
@@ -82,3 +84,10 @@ class Flaws:
     @cached_property
     def _by_id(self) -> dict[str, Flaw]:
         return {name: flaw for flaw in self.every for name in flaw.ids}
+
+
+class Found(NamedTuple):
+    """What the databases say of one repository."""
+
+    flaws: Flaws
+    reports: list[tuple[Written, list[int]]]  # one for each flaw that stands, with the rows of its fixes

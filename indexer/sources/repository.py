@@ -13,7 +13,7 @@ from ..errors import SourceError
 from ..git.log import count_commits, read_commits
 from ..git.mailmap import MAILMAP, read_mailmap
 from ..git.main_branch import MainBranch, find_main_branch
-from ..git.objects import differ_in, kinds_of
+from ..git.objects import differing_files, kinds_of
 from ..git.ref_state import read_ref_state
 from ..git.revisions import first_root
 from ..git.tags import tag_messages
@@ -28,6 +28,7 @@ from .protocol import Reading, State
 from .remotes import find_project
 
 _BRANCHES = ("refs/heads/", "refs/remotes/")
+_OWNERS = "OWNERS"
 _TAGS = "refs/tags/"
 
 
@@ -57,7 +58,8 @@ class Repository:
         refs = self._refs(earlier)
         has_trees = self._state.has_trees
         if has_trees:
-            refs = self._with_packages(self._with_owners(refs, earlier, warn), earlier)
+            edited = self._edited_names(refs, earlier)
+            refs = self._with_packages(self._with_owners(refs, earlier, edited, warn), earlier, edited)
         else:
             warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
         revisions = list(refs.heads)
@@ -97,38 +99,35 @@ class Repository:
         project = find_project(self._state.settings)
         return {tag: ids for tag, message in messages.items() if (ids := fixed_by_release(message, project))}
 
-    def _with_packages(self, refs: Refs, earlier: Refs | None) -> Refs:
+    def _edited_names(self, refs: Refs, earlier: Refs | None) -> set[str] | None:
+        """Of the manifests and OWNERS files, the names of those that changed on the main line; None if unknown."""
+        if earlier and earlier.heads and refs.heads:
+            with suppress(SourceError):  # the earlier commit is gone
+                paths = differing_files(self.folder, earlier.heads[0], refs.heads[0], _OWNERS, "go.mod", *MANIFESTS)
+                return {path.rpartition("/")[2] for path in paths}
+        return None
+
+    def _with_packages(self, refs: Refs, earlier: Refs | None, edited: set[str] | None) -> Refs:
         if not refs.heads:
             return refs
-        if earlier and self._has_the_same_packages(refs, earlier):
+        if earlier and edited is not None and edited <= {_OWNERS} and _may_keep_packages(refs, earlier):
             return replace(refs, go_roots=earlier.go_roots, published=earlier.published)
         tip = refs.heads[0]
         return replace(
             refs, go_roots=go_roots(self.folder, tip, refs.tags), published=published_packages(self.folder, tip)
         )
 
-    def _has_the_same_packages(self, refs: Refs, earlier: Refs) -> bool:
-        """A new tag may be that of a Go module in a folder. A partial clone may have been filled since."""
-        is_alike = (earlier.tags_version, earlier.is_partial) == (refs.tags_version, refs.is_partial)
-        if is_alike and earlier.published is not None:
-            with suppress(SourceError):  # the earlier commit is gone
-                return not differ_in(self.folder, earlier.heads[0], refs.heads[0], "go.mod", *MANIFESTS)
-        return False
-
-    def _with_owners(self, refs: Refs, earlier: Refs | None, warn: Warn) -> Refs:
-        if earlier and self._has_the_same_owners(earlier):
+    def _with_owners(self, refs: Refs, earlier: Refs | None, edited: set[str] | None, warn: Warn) -> Refs:
+        if earlier and edited is not None and _OWNERS not in edited and self._may_keep_owners(earlier):
             return replace(refs, owners_version=earlier.owners_version, owners=earlier.owners)
         if files := self._owners_files():
             version, rules = files.read(earlier, warn)
             return replace(refs, owners_version=version, owners=rules)
         return refs
 
-    def _has_the_same_owners(self, earlier: Refs) -> bool:
-        """This is quicker than listing every file. A partial clone may have fetched some since."""
-        if earlier.owners_version and self._main.ref and not (self._state.is_partial or earlier.is_partial):
-            with suppress(SourceError):  # the earlier commit is gone
-                return not differ_in(self.folder, earlier.heads[0], self._commits[self._main.ref], "OWNERS")
-        return False
+    def _may_keep_owners(self, earlier: Refs) -> bool:
+        """A partial clone may have fetched some since."""
+        return bool(earlier.owners_version and self._main.ref) and not (self._state.is_partial or earlier.is_partial)
 
     def _owners_files(self) -> OwnersFiles | None:
         with suppress(SourceError):  # a tree is missing, which reading the commits reports
@@ -147,6 +146,12 @@ class Repository:
     def _main(self) -> MainBranch:
         declared = self._state.default
         return MainBranch(declared) if declared in self._commits else find_main_branch(self.folder, self._commits)
+
+
+def _may_keep_packages(refs: Refs, earlier: Refs) -> bool:
+    """A new tag may be that of a Go module in a folder. A partial clone may have been filled since."""
+    is_alike = (earlier.tags_version, earlier.is_partial) == (refs.tags_version, refs.is_partial)
+    return is_alike and earlier.published is not None
 
 
 def with_mailmap(folder: Path, refs: Refs, earlier: Refs | None, new: Sequence[Entry]) -> Refs:

@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...model.advisory import Flaws
+from ...model.advisory import Flaws, Found
 from ...model.written import Written
 from .. import touchpoints
 from ..asks import Asks
 from ..columns import Array, listed
 from ..entries import Finder, Placement
-from ..flaws.find import Found
 from ..noted import Noted, hand_out, with_releases
 from ..structure import Structure
 

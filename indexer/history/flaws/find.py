@@ -1,10 +1,10 @@
 """Joins advisories to a repository: which are its own, which commits fix them, and what they say of each release."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple, get_args
+from typing import get_args
 
 from ...conventions.advisories import page_of
-from ...model.advisory import Advisory, Database, Flaw, Flaws, Status
+from ...model.advisory import Advisory, Database, Flaw, Flaws, Found, Status
 from ...model.refs import Refs
 from ...model.written import Written
 from ..structure import Structure
@@ -13,19 +13,11 @@ from .packages import OwnPackages
 from .ranges import Judge, combined
 
 
-class Found(NamedTuple):
-    flaws: Flaws
-    reports: list[tuple[Written, list[int]]]  # one for each flaw that stands, with the rows of its fixes
-
-
-NONE_FOUND = Found(Flaws(), [])
-
-
 def find_flaws(structure: Structure, name: str, refs: Refs, databases: Mapping[str, Database]) -> Found:
     """`name` is the source's, which stands for the project's where there is no remote."""
     every = latest_editions([each for _, database in sorted(databases.items()) for each in database.advisories])
     if not (every and structure.is_repository):
-        return NONE_FOUND
+        return Found(Flaws(), [])
     judge = Judge(structure)
     flaws: list[Flaw] = []
     reports: list[tuple[Written, list[int]]] = []

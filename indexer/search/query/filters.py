@@ -10,6 +10,7 @@ from typing import NamedTuple, NoReturn
 
 from ... import limits
 from ...conventions.kinds import usual_names
+from ...conventions.patterns import lazy_pattern
 from ...errors import QueryError
 from ...lookup.forms import HASH_PREFIX
 from ...lookup.naming import hash_filter, sources_at
@@ -21,10 +22,10 @@ from ...store.protocol import Snapshot
 from ...store.schema.document import person_terms
 from ...verdict.ranges import between, included
 
-_NUMBER = re.compile(r"[#!]?([0-9]{1,18})")
-_FOREIGN_ISSUE = re.compile(r"[\w.-]+/[\w.-]+#[0-9]+")
+_NUMBER = lazy_pattern(r"[#!]?([0-9]{1,18})")
+_FOREIGN_ISSUE = lazy_pattern(r"[\w.-]+/[\w.-]+#[0-9]+")
 _DAYS = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
-_AGO = re.compile(rf"([0-9]{{1,4}})[. _-]({'|'.join(_DAYS)})s?(?:[. _-]ago)?")
+_AGO = lazy_pattern(rf"([0-9]{{1,4}})[. _-]({'|'.join(_DAYS)})s?(?:[. _-]ago)?")
 
 
 def filter_for(snapshot: Snapshot, name: str, value: str, *, quoted: bool) -> Node:

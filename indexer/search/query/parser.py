@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple, TypeGuard
 
 from ... import limits
+from ...conventions.patterns import lazy_pattern
 from ...errors import QueryError
 from ...model.qualifiers import CODE_QUALIFIERS, DIFF_QUALIFIERS, QUALIFIERS, SPELLINGS
 from ...text.controls import readable
@@ -58,9 +59,9 @@ _SPELLED = "|".join(f"{name}(?=:{value})" for name, value in SPELLINGS.items())
 _START = re.compile(
     rf"(?P<minus>-(?![-\s)]|[0-9.]+(?:\W|$)|[A-Za-z](?:\s|$)|$))?(?:(?P<qualifier>{_NAMES}|{_SPELLED}):(?=[^\s)]))?"
 )
-_QUOTED = re.compile(f"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]")
+_QUOTED = lazy_pattern(f"[{QUOTES}]([^{QUOTES}]*)[{QUOTES}]")
 # Code has quotes and slashes of its own, so there the closing one must end the word.
-_CODE = re.compile(
+_CODE = lazy_pattern(
     r'/(?P<regex>(?:\\.|[^\\\n])+?)/(?P<flag>i?)(?=\)*(?:\s|$))|"(?P<text>(?:\\"|(?!\\")[^\n])*?)"(?=\)*(?:\s|$))'
 )
 # What a person's query does not have: a label, a time, an address, a quoted or bracketed value.

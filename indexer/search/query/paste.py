@@ -4,17 +4,18 @@ import re
 from typing import NamedTuple
 
 from ... import limits
+from ...conventions.patterns import lazy_pattern
 from ...errors import QueryError
 from ...text.controls import readable
 from .parser import Text, looks_printed, tokens_of
 
 _LINE_END = re.compile(r"\r\n?|\n")
 # Runtimes print a few whole sentences around their frames.
-_OF_A_RUNTIME = re.compile(
+_OF_A_RUNTIME = lazy_pattern(
     r"Traceback \(|above exception|\bthread [\"'T#0-9]|\bSIG[A-Z]{3}|0x[0-9a-f]{4}|\.\w+:[0-9]|^(?:at|from) "
 )
 # So do test runners and debuggers, which also quote the source behind a mark.
-_OF_A_TOOL = re.compile(
+_OF_A_TOOL = lazy_pattern(
     r"[=_]{5}|[>E] {3}|[│╭]|platform \w+ -- |collected [0-9]|created by \S+\.|Using host lib|\w+Sanitizer can "
     r"|.{0,80}\(most recent call last\)"
 )
