@@ -8,6 +8,7 @@ from array import array
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..conventions.advisories import advisories_in, stances
@@ -60,7 +61,7 @@ class Details(NamedTuple):
     @property
     def topics(self) -> list[str | int]:
         """The issues that it closes, and the notes that it adds."""
-        return [*self.issues, *(key for key, *_ in self.writings)]
+        return [*self.issues, *map(itemgetter(0), self.writings)]
 
 
 NO_DETAILS = Details()

@@ -6,6 +6,7 @@ import random
 import pytest
 
 from indexer import Index
+from indexer.indexing import comparing
 from indexer.model.written import Changelogs
 
 from ..support import DAY, everything
@@ -236,3 +237,27 @@ def test_a_project_with_no_changelog_is_not_searched_for_one_again(repo, local_i
     local_index.add(repo.path)
     stored = Changelogs.from_bytes(local_index._engine.snapshot().blob("harbour", "changelogs"))
     assert (stored.entries, stored.remembered.ends) == ([], {start: []})
+
+
+def test_a_new_rival_is_compared_without_reading_the_earlier_ones_again(repo, local_index, tmp_path, monkeypatch):
+    def moored(*names):
+        return {"deck.c": "".join(f"moor_the_boat({name}, berth);\n" for name in names)}
+
+    repo.commit("Start", moored("first"))
+    repo.tag("v1.0.0")
+    repo.git("branch", "release-1.0")
+    copy = repo.commit("Mend the old line", moored("first", "a", "b", "c"), on="release-1.0")
+    for number in range(6):
+        repo.commit(f"Step {number}", moored("first", *(f"boat{each}" for each in range(number + 1))))
+    local_index.add(repo.path)
+    boats = [f"boat{each}" for each in range(6)]
+    original = repo.commit("Take it over", moored("first", "a", "b", "c", *boats))
+
+    read, read_files = [], comparing.read_files
+    monkeypatch.setattr(comparing, "read_files", lambda folder, blobs: read.extend(blobs) or read_files(folder, blobs))
+    local_index.add(repo.path)
+    assert len(read) == 4  # both sides of the two commits
+    assert [each["hash"] for each in local_index.show(original)[0]["backports"]] == [copy]
+    fresh = Index(tmp_path / "fresh")
+    fresh.add(repo.path)
+    assert everything(local_index) == everything(fresh)
