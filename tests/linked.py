@@ -2,13 +2,13 @@
 
 from indexer.history.dirty.notes import Advisories
 from indexer.history.dirty.relink import Given, relink
-from indexer.model.advisory import Flaws, Found
 from indexer.history.owners import Owners
 from indexer.history.records import assemble, read_message
 from indexer.history.results import find_results
 from indexer.history.rows import to_row
 from indexer.history.structure import find_structure
 from indexer.history.table import EMPTY_TABLE, with_rows
+from indexer.model.advisory import Flaws, Found
 from indexer.model.refs import Refs
 
 NOTHING_ELSE = Given((), Advisories("", lambda _: Found(Flaws(), [])), lambda *_: {}, ())

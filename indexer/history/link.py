@@ -53,6 +53,7 @@ def link(structure: Structure, elsewhere: Elsewhere, compare: Compare, correctio
     likeness = Likeness(structure)
     said = find_claims(structure, likeness, elsewhere.picked)
     claims = with_contents(structure, said, compare(structure, questions(structure, likeness, said)))
+    likeness.forget()
     _join_copies(structure, claims)
     copies = settle(structure, claims)
     reverts = find_reverts(structure, copies)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -127,7 +127,7 @@ class _Comparer:
         self._deltas: dict[ChangedFile, _Delta] = {}
         self._others: dict[int, list[int]] = {}  # by row, the likeliest first
         self._found: dict[tuple[int, int], Relation] = {}
-        self._delta = cache(self._joined_deltas)
+        self._joined: dict[int, _Delta] = {}
 
     def run(self) -> None:
         self._list_files(self._asked)
@@ -237,11 +237,13 @@ class _Comparer:
             self._tick()
             new, old = (paragraphs_of(blob) if blob else set() for blob in (file.new, file.old))
             self._deltas[file] = _delta_between(_name(file.path), old, new)
-        self._delta.cache_clear()
+        self._joined.clear()
 
-    def _joined_deltas(self, row: int) -> _Delta:
+    def _delta(self, row: int) -> _Delta:
         """Joins the deltas of the commit's files, as far as they have been read."""
-        return frozenset().union(*(self._deltas.get(file, ()) for file in self._files[row]))
+        if row not in self._joined:
+            self._joined[row] = frozenset().union(*(self._deltas.get(file, ()) for file in self._files[row]))
+        return self._joined[row]
 
     def _delta_within(self, row: int, other: int) -> _Delta:
         """Gives the other's, in just the files that are read for this pair."""

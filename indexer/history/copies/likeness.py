@@ -22,6 +22,10 @@ class Likeness:
         self._uses: dict[int, int] = {}
         self._groups: dict[tuple[int, Sorter], dict[Hashable, list[int]]] = {}
 
+    def forget(self) -> None:
+        """Its groups are large and refer back to it, and indexing runs without the garbage collector."""
+        self._groups.clear()
+
     def has_own_edits(self, row: int) -> bool:
         """A merge of two lines copies nothing, whatever its subject."""
         table = self._table

@@ -47,6 +47,7 @@ def term_weights(found: Iterable[Rows], lengths: Sequence[Column]) -> Iterator[t
     terms = terms[is_first]
     records = records[is_first]
     is_own = texts[is_first] < len(OWN_TEXTS)
+    del texts, is_first  # the caller writes each field while this waits
     for field, wanted in (("text", is_own), ("context", ~is_own)):
         yield field, terms[wanted], records[wanted], weights[wanted]
 

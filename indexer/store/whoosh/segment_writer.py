@@ -117,6 +117,7 @@ def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
             counts = np.bincount(postings.records, minlength=batch.size)
             parts[f"._{field}_len.col"] = _LENGTH_OF_BYTE[:-1].searchsorted(counts).astype(np.uint8).tobytes()
             lengths[field] = len(postings.records)
+        del postings  # or it would stay while the next field's are made
     dictionary = to_dictionary([entry for field in WHOOSH_FIELDS for entry in entries.pop(field)])
     parts |= {".terms": terms.getvalue(), ".private": private.getvalue(), ".pst": public.getvalue(), ".trm": dictionary}
     return lengths

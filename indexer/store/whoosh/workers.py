@@ -20,6 +20,8 @@ _SEGMENT_BYTES = 80_000_000  # bounds it where messages are huge
 _WORTH_A_PROCESS = 1500
 _MOST_WORKERS = 4
 _CHUNK = 200
+# NumPy would start a thread for each core, and glibc would keep the memory of every array that was freed.
+_THRIFT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": str(1 << 20)}
 
 
 class SegmentWriters:
@@ -86,14 +88,13 @@ def _batches(records: Iterable[bytes], size: int) -> Iterator[Iterator[bytes]]:
 def _start(folder: Path, job: int) -> "subprocess.Popen[bytes]":
     # Not multiprocessing: forking is unsafe beside threads, and spawning runs the caller's script again.
     # Its own session keeps Ctrl-C from it; it ends when its input closes, even after a kill -9 of this process.
-    # NumPy is kept from starting threads here too, since a program may index without the command.
     return subprocess.Popen(
         [sys.executable, "-P", "-W", "ignore", "-m", f"{__package__}.segment_writer", folder, str(job)],
         pass_fds=[job],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, "PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+        env={**os.environ, **_THRIFT, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         start_new_session=True,
     )
 
