@@ -37,8 +37,7 @@ def old_folder(tmp_path):
 
 
 def test_each_released_format_has_a_fixture():
-    """The current format gets its own when it is released."""
-    assert set(KEPT) >= {f"format-{number}" for number in range(1, protocol.FORMAT)}
+    assert set(KEPT) >= {f"format-{number}" for number in range(1, protocol.FORMAT + 1)}
 
 
 @pytest.mark.parametrize("name", KEPT)
