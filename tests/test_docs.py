@@ -17,7 +17,7 @@ from .support import BIN, ROOT
 
 README = ROOT / "README.md"
 PAGES = sorted((ROOT / "docs").glob("*.md"))
-MOST_WORDS = 15_000
+MOST_WORDS = 13_500
 COMMITTER = {"GIT_COMMITTER_NAME": "Demo", "GIT_COMMITTER_EMAIL": "demo@example.org"}
 # A command, with its here-document if it has one, and then what it prints.
 EXAMPLE = re.compile(r"^\$ ([^\n]*<<'END'\n.*?^END|[^\n]*)\n(.*?)(?=^\$ |\Z)", re.MULTILINE | re.DOTALL)

@@ -1,4 +1,4 @@
-"""Every number that decides an answer. docs/performance.md has what each is worth, and a test holds both its sides."""
+"""Every number that decides an answer. A test holds both sides of each, and a benchmark shows what each is worth."""
 
 DAY = 86_400
 

@@ -18,6 +18,7 @@ from .series import Release, Series
 
 _SERIAL_BYTES = 8
 _MOST_KEPT = 2000
+MOST_SCANS = 2000  # for more records than this, it pays to list where each is
 
 
 class Presence(NamedTuple):
@@ -79,6 +80,7 @@ class Presences:
         self.series = [Series(package, [Release(*each) for each in releases]) for package, releases in head["series"]]
         self._ends, self._width, self._named = head["ends"], head["width"], head["named"]
         self._found: dict[int, Presence] = {}  # finding one is a scan, and a verdict asks for each many times
+        self._scans = 0
         serials_end = _SERIAL_BYTES * sum(self._ends[-1:])
         self._serials, self._masks = rest[:serials_end], zlib.decompress(rest[serials_end:])
 
@@ -137,13 +139,22 @@ class Presences:
         return self._found.setdefault(serial, self._find(serial))
 
     def _find(self, serial: int) -> Presence:
+        self._scans += 1
+        place = self._scan_for(serial) if self._scans <= MOST_SCANS else self._serial_places.get(serial)
+        if place is None:
+            return Presence._make(map(RefSet, Masks()))
+        return self._presence(bisect_right(self._ends, place))
+
+    def _scan_for(self, serial: int) -> int | None:
         wanted = array("q", [serial]).tobytes()
         at = self._serials.find(wanted)
         while at >= 0 and at % _SERIAL_BYTES:  # the bytes matched across two serials
             at = self._serials.find(wanted, at + 1)
-        if at < 0:
-            return Presence._make(map(RefSet, Masks()))
-        return self._presence(bisect_right(self._ends, at // _SERIAL_BYTES))
+        return at // _SERIAL_BYTES if at >= 0 else None
+
+    @cached_property
+    def _serial_places(self) -> dict[int, int]:
+        return {serial: place for place, serial in enumerate(memoryview(self._serials).cast("q"))}
 
     def serials(self, holds: Callable[[Presence], object]) -> list[int]:
         """Lists the records whose presence meets a test."""
