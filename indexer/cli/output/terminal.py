@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 import shutil
 import sys
 import time
@@ -103,8 +102,9 @@ class Screen:
 
 def _page(text: str) -> None:
     os.environ["LESS"] = f"-R {os.environ.get('LESS', '-FX')}"  # without it, less spells out each colour's code
-    if "GIT_PAGER" in os.environ:  # it is a line for the shell
-        os.environ["PAGER"] = shlex.join(["sh", "-c", os.environ["GIT_PAGER"] or "cat"])
+    if "GIT_PAGER" in os.environ:
+        # It is a line for the shell. The versions of click read quotation marks differently, so this has none.
+        os.environ["PAGER"] = "sh -c eval${IFS}${GIT_PAGER:-cat}"
     click.echo_via_pager(text, color=True)
 
 

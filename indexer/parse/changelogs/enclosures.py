@@ -5,9 +5,10 @@ from bisect import bisect
 
 from ...conventions.patterns import lazy_pattern
 
-_HTML = r" {0,3}<!--(?:(?!<!--|-->).)*+-->| {0,3}<pre\b(?:(?!</?pre\b).)*+</pre>"
+# No group is possessive, since Python before 3.11.5 gets those wrong.
+_HTML = r" {0,3}<!--(?:(?!<!--).)*?-->| {0,3}<pre\b(?:(?!</?pre\b).)*?</pre>"
 # A fence that is never closed hides nothing.
-_FENCE = r" {0,3}(?P<fence>SIGNS)[^`\n]*+(?:\n(?! {0,3}(?P=fence))[^\n]*+)*+\n {0,3}(?P=fence)[`~]*+ *+(?=\n)"
+_FENCE = r" {0,3}(?P<fence>SIGNS)[^`\n]*+(?:\n(?! {0,3}(?P=fence))[^\n]*+)*\n {0,3}(?P=fence)[`~]*+ *+(?=\n)"
 _IN_MARKDOWN = lazy_pattern(rf"\n(?:{_HTML}|{_FENCE.replace('SIGNS', '`{3,9}+|~{3,9}+')})", re.DOTALL)
 _IN_PLAIN_TEXT = lazy_pattern(rf"\n(?:{_HTML}|{_FENCE.replace('SIGNS', '`{3,9}+')})", re.DOTALL)  # tildes underline
 _AT_THE_MARGIN = lazy_pattern(r"\n(\S[^\n]*)")
