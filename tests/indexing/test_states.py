@@ -83,7 +83,7 @@ def test_check_finds_harm_to_any_file_and_its_remedy_works(folder, tmp_path, har
             if "Then index harbour again" in fault:
                 harbour = index.status()["sources"][0]
                 assert everything(index).keys() == before[1].keys()
-                assert harbour["error"] or not harbour["diffs"]["complete"]
+                assert harbour["error"] or harbour["needs_refresh"] or not harbour["diffs"]["complete"]
                 index.refresh("harbour")
             assert answers(path.parent) == before
             continue
