@@ -98,6 +98,7 @@ def folder(command, story):
     index = Index(command.index)
     index.add(story.path)
     index.add(EXAMPLE_LOG)
+    assert len(list(Path(command.index).glob("*.seg"))) == 1  # tests damage "the" segment
     return Path(command.index)
 
 

@@ -23,7 +23,7 @@ from .snapshot import WhooshSnapshot
 from .toc import write_toc
 from .workers import SegmentWriters
 
-_TINY_SEGMENT = 12
+_TINY_SEGMENT = 20
 _SMALL_SEGMENT = 5000
 
 
