@@ -1,5 +1,6 @@
 """Each state of an index has a message, and each remedy works."""
 
+import json
 import os
 import pickle
 import shutil
@@ -67,6 +68,7 @@ def test_other_files_within_an_index_survive(folder):
 @pytest.mark.parametrize("harm", ["delete", "empty", "truncate", *(f"flip {share}" for share in (0, 10, 45, 75, 100))])
 def test_check_finds_harm_to_any_file_and_its_remedy_works(folder, tmp_path, harm):
     before = answers(folder)
+    changelogs = json.loads((folder / "commitdex.json").read_text())["blobs"]["harbour"]["changelogs"]["file"]
     for name in sorted(published_files(folder)):
         path = shutil.copytree(folder, tmp_path / f"harmed-{name}") / name
         size, index = path.stat().st_size, Index(path.parent)
@@ -83,7 +85,10 @@ def test_check_finds_harm_to_any_file_and_its_remedy_works(folder, tmp_path, har
             if "Then index harbour again" in fault:
                 harbour = index.status()["sources"][0]
                 assert everything(index).keys() == before[1].keys()
-                assert harbour["error"] or harbour["needs_refresh"] or not harbour["diffs"]["complete"]
+                if name == changelogs:
+                    assert harbour["needs_refresh"]
+                else:
+                    assert harbour["error"] or not harbour["diffs"]["complete"]
                 index.refresh("harbour")
             assert answers(path.parent) == before
             continue
