@@ -18,7 +18,7 @@ class Indexed(NamedTuple):
 def indexed(records):
     batch, found = Batch(), []
     for document in map(to_document, records):
-        batch.add(document)
+        batch.add([document])
         found.append(Indexed({}, {field: {} for field in WEIGHT_FIELDS}, {}, document.numbers, document.facets))
     for field, terms, starts, numbers, values in batch.postings():
         for term, span in sorted(zip(terms, pairwise(starts), strict=True)):

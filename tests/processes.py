@@ -1,5 +1,6 @@
 """What the tests of running processes share."""
 
+import fcntl
 import http.client
 import json
 import os
@@ -11,6 +12,13 @@ from urllib.parse import urlencode, urlsplit
 from indexer import Index, IndexUnavailableError
 
 from .support import everything
+
+
+def held_lock(folder):
+    """Takes a writer's lock on an index. Closing the file gives it up."""
+    file = Path(folder, "commitdex.lock").open("a")  # noqa: SIM115
+    fcntl.flock(file, fcntl.LOCK_EX)
+    return file
 
 
 def answers(folder):

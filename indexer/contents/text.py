@@ -1,42 +1,16 @@
 """A file's code, without what copying and porting change: white space and comments."""
 
-import re
 from collections.abc import Iterable
 from functools import cache, cached_property
 from itertools import compress
 
+from .comments import Syntax, syntax_of, without_comments, without_whole_comments
 from .dependencies import Release, lowest_releases
 
-# No group is possessive, since Python before 3.11.5 gets those wrong. None needs to be.
-_STRINGS = rb""""(?:[^"\\\n]++|\\.)*"|'(?:[^'\\\n]++|\\.)*'"""
-_SLASHES = rb"//[^\n]*+|/\*(?:[^*]++|\*(?!/))*(?:\*/)?"
-_HASH = rb"\#(?<![^\s]\#)[^\n]*+"
-_TRIPLE = rb'"""(?:[^"]++|"(?!""))*(?:""")?'
-_DOCSTRING = rb"(?:(?<=[\n\t])|(?<=  )|(?<=  r))" + _TRIPLE
-
-
-@cache
-def _up_to_a_comment(openers: bytes, kept: bytes, comment: bytes) -> re.Pattern[bytes]:
-    """What is kept may hold a comment's sign. Text without openers is passed over at once, which is much faster."""
-    return re.compile(rb"((?:[^%b]++|(?!%b)(?:%b|.))*)(?:%b)?" % (openers, comment, kept, comment))
-
-
-_FORMS = {
-    "c cc cpp cs css cu cxx dart go gradle groovy h hh hpp java js jsx kt kts m mjs mm mts php proto rs scala scss "
-    "swift ts tsx vue zig": (b"\"'`/", rb"`[^`]*+`|" + _STRINGS, _SLASHES),
-    "py pyi pyx pxd": (b"\"'#", _TRIPLE + b"|" + _STRINGS, _HASH + b"|" + _DOCSTRING),
-    "ac am bash cfg cmake conf dockerfile ex exs makefile mk nix pl pm r rb sh tcl tf toml yaml yml": (
-        b"\"'#",
-        _STRINGS,
-        _HASH,
-    ),
-    "hs lua sql": (b"\"'-", _STRINGS, rb"--[^\n]*+"),
-    "htm html svg xml xsl": (b"<", b"<", rb"<!--(?s:.*?)(?:-->|\Z)"),
-}
-_FORM_OF = {ending: form for endings, form in _FORMS.items() for ending in endings.split()}
 SPACES = b" \t\r\f\v"
 SCANS = 50  # of one file. For more lookups than this, it pays to list its runs
 _SIGNS = b"{}()[];,"
+_BREAK = b"\n\n"  # between paragraphs
 
 
 def may_have_any(data: bytes, runs: Iterable[bytes]) -> bool:
@@ -47,15 +21,18 @@ def may_have_any(data: bytes, runs: Iterable[bytes]) -> bool:
 
 class Code:
     def __init__(self, path: str, data: bytes) -> None:
-        form = _FORM_OF.get(path.replace("/", ".").rpartition(".")[2].lower())
-        data = data.removeprefix(b"\xef\xbb\xbf")
-        self._plain = b"".join(_up_to_a_comment(*form).findall(b"\n" + data)) if form else data
-        # A line of brackets alone says nothing, and one style puts them where another does not.
-        dense = self._plain.translate(None, SPACES)
-        self.lines = list(compress(dense.split(b"\n"), dense.translate(None, _SIGNS).split(b"\n")))
+        self.syntax = syntax_of(path)
+        self.data = data.removeprefix(b"\xef\xbb\xbf")
         self._runs: dict[int, set[tuple[bytes, ...]]] = {}  # by their length
         self._lookups = 0
-        self.size = len(data)
+
+    @property
+    def size(self) -> int:
+        return len(self.data)
+
+    @cached_property
+    def lines(self) -> list[bytes]:
+        return _lines_of(without_comments(self.syntax, self.data))
 
     def __contains__(self, run: bytes) -> bool:
         """A run is lines that follow each other. An empty line stands for the file's start or end."""
@@ -82,4 +59,50 @@ class Code:
 
     @cached_property
     def _written(self) -> dict[bytes, bytes]:
-        return dict(zip(self._plain.translate(None, SPACES).split(b"\n"), self._plain.split(b"\n"), strict=True))
+        plain = without_comments(self.syntax, self.data)
+        return dict(zip(plain.translate(None, SPACES).split(b"\n"), plain.split(b"\n"), strict=True))
+
+
+class Versions:
+    """Reads many versions of the same files. They share most paragraphs, and each of those is read once."""
+
+    def __init__(self) -> None:
+        self._paragraphs = cache(_Paragraphs)
+
+    def code(self, path: str, data: bytes) -> Code:
+        code = Code(path, data)
+        code.lines = self._paragraphs(code.syntax).lines_of(code.data)
+        return code
+
+
+class _Paragraphs(dict[bytes, list[bytes] | None]):
+    """Has the lines of each text, or None if it ends within a comment or a string."""
+
+    def __init__(self, syntax: Syntax | None) -> None:
+        self._syntax = syntax
+
+    def __missing__(self, text: bytes) -> list[bytes] | None:
+        plain = without_whole_comments(self._syntax, text)
+        lines = self[text] = None if plain is None else _lines_of(plain)
+        return lines
+
+    def lines_of(self, data: bytes) -> list[bytes]:
+        paragraphs = data.split(_BREAK)
+        lines: list[bytes] = []
+        start = 0
+        while start < len(paragraphs):
+            own, count = self[paragraphs[start]], 1
+            while own is None:
+                count *= 2  # so that a long comment is not read again for each of its paragraphs
+                text = _BREAK.join(paragraphs[start : start + count])
+                is_the_rest = start + count >= len(paragraphs)
+                own = _lines_of(without_comments(self._syntax, text)) if is_the_rest else self[text]
+            lines += own
+            start += count
+        return lines
+
+
+def _lines_of(plain: bytes) -> list[bytes]:
+    """A line of brackets alone says nothing, and one style puts them where another does not."""
+    dense = plain.translate(None, SPACES)
+    return list(compress(dense.split(b"\n"), dense.translate(None, _SIGNS).split(b"\n")))

@@ -121,6 +121,7 @@ ONLINE = {
     "GIT_HTTP_LOW_SPEED_LIMIT": "1",
     "GIT_HTTP_LOW_SPEED_TIME": "300",
 }
+_LOADED = time.monotonic()
 _PIPE_BYTES = 1 << 20  # git and its reader both work in bursts, and a small pipe makes each wait for the other
 # Git writes 4 kB at a time. A reader that wakes for each of those costs both sides more than the bytes do.
 _LONG_OUTPUT, _SMALL_CHUNK, _GATHERING_SECONDS = 1 << 20, 1 << 14, 0.004
@@ -147,7 +148,7 @@ def own_environment() -> dict[str, str]:
 
 def _environment(folder: Path, command: str, extra: Mapping[str, str]) -> dict[str, str]:
     environment = own_environment() | ALWAYS | {"GIT_CEILING_DIRECTORIES": str(folder.parent), **extra}
-    names = () if command in _REF_COMMANDS else _driver_settings(folder, int(time.monotonic()))
+    names = () if command in _REF_COMMANDS else _driver_settings(folder, int(time.monotonic() - _LOADED))
     neutral = ((name, _NEUTRAL_VALUES.get(name.rpartition(".")[2], "")) for name in names)
     return environment | configured(*_SETTINGS.items(), *neutral, within=environment)
 

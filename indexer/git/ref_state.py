@@ -21,6 +21,7 @@ class RefState(NamedTuple):
     settings: dict[str, list[str]]  # of remotes and URLs
     shallow: list[str]  # the commits where the history is cut off
     tags_version: str  # it changes with any tag, or its message
+    refs_version: str  # and this with any ref
 
     @property
     def is_partial(self) -> bool:
@@ -35,16 +36,30 @@ class RefState(NamedTuple):
     def fingerprint(self) -> str:
         # A CI job has a new token in its remote's URL each time.
         settings = [(name, list(map(without_credentials, values))) for name, values in self.settings.items()]
-        return hashlib.sha256(
-            ascii((self.refs, self.detached, self.default, settings, self.shallow, self.tags_version)).encode()
-        ).hexdigest()
+        return self.refs_version + _digest((self.detached, self.default, settings, self.shallow))
 
 
 def read_ref_state(folder: Path) -> RefState:
+    return _state(folder, _listed_refs(folder))
+
+
+def has_fingerprint(folder: Path, fingerprint: str) -> bool:
+    """Where a ref has moved, one run of git tells."""
+    listed = _listed_refs(folder)
+    return fingerprint.startswith(_digest(listed)) and _state(folder, listed).fingerprint == fingerprint
+
+
+def _digest(values: object) -> str:
+    return hashlib.blake2s(ascii(values).encode(), digest_size=16).hexdigest()
+
+
+def _listed_refs(folder: Path) -> list[str]:
+    """-d peels tags, and tags of tags. Status 1 is an empty repository."""
+    return list(filter(_INDEXED.search, git.lines(folder, "show-ref", "--head", "-d", fine=(0, 1))))
+
+
+def _state(folder: Path, listed: list[str]) -> RefState:
     refs = {}
-    # -d peels tags, and tags of tags. Status 1 is an empty repository.
-    listed = list(filter(_INDEXED.search, git.lines(folder, "show-ref", "--head", "-d", fine=(0, 1))))
-    tags_version = hashlib.sha256(ascii([line for line in listed if " refs/tags/" in line]).encode()).hexdigest()
     for line in listed:
         commit, _, name = line.partition(" ")
         refs[name.removesuffix("^{}")] = commit
@@ -58,7 +73,9 @@ def read_ref_state(folder: Path) -> RefState:
     heads = {found[1] for found in map(_WORKTREE_HEAD.fullmatch, worktrees) if found}
     is_bare = settings.get("core.bare", [""])[-1] == "true" and not (folder / ".git").exists()
     default = _declared_default(folder, refs, is_bare=is_bare)
-    return RefState(refs, sorted(heads.difference(refs.values())), default, settings, sorted(shallow), tags_version)
+    detached = sorted(heads.difference(refs.values()))
+    tags_version = _digest([line for line in listed if " refs/tags/" in line])
+    return RefState(refs, detached, default, settings, sorted(shallow), tags_version, _digest(listed))
 
 
 def _declared_default(folder: Path, refs: dict[str, str], *, is_bare: bool) -> str | None:

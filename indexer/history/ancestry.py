@@ -3,13 +3,12 @@
 Each commit that a ref names has a bit, and a row's *mask* has the bits of all that contain it.
 """
 
-import heapq
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 import numpy as np
 
-from .columns import Array
+from .columns import Array, flags
 from .graph import Graph
 from .masks import lowest_place, places_in
 from .table import CommitTable
@@ -75,34 +74,54 @@ class Ancestry:
 
 
 def _containing_masks(table: CommitTable, graph: Graph, bits: Mapping[int, int]) -> tuple[list[int], Array]:
-    """Hands each bit down from child to parents. One that reaches the spine is in all earlier rows, and stops there."""
+    """Hands each bit down from child to parents.
+
+    A bit that reaches the spine of a branch is in all earlier rows of that branch. From there on, only the rows with
+    a parent before the branch need to hand it down.
+    """
     order, positions = graph.order, graph.positions
+    starts = _branch_starts(table, graph)
     numbers = {0: 0}  # by mask
-    by_position = np.zeros(len(order), np.int32)
-    own_numbers: dict[int, int] = {}  # by position, of the rows that have more bits than the spine gives them
-    handed = {positions[row]: bit for row, bit in bits.items()}  # by position
-    pending = [-position for position in handed]  # a heap, with the latest on top
-    heapq.heapify(pending)
-    from_the_spine, spine_end = 0, 0
-    while pending:
-        position = -heapq.heappop(pending)
-        row, mask = order[position], handed.pop(position) | from_the_spine
-        if mask == from_the_spine:
-            continue
-        number = numbers.setdefault(mask, len(numbers))
-        if position < graph.main_size and graph.mergers[row] < 0:
-            by_position[position + 1 : spine_end] = numbers[from_the_spine]
-            from_the_spine, spine_end = mask, position + 1
-            continue
-        own_numbers[position] = number
-        for parent in table.parents(row):
-            if (below := positions[parent]) in handed:
-                handed[below] |= mask
-            else:
-                handed[below] = mask
-                heapq.heappush(pending, -below)
-    by_position[:spine_end] = numbers[from_the_spine]
+    # These three are by position.
+    handed = {positions[row]: bit for row, bit in bits.items()}
+    spine_numbers: dict[int, int] = {}  # each holds back to the one before it
+    own_numbers: dict[int, int] = {}  # of the rows that have more bits than the spine gives them
+    is_pending = bytearray(flags(len(order), [*handed, *_forking_positions(table, graph, starts)]))
+    position, start, from_the_spine = len(order), len(order), 0
+    while (position := is_pending.rfind(True, 0, position)) >= 0:
+        if position < start:
+            start, from_the_spine = int(starts[position]), 0
+        row, mask = order[position], handed.pop(position, 0) | from_the_spine
+        if graph.mergers[row] < 0:
+            spine_numbers[position], from_the_spine = numbers.setdefault(mask, len(numbers)), mask
+        elif mask != from_the_spine:
+            own_numbers[position] = numbers.setdefault(mask, len(numbers))
+        for below in map(positions.__getitem__, table.parents(row)):
+            if below < start or mask != from_the_spine:
+                handed[below] = handed.get(below, 0) | mask
+                is_pending[below] = True
+    ends, own = zip(*sorted(spine_numbers.items()), strict=True)
+    by_position = np.repeat(np.array(own, np.int32), np.diff(ends, prepend=-1))
     by_position[list(own_numbers)] = list(own_numbers.values())
     by_row = np.zeros(len(table.keys), np.int32)
     by_row[np.asarray(order)] = by_position
     return list(numbers), by_row
+
+
+def _branch_starts(table: CommitTable, graph: Graph) -> Array:
+    """By position, where its *branch* starts: a chain of first parents, with the rows that they were first to bring."""
+    later = np.asarray(graph.order)[graph.main_size :]
+    spine = later[np.asarray(graph.mergers)[later] < 0]
+    opens_one = np.ones(len(spine), bool)
+    opens_one[1:] = table.numbers["first_parents"][spine[1:]] != spine[:-1]
+    starts = np.append(0, np.asarray(graph.positions)[spine[opens_one]] - np.asarray(graph.brought)[spine[opens_one]])
+    return np.repeat(starts, np.diff(starts, append=len(graph.order)))
+
+
+def _forking_positions(table: CommitTable, graph: Graph, starts: Array) -> list[int]:
+    """Gives those of the rows that may have a parent before their branch."""
+    later, positions = np.asarray(graph.order)[graph.main_size :], np.asarray(graph.positions)
+    found = [graph.positions[row] for row in table.more_parents]
+    for parents in (table.numbers["first_parents"][later], table.numbers["second_parents"][later]):
+        found += positions[later[(parents >= 0) & (positions[parents] < starts[graph.main_size :])]].tolist()
+    return found

@@ -86,6 +86,6 @@ def unpack(data: bytes) -> tuple[Any, dict[str, Array]]:
     for name, (kind, length) in layout.items():
         start += -start % _ALIGNMENT
         stored = np.frombuffer(data, kind, length, start)
-        arrays[name] = stored.astype(stored.dtype.name, copy=False)  # in this machine's order of bytes
+        arrays[name] = stored if stored.dtype.isnative else stored.astype(stored.dtype.newbyteorder())
         start += stored.nbytes
     return head, arrays

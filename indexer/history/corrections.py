@@ -42,16 +42,17 @@ def correct(structure: Structure, copies: Copies, judge: Judge, corrections: Seq
 
 def _by_origin(structure: Structure, copies: Copies, corrections: Sequence[Correction]) -> dict[int, dict[int, How]]:
     """Gives the actors of each change. An ancestor that had the same lines is no copy of it."""
-    rows, to_link = structure.table.rows, set(structure.rows)
+    keys = structure.table.keys
+    to_link = {keys[row]: row for row in structure.rows} if corrections else {}
     found: dict[int, dict[int, How]] = {}
-    for change, actor, how, _ in corrections:
-        if rows.get(change) not in to_link:
+    for change, actor_key, how, _ in corrections:
+        if change not in to_link:
             continue
+        row, actor = to_link[change], keys.row(actor_key)
         # The actor counts only by its place in the history, so the two are not joined.
-        structure.asks.note(rows[change], touchpoints.commit(actor))
-        is_known = actor in rows and rows[change] not in copies.same
-        if is_known and not _is_an_ancestor(structure, rows[actor], rows[change]):
-            found.setdefault(rows[change], {})[rows[actor]] = how
+        structure.asks.note(row, touchpoints.commit(actor_key))
+        if actor >= 0 and row not in copies.same and not _is_an_ancestor(structure, actor, row):
+            found.setdefault(row, {})[actor] = how
     return found
 
 

@@ -14,6 +14,7 @@ import numpy as np
 
 from ..parse.message.references import NO_REFERENCES, References
 from .columns import pack, unpack
+from .keys import Keys
 from .rows import Details
 from .table import EMPTY_TABLE, NUMBERS, CommitTable
 
@@ -26,15 +27,17 @@ ReadBlob = Callable[[str], bytes]  # by name; empty for none
 def read_table(read: ReadBlob) -> CommitTable:
     """Details are read later, as they are wanted."""
     joined: dict[str, bytearray] = defaultdict(bytearray)  # page by page, since fresh memory costs more than a copy
+    texts = []  # the keys of two pages may differ in width
     more_parents: dict[int, list[int]] = {}
     for _, data in _stored_pages(read, 0):
         own_parents, arrays = unpack(data)
         more_parents |= dict(own_parents)
+        texts.append(arrays.pop("keys").copy())
         for name, values in arrays.items():
             joined[name] += values.data
     if not joined:
         return EMPTY_TABLE
-    keys = joined["keys"].decode().split("\n")[:-1]
+    keys = Keys(np.concatenate(texts), np.frombuffer(joined["key_sums"], np.uint32))
     numbers = {name: np.frombuffer(joined[name], kind) for name, kind in NUMBERS.items()}
     every_touchpoint = np.frombuffer(joined["touchpoints"], np.uint32)
     lines = cache(lambda page: read(_details_blob(page)).split(b"\n"))
@@ -50,14 +53,14 @@ def changed_pages(table: CommitTable, read: ReadBlob) -> dict[str, bytes | None]
     """Gives blobs by name. Where the stored table is longer, its last pages are given as None."""
     size = len(table.keys)
     starts = np.concatenate([[0], np.cumsum(table.numbers["touchpoint_counts"])])
+    columns = {"keys": table.keys.texts, "key_sums": table.keys.sums, **table.numbers}
     blobs: dict[str, bytes | None] = {}
     for page, _ in _stored_pages(read, math.ceil(size / PAGE_ROWS)):
         blobs[_numbers_blob(page)] = blobs[_details_blob(page)] = None
     for page in sorted({row // PAGE_ROWS for row in table.unsaved}):
         rows = range(page * PAGE_ROWS, min((page + 1) * PAGE_ROWS, size))
-        arrays = {name: values[rows.start : rows.stop] for name, values in table.numbers.items()}
+        arrays = {name: values[rows.start : rows.stop] for name, values in columns.items()}
         arrays["touchpoints"] = table.every_touchpoint[starts[rows.start] : starts[rows.stop]]
-        arrays["keys"] = np.frombuffer("\n".join([*table.keys[rows.start : rows.stop], ""]).encode(), np.uint8)
         blobs[_numbers_blob(page)] = pack([each for each in table.more_parents.items() if each[0] in rows], arrays)
         blobs[_details_blob(page)] = _details(table, rows, read)
     return blobs

@@ -2,18 +2,20 @@
 
 import base64
 import marshal
+import re
 import sys
 import zlib
 from array import array
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..conventions.advisories import advisories_in, stances
 from ..conventions.forges import FORGES
-from ..conventions.paths import only_numbers_a_release, product_files
+from ..conventions.paths import is_product, only_numbers_a_release
 from ..conventions.pulls import merges_a_line
 from ..conventions.titles import SCOPED, bare_title, relanded_title
 from ..model.record import Entry, Json, number_for, record_id
@@ -24,6 +26,7 @@ from ..parse.message import Message
 from ..parse.message.mentions import every_pull
 from ..parse.message.references import NO_REFERENCES, References
 from . import touchpoints
+from .packages import Packages
 from .thresholds import MOST_FILES
 
 # Bits of a row's shape.
@@ -41,7 +44,7 @@ EMPTY_TITLE = 1024
 FORGE_SHIFT = 11  # the bits above these number the forge whose form the message has
 
 FORGE_NUMBERS = {name: number for number, name in enumerate(FORGES, 1)}
-_FILE_KEY_LENGTH = 4
+_FILE_KEY = re.compile("....")
 
 
 class Details(NamedTuple):
@@ -86,31 +89,46 @@ class Row(NamedTuple):
     details: Details
 
 
-def to_row(source: str, entry: Entry, message: Message, packages: Sequence[str] = ()) -> Row:
-    date = int(datetime.fromisoformat(entry.date).timestamp()) if entry.date else 0
-    bare = "" if message.untitled else bare_title(message.title)
-    title_key = number_for(bare) if bare else 0
-    product = product_files(entry.paths)
-    fragments, added = own_fragments(entry), added_entries(entry)
-    details = Details(
+def to_rows(source: str, entries: Sequence[Entry], messages: Sequence[Message], packages: Packages) -> list[Row]:
+    products = list(map(_product_files, entries))
+    details = list(map(partial(_details, packages), entries, messages, products))
+    shapes = list(map(_shape, entries, messages, products))
+    return list(map(partial(_row, source), entries, messages, shapes, details))
+
+
+def _product_files(entry: Entry) -> list[str]:
+    """Gives no more than it takes to tell that there are very many."""
+    return list(islice(filter(is_product, entry.paths), MOST_FILES + 1))
+
+
+def _details(packages: Packages, entry: Entry, message: Message, product: Sequence[str]) -> Details:
+    fragments = own_fragments(entry) if entry.fragments else []
+    written = fragments + added_entries(entry) if entry.changelog_lines else fragments
+    return Details(
         references=_with_fixed_advisories(entry, message, fragments),
         title=message.title,
         author=sys.intern(entry.author or ""),
         files=_file_keys(product or entry.paths),
         upstream=message.upstream,
         published=entry.published and {**entry.published, "text": entry.message},
-        packages=tuple(packages),
+        packages=tuple(packages.of(entry.paths)),
         co_authors=message.co_authors,
         issues=tuple(_issues(message, fragments)),
-        writings=tuple([number_for(each.opening), each.names, each.summary] for each in (*fragments, *added)),
+        writings=tuple([number_for(each.opening), each.names, each.summary] for each in written) if written else (),
     )
+
+
+def _row(source: str, entry: Entry, message: Message, shape: int, details: Details) -> Row:
+    date = int(datetime.fromisoformat(entry.date).timestamp()) if entry.date else 0
+    bare = "" if message.untitled else bare_title(message.title)
+    title_key = number_for(bare) if bare else 0
     return Row(
         keys=entry.key,
         parents=" ".join(entry.parents),
         serials=number_for(record_id(source, entry.key)),
         prs=message.pull.number if message.pull else 0,
         closing_lines=message.references.closing_line,
-        shapes=_shape(entry, message, product),
+        shapes=shape,
         dates=date,
         authored=int(entry.authored) if entry.authored and entry.authored.isdecimal() else date,
         author_keys=address_key(entry.email or entry.author or ""),
@@ -136,7 +154,7 @@ def added_entries(entry: Entry) -> list[Written]:
 
 
 def file_set(keys: str) -> frozenset[str]:
-    return frozenset(keys[at : at + _FILE_KEY_LENGTH] for at in range(0, len(keys), _FILE_KEY_LENGTH))
+    return frozenset(_FILE_KEY.findall(keys))
 
 
 def checksum(values: tuple[Any, ...]) -> int:
@@ -220,6 +238,8 @@ def _issues(message: Message, fragments: list[Written]) -> list[str]:
 
 
 def _with_fixed_advisories(entry: Entry, message: Message, fragments: list[Written]) -> References:
+    if not (fragments or message.references.advisories):
+        return message.references
     notes = "\n\n".join(each.text for each in fragments)
     if not (named := tuple(dict.fromkeys([*message.references.advisories, *advisories_in(notes)]))):
         return message.references

@@ -140,7 +140,7 @@ def find_structure(
 ) -> Structure:
     """In its table, the commits that no ref reaches any more are blank."""
     main = refs.main_branch
-    heads = [table.rows[head] for head in (refs.branches.get(main or ""), *refs.heads) if head and head in table.rows]
+    heads = list(table.keys.rows_of([refs.branches.get(main or "", ""), *refs.heads]).values())
     graph = walk(table, heads, earlier and earlier.graph) if is_repository else walk_a_log(table)
     unreached = [row for row in np.flatnonzero(np.asarray(graph.positions) < 0).tolist() if table.keys[row]]
     census = _census(table, graph, unreached, refs, earlier)

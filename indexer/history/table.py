@@ -6,7 +6,6 @@ all commits is quick. The other details of a row are read when a rule wants them
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import count
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -15,6 +14,7 @@ from ..model.record import Json, is_hash
 from ..parse.message.references import References
 from . import touchpoints
 from .columns import Array, Column, Lookup, column, flags
+from .keys import NO_KEYS, Keys
 from .rows import NO_DETAILS, Details, Row, file_set
 
 # `Row` describes them. A parent is a row, or -1 for none.
@@ -61,7 +61,7 @@ class _Detail(Generic[_Value]):
 class CommitTable:
     def __init__(
         self,
-        keys: list[str],
+        keys: Keys,
         numbers: Mapping[str, Array],
         every_touchpoint: Array,
         more_parents: Mapping[int, Sequence[int]],
@@ -92,13 +92,6 @@ class CommitTable:
         self.issues = _Detail[Sequence[str]](details, "issues")
         self.writings = _Detail[Sequence[Sequence[Any]]](details, "writings")
 
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        """It has no blank rows."""
-        rows = dict(zip(self.keys, range(len(self.keys)), strict=True))
-        rows.pop("", None)
-        return rows
-
     def live_serials(self) -> set[int]:
         return set(self.numbers["serials"].tolist()) - {0}
 
@@ -110,8 +103,8 @@ class CommitTable:
 
     def parents(self, row: int) -> list[int]:
         first, second = self.first_parents[row], self.second_parents[row]
-        if first >= 0 and second < 0 and row not in self.more_parents:  # as for most, and walks ask for thousands
-            return [first]
+        if first >= 0 and row not in self.more_parents:  # as for most, and walks ask for thousands
+            return [first] if second < 0 else [first, second]
         found = (first, second, *self.more_parents.get(row, ()))
         return [parent for parent in found if parent >= 0]
 
@@ -136,11 +129,11 @@ class CommitTable:
 
     def find(self, commit: str) -> int:
         """The row of a hash that the message or the source may have shortened; -1 if none, or if it is ambiguous."""
-        if commit in self.rows or self._key_lengths == {len(commit)}:
-            return self.rows.get(commit, -1)
+        if (row := self.keys.row(commit)) >= 0:
+            return row
         keys = {self.keys[row] for row in self.having(touchpoints.commit(commit))}
         same = [key for key in keys if is_hash(key) and (key.startswith(commit) or commit.startswith(key))]
-        return self.rows[same[0]] if len(same) == 1 else -1
+        return self.keys.row(same[0]) if len(same) == 1 else -1
 
     @cached_property
     def touchpoint_rows(self) -> Array:
@@ -151,13 +144,9 @@ class CommitTable:
     def _lookup(self) -> Lookup:
         return Lookup(self.every_touchpoint, self.touchpoint_rows)
 
-    @cached_property
-    def _key_lengths(self) -> set[int]:
-        return set(map(len, self.keys)) - {0}
-
 
 EMPTY_TABLE = CommitTable(
-    [],
+    NO_KEYS,
     {name: np.zeros(0, kind) for name, kind in NUMBERS.items()},
     np.zeros(0, np.uint32),
     {},
@@ -176,14 +165,13 @@ def with_rows(table: CommitTable, rows: Sequence[Row]) -> CommitTable:
     numbers = {name: np.append(table.numbers[name], np.array(fields[name], kind)) for name, kind in NUMBERS.items()}
     more_parents = dict(table.more_parents)
     longer = CommitTable(
-        [*table.keys, *fields["keys"]],
+        table.keys.followed_by(fields["keys"]),
         numbers,
         np.append(table.every_touchpoint, np.frombuffer(b"".join(fields["touchpoints"]), np.uint32)),
         more_parents,
         {**table.unsaved, **dict(enumerate(fields["details"], len(table.keys)))},
         table.read_saved,
     )
-    longer.rows = table.rows | dict(zip(fields["keys"], count(len(table.keys))))  # quicker than making it anew
     # Only the longer table can find the parents, so they are filled in last.
     for number, row in enumerate(rows, len(table.keys)):
         first, second, *others = [*map(longer.find, row.parents.split()), -1, -1]
@@ -200,12 +188,9 @@ def without_rows(table: CommitTable, rows: Iterable[int]) -> CommitTable:
     if not blanks:
         return table
     is_lost = flags(len(table.keys), blanks)
-    keys = list(table.keys)
-    for row in blanks:
-        keys[row] = ""
     numbers = {name: np.where(is_lost, -1 if name in _PARENTS else 0, values) for name, values in table.numbers.items()}
     return CommitTable(
-        keys,
+        table.keys.blanked(is_lost),
         numbers,
         table.every_touchpoint[~is_lost[table.touchpoint_rows]],
         {row: parents for row, parents in table.more_parents.items() if row not in blanks},

@@ -198,7 +198,7 @@ class _Comparer:
         if not parents:
             return
         for commit, files in changed_files(self._folder, parents):
-            row = table.rows[commit]
+            row = table.keys.row(commit)
             self._files[row] = _telling_files(files)
             self._names[row] = {_name(file.path) for file in self._files[row]}
         if not self._is_partial:

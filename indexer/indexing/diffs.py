@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import fcntl
+import math
 import os
 import time
 from collections import Counter
@@ -10,10 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, closing, contextmanager
 from enum import Enum, auto
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import IndexUnavailableError
+from ..locks import opened, try_lock
 from ..model.record import number_for, record_id
 from ..model.refs import Refs
 from ..store.packs.lines import Lines
@@ -76,7 +76,7 @@ class NewCommits(NamedTuple):
 
     @classmethod
     def of(cls, earlier: SourceInfo, update: SourceUpdate) -> NewCommits:
-        rows = (update.table.rows[key] for key in update.new_keys)
+        rows = map(update.table.keys.row, update.new_keys)
         return cls(earlier.fingerprint, update.info.fingerprint, _commits_with_diffs(update.table, update.refs, rows))
 
 
@@ -84,15 +84,13 @@ def update_diffs(
     engine: Engine, name: str, choices: DiffChoices, progress: Progress, new: NewCommits | None = None
 ) -> list[str]:
     """Reads the changed lines that the source lacks, or drops them all if they are unwanted. Returns warnings."""
-    with _opened(engine.workspace) as folder:
+    with opened(engine.workspace) as folder:
         # A second process on this machine would only read the same commits again.
-        try:
-            fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not try_lock(folder):
             if choices.pace is Pace.IN_PASSING:
                 return []
             progress(name, "waiting for the changed lines", 0, None)
-            fcntl.flock(folder, fcntl.LOCK_EX)
+            try_lock(folder, math.inf)
         return _update(engine, name, choices, progress, new)
 
 
@@ -116,15 +114,6 @@ def without_lost_commits(originals: Originals, source: str, pack: Pack, live: Se
 
 def serials_of(source: str, keys: Iterable[str]) -> set[int]:
     return {number_for(record_id(source, key)) for key in keys}
-
-
-@contextmanager
-def _opened(folder: Path) -> Iterator[int]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
 
 
 def _update(engine: Engine, name: str, choices: DiffChoices, progress: Progress, new: NewCommits | None) -> list[str]:
@@ -165,7 +154,7 @@ def _read_all(snapshot: Snapshot, info: SourceInfo, packs: _Packs, progress: Pro
         return
     table = _stored_table(snapshot, info.name)
     packs.keep_only(table.live_serials())
-    commits = _commits_with_diffs(table, snapshot.refs(info.name), table.rows.values())
+    commits = _commits_with_diffs(table, snapshot.refs(info.name), table.keys.live_rows())
     _read(snapshot, info, packs, commits, None, progress)
 
 

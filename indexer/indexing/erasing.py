@@ -16,7 +16,8 @@ def erase_what_is_lost(writer: Writer, update: SourceUpdate, removed: Collection
         return
     name, stored = update.info.name, update.stored
     # An old copy of any record that was written since they came may quote a lost title or a lost entry of a changelog.
-    writer.erase([record_id(name, key) for key in stored.table.keys[stored.quiet_from :] if key] if is_quiet else None)
+    since = filter(None, map(stored.table.keys.__getitem__, range(stored.quiet_from, len(stored.table.keys))))
+    writer.erase([record_id(name, key) for key in since] if is_quiet else None)
     if update.info.diffs and update.info.diffs["packs"]:
         live = update.structure.table.live_serials()
         update.info = _erase_lines(writer, update.info, live)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..contents.comparison import Edit, Finding, compare, to_edit, with_later_releases
 from ..contents.moved import file_name
-from ..contents.text import Code
+from ..contents.text import Code, Versions
 from ..conventions.paths import product_files
 from ..git.objects import ChangedFile, read_files
 
@@ -28,6 +28,7 @@ class Holding:
         names.update(blob for change, _ in pairs for file in files[change] for blob in (file.old, file.new))
         listed = sorted(names - {""})
         self._contents = dict(zip(listed, read_files(folder, listed), strict=True))
+        self._versions = Versions()
         self._codes: dict[tuple[str, str], Code] = {}
         self._edits: dict[str, list[Edit]] = {}
 
@@ -70,7 +71,7 @@ class Holding:
 
     def _code(self, path: str, name: str) -> Code:
         if (path, name) not in self._codes:
-            self._codes[path, name] = Code(path, self._contents.get(name) or b"")
+            self._codes[path, name] = self._versions.code(path, self._contents.get(name) or b"")
         return self._codes[path, name]
 
     def _sides(self, change: str, holder: str) -> dict[str, tuple[str, str]]:

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from functools import cache, partial
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import SourceError
 from ..history.noted import ends_of_lines
@@ -20,10 +21,13 @@ from ..store.protocol import ADVISORIES, FORMAT, Snapshot, SourceInfo
 from ..types import Progress, Warn
 from .choices import Choices
 from .comparing import answer
-from .source_update import SourceUpdate, some
+from .source_update import SourceUpdate, in_batches
 from .stored import Stored
 
-_LONG_READING = 5000
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+_COUNTED_FROM, _LONG_READING = 1000, 5000
 
 
 @contextmanager
@@ -59,7 +63,7 @@ def read(
     entries = reading.entries
     if reading.folder:
         entries = NoteReader(reading.folder, refs.chosen_changelogs).with_notes(entries)
-    first = [] if reading.whole else list(some(entries))
+    first = [] if reading.whole else next(in_batches(entries), [])
     if reading.folder:
         refs = with_mailmap(reading.folder, refs, None if reading.whole else before, first)
     update = _starting_point(snapshot, info, before)
@@ -96,12 +100,25 @@ def _read_contents(folder: Path, update: SourceUpdate, warn: Warn, progress: Pro
     progress(name, "linking", 0, None)
     tick = partial(progress, name, "comparing contents", 0, None)
     update.answer = partial(answer, folder, is_partial=update.refs.is_partial, warn=warn, tick=tick)
-    ends = ends_of_lines(update.structure)
+    ends, commits = ends_of_lines(update.structure), update.structure.table.keys
     with suppress(SourceError):  # a tree is missing, which reading the commits has reported
-        update.changelogs = read_changelogs(folder, ends, update.refs, update.changelogs, warn)
+        update.changelogs = read_changelogs(folder, ends, commits, update.refs, update.changelogs, warn)
 
 
 def _with_total(progress: Progress, count: Callable[[], int] | None) -> Progress:
-    """Only a long reading is worth the counting."""
-    total = cache(count) if count else lambda: None
-    return lambda name, stage, done, _: progress(name, stage, done, total() if done >= _LONG_READING else None)
+    """Only a long reading is worth the counting. It starts earlier, on another core, so that nobody waits for it."""
+    if not count:
+        return progress
+
+    @cache
+    def counting() -> "Future[int]":
+        from concurrent.futures import ThreadPoolExecutor  # slow to load
+
+        return ThreadPoolExecutor(1).submit(count)
+
+    def with_total(name: str, stage: str, done: int, _: int | None) -> None:
+        if done >= _COUNTED_FROM:
+            counting()
+        progress(name, stage, done, counting().result() if done >= _LONG_READING else None)
+
+    return with_total

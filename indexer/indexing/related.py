@@ -48,7 +48,7 @@ def sharing_a_change(snapshot: Snapshot, update: SourceUpdate) -> Iterator[str]:
     lengths = {length for info in others.values() for length in info.short_hashes}
     is_shortened = bool(update.structure.short_hash_lengths)
     for start in range(0, len(update.new_keys), _BATCH):
-        keys = [key for key in update.new_keys[start : start + _BATCH] if key in table.rows]
+        keys = [key for key in update.new_keys[start : start + _BATCH] if key in table.keys]
         clauses = [_same_hash(table, keys, lengths), _same_message(table, keys)]
         if is_shortened:  # a few short hashes are enough to find the repository that a log came from
             clauses += [Prefix("hash", key) for key in keys[:: max(1, len(keys) // 100)]]
@@ -57,12 +57,12 @@ def sharing_a_change(snapshot: Snapshot, update: SourceUpdate) -> Iterator[str]:
 
 def _same_hash(table: CommitTable, keys: list[str], lengths: set[int]) -> Node:
     """Other sources may have shortened their hashes to these lengths."""
-    named = (table.named_hash(table.rows[key]) for key in keys)
+    named = (table.named_hash(table.keys.row(key)) for key in keys)
     hashes = [*filter(is_hash, keys), *filter(None, named)]
     shortened = [commit[:length] for commit in hashes for length in lengths]
     return Terms("hash", (*hashes, *shortened))
 
 
 def _same_message(table: CommitTable, keys: list[str]) -> Node:
-    fingerprints = (table.message_fingerprints[table.rows[key]] for key in keys)
+    fingerprints = (table.message_fingerprints[table.keys.row(key)] for key in keys)
     return Terms("fingerprint", tuple(str(each) for each in fingerprints if each))

@@ -7,17 +7,17 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import IO
 
+from ..batching import batches
 from ..history.copies.contents import Questions
 from ..history.dirty.memory import Memory
 from ..history.dirty.notes import Advisories
 from ..history.dirty.relink import Given, Relinked, relink
 from ..history.packages import Packages
 from ..history.records import read_message
-from ..history.rows import Row, to_row
+from ..history.rows import Row, to_rows
 from ..history.structure import Structure, find_structure
 from ..history.table import EMPTY_TABLE, CommitTable, with_rows
 from ..model.advisory import Database, Found
@@ -28,8 +28,6 @@ from ..parse.message import Message
 from ..store.protocol import Originals, Snapshot, SourceInfo, state_of_databases
 from ..types import Progress
 from .stored import Stored, stored_databases
-
-_BATCH = 500
 
 
 @dataclass
@@ -61,14 +59,14 @@ class SourceUpdate:
         """Adds the entries. They wait on disk, since no record is final before the whole history is known."""
         with tempfile.TemporaryFile(dir=workspace) as self.spool:
             packages = Packages(self.refs.tags)
-            known = self.table.rows
+            known = self.table.keys
             rows: dict[str, Row] = {}
-            unseen = (entry for entry in entries if entry.key not in known)
-            while batch := [(entry, read_message(entry)) for entry in some(unseen)]:
-                for entry, message in batch:
-                    if entry.key not in rows:
-                        rows[entry.key] = to_row(self.info.name, entry, message, packages.of(entry.paths))
-                pickle.dump(batch, self.spool, 5)
+            for batch in in_batches(entry for entry in entries if entry.key not in known):
+                messages = list(map(read_message, batch))
+                for row in to_rows(self.info.name, batch, messages, packages):
+                    rows.setdefault(row.keys, row)
+                # Plain tuples are pickled several times faster.
+                pickle.dump((list(map(tuple, batch)), list(map(tuple, messages))), self.spool, 5)
                 progress(self.info.name, "reading", len(rows), None)
             self.table = with_rows(self.table, list(rows.values()))
             self.new_keys = list(rows)
@@ -84,7 +82,7 @@ class SourceUpdate:
 
     def link(self, originals: Originals, *, is_alone: bool = True, marked: Collection[str] = ()) -> Relinked:
         """`originals` has the advisory databases. `marked` has the keys of commits that must get a result."""
-        name, refs, rows = self.info.name, self.refs, self.structure.table.rows
+        name, refs = self.info.name, self.refs
 
         def join(structure: Structure) -> Found:
             from ..history.flaws.find import find_flaws  # slow to load, and most refreshes keep the last result
@@ -94,16 +92,16 @@ class SourceUpdate:
 
         advisories = Advisories(f"{state_of_databases(originals.sources)} {refs.go_roots} {refs.published}", join)
         corrected = (each.change for each in set(refs.corrections) ^ set(self.stored.refs.corrections))
-        dirty = [rows[key] for key in (*marked, *corrected) if key in rows]
+        dirty = self.structure.table.keys.rows_of([*marked, *corrected]).values()
         given = Given(self.changelogs.entries, advisories, self._compare, refs.corrections, is_alone, dirty)
         return relink(self.structure, self.table, self._memory, given)
 
     def _compare(self, structure: Structure, asked: Questions) -> Comparisons:
         """The answers take the place of those that the rows to link had."""
         if self.answer:
-            known, table = self.refs.comparisons, structure.table
-            linked = {table.keys[row] for row in structure.rows}
-            others = {key: each for key, each in known.items() if key in table.rows and key not in linked}
+            known, keys = self.refs.comparisons, self.table.keys
+            outdated = {keys[row] for row in (*structure.rows, *structure.table.unsaved)}  # lost rows are unsaved too
+            others = {key: each for key, each in known.items() if key not in outdated}
             comparisons = others | dict(self.answer(structure, asked, known))
             self.refs = replace(self.refs, comparisons=dict(sorted(comparisons.items())))
         return self.refs.comparisons
@@ -113,19 +111,15 @@ class SourceUpdate:
         """A new mailmap may rename anybody, and the census has counted by the old one."""
         return self.stored.memory() if self.goes_on and self.refs.mailmap == self.stored.refs.mailmap else None
 
-    def new_entries(self) -> Iterator[tuple[Entry, Message]]:
+    def new_entries(self) -> Iterator[Iterator[tuple[Entry, Message]]]:
+        """Gives them in batches."""
         if self.spool:
             end = self.spool.seek(0, os.SEEK_END)
             self.spool.seek(0)
             while self.spool.tell() < end:
-                yield from pickle.load(self.spool)
+                entries, messages = pickle.load(self.spool)
+                yield zip(map(Entry._make, entries), map(Message._make, messages), strict=True)
 
 
-def some(entries: Iterator[Entry]) -> Iterator[Entry]:
-    """Takes as many of the entries as may be held in memory."""
-    size = 0
-    for entry in islice(entries, _BATCH):
-        yield entry
-        size += len(entry.message)
-        if size > _BATCH * 10_000:
-            return
+def in_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    return batches(entries, lambda entry: len(entry.message))

@@ -54,8 +54,8 @@ class Stored:
         return pack([self.other_digests, self.quiet_from], {"digests": self.digests})
 
     def digest(self, key: str) -> int | None:
-        row = self.table.rows.get(key)
-        return self.other_digests.get(key) if row is None else int(self.digests[row])
+        row = self.table.keys.row(key)
+        return self.other_digests.get(key) if row < 0 else int(self.digests[row])
 
     def memory(self) -> Memory | None:
         data = self.blob("memory")

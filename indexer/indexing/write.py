@@ -3,7 +3,7 @@
 import json
 import os
 import zlib
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -21,9 +21,10 @@ from ..history.releases.names import newest_tag, ref_names
 from ..history.results import Results, find_results
 from ..history.structure import Structure
 from ..history.table import CommitTable
-from ..model.record import Record, record_id
+from ..model.record import Entry, Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
 from ..model.written import Written
+from ..parse.message import Message
 from ..store.protocol import ADVISORIES, Originals, Snapshot, Writer, state_of_databases
 from ..types import Progress
 from .erasing import erase_what_is_lost
@@ -80,10 +81,10 @@ def _write(
     writer.put(
         _reported(records, len(changed), name, progress), len(changed), [record_id(name, key) for key in replaced]
     )
-    is_quiet = update.goes_on and all(stored.table.rows.get(key, -1) >= stored.quiet_from for key in replaced + removed)
+    is_quiet = update.goes_on and all(stored.table.keys.row(key) >= stored.quiet_from for key in replaced + removed)
     erase_what_is_lost(writer, update, removed, is_quiet=is_quiet)
     info = update.info._replace(
-        records=len(table.rows) + len(loose),
+        records=len(structure.graph.order) + len(loose),
         advisories=len(update.database.advisories) if update.database else linked.notes.report_count,
         newest_tag=newest_tag(table, structure.releases),
         revision=os.urandom(8).hex(),
@@ -99,7 +100,7 @@ def _lost_commits(update: SourceUpdate, table: CommitTable) -> Collection[str]:
     stored = update.stored.table
     if update.goes_on:  # then no stored row changes, but to become blank
         return [stored.keys[row] for row in table.unsaved if row < len(stored.keys)]
-    return stored.rows.keys() - table.rows.keys()
+    return set(stored.keys).difference(table.keys, [""])
 
 
 def _loose_digest(entry: Written, structure: Structure) -> int:
@@ -134,17 +135,22 @@ def _history_blobs(update: SourceUpdate, linked: Relinked) -> Mapping[str, bytes
 def _records(
     snapshot: Snapshot, update: SourceUpdate, results: Results, loose: Mapping[str, Written], changed: set[str]
 ) -> Iterator[Record]:
-    name, rows, owners = update.info.name, update.structure.table.rows, Owners(update.refs.owners)
+    name, keys, owners = update.info.name, update.structure.table.keys, Owners(update.refs.owners)
     yield from (loose_record(name, entry, update.structure) for key, entry in loose.items() if key in changed)
     pending = changed - loose.keys()
-    for entry, message in update.new_entries():
-        if entry.key in pending:
-            pending.remove(entry.key)
-            yield assemble(name, entry, message, results.of(rows[entry.key]), owners)
-    for record in _stored_records(snapshot, name, pending):
-        entry = record.entry
-        pending.remove(entry.key)
-        yield assemble(name, entry, read_message(entry), results.of(rows[entry.key]), owners)
+
+    def assembled(batch: Iterable[tuple[Entry, Message]]) -> list[Record]:
+        records = []
+        for entry, message in batch:
+            if entry.key in pending:
+                pending.remove(entry.key)
+                records.append(assemble(name, entry, message, results.of(keys.row(entry.key)), owners))
+        return records
+
+    for batch in update.new_entries():
+        yield from assembled(batch)
+    for stored in _stored_records(snapshot, name, pending):
+        yield from assembled((record.entry, read_message(record.entry)) for record in stored)
     if pending and name in snapshot.sources and not snapshot.sources[name].incomplete:
         raise _missing_records(name)
 
@@ -160,10 +166,10 @@ def _missing_records(name: str) -> IndexUnavailableError:
     return IndexUnavailableError("damaged", f"Records of {name} are missing. Run `commitdex check` for the remedy.")
 
 
-def _stored_records(snapshot: Snapshot, name: str, keys: Collection[str]) -> Iterator[Record]:
+def _stored_records(snapshot: Snapshot, name: str, keys: Collection[str]) -> Iterator[list[Record]]:
     ids = sorted(record_id(name, key) for key in keys)
     for start in range(0, len(ids), _BATCH):
-        yield from snapshot.load(list(snapshot.find(Terms("id", tuple(ids[start : start + _BATCH]))).rows("newest")))
+        yield snapshot.load(list(snapshot.find(Terms("id", tuple(ids[start : start + _BATCH]))).rows("newest")))
 
 
 def _under_changed_owners(snapshot: Snapshot, update: SourceUpdate) -> set[str]:

@@ -4,13 +4,13 @@ It is stored beside the records, since a branch that moves would otherwise rewri
 """
 
 import json
-import zlib
+import struct
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice, repeat
 from typing import NamedTuple
 
 from .ref_set import RefSet
@@ -66,8 +66,8 @@ def pack(
         "width": width,
         "ends": list(accumulate(count for _, count in groups)),
     }
-    masks = zlib.compress(b"".join(mask.to_bytes(width) for own, _ in groups for mask in own), 1)
-    return b"".join([json.dumps(head).encode(), b"\n", serials.tobytes(), masks])
+    masks = map(int.to_bytes, chain.from_iterable(own for own, _ in groups), repeat(width))
+    return b"".join([json.dumps(head).encode(), b"\n", serials.tobytes(), *masks])
 
 
 class Presences:
@@ -82,7 +82,7 @@ class Presences:
         self._found: dict[int, Presence] = {}  # finding one is a scan, and a verdict asks for each many times
         self._scans = 0
         serials_end = _SERIAL_BYTES * sum(self._ends[-1:])
-        self._serials, self._masks = rest[:serials_end], zlib.decompress(rest[serials_end:])
+        self._serials, self._masks = rest[:serials_end], rest[serials_end:]
 
     @property
     def main(self) -> RefSet:
@@ -166,7 +166,10 @@ class Presences:
 
     def every_masks(self) -> Iterator[Masks]:
         """Gives those of each group."""
-        masks = map(self._mask, range(len(self._ends) * _MASK_COUNT))
+        if not self._width:  # there are no refs
+            return repeat(Masks(), len(self._ends))
+        packed = struct.iter_unpack(f"{self._width}s" * _MASK_COUNT, self._masks)
+        masks = map(int.from_bytes, chain.from_iterable(packed))
         return map(Masks._make, zip(*[masks] * _MASK_COUNT, strict=True))
 
     @cached_property

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ..conventions.manifests import Published
@@ -76,6 +77,7 @@ class Refs:
         return json.dumps(vars(self)).encode()
 
     @classmethod
+    @lru_cache(maxsize=1)  # each step of a refresh reads them again
     def from_bytes(cls, data: bytes) -> "Refs":
         stored = json.loads(data or "{}")
         comparisons = {commit: Comparison(*each) for commit, each in stored.pop("comparisons", {}).items()}

@@ -10,7 +10,7 @@ from .. import deadline, limits
 from ..errors import IndexUnavailableError, SourceError
 from ..git.blame import last_to_change
 from ..git.checkout import Checkout
-from ..git.ref_state import read_ref_state
+from ..git.ref_state import has_fingerprint
 from ..git.revisions import commit_of
 from ..store import open_engine
 from ..store.packs.pack import DiffState
@@ -142,8 +142,7 @@ class OwnClone:
     def _is_current(self, known: SourceInfo | None, *, with_diffs: bool) -> bool:
         if not known or known.needs_refresh or (with_diffs and known.has_unread_diffs):
             return False
-        state = (str(self._source_folder), read_ref_state(self._source_folder).fingerprint)
-        return (known.location, known.fingerprint) == state
+        return known.location == str(self._source_folder) and has_fingerprint(self._source_folder, known.fingerprint)
 
     def _update(self, known: SourceInfo | None, *, with_diffs: bool) -> list[str]:
         # Indexing is slow to load, and most commands find the index current.

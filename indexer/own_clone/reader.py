@@ -4,13 +4,14 @@ The process holds the lock of a file for as long as it lives, and ends when that
 """
 
 import atexit
-import fcntl
 import os
 import signal
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
+
+from ..locks import opened, try_lock
 
 _GRACE_SECONDS = 2
 
@@ -28,16 +29,11 @@ class Reader:
     def start(self, source: str, *, detached: bool) -> bool:
         """Says whether one is running now. Unless it is `detached`, it ends with this process."""
         try:
-            lock = os.open(lock_file_of(self._index), os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW, 0o666)
+            with opened(lock_file_of(self._index), os.O_RDONLY | os.O_CREAT | os.O_NOFOLLOW) as lock:
+                if try_lock(lock):
+                    self._spawn(source, lock, detached=detached)
         except OSError:  # then the index cannot be written either
             return False
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            self._spawn(source, lock, detached=detached)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-        finally:
-            os.close(lock)
         return True
 
     def may_be_running(self) -> bool:

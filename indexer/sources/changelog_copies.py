@@ -6,7 +6,7 @@ There may be hundreds, and a pull changes one or two. So an outline of each is k
 import hashlib
 import json
 import zlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from .. import limits
 from ..conventions.versions import version
-from ..git.objects import changed_files, files_in, kinds_of, present, read_files
+from ..git.objects import changed_files, files_in, present, read_files
 from ..model.written import Remembered
 from ..parse.changelogs.markup import Links, defined_links, link_names, links_among
 from ..parse.changelogs.names import is_changelog, may_name_a_changelog, pathspecs
@@ -64,10 +64,14 @@ class Copies:
         self._asked: set[int] = set()
         self.outlines: dict[Copy, list[Outline]] = {}
 
-    def find(self, ends: Sequence[str]) -> dict[str, list[Copy]]:
-        """Gives the copies that each commit has, less those that a partial clone lacks."""
+    def find(self, ends: Sequence[str], commits: Container[str]) -> dict[str, list[Copy]]:
+        """Gives the copies that each commit has, less those that a partial clone lacks.
+
+        `commits` are all that the history has now. A force push may have taken an earlier end away.
+        """
         known = [Copy(*each) for each in self._earlier.copies]
-        by_end = {end: [known[number] for number in numbers] for end, numbers in self._earlier.ends.items()}
+        earlier = self._earlier.ends
+        by_end = {end: [known[number] for number in numbers] for end, numbers in earlier.items() if end in commits}
         self._by_end = _copies_by_end(self._folder, ends, self._choice, by_end)
         there = {known[int(number)].blob for number in self._earlier.outlines}
         there |= present(self._folder, {copy.blob for own in self._by_end.values() for copy in own} - there)
@@ -174,9 +178,8 @@ def _copies_by_end(
     found = dict(known)
     start = ends[0]
     if start not in known:
-        former = next(iter(known), None)
-        if former and kinds_of(folder, [former]) == ["commit"]:  # a force push may have taken it away
-            start = former
+        if known:
+            start = next(iter(known))
         else:
             files = files_in(folder, start)
             paths = sorted(path for path in files if may_name_a_changelog(path, choice) and is_wanted(path))

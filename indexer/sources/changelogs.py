@@ -1,7 +1,7 @@
 """Reads a repository's changelogs as they stand at the end of each line."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from ..conventions.versions import version
@@ -20,7 +20,12 @@ _Outlines = Mapping[Copy, list[Outline]]
 
 
 def read_changelogs(
-    folder: Path, ends: Mapping[str, Sequence[str]], refs: Refs, earlier: Changelogs, warn: Warn
+    folder: Path,
+    ends: Mapping[str, Sequence[str]],
+    commits: Container[str],
+    refs: Refs,
+    earlier: Changelogs,
+    warn: Warn,
 ) -> Changelogs:
     """`ends` has the last commit of each line, the main line's first, with the releases that it is."""
     choice = refs.chosen_changelogs
@@ -28,7 +33,7 @@ def read_changelogs(
         return Changelogs()
     copies = Copies(folder, choice, refs.tags, earlier.remembered)
     held_by: dict[Copy, list[str]] = {}  # the releases that have each copy
-    for end, own in copies.find(list(ends)).items():
+    for end, own in copies.find(list(ends), commits).items():
         for copy in own:
             held_by.setdefault(copy, []).extend(ends[end])
     state = digest_of([choice, sorted(refs.tags), *held_by.items()])

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from .. import limits
+from ..batching import batches
 from ..conventions.paths import ATTRIBUTES, kind_by_name
 from ..errors import SourceError
 from ..git.attributes import Attributes
@@ -21,7 +22,7 @@ from ..store.packs.functions import function_lines
 from ..store.packs.pack import DiffState, FileDiff
 
 _BATCH_BYTES = 8 * limits.MIB
-_PATCH_OVERHEAD_BYTES = 1000  # so that a batch of tiny patches ends too
+_BATCH_PATCHES = 5000
 _FAILURES_BEFORE_A_SAMPLE = 2
 _SAMPLE = 12
 _LEAST_READABLE_SHARE = 0.25
@@ -50,8 +51,8 @@ class DiffReader:
             reader = PatchReader(self._folder, Path(scratch))
             patches_of = partial(self._readable_patches, reader, cache(partial(_lacks_most_contents, reader, commits)))
             is_few = len(commits) <= _COMMITS_AT_ONCE
-            with closing(_batches(patches_of(commits)) if is_few else self._read_ahead(patches_of, commits)) as batches:
-                for batch in batches:
+            with closing(_batches(patches_of(commits)) if is_few else self._read_ahead(patches_of, commits)) as read:
+                for batch in read:
                     yield from self._diffs(batch, attributes)
 
     def _read_ahead(
@@ -120,7 +121,9 @@ class DiffReader:
                 yield commit, self._file_diff(path, patch)
 
     def _file_diff(self, path: str, patch: bytes) -> FileDiff:
-        hunks = hunks_of(patch).replace(b"\r\n", b"\n").removesuffix(b"\r")
+        hunks = hunks_of(patch)
+        if b"\r" in hunks:
+            hunks = hunks.replace(b"\r\n", b"\n").removesuffix(b"\r")
         if not hunks.isascii():
             hunks = hunks.decode(errors="replace").encode()
         lines = _LINE.findall(hunks)
@@ -147,15 +150,7 @@ def _lacks_most_contents(reader: PatchReader, commits: Sequence[str]) -> bool:
 
 
 def _batches(patches: Iterable[_Patch]) -> Generator[list[_Patch], None, None]:
-    batch: list[_Patch] = []
-    size = 0
-    for commit, patch in patches:
-        batch.append((commit, patch))
-        size += len(patch) + _PATCH_OVERHEAD_BYTES
-        if size > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    yield batch
+    yield from batches(patches, lambda patch: len(patch[1]), _BATCH_PATCHES, _BATCH_BYTES)
 
 
 def _spooled(patches: Iterable[_Patch]) -> IO[bytes]:

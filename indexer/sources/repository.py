@@ -1,7 +1,7 @@
 """Reads a git repository, and never changes it."""
 
 import os
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -55,6 +55,7 @@ class Repository:
         return State(self._state.fingerprint, find_project(self._state.settings))
 
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:
+        self._commits = self._named_commits(earlier.heads if earlier else ())
         refs = self._refs(earlier)
         has_trees = self._state.has_trees
         if has_trees:
@@ -135,12 +136,12 @@ class Repository:
                 return OwnersFiles(self.folder, self._commits[self._main.ref])
         return None
 
-    @cached_property
-    def _commits(self) -> dict[str, str]:
+    def _named_commits(self, known: Iterable[str]) -> dict[str, str]:
         """By full name, the refs that name a commit. Another worktree's HEAD is named by its hash."""
         named = self._state.refs | {commit: commit for commit in self._state.detached}
-        kinds = kinds_of(self.folder, named.values())
-        return {name: named[name] for name, kind in zip(named, kinds, strict=True) if kind == "commit"}
+        unknown = list(set(named.values()).difference(known))
+        kinds = dict(zip(unknown, kinds_of(self.folder, unknown) if unknown else (), strict=True))
+        return {name: target for name, target in named.items() if kinds.get(target, "commit") == "commit"}
 
     @cached_property
     def _main(self) -> MainBranch:

@@ -218,7 +218,7 @@ def test_a_search_loads_no_heavy_module(run):
     done = subprocess.run([BIN / "commitdex", "search", "ferry"], env=environment, capture_output=True, text=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "indexer.search.results" in loaded
-    heavy = {"flask", "yaml", "filelock", "opensearchpy", "http.client", "whoosh.fields", "indexer.indexing.update"}
+    heavy = {"flask", "yaml", "numpy", "opensearchpy", "http.client", "whoosh.fields", "indexer.indexing.update"}
     assert not loaded & heavy
 
 

@@ -5,12 +5,11 @@ import subprocess
 import sys
 from functools import partial
 
-import filelock
 import pytest
 
 from indexer import Index, IndexUnavailableError, QueryError
 
-from ..processes import capped
+from ..processes import capped, held_lock
 from ..support import IDENTITY, Command, Repo, git
 
 
@@ -27,7 +26,7 @@ def test_a_locked_index_that_is_behind_gives_no_verdict(reverted, repo, monkeypa
     monkeypatch.chdir(repo.path)
     monkeypatch.setattr("indexer.own_clone.clone._VERDICT_PATIENCE_SECONDS", 0)
     index = Index.at_hand()
-    with filelock.FileLock(repo.path / ".git" / "commitdex" / "index" / "commitdex.lock"):
+    with held_lock(repo.path / ".git" / "commitdex" / "index"):
         for version in ("HEAD", "main", "HEAD~0", "1.0.0"):
             for ask in (
                 partial(index.has, "v1.0.0", version),
@@ -45,7 +44,7 @@ def test_a_locked_index_that_is_behind_gives_no_verdict(reverted, repo, monkeypa
 def test_has_waits_for_another_writer_when_the_change_is_new_too(repo, monkeypatch, is_built):
     def release_once_it_waits(name, stage, done, total):
         if stage == "waiting for another writer":
-            lock.release()
+            lock.close()
 
     repo.commit("Moor the ferry")
     monkeypatch.chdir(repo.path)
@@ -54,7 +53,7 @@ def test_has_waits_for_another_writer_when_the_change_is_new_too(repo, monkeypat
     else:  # a first build may take longer than a verdict's patience
         monkeypatch.setattr("indexer.own_clone.clone._VERDICT_PATIENCE_SECONDS", 0)
     repo.commit("Add the buoy")
-    with filelock.FileLock(repo.path / ".git" / "commitdex" / "index" / "commitdex.lock") as lock:
+    with held_lock(repo.path / ".git" / "commitdex" / "index") as lock:
         verdict = Index.at_hand(progress=release_once_it_waits).has("HEAD", "HEAD")
     assert verdict["has"] and not verdict["warnings"]
 

@@ -5,12 +5,12 @@ import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
-import filelock
 import pytest
 
 from indexer import Index
 from webui.app import create_app
 
+from ..processes import held_lock
 from ..support import EXAMPLE_LOG, IDENTITY, git
 
 
@@ -77,7 +77,7 @@ def test_a_line_of_a_blobless_clone_names_the_cause(dex, repo, tmp_path):
 def test_first_commands_at_once_wait_for_the_build(dex, repo, start):
     folder = repo.path / ".git" / "commitdex" / "index"
     folder.mkdir(parents=True)
-    with filelock.FileLock(folder / "commitdex.lock"):
+    with held_lock(folder):
         waiting = [start("search", "ferry", env=dex.env, cwd=dex.cwd) for _ in range(3)]
         assert all(b"waiting for another writer" in process.stderr.readline() for process in waiting)
     assert [process.wait(60) for process in waiting] == [0] * 3
@@ -122,7 +122,7 @@ def test_revisions_lines_renames_patterns_and_diffs(dex):
 def test_while_another_writes_it_answers_from_what_is_there(dex, repo):
     found(dex, "ferry")
     repo.commit("Moor another ferry")
-    with filelock.FileLock(repo.path / ".git" / "commitdex" / "index" / "commitdex.lock"):
+    with held_lock(repo.path / ".git" / "commitdex" / "index"):
         done = dex("search", "--json", "ferry")
     assert json.loads(done.stdout)["total"] == 1 and done.stderr.count("Another process is updating") == 1
     assert "Another process is updating" in json.loads(done.stdout)["warnings"][0]

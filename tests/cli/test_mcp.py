@@ -6,13 +6,13 @@ import os
 import subprocess
 import sys
 
-import filelock
 import pytest
 from mcp import Client, StdioServerParameters
 
 from indexer.cli.tools import server
 from indexer.cli.tools.brevity import LONGEST_ANSWER, brief
 
+from ..processes import held_lock
 from ..reported import CODE_LINE, REPORT, VAGUE, build_reported
 from ..support import BIN
 
@@ -116,7 +116,7 @@ def test_nor_does_the_name_of_what_is_being_built(repo, monkeypatch):
     (location := folder / ".git" / "commitdex" / "index").mkdir(parents=True)
     monkeypatch.chdir(folder)
     tools, question = server.make_server(None), ("search", {"query": "ferry"})
-    with filelock.FileLock(location / "commitdex.lock"), monkeypatch.context() as patch:
+    with held_lock(location), monkeypatch.context() as patch:
         patch.setattr(server, "PATIENCE_SECONDS", 0.5)
         [said] = talk(tools, question)[1]
     assert "Ask again" in said and said.isprintable()
@@ -128,7 +128,7 @@ def test_a_first_build_that_takes_long_goes_on_and_says_so(repo, monkeypatch):
     (location := repo.path / ".git" / "commitdex" / "index").mkdir(parents=True)
     monkeypatch.chdir(repo.path)
     tools, question = server.make_server(None), ("search", {"query": "ferry"})
-    with filelock.FileLock(location / "commitdex.lock"), monkeypatch.context() as patch:
+    with held_lock(location), monkeypatch.context() as patch:
         patch.setattr(server, "PATIENCE_SECONDS", 0.5)
         assert "Ask again" in talk(tools, question)[1][0]
     assert talk(tools, question)[1][0]["total"] == 1

@@ -11,7 +11,6 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import filelock
 import pytest
 
 from indexer import Index
@@ -134,9 +133,9 @@ def test_it_publishes_as_it_goes_and_outwaits_a_refresh(dex, repo, folder, monke
             seen.extend(index.search("ferry")["warnings"])
             repo.commit("Oil the winch", {"winch.c": "oil();"})
             assert dex.json("search", "winch")["total"] == 1
-            lock.acquire()
+            locks.append(held_lock(folder))
 
-    seen, lock = [], filelock.FileLock(folder / "commitdex.lock")
+    seen, locks = [], []
     monkeypatch.chdir(dex.cwd)
     monkeypatch.setattr("indexer.own_clone.reader.Reader._spawn", lambda *_, **__: None)  # this process is the reader
     index = Index.at_hand(background="attached")
@@ -144,11 +143,11 @@ def test_it_publishes_as_it_goes_and_outwaits_a_refresh(dex, repo, folder, monke
     monkeypatch.setattr("indexer.indexing.diffs._FIRST_STEP_SECONDS", 0)
     monkeypatch.setattr(
         "indexer.indexing.diffs.time",
-        type("Clock", (), {"monotonic": time.monotonic, "sleep": lambda _: lock.release()}),
+        type("Clock", (), {"monotonic": time.monotonic, "sleep": lambda _: locks[0].close()}),
     )
     impatient = open_engine(str(folder), named=True, patient=False)
     update_diffs(impatient, "harbour", DiffChoices(pace=Pace.BACKGROUND), step)
-    assert seen == ["Still reading the changed lines: 33% so far."] and not lock.is_locked
+    assert seen == ["Still reading the changed lines: 33% so far."] and locks[0].closed
     assert (diffs_in(folder)["commits"], diffs_in(folder)["complete"]) == (3, False)
     assert index.search("ferry")["warnings"] == ["Still reading the changed lines of the newest commits."]
 

@@ -14,7 +14,7 @@ from indexer.history.pages import changed_pages, read_table
 from indexer.history.presences import pack_presences
 from indexer.history.records import read_message
 from indexer.history.results import find_results
-from indexer.history.rows import to_row
+from indexer.history.rows import to_rows
 from indexer.history.structure import find_structure
 from indexer.history.table import with_rows
 from indexer.model.presence import Presences
@@ -39,21 +39,19 @@ class Follower:
 
     def follow(self, history):
         refs, stored = history.refs(), read_table(self.blob)
-        new = (entry for entry in history.reached() if entry.key not in stored.rows)
-        table = with_rows(
-            stored, [to_row("harbour", each, read_message(each), PACKAGES.of(each.paths)) for each in new]
-        )
+        new = [entry for entry in history.reached() if entry.key not in stored.keys]
+        table = with_rows(stored, to_rows("harbour", new, list(map(read_message, new)), PACKAGES))
         memory = Memory.from_bytes(self.blob("memory"), Presences(self.blob("presences")), "") if self.blobs else None
         structure = find_structure(table, refs, PROJECT, is_repository=True, earlier=memory and memory.outline)
-        database, rows = history.database(), structure.table.rows
+        database, keys = history.database(), structure.table.keys
         advisories = Advisories(repr(database), lambda own: find_flaws(own, "harbour", Refs(), {"osv": database}))
-        marked = [rows[each.change] for each in self.corrections ^ set(refs.corrections) if each.change in rows]
+        marked = keys.rows_of(each.change for each in self.corrections ^ set(refs.corrections)).values()
         linked = relink(
             structure, table, memory, Given(history.entries, advisories, compare, refs.corrections, True, marked)
         )
 
         results = find_results({"harbour": linked})["harbour"]
-        self.results = {key: result for key, result in self.results.items() if key in rows}
+        self.results = {key: result for key, result in self.results.items() if key in keys}
         self.results |= {table.keys[row]: json.loads(json.dumps(results.of(row)._asdict())) for row in results.rows}
         self.blobs |= changed_pages(structure.table, self.blob)
         self.blobs |= {"memory": linked.memory.to_bytes(), "presences": pack_presences("harbour", linked)}

@@ -86,10 +86,10 @@ def with_contents(structure: Structure, claims: Mapping[int, Claim], comparisons
 
 def _compared(structure: Structure, comparisons: Comparisons) -> Iterator[tuple[int, dict[int, Relation]]]:
     """Gives the stored comparisons by rows, origins first, without the commits that are gone."""
-    keys, rows = structure.table.keys, structure.table.rows
+    keys = structure.table.keys
     for row in sorted((row for row in structure.rows if keys[row] in comparisons), key=structure.rank):
         stored = comparisons[keys[row]].relations
-        yield row, {rows[key]: relation for key, relation in stored.items() if key in rows}
+        yield row, {other: stored[key] for key, other in keys.rows_of(stored).items()}
 
 
 def _twins_on_main(structure: Structure, relations: Mapping[int, Relation]) -> list[int]:

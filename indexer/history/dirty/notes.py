@@ -1,6 +1,7 @@
 """Places the entries of each release, and joins the advisories, unless the last linking's result still holds."""
 
 import json
+import marshal
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from hashlib import blake2s
@@ -51,7 +52,7 @@ def find_notes(
     marks: dict[int, int] = {}  # likewise. One changes with any entry of its release, which spares a digest of each
     for (release, _), numbers in _by_release(entries).items():
         own = [entries[number] for number in numbers]
-        contents = _digest(own)
+        contents = _digest_of_bytes(marshal.dumps(list(map(tuple, own)), 2))  # JSON takes several times as long
         marks.update(zip(numbers, count(contents)))
         asker = _asker(structure.project, finder.span(release), contents)
         if asker in earlier.by_asker and not finder.brought_any(release, earlier.changed_masks):
@@ -110,4 +111,8 @@ def _asker(*question: object) -> int:
 
 
 def _digest(values: object) -> int:
-    return int.from_bytes(blake2s(json.dumps(values).encode(), digest_size=6).digest())
+    return _digest_of_bytes(json.dumps(values).encode())
+
+
+def _digest_of_bytes(data: bytes) -> int:
+    return int.from_bytes(blake2s(data, digest_size=6).digest())

@@ -10,7 +10,9 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ...model.presence import Masks
 from ..masks import has_place, lowest_place, union
+from ..standings import Standing
 from ..structure import Structure
 from ..table import CommitTable
 
@@ -45,8 +47,14 @@ class Partners:
         pairs += enumerate(_partners(table, before, now, new_mask))
         pairs += [(before.lines[line], place) for line, place in now.lines.items() if line in before.lines]
         olds, news = zip(*dict.fromkeys(pairs), strict=True)
-        self._of_old, self._of_new = _gatherer(olds), _gatherer(news)
-        self.translated = cache(_gatherer(old_partners))
+        self._of_old, self._of_new = cache(_gatherer(olds)), cache(_gatherer(news))
+        self._translated = cache(_gatherer(old_partners))
+        self._keep_their_places = old_partners == list(range(len(before.named)))
+
+    def translated(self, standings: Sequence[Standing]) -> Sequence[Standing]:
+        if self._keep_their_places:
+            return standings
+        return [Standing(Masks._make(map(self._translated, own.masks)), *own[1:]) for own in standings]
 
     def agree(self, old_mask: int, new_mask: int) -> bool:
         return self._of_old(old_mask) == self._of_new(new_mask)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.presence import Masks
 from ...model.record import number_for
 from ...model.refs import Correction
 from ...model.written import Written
@@ -108,10 +107,7 @@ def _resumed(structure: Structure, read: CommitTable, facts: Facts, roles: Roles
         {asker: found for asker, found in memory.notes.items() if asker not in concerned_notes},
         {ancestry.distinct_masks[number] for number in set(ancestry.mask_numbers[changed].tolist())},
     )
-    standings = [
-        Standing(Masks._make(map(partners.translated, masks)), is_off_main, packages)
-        for masks, is_off_main, packages in memory.standings
-    ]
+    standings = partners.translated(memory.standings)
     is_dirty = changed | flags(size, askers[askers >= 0])
     return _Start(is_dirty, memory.findings.for_rows(size), memory.asked, notes, standings, memory.outcomes)
 

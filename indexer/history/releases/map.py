@@ -51,4 +51,4 @@ def map_releases(
 
 
 def _rows_of(table: CommitTable, commits: Mapping[str, str]) -> dict[str, int]:
-    return {name: table.rows[commit] for name, commit in commits.items() if commit in table.rows}
+    return {name: row for name, commit in commits.items() if (row := table.keys.row(commit)) >= 0}

@@ -37,7 +37,7 @@ def ref_names(table: CommitTable, ancestry: Ancestry, releases: ReleaseMap, refs
         scheme=_patterns(releases.schemes),
         chosen=_chosen_settings(refs),
         main_is_guess=refs.default_is_guess and not refs.find_branch(refs.chosen_main),
-        shallow=[commit for commit in refs.shallow if commit in table.rows],
+        shallow=[commit for commit in refs.shallow if commit in table.keys],
         is_partial=refs.is_partial,
         highest_pr=highest_pr,
     )

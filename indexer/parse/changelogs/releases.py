@@ -197,6 +197,8 @@ def _opens_a_release(heading: _Heading, subjects: set[str], dresses: set[str]) -
 
 def announces_a_release(lines: str) -> bool:
     """Whether these lines, which a commit added, open a release that they do not call unreleased."""
+    if not _VERSION.search(lines.lower()):  # as most do not, and this is much quicker
+        return False
     text = f"\n{lines}\n"
     headings = _chosen(list(Releases(()).headings(text)))
     return any(each.title.version and not _UNRELEASED.search(text, each.start, each.end + 20) for each in headings)

@@ -33,19 +33,31 @@ _BLAMED = lazy_pattern(
 _ANY_HASH = lazy_pattern(r"(?:^|(?<=[ (`\[])|(?<=/commit/))[0-9a-f]{7,64}\b", FLAGS)
 # Apart, and each led by a plain class, since `re` then skips ahead quickly.
 _HAS_NUMBER, _HAS_HASH = lazy_pattern(r"[#!/-][0-9]"), lazy_pattern(r"[0-9a-f][0-9a-f]{6}")
+# The patterns are slow, so each is tried only on a paragraph with one of its words.
+_SIGNS_OF_BLAME = ("introduc", "regress", "brok", "caus")
 _SIGNS = (
-    *("fix", "follow", "introduc", "regress", "brok", "caus", "missed", "overl", "forgot", "brought", "bug", "break"),
-    *("mistake", "typo", "oversi", "omiss", "flaw", "fall", "left", "mend", "addend", "correct"),
+    *_SIGNS_OF_BLAME,
+    *("follow", "missed", "overl", "forgot", "brought", "bug", "break", "mistake", "typo", "oversi", "omiss", "flaw"),
+    *("fall", "left", "amend", "addend", "fixup", "fix up", "fix-up", "fixesup", "fixes up", "fixes-up"),
 )
+_SIGNS_BEFORE_A_HASH = ("fix", "correct", "mend")
 
 
 def read_mended(text: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """The hashes, and the pull requests."""
-    named: list[str] = []
-    for paragraph in text.split("\n\n"):
-        names_something = _HAS_NUMBER.search(paragraph) or _HAS_HASH.search(paragraph)
-        if names_something and any(map(paragraph.lower().__contains__, _SIGNS)):
-            line = " ".join(paragraph.split())
-            named += (found["names"] for pattern in (_MENDS, _BLAMED) for found in pattern.finditer(line))
-    names = " ".join(named)
-    return (tuple(dict.fromkeys(_ANY_HASH.findall(names.lower()))), every_pull(names)) if named else ((), ())
+    paragraphs = text.split("\n\n") if _names_something(text) else ()
+    names = " ".join(name for paragraph in filter(_names_something, paragraphs) for name in _names_in(paragraph))
+    return (tuple(dict.fromkeys(_ANY_HASH.findall(names.lower()))), every_pull(names)) if names else ((), ())
+
+
+def _names_something(text: str) -> bool:
+    return bool(_HAS_NUMBER.search(text) or _HAS_HASH.search(text))
+
+
+def _names_in(paragraph: str) -> list[str]:
+    line = " ".join(paragraph.split())
+    has = (lowered := line.lower()).__contains__
+    if not (any(map(has, _SIGNS)) or (any(map(has, _SIGNS_BEFORE_A_HASH)) and _HAS_HASH.search(lowered))):
+        return []
+    patterns = (_MENDS, _BLAMED) if any(map(has, _SIGNS_OF_BLAME)) else (_MENDS,)
+    return [found["names"] for pattern in patterns for found in pattern.finditer(line)]

@@ -9,6 +9,7 @@ from .follow_ups import read_mended
 from .mentions import FLAGS, HASH, ISSUE, LINE_START, PULLS, every_pull, hashes_in, pulls_in, spelled
 from .subject import Pull, suffix_numbers
 
+_CLOSING_SIGNS = ("fix", "clos", "resolv", "implement")
 _ONE_ISSUE = lazy_pattern(ISSUE, FLAGS)
 _CLOSES = lazy_pattern(rf"(?<![\w/-])(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?[ \t]{{0,3}}{ISSUE}", FLAGS)
 _CLOSES_LIST = lazy_pattern(
@@ -104,9 +105,10 @@ _NO_CLOSINGS, NO_REFERENCES = Closings(), References()
 
 def read_closings(title: str, prose: str) -> Closings:
     bugs = tuple(dict.fromkeys(f"#{int(number)}" for number in _CLOSES_BUG.findall(prose))) if "ug" in prose else ()
-    # The patterns are slow, and few lines name an issue.
+    # The patterns are slow, and few lines both name an issue and say that they close one.
     lines = f"{title}\n{prose}".split("\n")
-    text = "\n".join([line for line in lines if "#" in line or "/issues/" in line or "gh-" in line.lower()])
+    numbered = [line for line in lines if "#" in line or "/issues/" in line or "gh-" in line.lower()]
+    text = "\n".join([line for line in numbered if any(map(line.lower().__contains__, _CLOSING_SIGNS))])
     if not text and not bugs:
         return _NO_CLOSINGS
     lists = " ".join(found[0] for found in _CLOSES_LIST.finditer(text))

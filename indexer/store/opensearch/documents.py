@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 
 import numpy as np
 
+from ...batching import batches
 from ...model.record import Json, Record
 from ..schema.batch import Batch, Postings
-from ..schema.document import PHRASE_FIELDS, WEIGHT_FIELDS, to_document
+from ..schema.document import PHRASE_FIELDS, WEIGHT_FIELDS, Document, to_document
 from ..schema.rows import differs, in_order
 from .mapping import STORED, TERM_FIELDS, facet_field, number_field
 
@@ -18,25 +19,21 @@ _BATCH_CHARACTERS = 8 << 20
 
 def to_documents(records: Iterable[Record]) -> Iterator[tuple[str, Json]]:
     """Yields the id and the document of each record."""
-    remaining = iter(records)
-    while True:
+    stored = ((record, json.dumps(record.to_stored(), separators=(",", ":"))) for record in records)
+    for some in batches(stored, lambda pair: len(pair[1]), _BATCH, _BATCH_CHARACTERS):
+        documents = [to_document(record) for record, _ in some]
+        sent = [{STORED: text, **_columns(document)} for (_, text), document in zip(some, documents, strict=True)]
         batch = Batch()
-        documents = list[tuple[str, Json]]()
-        size = 0
-        for record in islice(remaining, _BATCH):
-            batch.add(document := to_document(record))
-            fields: Json = {STORED: json.dumps(record.to_stored(), separators=(",", ":"))}
-            fields |= {number_field(name): number for name, number in document.numbers.items()}
-            fields |= {facet_field(name): values for name, values in document.facets.items() if values}
-            documents.append((record.id, fields))
-            if (size := size + len(fields[STORED])) > _BATCH_CHARACTERS:
-                break
-        if not documents:
-            return
+        batch.add(documents)
         for postings in batch.postings():
             for number, value in _by_record(postings):
-                documents[number][1].setdefault(TERM_FIELDS[postings.field], []).extend(value)
-        yield from documents
+                sent[number].setdefault(TERM_FIELDS[postings.field], []).extend(value)
+        yield from zip((record.id for record, _ in some), sent, strict=True)
+
+
+def _columns(document: Document) -> Json:
+    numbers = {number_field(name): number for name, number in document.numbers.items()}
+    return numbers | {facet_field(name): values for name, values in document.facets.items() if values}
 
 
 def _by_record(postings: Postings) -> Iterator[tuple[int, list[str]]]:

@@ -3,7 +3,7 @@
 A record is only split into words. Each distinct word is analysed once, and arrays do the rest.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +16,6 @@ from .term_weights import OWN_TEXTS, TEXTS, term_weights
 
 # Each word has a list of terms in each of these forms. `text.tokens` explains them.
 _FORMS = _PARTS, _RUNS, _JOINS, _TERMS, _SPELLINGS = range(5)
-_MOST_WAITING, _MOST_WAITING_SIZE = 200, 100_000
 _WORDS_AT_ONCE = 1000
 
 
@@ -35,41 +34,30 @@ class Batch:
 
     def __init__(self) -> None:
         self.size = 0
-        self._waiting: list[Document] = []
-        self._waiting_size = 0
         self._words = Lists().numbering  # as they were written, with any punctuation around them
         self._authors = Lists()
         self._paths = Lists()
         self._texts = {field: Lists(self._words) for field in TEXTS}
         self._keywords = {field: Lists() for field in KEYWORD_FIELDS if field not in ("word", "path")}
 
-    def add(self, document: Document) -> None:
-        self.size += 1
-        self._waiting.append(document)
-        self._waiting_size += sum(map(len, filter(None, document.texts.values()))) + len(document.paths)
-        if len(self._waiting) >= _MOST_WAITING or self._waiting_size > _MOST_WAITING_SIZE:
-            self._number_waiting()
-
-    def postings(self) -> Iterator[Postings]:
-        """Of every field. It gives up its memory as it goes, so it can be called once."""
-        self._number_waiting()
-        for field in list(self._keywords):
-            lists = self._keywords.pop(field)
-            yield _keyword_postings(field, list(lists.numbering), lists.rows())
-        yield self._path_postings()
-        yield self._author_postings()
-        yield from self._text_postings()
-
-    def _number_waiting(self) -> None:
-        """One field of many records at a time, since a record has dozens of fields and most are tiny."""
-        documents = self._waiting
-        self._waiting, self._waiting_size = [], 0
+    def add(self, documents: Sequence[Document]) -> None:
+        """It takes one field of them all at a time, since a record has dozens of fields and most are tiny."""
+        self.size += len(documents)
         for field, lists in self._texts.items():
             lists.add_all([(document.texts[field] or "").split() for document in documents])
         for field, lists in self._keywords.items():
             lists.add_all([document.keywords[field] for document in documents])
         self._authors.add_all([document.author_terms for document in documents])
         self._paths.add_all([document.paths for document in documents])
+
+    def postings(self) -> Iterator[Postings]:
+        """Of every field. It gives up its memory as it goes, so it can be called once."""
+        for field in list(self._keywords):
+            lists = self._keywords.pop(field)
+            yield _keyword_postings(field, list(lists.numbering), lists.rows())
+        yield self._path_postings()
+        yield self._author_postings()
+        yield from self._text_postings()
 
     def _path_postings(self) -> Postings:
         """A path is also found by each folder above it."""

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import IndexUnavailableError
+from ...locks import opened
 from ...model.record import Json
 from ..protocol import FORMAT, IndexVersion, require_version
 
@@ -132,11 +133,8 @@ def write_synced(path: Path, data: bytes) -> None:
 
 
 def sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
+    with opened(path) as descriptor:
         os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
 
 
 def _canonical(fields: Json) -> bytes:

@@ -9,8 +9,10 @@ import sys
 import threading
 import zlib
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from queue import SimpleQueue
 from typing import IO
@@ -18,6 +20,7 @@ from typing import IO
 import numpy as np
 import zstandard
 
+from ...batching import batches
 from ...model.qualifiers import FACETS
 from ...model.record import Json, Record
 from ..schema.batch import Batch
@@ -41,9 +44,8 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
     path = folder / f"{name}.seg"
     columns = {column: array("q") for column in (*NUMBER_COLUMNS, "record_places", "block_starts")}
     columns |= {f"{facet}_facet": array("H") for facet in FACETS}
-    codes: dict[str, dict[tuple[str, ...], int]] = {facet: {} for facet in FACETS}
-    shown = []  # the stored fields of a hit, which only stock Whoosh reads
-    tight = TightPickler().dumps
+    codes = {facet: defaultdict[tuple[str, ...], int](count().__next__) for facet in FACETS}
+    shown = []
     with path.open("xb") as file:
 
         @contextmanager
@@ -54,13 +56,16 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
 
         file.write(bytes(EXTENT.size))  # for the directory's position and length
         with part(".records"):
-            for record in _stored(file, packed, columns["record_places"], columns["block_starts"]):
-                batch.add(document := to_document(record))
-                for column, number in document.numbers.items():
-                    columns[column].append(number)
-                for facet, values in document.facets.items():
-                    columns[f"{facet}_facet"].append(codes[facet].setdefault(values, len(codes[facet])))
-                shown.append(_as_zlib(tight({"title": record.title, "hash": record.hash or record.upstream})))
+            stored = _stored(file, packed, columns["record_places"], columns["block_starts"])
+            for some in batches(stored, len):
+                records = list(map(to_record, some))
+                documents = list(map(to_document, records))
+                batch.add(documents)
+                for column in NUMBER_COLUMNS:
+                    columns[column].extend([document.numbers[column] for document in documents])
+                for facet, own in codes.items():
+                    columns[f"{facet}_facet"].extend([own[document.facets[facet]] for document in documents])
+                shown += _stored_fields(records)
         with part("._stored.col"):
             file.writelines(_column_of_bytes(shown))
             shown.clear()
@@ -88,6 +93,12 @@ def write_segment(folder: Path, packed: Iterable[bytes]) -> Json:
         "lengths": lengths,
         "deleted": [],
     }
+
+
+def _stored_fields(records: Iterable[Record]) -> list[bytes]:
+    """Those of a hit, which only stock Whoosh reads."""
+    tight = TightPickler().dumps
+    return [_as_zlib(tight({"title": record.title, "hash": record.hash or record.upstream})) for record in records]
 
 
 def _as_zlib(data: bytes) -> bytes:
@@ -123,8 +134,8 @@ def _invert(batch: Batch, parts: dict[str, bytes]) -> dict[str, int]:
     return lengths
 
 
-def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", starts: "array[int]") -> Iterator[Record]:
-    """Writes them in compressed blocks, as `Segment.packed` reads them."""
+def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", starts: "array[int]") -> Iterator[bytes]:
+    """Passes them on, and writes them in compressed blocks, as `Segment.packed` reads them."""
     compressor = zstandard.ZstdCompressor(level=1, write_checksum=True)  # the default saves 3%, for 40% more time
     block = bytearray()
     starts.append(0)
@@ -134,7 +145,7 @@ def _stored(file: IO[bytes], packed: Iterable[bytes], places: "array[int]", star
             block.clear()
         places.append(len(starts) - 1 << 48 | len(block) << 28 | len(block) + len(data))
         block += data
-        yield to_record(data)
+        yield data
     starts.append(starts[-1] + file.write(compressor.compress(block)))
 
 

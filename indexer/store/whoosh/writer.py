@@ -2,17 +2,16 @@
 
 import os
 import pickle
-import socket
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
-import filelock
 import zstandard
 
 from ...errors import IndexUnavailableError
+from ...locks import opened, try_lock
 from ...model.record import Record
 from ...model.tree import EVERYTHING, Node, Terms, term
 from ..packs.lines import LINES_BLOB
@@ -56,25 +55,22 @@ def writing(
 
 @contextmanager
 def _locked(folder: Path, label: str, wait: float) -> Iterator[None]:
-    lock = filelock.FileLock(folder / manifest.LOCK)
     holder = folder / manifest.HOLDER
-    try:
-        lock.acquire(timeout=wait)
-    except filelock.Timeout as error:
-        who = "another process"
-        with suppress(OSError):
-            who = holder.read_text(errors="replace") or who
-        message = f"The index at {label} is locked by {who}. Wait for it to finish, or stop it."
-        raise IndexUnavailableError("locked", message) from error
-    try:
-        # Made anew, since a folder that came with a checkout could hold a link of this name.
-        holder.unlink(missing_ok=True)
-        with suppress(OSError), holder.open("x") as file:  # on a full disk, go on and clear the leftovers
-            file.write(f"process {os.getpid()} on {socket.gethostname()}, writing since {datetime.now():%F %T}")
-        yield
-    finally:
-        holder.unlink(missing_ok=True)
-        lock.release()
+    # A folder that came with a checkout could hold links of both names.
+    with opened(folder / manifest.LOCK, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW) as lock:
+        if not try_lock(lock, wait):
+            who = "another process"
+            with suppress(OSError):
+                who = holder.read_text(errors="replace") or who
+            message = f"The index at {label} is locked by {who}. Wait for it to finish, or stop it."
+            raise IndexUnavailableError("locked", message)
+        try:
+            holder.unlink(missing_ok=True)
+            with suppress(OSError), holder.open("x") as file:  # on a full disk, go on and clear the leftovers
+                file.write(f"process {os.getpid()} on {os.uname().nodename}, writing since {datetime.now():%F %T}")
+            yield
+        finally:
+            holder.unlink(missing_ok=True)
 
 
 def _clear_leftovers(folder: Path, current: manifest.Manifest) -> None:
