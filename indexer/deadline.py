@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 
 from .errors import QueryError
 
@@ -14,12 +13,12 @@ _QUICK_SECONDS = 0.3
 _turns = threading.BoundedSemaphore(2)
 
 
-@dataclass
 class _Limit:
-    seconds: float
-    ends: float
-    quick_until: float  # in this thread's processor time
-    has_turn: bool = False
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+        self.ends = time.monotonic() + seconds
+        self.quick_until = time.thread_time() + _QUICK_SECONDS  # in this thread's processor time
+        self.has_turn = False
 
 
 _limit: ContextVar[_Limit | None] = ContextVar("limit", default=None)
@@ -28,7 +27,7 @@ _limit: ContextVar[_Limit | None] = ContextVar("limit", default=None)
 @contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
     """Within it, a question raises QueryError once the time is up. Long questions take turns, and quick ones pass."""
-    limit = _Limit(seconds, time.monotonic() + seconds, time.thread_time() + _QUICK_SECONDS)
+    limit = _Limit(seconds)
     token = _limit.set(limit)
     try:
         yield

@@ -11,8 +11,9 @@ from indexer.history.structure import find_structure
 from indexer.history.table import EMPTY_TABLE, with_rows
 from indexer.model.advisory import Flaws, Found
 from indexer.model.refs import Refs
+from indexer.model.written import Changelogs
 
-NOTHING_ELSE = Given((), Advisories("", lambda _: Found(Flaws(), [])), lambda *_: {}, ())
+NOTHING_ELSE = Given(Changelogs(), Advisories("", lambda _: Found(Flaws(), [])), lambda *_: {}, ())
 
 
 def records_of(entries):

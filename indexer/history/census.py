@@ -1,6 +1,6 @@
 """What is concluded from counts over a whole history: its forge, how it numbers changes, and people's names."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -44,27 +44,28 @@ class Census:
 
     @cached_property
     def people(self) -> dict[str, str]:
-        """For each name, a guess at the one that its person goes by. A name that the mailmap gives is never changed."""
-        by_address: dict[str, set[str]] = {}
-        counts: dict[str, int] = {}
+        """By name, a guess at another that its person goes by. A name that the mailmap gives is never changed."""
+        by_address: dict[str, list[str]] = defaultdict(list)
+        spellings: dict[str, set[str]] = defaultdict(set)
+        counts: dict[str, int] = defaultdict(int)
         for signature, count in self.signatures.items():
             address, _, name = signature.partition(" ")
-            by_address.setdefault(address, set()).add(name)
-            counts[name] = counts.get(name, 0) + count
-        by_spelling: dict[str, set[str]] = {}
+            by_address[address].append(name)
+            spellings[name.casefold()].add(name)
+            counts[name] += count
+        others = {spelling: set(names) for spelling, names in spellings.items() if len(names) > 1}
         for names in by_address.values():
-            for name in names:
-                by_spelling.setdefault(name.casefold(), set()).update(names if len(names) <= MOST_NAMES else [name])
-
-        proper_names = counts.keys() & self.mailmap.names
+            for name in names if 1 < len(names) <= MOST_NAMES else ():
+                others.setdefault(name.casefold(), set()).update(names)
 
         def likelihood(name: str) -> tuple[bool, bool, bool, int, str]:
-            return name in proper_names, " " in name, not name.islower(), counts[name], name
+            return name in self.mailmap.names, " " in name, not name.islower(), counts[name], name
 
-        likeliest = {spelling: max(names, key=likelihood) for spelling, names in by_spelling.items() if len(names) > 1}
-        chosen = {name: likeliest.get(name.casefold(), name) for name in counts}
-        chosen |= {name: name for name in proper_names}
-        return {name: chosen[chosen[name]] for name in chosen}
+        chosen: dict[str, str] = {}
+        for spelling, options in others.items():
+            chosen |= dict.fromkeys(spellings[spelling] - self.mailmap.names, max(options, key=likelihood))
+        final = {name: chosen.get(other, other) for name, other in chosen.items()}
+        return {name: other for name, other in final.items() if other != name}
 
 
 def _counts(table: CommitTable, rows: Sequence[int]) -> Counter[str]:

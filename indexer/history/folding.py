@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from .copies.claims import Claim
 from .copies.settle import Copies
+from .keys import Keys
 from .rows import PULL_MESSAGE
 from .structure import Structure
 
@@ -37,7 +38,7 @@ def _merged_twice(structure: Structure) -> Iterator[tuple[int, int]]:
                 yield row, first
 
 
-def _end_of_chain(keys: Sequence[str], leads: Sequence[int], steps: Mapping[int, int], row: int) -> int:
+def _end_of_chain(keys: Keys, leads: Sequence[int], steps: Mapping[int, int], row: int) -> int:
     passed: dict[int, None] = {}
     while row not in passed:
         passed[row] = None

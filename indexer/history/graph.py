@@ -40,11 +40,16 @@ def walk(table: CommitTable, heads: Sequence[int], earlier: Graph | None = None)
     brought = starting(earlier.brought if earlier else (), 0)
     walked = _walk_on(table, heads, bytearray(np.append(is_kept, True)), depths.data, mergers.data, brought.data)
     order = np.append(kept, listed(walked)).astype(np.int32)
-    positions = np.full(size, -1, np.int32)
-    positions[order] = np.arange(len(order))
+    positions = positions_in(order, size)
     main_size = int(positions[heads[0]]) + 1 if heads else 0
     depths, mergers, brought = depths[:size], mergers[:size], brought[:size]
     return Graph(column(order), column(positions), column(depths), column(mergers), column(brought), main_size)
+
+
+def positions_in(order: Array, size: int) -> Array:
+    positions = np.full(size, -1, np.int32)
+    positions[order] = np.arange(len(order), dtype=np.int32)
+    return positions
 
 
 def walk_a_log(table: CommitTable) -> Graph:

@@ -1,7 +1,7 @@
 """Gathers what the changelogs and the advisories say of each commit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -9,9 +9,12 @@ from ..conventions.versions import Version, version
 from ..model.written import Written
 from .entries import Placement
 from .packages import Packages
+from .rows import EDITS_A_CHANGELOG
 from .structure import Structure
+from .table import CommitTable
 from .thresholds import GENERATED_FROM, GENERATED_SHARE
 
+MOST_STEPS_BACK = 1000  # past these, git is as quick to tell what differs
 _Value = tuple[tuple[int, ...], int, tuple[tuple[str, int], ...]]  # of a version
 
 
@@ -22,14 +25,29 @@ class Noted(NamedTuple):
     counts: Mapping[str, tuple[int, int, bool]]  # by path: its entries, those with a change, and if it repeats titles
 
 
-def ends_of_lines(structure: Structure) -> dict[str, list[str]]:
-    """The commits whose changelogs count, each with the releases that it is or follows."""
+def ends_of_lines(structure: Structure, known: Container[str]) -> dict[str, list[str]]:
+    """The commits whose changelogs count, each with the releases that it is or follows.
+
+    One of the `known` commits stands in for a branch that has since gone on without an edit of a changelog.
+    """
     releases, keys = structure.releases, structure.table.keys
-    ends: dict[str, list[str]] = {keys[releases.branches[line]]: [] for line in releases.lines}
+    tips = (_with_same_changelogs(structure.table, releases.branches[line], known) for line in releases.lines)
+    ends: dict[str, list[str]] = {keys[tip]: [] for tip in tips}
     for series in releases.series:
         for release in reversed({each.line: each for each in series.releases}.values()):
             ends.setdefault(keys[releases.tags[release.name]], []).append(release.name)
     return ends
+
+
+def _with_same_changelogs(table: CommitTable, tip: int, known: Container[str]) -> int:
+    row = tip
+    for _ in range(MOST_STEPS_BACK if known else 0):
+        if table.keys[row] in known:
+            return row
+        if table.shapes[row] & EDITS_A_CHANGELOG or table.first_parents[row] < 0:
+            break
+        row = table.first_parents[row]
+    return tip
 
 
 def with_releases(structure: Structure, entries: Sequence[Written]) -> list[Written]:

@@ -1,100 +1,58 @@
-"""Stores the commit table in pages of rows, so that a refresh writes only those that changed.
+"""Stores columns in pages of rows, so that a refresh writes only the pages that changed."""
 
-A page is two blobs: its numbers, and its details with one line for each row.
-"""
-
-import json
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache
-from itertools import compress, count
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
-from ..parse.message.references import NO_REFERENCES, References
-from .columns import pack, unpack
-from .keys import Keys
-from .rows import Details
-from .table import EMPTY_TABLE, NUMBERS, CommitTable
-
-PAGE_ROWS = 4096
-_ENCODER = json.JSONEncoder(separators=(",", ":"))
+from .columns import Array, pack, unpack
 
 ReadBlob = Callable[[str], bytes]  # by name; empty for none
+Blobs = dict[str, bytes | None]  # by name. One that is None is deleted
 
 
-def read_table(read: ReadBlob) -> CommitTable:
-    """Details are read later, as they are wanted."""
-    joined: dict[str, bytearray] = defaultdict(bytearray)  # page by page, since fresh memory costs more than a copy
-    texts = []  # the keys of two pages may differ in width
-    more_parents: dict[int, list[int]] = {}
-    for _, data in _stored_pages(read, 0):
-        own_parents, arrays = unpack(data)
-        more_parents |= dict(own_parents)
-        texts.append(arrays.pop("keys").copy())
-        for name, values in arrays.items():
-            joined[name] += values.data
-    if not joined:
-        return EMPTY_TABLE
-    keys = Keys(np.concatenate(texts), np.frombuffer(joined["key_sums"], np.uint32))
-    numbers = {name: np.frombuffer(joined[name], kind) for name, kind in NUMBERS.items()}
-    every_touchpoint = np.frombuffer(joined["touchpoints"], np.uint32)
-    lines = cache(lambda page: read(_details_blob(page)).split(b"\n"))
+class Pages(NamedTuple):
+    """Each is a blob, and has the same type for a column as the others."""
 
-    def read_saved(row: int) -> Details:
-        page, at = divmod(row, PAGE_ROWS)
-        return _decoded(lines(page)[at])
+    name: str
+    page_rows: int
 
-    return CommitTable(keys, numbers, every_touchpoint, more_parents, {}, read_saved)
+    def blob_of(self, page: int) -> str:
+        return f"{self.name}-{page}"
 
+    def holding(self, rows: Iterable[int], size: int) -> dict[int, slice]:
+        """Gives the pages with any of these rows, each with all of its rows."""
+        pages = sorted({row // self.page_rows for row in rows})
+        return {page: slice(page * self.page_rows, min((page + 1) * self.page_rows, size)) for page in pages}
 
-def changed_pages(table: CommitTable, read: ReadBlob) -> dict[str, bytes | None]:
-    """Gives blobs by name. Where the stored table is longer, its last pages are given as None."""
-    size = len(table.keys)
-    starts = np.concatenate([[0], np.cumsum(table.numbers["touchpoint_counts"])])
-    columns = {"keys": table.keys.texts, "key_sums": table.keys.sums, **table.numbers}
-    blobs: dict[str, bytes | None] = {}
-    for page, _ in _stored_pages(read, math.ceil(size / PAGE_ROWS)):
-        blobs[_numbers_blob(page)] = blobs[_details_blob(page)] = None
-    for page in sorted({row // PAGE_ROWS for row in table.unsaved}):
-        rows = range(page * PAGE_ROWS, min((page + 1) * PAGE_ROWS, size))
-        arrays = {name: values[rows.start : rows.stop] for name, values in columns.items()}
-        arrays["touchpoints"] = table.every_touchpoint[starts[rows.start] : starts[rows.stop]]
-        blobs[_numbers_blob(page)] = pack([each for each in table.more_parents.items() if each[0] in rows], arrays)
-        blobs[_details_blob(page)] = _details(table, rows, read)
-    return blobs
+    def beyond(self, size: int, read: ReadBlob) -> list[int]:
+        """Gives the stored pages that so many rows do not need."""
+        return [page for page, _ in self._stored(read, math.ceil(size / self.page_rows))]
 
+    def read(self, read: ReadBlob) -> dict[str, Array]:
+        """The arrays cannot be changed."""
+        joined: dict[str, bytearray] = defaultdict(bytearray)  # page by page, as fresh memory costs more than a copy
+        arrays: dict[str, Array] = {}
+        for _, data in self._stored(read, 0):
+            _, arrays = unpack(data)
+            for name, values in arrays.items():
+                joined[name] += values.data
+        return {name: np.frombuffer(memoryview(joined[name]).toreadonly(), arrays[name].dtype) for name in joined}
 
-def _details(table: CommitTable, rows: range, read: ReadBlob) -> bytes:
-    is_all_new = all(row in table.unsaved for row in rows)
-    saved = [] if is_all_new else read(_details_blob(rows.start // PAGE_ROWS)).split(b"\n")
-    return b"\n".join(_encoded(table.unsaved[row]) if row in table.unsaved else saved[row - rows.start] for row in rows)
+    def changed(self, columns: Mapping[str, Array], stored: Mapping[str, Array], read: ReadBlob) -> Blobs:
+        """`stored` has the columns as they were read, or none of them. With no `columns`, every page is deleted."""
+        size = max(map(len, columns.values()), default=0)
+        blobs: Blobs = dict.fromkeys(map(self.blob_of, self.beyond(size, read)))
+        for page, rows in self.holding(range(0, size, self.page_rows), size).items():
+            if not (stored and all(np.array_equal(columns[name][rows], stored[name][rows]) for name in columns)):
+                blobs[self.blob_of(page)] = pack(None, {name: values[rows] for name, values in columns.items()})
+        return blobs
 
-
-def _encoded(details: Details) -> bytes:
-    references, *others = details
-    said = None
-    if references != NO_REFERENCES:
-        said = dict(compress(zip(References._fields, details.references, strict=True), details.references))
-    return _ENCODER.encode([said, *others]).encode()
-
-
-def _decoded(line: bytes) -> Details:
-    said, *others = json.loads(line.decode())
-    return Details(References(**said) if said else NO_REFERENCES, *others)
-
-
-def _stored_pages(read: ReadBlob, first: int) -> Iterator[tuple[int, bytes]]:
-    for page in count(first):
-        if not (data := read(_numbers_blob(page))):
-            return
-        yield page, data
-
-
-def _numbers_blob(page: int) -> str:
-    return f"table-{page}"
-
-
-def _details_blob(page: int) -> str:
-    return f"table-details-{page}"
+    def _stored(self, read: ReadBlob, first: int) -> Iterator[tuple[int, bytes]]:
+        for page in count(first):
+            if not (data := read(self.blob_of(page))):
+                return
+            yield page, data

@@ -23,9 +23,9 @@ def pack_presences(name: str, linked: Relinked) -> bytes:
         )
         groups += zip((each.masks for each in memory.standings), np.bincount(numbers[order]).tolist(), strict=True)
     loose: dict[Masks, list[int]] = {}
-    for entry in linked.notes.noted.loose:  # no ref contains it, but it holds from its release on
-        mask = ancestry.masks[releases.tags[entry.release]] if entry.release else 0
-        loose.setdefault(Masks(0, mask, mask, mask), []).append(number_for(record_id(name, entry.key)))
+    for key, (release, _) in linked.notes.summary.loose.items():  # no ref contains it, but it holds from its release on
+        mask = ancestry.masks[releases.tags[release]] if release else 0
+        loose.setdefault(Masks(0, mask, mask, mask), []).append(number_for(record_id(name, key)))
     for masks, own in loose.items():
         groups.append((masks, len(own)))
         serials.extend(own)

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from datetime import UTC, datetime
-from itertools import chain, compress, starmap
+from itertools import chain, compress
 from typing import NamedTuple
 
 from ..conventions.advisories import advisories_in
@@ -67,7 +67,7 @@ class _Description(NamedTuple):
 
 def _entries(entry: Entry, result: Result) -> list[Written]:
     """What it added itself counts until the changelog has that entry in a later wording."""
-    listed = [each for each in starmap(Written, result.entries) if not each.is_report]
+    listed = [each for each in result.entries if not each.is_report]
     return listed or [each for each in added_entries(entry) if number_for(each.opening) in result.added]
 
 
@@ -147,7 +147,7 @@ def _each(*lists: Collection[str]) -> tuple[str, ...]:
 
 def _reports(result: Result) -> list[Written]:
     """Those of advisory databases are kept with a change's entries, but do not describe it."""
-    return [each for each in starmap(Written, result.entries) if each.is_report]
+    return [each for each in result.entries if each.is_report]
 
 
 def _published(source: str, entry: Entry, result: Result) -> Json:
@@ -285,8 +285,10 @@ def loose_record(source: str, entry: Written, structure: Structure) -> Record:
         links=Links(),
         is_on_a_topic_branch=False,
         published=None,
-        entries=[entry],
+        entries_checksum=0,
         added=(),
+        issues=(),
+        entries=[entry],
     )
     return assemble(
         source,

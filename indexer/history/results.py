@@ -3,9 +3,12 @@
 import json
 from collections.abc import Mapping, Sequence
 from functools import cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..model.record import Json, record_id
+from ..model.written import Written
+from .dirty.notes import Notes
 from .dirty.relink import Relinked
 from .link import History
 from .links import Links, find_links
@@ -40,24 +43,30 @@ class Result(NamedTuple):
     links: Links
     is_on_a_topic_branch: bool
     published: Json | None
-    entries: Sequence[Sequence[Any]]  # each a `Written`
+    entries_checksum: int
     added: Sequence[int]  # the keys of the entries that it added for its own change
-    issues: Sequence[str] = ()  # those that its fragments are named after
+    issues: Sequence[str]  # those that its fragments are named after
+    entries: Sequence[Written]
+
+
+_COLUMNS = Result._fields[:-1]  # the entries are only worked out for a record that is written
 
 
 class Results(NamedTuple):
-    """A column for each field of `Result`, with a value for each row that was linked."""
+    """Each of `_COLUMNS` has a value for each row that was linked."""
 
     rows: Mapping[int, int]  # each with its place in the columns
     columns: Sequence[Sequence[Any]]
+    notes: Notes
     related: set[str]  # the names of the sources that share a change with this one
 
     def of(self, row: int) -> Result:
         at = self.rows[row]
-        return Result(*[column[at] for column in self.columns])
+        entries = self.notes.noted().by_row[row] if self.notes.digests[row] else ()
+        return Result._make([*map(itemgetter(at), self.columns), entries])
 
     def digests(self) -> list[int]:
-        return list(map(checksum, zip(*map(_plain, Result._fields, self.columns), strict=True)))
+        return list(map(checksum, zip(*map(_plain, _COLUMNS, self.columns), strict=True)))
 
 
 def find_results(every: Mapping[str, Relinked]) -> dict[str, Results]:
@@ -76,7 +85,6 @@ def _results(source: Linked, linked: Relinked, links: Mapping[int, Links], share
     table, changes, rows = structure.table, structure.changes, structure.rows
     titles = {row: _title(history, row) for row in rows}
     no_links = Links()
-    entries = linked.notes.noted.by_row
     columns: dict[str, Sequence[Any]] = {
         "entry_checksum": [table.checksums[row] for row in rows],
         "project": [structure.project] * len(rows),
@@ -95,17 +103,17 @@ def _results(source: Linked, linked: Relinked, links: Mapping[int, Links], share
         "links": [links.get(row, no_links) for row in rows],
         "is_on_a_topic_branch": [_is_only_on_topic_branches(structure, each) for each in linked.standings],
         "published": list(map(shared.published.get, rows)),
-        "entries": [list(map(tuple, entries[row])) if row in entries else () for row in rows],
+        "entries_checksum": linked.notes.digests[rows].tolist(),
         "issues": [history.writings.issues.get(row, ()) for row in rows],
         "added": [history.writings.added.get(row, ()) for row in rows],
     }
     places = dict(zip(rows, range(len(rows)), strict=True))
-    return Results(places, [columns[field] for field in Result._fields], shared.related - {source.name})
+    return Results(places, [columns[field] for field in _COLUMNS], linked.notes, shared.related - {source.name})
 
 
 def _plain(field: str, column: Sequence[Any]) -> Sequence[Any]:
     """`checksum` takes no classes, and tells a tuple from the list that it is stored as. Most rows share these."""
-    if field not in ("provenance", "shipping", "links", "entries"):
+    if field not in ("provenance", "shipping", "links"):
         return column
     texts = {key: json.dumps(value) for key, value in dict(zip(map(id, column), column, strict=True)).items()}
     return list(map(texts.__getitem__, map(id, column)))

@@ -1,6 +1,5 @@
 """What a user can decide for a repository, in place of what is worked out from it."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from ..conventions.versions import matching_tags
@@ -28,8 +27,7 @@ class Choices(NamedTuple):
             raise QueryError(
                 f"No tag with a version matches {self.releases}. Give a pattern such as 'v*'. Tags: {known}."
             )
-        return replace(
-            refs,
+        return refs._replace(
             chosen_main=_chosen(self.main_branch, earlier.chosen_main),
             chosen_releases=_chosen(self.releases, earlier.chosen_releases),
             chosen_changelogs=_chosen(self.changelogs, earlier.chosen_changelogs),

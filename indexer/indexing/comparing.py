@@ -1,7 +1,7 @@
 """Answers linking's questions about contents. A quick look at the changed lines picks the pairs for the comparison."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby
@@ -14,6 +14,7 @@ from ..conventions.paths import product_files
 from ..errors import SourceError
 from ..git.objects import ChangedFile, changed_files, present, read_files
 from ..history.copies.contents import Question, Questions
+from ..history.keys import Keys
 from ..history.structure import Structure
 from ..history.table import CommitTable
 from ..model.record import number_for
@@ -76,7 +77,7 @@ def _others(question: Question, *, has_contents: bool = True) -> list[int]:
     return list(dict.fromkeys([*namesakes, *question.twins, *rivals]))
 
 
-def _digest(keys: Sequence[str], question: Question) -> int:
+def _digest(keys: Keys, question: Question) -> int:
     return number_for(f"{question.namesake is None} {' '.join(map(keys.__getitem__, _others(question)))}")
 
 

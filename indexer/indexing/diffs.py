@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Set
 from contextlib import ExitStack, closing, contextmanager
 from enum import Enum, auto
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from ..errors import IndexUnavailableError
@@ -166,8 +167,10 @@ def _read(
 
     name = info.name
     refs = snapshot.refs(name)
+    serials = {commit: number_for(record_id(name, commit)) for commit in commits}
     known = packs.serials()
-    unread = {commit: serial for commit in commits if (serial := number_for(record_id(name, commit))) not in known}
+    read_before = set(serials.values()).intersection(known)
+    unread = {commit: serial for commit, serial in serials.items() if serial not in read_before}
     if packs.pace is Pace.IN_PASSING and len(unread) > _MOST_COMMITS_IN_PASSING:
         return
 
@@ -226,9 +229,9 @@ class _Packs:
         is_late = self.pace is Pace.BACKGROUND and time.monotonic() - self._step_began >= self._step_seconds
         return is_late or builder.is_full
 
-    def serials(self) -> set[int]:
+    def serials(self) -> list[int]:
         """The serial numbers of the commits that have been read."""
-        return {serial for pack in self.state.packs for serial in self._serials_in(pack)}
+        return list(chain.from_iterable(map(self._serials_in, self.state.packs)))
 
     def keep_only(self, live: Set[int]) -> None:
         """Rewrites each pack that has other commits."""
@@ -307,7 +310,7 @@ class _Packs:
 
 def _stored_table(snapshot: Snapshot, name: str) -> CommitTable:
     """It is empty for a source whose first update did not end."""
-    from ..history.pages import read_table  # slow to load
+    from ..history.stored_table import read_table  # slow to load
 
     return read_table(partial(snapshot.blob, name))
 

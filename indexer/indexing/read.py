@@ -55,8 +55,7 @@ def read(
     before = snapshot.refs(name) if earlier else Refs()
     reading = source.read(before if _can_continue(earlier, choices) else None, warn)
     refs = choices.applied(reading.refs, before, is_repository=info.is_repository)
-    refs = replace(
-        refs,
+    refs = refs._replace(
         corrections=before.corrections if info.is_repository else [],
         comparisons={} if reading.whole else before.comparisons,
     )
@@ -100,7 +99,8 @@ def _read_contents(folder: Path, update: SourceUpdate, warn: Warn, progress: Pro
     progress(name, "linking", 0, None)
     tick = partial(progress, name, "comparing contents", 0, None)
     update.answer = partial(answer, folder, is_partial=update.refs.is_partial, warn=warn, tick=tick)
-    ends, commits = ends_of_lines(update.structure), update.structure.table.keys
+    ends = ends_of_lines(update.structure, update.changelogs.remembered.ends if update.goes_on else ())
+    commits = update.structure.table.keys
     with suppress(SourceError):  # a tree is missing, which reading the commits has reported
         update.changelogs = read_changelogs(folder, ends, commits, update.refs, update.changelogs, warn)
 

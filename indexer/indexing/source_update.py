@@ -5,7 +5,7 @@ import pickle
 import tempfile
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import IO
@@ -76,7 +76,7 @@ class SourceUpdate:
     @cached_property
     def structure(self) -> Structure:
         """This and the next steps come after the last entry."""
-        earlier = self._memory.outline if self._memory else None
+        earlier = self.memory.outline if self.memory else None
         info = self.info
         return find_structure(self.table, self.refs, info.project, is_repository=info.is_repository, earlier=earlier)
 
@@ -93,8 +93,8 @@ class SourceUpdate:
         advisories = Advisories(f"{state_of_databases(originals.sources)} {refs.go_roots} {refs.published}", join)
         corrected = (each.change for each in set(refs.corrections) ^ set(self.stored.refs.corrections))
         dirty = self.structure.table.keys.rows_of([*marked, *corrected]).values()
-        given = Given(self.changelogs.entries, advisories, self._compare, refs.corrections, is_alone, dirty)
-        return relink(self.structure, self.table, self._memory, given)
+        given = Given(self.changelogs, advisories, self._compare, refs.corrections, is_alone, dirty)
+        return relink(self.structure, self.table, self.memory, given)
 
     def _compare(self, structure: Structure, asked: Questions) -> Comparisons:
         """The answers take the place of those that the rows to link had."""
@@ -103,13 +103,14 @@ class SourceUpdate:
             outdated = {keys[row] for row in (*structure.rows, *structure.table.unsaved)}  # lost rows are unsaved too
             others = {key: each for key, each in known.items() if key not in outdated}
             comparisons = others | dict(self.answer(structure, asked, known))
-            self.refs = replace(self.refs, comparisons=dict(sorted(comparisons.items())))
+            self.refs = self.refs._replace(comparisons=dict(sorted(comparisons.items())))
         return self.refs.comparisons
 
     @cached_property
-    def _memory(self) -> Memory | None:
+    def memory(self) -> Memory | None:
         """A new mailmap may rename anybody, and the census has counted by the old one."""
-        return self.stored.memory() if self.goes_on and self.refs.mailmap == self.stored.refs.mailmap else None
+        still_holds = self.goes_on and self.refs.mailmap == self.stored.refs.mailmap
+        return Memory.read(self.stored.blob, self.refs.mailmap) if still_holds else None
 
     def new_entries(self) -> Iterator[Iterator[tuple[Entry, Message]]]:
         """Gives them in batches."""

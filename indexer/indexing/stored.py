@@ -7,11 +7,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from ..history.columns import Array, pack, unpack
-from ..history.dirty.memory import Memory
-from ..history.pages import ReadBlob, read_table
+from ..history.pages import ReadBlob
+from ..history.stored_table import read_table
 from ..history.table import EMPTY_TABLE, CommitTable
 from ..model.advisory import Database
-from ..model.presence import Presences
 from ..model.refs import Refs
 from ..model.written import Changelogs
 from ..store.protocol import ADVISORIES, Originals, Snapshot
@@ -56,10 +55,6 @@ class Stored:
     def digest(self, key: str) -> int | None:
         row = self.table.keys.row(key)
         return self.other_digests.get(key) if row < 0 else int(self.digests[row])
-
-    def memory(self) -> Memory | None:
-        data = self.blob("memory")
-        return Memory.from_bytes(data, Presences(self.blob("presences")), self.refs.mailmap) if data else None
 
 
 def stored_databases(originals: Originals) -> dict[str, Database]:

@@ -1,8 +1,6 @@
 """Links a group of related sources, and writes the records that this changes."""
 
-import json
 import os
-import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -12,14 +10,14 @@ import numpy as np
 
 from ..errors import IndexUnavailableError
 from ..history.columns import padded
+from ..history.dirty.memory import memory_blobs
 from ..history.dirty.relink import Relinked
 from ..history.owners import Owners
-from ..history.pages import changed_pages
 from ..history.presences import pack_presences
 from ..history.records import assemble, loose_record, read_message
 from ..history.releases.names import newest_tag, ref_names
 from ..history.results import Results, find_results
-from ..history.structure import Structure
+from ..history.stored_table import changed_pages
 from ..history.table import CommitTable
 from ..model.record import Entry, Record, record_id
 from ..model.tree import EVERYTHING, Terms, all_of, term
@@ -67,8 +65,7 @@ def _write(
     """The records in `relabelled` are written again even though their results are the same."""
     name, stored, structure = update.info.name, update.stored, linked.history.structure
     table = structure.table
-    loose = {entry.key: entry for entry in linked.notes.noted.loose}
-    loose_digests = {key: _loose_digest(entry, structure) for key, entry in loose.items()}
+    loose_digests = {key: digest for key, (_, digest) in linked.notes.summary.loose.items()}
     row_digests = padded(stored.digests if update.goes_on else (), np.zeros(len(table.keys), np.uint32))
     row_digests[structure.rows] = own = results.digests()
     digests = dict(zip(map(table.keys.__getitem__, structure.rows), own, strict=True)) | loose_digests
@@ -77,15 +74,16 @@ def _write(
     removed = [*_lost_commits(update, table), *(stored.other_digests.keys() - digests.keys())]
 
     writer.delete([record_id(name, key) for key in removed])
-    records = _records(writer.snapshot, update, results, loose, changed)
+    loose = () if changed.isdisjoint(loose_digests) else linked.notes.noted().loose
+    records = _records(writer.snapshot, update, results, {entry.key: entry for entry in loose}, changed)
     writer.put(
         _reported(records, len(changed), name, progress), len(changed), [record_id(name, key) for key in replaced]
     )
     is_quiet = update.goes_on and all(stored.table.keys.row(key) >= stored.quiet_from for key in replaced + removed)
     erase_what_is_lost(writer, update, removed, is_quiet=is_quiet)
     info = update.info._replace(
-        records=len(structure.graph.order) + len(loose),
-        advisories=len(update.database.advisories) if update.database else linked.notes.report_count,
+        records=len(structure.graph.order) + len(loose_digests),
+        advisories=len(update.database.advisories) if update.database else linked.notes.summary.report_count,
         newest_tag=newest_tag(table, structure.releases),
         revision=os.urandom(8).hex(),
         related=sorted(results.related),
@@ -103,17 +101,11 @@ def _lost_commits(update: SourceUpdate, table: CommitTable) -> Collection[str]:
     return set(stored.keys).difference(table.keys, [""])
 
 
-def _loose_digest(entry: Written, structure: Structure) -> int:
-    """Covers all that `loose_record` goes by."""
-    commit = structure.table.keys[structure.releases.tags[entry.release]] if entry.release else None
-    return zlib.crc32(json.dumps([entry, commit, structure.project, structure.forge]).encode())
-
-
 def _history_blobs(update: SourceUpdate, linked: Relinked) -> Mapping[str, bytes | None]:
     refs, structure, notes = update.refs, linked.history.structure, linked.notes
     highest_pr = int(np.max(structure.changes.prs, initial=0))
     names = ref_names(structure.table, structure.ancestry, structure.releases, refs, highest_pr)
-    names = replace(names, listed=notes.noted.advisories, changelogs=notes.noted.counts)
+    names = replace(names, listed=notes.summary.advisories, changelogs=notes.summary.counts)
     names = replace(names, changelog_problems=update.changelogs.problems)
     blobs = {
         **update.other_blobs,
@@ -121,7 +113,7 @@ def _history_blobs(update: SourceUpdate, linked: Relinked) -> Mapping[str, bytes
         "refs": refs.to_bytes(),
         "names": names.to_bytes(),
         "presences": pack_presences(update.info.name, linked),
-        "memory": linked.memory.to_bytes() if structure.is_repository else None,
+        **memory_blobs(linked.memory if structure.is_repository else None, update.memory, update.stored.blob),
     }
     if update.changelogs is not update.stored.changelogs:
         blobs["changelogs"] = update.changelogs.to_bytes() if update.changelogs.state else None

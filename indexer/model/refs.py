@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -40,26 +39,25 @@ class Correction(NamedTuple):
     found_by: str  # the commit whose lines led to it: the change itself, or one of a pull request's
 
 
-@dataclass(frozen=True)
-class Refs:
-    heads: list[str] = field(default_factory=list)  # every commit that a ref names, the default branch's first
-    tags: dict[str, str] = field(default_factory=dict)
-    branches: dict[str, str] = field(default_factory=dict)  # by git's short name, with HEAD. Format 1 kept none
-    tag_advisories: dict[str, list[str]] = field(default_factory=dict)  # by tag, those that its message calls fixed
+class Refs(NamedTuple):
+    heads: Sequence[str] = []  # every commit that a ref names, the default branch's first
+    tags: Mapping[str, str] = {}
+    branches: Mapping[str, str] = {}  # by git's short name, with HEAD. Format 1 kept none
+    tag_advisories: Mapping[str, list[str]] = {}  # by tag, those that its message calls fixed
     tags_version: str = ""
     default_branch: str | None = None
     default_is_guess: bool = False
-    comparisons: Comparisons = field(default_factory=dict)
-    corrections: Sequence[Correction] = field(default_factory=list)
+    comparisons: Mapping[str, Comparison] = {}
+    corrections: Sequence[Correction] = []
     chosen_main: str | None = None  # these three are the user's
     chosen_releases: str | None = None
     chosen_changelogs: str | None = None
-    owners: dict[str, Json] = field(default_factory=dict)
+    owners: Mapping[str, Json] = {}
     owners_version: str = ""
     mailmap: str = ""  # the text of the main line's file
-    go_roots: list[str] = field(default_factory=list)  # the paths by which Go imports it, less any major version
+    go_roots: Sequence[str] = []  # the paths by which Go imports it, less any major version
     published: list[Published] | None = None  # by the main line's manifests. None until they are read
-    shallow: list[str] = field(default_factory=list)
+    shallow: Sequence[str] = []
     is_partial: bool = False
 
     @property
@@ -74,7 +72,7 @@ class Refs:
         return next((option for option in options if option in self.branches), None)
 
     def to_bytes(self) -> bytes:
-        return json.dumps(vars(self)).encode()
+        return json.dumps(self._asdict()).encode()
 
     @classmethod
     @lru_cache(maxsize=1)  # each step of a refresh reads them again

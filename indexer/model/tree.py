@@ -1,70 +1,72 @@
-"""What an engine is asked: a tree of index terms and filters, never the user's text."""
+"""What an engine is asked: a tree of index terms and filters, never the user's text.
+
+Each node ends with its `kind`, so that two of different classes are never equal.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 
-@dataclass(frozen=True)
-class Terms:
+class Terms(NamedTuple):
     """Records with any of these terms in the field."""
 
     field: str
     terms: tuple[str, ...]
+    kind: str = "terms"
 
 
-@dataclass(frozen=True)
-class Prefix:
+class Prefix(NamedTuple):
     """Records with a term that starts so, in a keyword field."""
 
     field: str
     prefix: str
+    kind: str = "prefix"
 
 
-@dataclass(frozen=True)
-class Glob:
+class Glob(NamedTuple):
     """Records with a term that fits, in a keyword field: `*` is any text, and `?` any one character."""
 
     field: str
     pattern: str
+    kind: str = "glob"
 
 
-@dataclass(frozen=True)
-class Phrase:
+class Phrase(NamedTuple):
     """Records with these terms next to each other, in order, in a field with positions."""
 
     field: str
     terms: tuple[str, ...]
+    kind: str = "phrase"
 
 
-@dataclass(frozen=True)
-class Between:
+class Between(NamedTuple):
     """Dated records with low <= seconds since 1970 < high."""
 
     low: int = -(1 << 40)
     high: int = 1 << 40
+    kind: str = "between"
 
 
-@dataclass(frozen=True)
-class Serials:
+class Serials(NamedTuple):
     """The records with these numbers in their column `serial`."""
 
     numbers: frozenset[int]
+    kind: str = "serials"
 
 
-@dataclass(frozen=True)
-class And:
+class And(NamedTuple):
     children: tuple["Node", ...]
+    kind: str = "and"
 
 
-@dataclass(frozen=True)
-class Or:
+class Or(NamedTuple):
     children: tuple["Node", ...]
+    kind: str = "or"
 
 
-@dataclass(frozen=True)
-class Not:
+class Not(NamedTuple):
     child: "Node"
+    kind: str = "not"
 
 
 Node = Terms | Prefix | Glob | Phrase | Between | Serials | And | Or | Not

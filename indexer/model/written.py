@@ -3,8 +3,9 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import islice, starmap
 from typing import Any, NamedTuple
 
 from ..conventions.kinds import requires_action
@@ -80,7 +81,7 @@ class Changelogs(NamedTuple):
     """Those of a repository, as they stand at the end of each line. A rebuild carries them over."""
 
     state: str = ""  # a digest of what was read
-    entries: Sequence[Written] = ()
+    entries: Iterable[Written] = ()
     parts: Sequence[Sequence[Any]] = ()  # in the order of the entries: each release's digest, and how many it gave
     problems: Mapping[str, str] = {}  # by path, why a file gave no release
     remembered: Remembered = Remembered()
@@ -90,10 +91,27 @@ class Changelogs(NamedTuple):
         return {digest: list(islice(entries, count)) for digest, count in self.parts}
 
     def to_bytes(self) -> bytes:
-        return json.dumps(self, separators=(",", ":")).encode()
+        """The entries have a line of their own, since most refreshes need only the rest."""
+        lines = (self._replace(entries=()), list(self.entries))
+        return "\n".join(json.dumps(line, separators=(",", ":")) for line in lines).encode()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Changelogs":
-        state, entries, *others = json.loads(data or '["", []]')
-        loaded = cls(state, [Written(*each) for each in entries], *others)
+        """Format 3 has one line, with the entries in their place."""
+        first, _, second = data.partition(b"\n")
+        state, entries, *others = json.loads(first or '["", []]')
+        loaded = cls(state, _StoredEntries(second) if second else list(starmap(Written, entries)), *others)
         return loaded._replace(remembered=Remembered(*loaded.remembered))
+
+
+class _StoredEntries:
+    def __init__(self, data: bytes) -> None:
+        self._data = data
+
+    def __iter__(self) -> Iterator[Written]:
+        return starmap(Written, self._decoded)
+
+    @cached_property
+    def _decoded(self) -> list[list[Any]]:
+        decoded: list[list[Any]] = json.loads(self._data)
+        return decoded

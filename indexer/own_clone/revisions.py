@@ -35,7 +35,7 @@ def _linked_with(snapshot: Snapshot, info: SourceInfo, commits: Collection[str])
     update = SourceUpdate.of_stored(snapshot, info.name)
     revisions = [*commits, *(f"^{head}" for head in update.refs.heads)]
     unseen = read_commits(Path(info.location), revisions, update.refs.shallow, lambda _: None, with_paths=True)
-    update.refs = replace(update.refs, heads=[*update.refs.heads, *commits])
+    update.refs = update.refs._replace(heads=[*update.refs.heads, *commits])
     with update.taking(unseen, None, lambda *_: None):
         deadline.check()
         return Presences(pack_presences(info.name, update.link(snapshot)))

@@ -1,6 +1,7 @@
 """Reads the OWNERS files of one commit."""
 
 import hashlib
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..git.objects import files_in, present, read_files
@@ -17,7 +18,7 @@ class OwnersFiles:
         self._blobs = {path.rpartition("/")[0]: blob for path, blob in files if f"/{path}".endswith("/OWNERS")}
         self._missing = set(self._blobs.values()) - present(folder, self._blobs.values())  # as from a partial clone
 
-    def read(self, earlier: Refs | None, warn: Warn) -> tuple[str, dict[str, Json]]:
+    def read(self, earlier: Refs | None, warn: Warn) -> tuple[str, Mapping[str, Json]]:
         """A name for this state of the files, and what they say by folder."""
         if self._missing:
             warn(f"{len(self._missing)} OWNERS files are not in this partial clone, so they give no SIGs.")

@@ -1,9 +1,8 @@
 """Reads a git repository, and never changes it."""
 
 import os
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -90,7 +89,7 @@ class Repository:
             is_partial=self._state.is_partial,
         )
 
-    def _tag_advisories(self, earlier: Refs | None) -> dict[str, list[str]]:
+    def _tag_advisories(self, earlier: Refs | None) -> Mapping[str, list[str]]:
         if earlier and earlier.tags_version == self._state.tags_version:
             return earlier.tag_advisories
         try:
@@ -112,18 +111,18 @@ class Repository:
         if not refs.heads:
             return refs
         if earlier and edited is not None and edited <= {_OWNERS} and _may_keep_packages(refs, earlier):
-            return replace(refs, go_roots=earlier.go_roots, published=earlier.published)
+            return refs._replace(go_roots=earlier.go_roots, published=earlier.published)
         tip = refs.heads[0]
-        return replace(
-            refs, go_roots=go_roots(self.folder, tip, refs.tags), published=published_packages(self.folder, tip)
+        return refs._replace(
+            go_roots=go_roots(self.folder, tip, refs.tags), published=published_packages(self.folder, tip)
         )
 
     def _with_owners(self, refs: Refs, earlier: Refs | None, edited: set[str] | None, warn: Warn) -> Refs:
         if earlier and edited is not None and _OWNERS not in edited and self._may_keep_owners(earlier):
-            return replace(refs, owners_version=earlier.owners_version, owners=earlier.owners)
+            return refs._replace(owners_version=earlier.owners_version, owners=earlier.owners)
         if files := self._owners_files():
             version, rules = files.read(earlier, warn)
-            return replace(refs, owners_version=version, owners=rules)
+            return refs._replace(owners_version=version, owners=rules)
         return refs
 
     def _may_keep_owners(self, earlier: Refs) -> bool:
@@ -159,8 +158,8 @@ def with_mailmap(folder: Path, refs: Refs, earlier: Refs | None, new: Sequence[E
     """Comes after the user's choices, which may name the main line. A partial clone may have fetched the file since."""
     tip = _main_tip(refs)
     if earlier and not earlier.is_partial and _before_other_edits(tip, new) == _main_tip(earlier):
-        return replace(refs, mailmap=earlier.mailmap)
-    return replace(refs, mailmap=read_mailmap(folder, tip) if tip else "")
+        return refs._replace(mailmap=earlier.mailmap)
+    return refs._replace(mailmap=read_mailmap(folder, tip) if tip else "")
 
 
 def _before_other_edits(commit: str | None, new: Sequence[Entry]) -> str | None:
@@ -178,7 +177,9 @@ def _main_tip(refs: Refs) -> str | None:
 def _reads_alike(earlier: Refs, refs: Refs) -> bool:
     """Deepening gives known commits new parents, contents tell more, and a new package gives paths a new meaning."""
     has_same_packages = earlier.tags == refs.tags or tag_prefixes(earlier.tags) == tag_prefixes(refs.tags)
-    return has_same_packages and (earlier.shallow, earlier.is_partial) == (refs.shallow, refs.is_partial)
+    has_like_hashes = set(map(len, earlier.heads)) == set(map(len, refs.heads))  # the table has one width for them
+    has_same_objects = (earlier.shallow, earlier.is_partial) == (refs.shallow, refs.is_partial)
+    return has_same_packages and has_like_hashes and has_same_objects
 
 
 def _short(branch: str, refs: Container[str]) -> str:

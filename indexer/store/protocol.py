@@ -32,9 +32,9 @@ FORMAT = 4
 LINE_KEYS = ("line-keys", "recent-line-keys")
 # The blobs that a rebuild makes again, with those that earlier formats had in their place. It carries the others over.
 _DERIVED_BLOBS = frozenset(
-    ("memory", "digests", "loose", "flaws", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
+    ("digests", "loose", "flaws", "names", "presences", "base", "tail", "tail-presences", "standings", "tags")
 ).union(LINE_KEYS)
-_TABLE_BLOBS = "table"  # how the names of its pages start
+_PAGED_BLOBS = ("table", "memory")  # how the names of their pages start
 ADVISORIES = "advisories"  # the kind of a source, and the name of its blob
 
 
@@ -272,7 +272,7 @@ def damaged(label: str, cause: str) -> IndexUnavailableError:
 
 def is_derived(blob: str) -> bool:
     """Whether a rebuild makes it again, with no repository."""
-    return blob in _DERIVED_BLOBS or blob.startswith((WORDS_BLOB, _TABLE_BLOBS))
+    return blob in _DERIVED_BLOBS or blob.startswith((WORDS_BLOB, *_PAGED_BLOBS))
 
 
 def rebuild_remedy(to_read_again: Sequence[str]) -> str:

@@ -17,6 +17,8 @@ from indexer import Index
 from indexer.indexing.diffs import DiffChoices, Pace, update_diffs
 from indexer.store import open_engine
 
+from ..processes import held_lock
+
 pytestmark = pytest.mark.skipif(not Path("/proc/self").exists(), reason="finds processes in /proc")
 REPORT = "The boat drifts off\n\nIt seems that two ropes are too few."
 

@@ -46,7 +46,7 @@ class Changing:
     def refs(self):
         heads = [self.branches["main"], *(commit for _, commit in sorted([*self.branches.items(), *self.tags.items()]))]
         refs = Refs(list(dict.fromkeys(heads)), dict(self.tags), dict(self.branches), default_branch="main")
-        return Refs(**vars(refs) | {"corrections": sorted(set(self.corrections))})
+        return refs._replace(corrections=sorted(set(self.corrections)))
 
     def reached(self):
         found, pending = {}, self.refs().heads

@@ -5,21 +5,23 @@ import os
 
 import pytest
 
-from indexer.history.dirty.memory import Memory
+from indexer.history.dirty.memory import Memory, memory_blobs
 from indexer.history.dirty.notes import Advisories
 from indexer.history.dirty.relink import Given, relink
 from indexer.history.flaws.find import find_flaws
 from indexer.history.packages import Packages
-from indexer.history.pages import changed_pages, read_table
+from indexer.history.pages import Pages
 from indexer.history.presences import pack_presences
 from indexer.history.records import read_message
 from indexer.history.results import find_results
 from indexer.history.rows import to_rows
+from indexer.history.stored_table import changed_pages, read_table
 from indexer.history.structure import find_structure
 from indexer.history.table import with_rows
 from indexer.model.presence import Presences
 from indexer.model.record import number_for, record_id
 from indexer.model.refs import Refs
+from indexer.model.written import Changelogs
 
 from .changing import Changing, compare
 
@@ -41,22 +43,24 @@ class Follower:
         refs, stored = history.refs(), read_table(self.blob)
         new = [entry for entry in history.reached() if entry.key not in stored.keys]
         table = with_rows(stored, to_rows("harbour", new, list(map(read_message, new)), PACKAGES))
-        memory = Memory.from_bytes(self.blob("memory"), Presences(self.blob("presences")), "") if self.blobs else None
+        memory = Memory.read(self.blob, "")
         structure = find_structure(table, refs, PROJECT, is_repository=True, earlier=memory and memory.outline)
         database, keys = history.database(), structure.table.keys
         advisories = Advisories(repr(database), lambda own: find_flaws(own, "harbour", Refs(), {"osv": database}))
         marked = keys.rows_of(each.change for each in self.corrections ^ set(refs.corrections)).values()
+        changelogs = Changelogs(repr(history.entries), history.entries)
         linked = relink(
-            structure, table, memory, Given(history.entries, advisories, compare, refs.corrections, True, marked)
+            structure, table, memory, Given(changelogs, advisories, compare, refs.corrections, True, marked)
         )
 
         results = find_results({"harbour": linked})["harbour"]
         self.results = {key: result for key, result in self.results.items() if key in keys}
         self.results |= {table.keys[row]: json.loads(json.dumps(results.of(row)._asdict())) for row in results.rows}
         self.blobs |= changed_pages(structure.table, self.blob)
-        self.blobs |= {"memory": linked.memory.to_bytes(), "presences": pack_presences("harbour", linked)}
+        self.blobs |= memory_blobs(linked.memory, memory, self.blob)
+        self.blobs["presences"] = pack_presences("harbour", linked)
         self.corrections, self.linked_rows = set(refs.corrections), len(results.rows)
-        self.flaws, self.noted = linked.notes.flaws or self.flaws, json.dumps(linked.notes.noted[1:])
+        self.flaws, self.noted = linked.notes.flaws or self.flaws, json.dumps(linked.notes.summary)
         return self
 
     def known(self):
@@ -67,7 +71,8 @@ class Follower:
 
 @pytest.mark.parametrize("seed", [*range(int(os.environ.get("COMMITDEX_TEST_SEEDS", 6))), *RARE_SEEDS])
 def test_any_sequence_of_pulls_gives_what_a_first_linking_gives(seed, monkeypatch):
-    monkeypatch.setattr("indexer.history.pages.PAGE_ROWS", 16)
+    monkeypatch.setattr("indexer.history.stored_table.PAGES", Pages("table", 16))
+    monkeypatch.setattr("indexer.history.dirty.memory.PAGES", Pages("memory", 8))
     monkeypatch.setattr("indexer.history.copies.likeness.RIVALS", 3)
     history, follower, shares = Changing(seed), Follower(), []
     for turn in range(60):

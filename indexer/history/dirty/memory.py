@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +10,16 @@ from ...model.presence import Presences
 from ..asks import Asks
 from ..census import Census
 from ..columns import Array, column, pack, padded, unpack
-from ..graph import Graph
+from ..graph import Graph, positions_in
 from ..mailmap import parse_mailmap
+from ..pages import Blobs, Pages, ReadBlob
 from ..standings import Standing
 from ..structure import Outline, Structure
+from .notes import Summary
 from .places import Roles
 
-_GRAPH_COLUMNS = ("order", "positions", "depths", "mergers", "brought")
+PAGES = Pages("memory", 1 << 14)  # for the columns in which an old row seldom changes
+_GRAPH_COLUMNS = ("depths", "mergers", "brought")
 
 
 class Facts(NamedTuple):
@@ -84,10 +87,17 @@ class Memory(NamedTuple):
     scheme: int  # a digest of the releases and lines
     settings: Sequence[object]  # what any record may depend on
     people: Mapping[str, str]  # the names that the census changes
-    notes: Mapping[int, Any]  # by asker, what was found for a release's entries or for the advisories
+    notes: Mapping[int, str]  # by asker, what was found for a release's entries or for the advisories
+    summary: Summary
+
+    def columns(self) -> dict[str, Array]:
+        columns = {name: np.asarray(getattr(self.outline.graph, name)) for name in _GRAPH_COLUMNS}
+        columns |= self.facts._asdict() | self.findings._asdict()
+        del columns["standing_numbers"]  # any new ref may change them all
+        return columns
 
     def to_bytes(self) -> bytes:
-        """It leaves out the masks of the standings, which are the first of the stored presences."""
+        """It leaves out the columns, and the masks of the standings, which are the first of the stored presences."""
         graph, census = self.outline
         head = {
             "main_size": graph.main_size,
@@ -99,16 +109,22 @@ class Memory(NamedTuple):
             "settings": self.settings,
             "people": self.people,
             "notes": list(self.notes.items()),
+            "summary": self.summary,
         }
-        arrays = {name: np.asarray(getattr(graph, name)) for name in _GRAPH_COLUMNS}
-        return pack(head, arrays | self.facts._asdict() | self.findings._asdict() | self.asked._asdict())
+        arrays = {"order": np.asarray(graph.order), "standing_numbers": self.findings.standing_numbers}
+        return pack(head, arrays | self.asked._asdict())
 
     @classmethod
-    def from_bytes(cls, data: bytes, presences: Presences, mailmap: str) -> "Memory":
+    def read(cls, read: ReadBlob, mailmap: str) -> "Memory | None":
+        if not (data := read(PAGES.name)):
+            return None
         head, arrays = unpack(data)
-        order, positions, depths, mergers, brought = (column(arrays[name]) for name in _GRAPH_COLUMNS)
-        graph = Graph(order, positions, depths, mergers, brought, head["main_size"])
+        arrays |= PAGES.read(read)
+        order, (depths, mergers, brought) = arrays["order"], (column(arrays[name]) for name in _GRAPH_COLUMNS)
+        positions = positions_in(order, len(depths))
+        graph = Graph(column(order), column(positions), depths, mergers, brought, head["main_size"])
         census = Census(parse_mailmap(mailmap), *map(Counter, head["census"]))
+        presences = Presences(read("presences"))
         standings = [
             Standing(masks, is_off_main, tuple(packages))
             for masks, (is_off_main, packages) in zip(presences.every_masks(), head["standings"], strict=False)
@@ -125,4 +141,13 @@ class Memory(NamedTuple):
             head["settings"],
             head["people"],
             dict(head["notes"]),
+            Summary(*head["summary"]),
         )
+
+
+def memory_blobs(memory: Memory | None, earlier: Memory | None, read: ReadBlob) -> Blobs:
+    """Gives those that differ from the earlier one's. With no memory, all are deleted."""
+    if not (memory and len(memory.facts.leads)):
+        return {PAGES.name: None, **PAGES.changed({}, {}, read)}
+    stored = earlier.columns() if earlier else {}
+    return {PAGES.name: memory.to_bytes(), **PAGES.changed(memory.columns(), stored, read)}

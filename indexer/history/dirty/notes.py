@@ -1,22 +1,23 @@
 """Places the entries of each release, and joins the advisories, unless the last linking's result still holds."""
 
 import json
-import marshal
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import replace
+from functools import cache
 from hashlib import blake2s
-from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...model.advisory import Flaws, Found
-from ...model.written import Written
+from ...model.written import Changelogs, Written
 from .. import touchpoints
 from ..asks import Asks
-from ..columns import Array, listed
+from ..columns import Array
 from ..entries import Finder, Placement
+from ..masks import union
 from ..noted import Noted, hand_out, with_releases
+from ..rows import checksum
 from ..structure import Structure
 
 
@@ -25,56 +26,88 @@ class Advisories(NamedTuple):
     join: Callable[[Structure], Found]
 
 
-class Notes(NamedTuple):
-    noted: Noted
-    digests: Array  # by row, of its entries; 0 for none
-    flaws: Flaws | None  # None where the stored ones still hold
+class Summary(NamedTuple):
+    """What the notes come to for the source as a whole."""
+
+    question: int  # a digest of all that they go by, besides the commits
+    loose: Mapping[str, Sequence[Any]]  # by the key of each entry with no change: its release, and its record's digest
+    advisories: Mapping[str, Sequence[str]]  # these two are as in `Noted`
+    counts: Mapping[str, Sequence[int]]
     report_count: int
-    by_asker: dict[int, Any]
+
+
+class Notes(NamedTuple):
+    summary: Summary
+    digests: Array  # by row, of its entries; 0 for none
+    noted: Callable[[], Noted]  # most refreshes never need the entries themselves
+    flaws: Flaws | None  # None where the stored ones still hold
+    by_asker: Mapping[int, str]  # what was found for each, as JSON
     asks: Asks  # of those that were not kept
-    kept: set[int]
+    kept: Set[int]
 
 
 class Kept(NamedTuple):
-    by_asker: Mapping[int, Any] = {}  # less those that looked for a changed row
+    by_asker: Mapping[int, str] = {}  # less those that looked for a changed row
     changed_masks: Set[int] = frozenset()  # of the changed rows
+    whole: tuple[Summary, Array] | None = None  # with the digests; None if any asker is left out
 
 
 def find_notes(
-    structure: Structure, entries: Sequence[Written], advisories: Advisories, scheme: int, earlier: Kept
+    structure: Structure, changelogs: Changelogs, advisories: Advisories, scheme: int, earlier: Kept
 ) -> Notes:
-    structure = replace(structure, asks=Asks())
+    question = _digest([changelogs.state, advisories.state, scheme])
+
+    @cache
+    def worked_out() -> Notes:
+        return _notes(replace(structure, asks=Asks()), list(changelogs.entries), advisories, scheme, question, earlier)
+
+    if earlier.whole and not union(earlier.changed_masks) & structure.releases.release_mask:
+        summary, digests = earlier.whole
+        if summary.question == question:
+            kept = earlier.by_asker
+            return Notes(summary, digests, lambda: worked_out().noted(), None, kept, Asks(), kept.keys())
+    return worked_out()
+
+
+def _notes(
+    structure: Structure, entries: Sequence[Written], advisories: Advisories, scheme: int, question: int, earlier: Kept
+) -> Notes:
     finder = Finder(structure)
     entries = with_releases(structure, entries)
-    by_asker: dict[int, Any] = {}
+    by_asker: dict[int, str] = {}
     kept: set[int] = set()
     placements: dict[int, Placement] = {}  # by the number of the entry
-    marks: dict[int, int] = {}  # likewise. One changes with any entry of its release, which spares a digest of each
     for (release, _), numbers in _by_release(entries).items():
         own = [entries[number] for number in numbers]
-        contents = _digest_of_bytes(marshal.dumps(list(map(tuple, own)), 2))  # JSON takes several times as long
-        marks.update(zip(numbers, count(contents)))
-        asker = _asker(structure.project, finder.span(release), contents)
+        asker = _asker(structure.project, finder.span(release), _checksum(own), len(own))
         if asker in earlier.by_asker and not finder.brought_any(release, earlier.changed_masks):
             by_asker[asker] = earlier.by_asker[asker]
             kept.add(asker)
         else:
             with structure.asks.on_behalf_of(asker):
-                by_asker[asker] = finder.place(own)
-        placements.update(zip(numbers, map(Placement._make, by_asker[asker]), strict=True))
+                by_asker[asker] = json.dumps(finder.place(own))
+        placements.update(zip(numbers, map(Placement._make, json.loads(by_asker[asker])), strict=True))
     asker = _asker(advisories.state, scheme)
     flaws = None
     if asker in earlier.by_asker:
         by_asker[asker] = earlier.by_asker[asker]
         kept.add(asker)
     else:
-        flaws, by_asker[asker] = _joined(structure, advisories, asker)
-    reports = [(Written(*report), rows) for report, rows in by_asker[asker]]
+        flaws, found = _joined(structure, advisories, asker)
+        by_asker[asker] = json.dumps(found)
+    reports = [(Written(*report), rows) for report, rows in json.loads(by_asker[asker])]
     noted = hand_out([(entry, placements[number]) for number, entry in enumerate(entries)], reports)
-    generated = _digest([path for path, (_, _, is_generated) in noted.counts.items() if is_generated])
-    marked = [(hash((marks[at], own.author_at, generated)), own.rows) for at, own in sorted(placements.items())]
-    digests = _by_row([*marked, *((_digest(report), rows) for report, rows in reports)], len(structure.table.keys))
-    return Notes(noted, digests, flaws, len(reports), by_asker, structure.asks, kept)
+    digests = np.zeros(len(structure.table.keys), np.uint32)
+    digests[list(noted.by_row)] = list(map(_checksum, noted.by_row.values()))
+    loose = {entry.key: (entry.release, _loose_digest(entry, structure)) for entry in noted.loose}
+    summary = Summary(question, loose, noted.advisories, noted.counts, len(reports))
+    return Notes(summary, digests, lambda: noted, flaws, by_asker, structure.asks, kept)
+
+
+def _loose_digest(entry: Written, structure: Structure) -> int:
+    """Covers all that `loose_record` goes by."""
+    commit = structure.table.keys[structure.releases.tags[entry.release]] if entry.release else None
+    return _digest([entry, commit, structure.project, structure.forge])
 
 
 def _by_release(entries: Sequence[Written]) -> dict[tuple[str | None, str], list[int]]:
@@ -94,15 +127,8 @@ def _joined(structure: Structure, advisories: Advisories, asker: int) -> Found:
     return found
 
 
-def _by_row(marked: Iterable[tuple[int, Sequence[int]]], size: int) -> Array:
-    """Digests the marks of each row, in their order. Python hashes integers alike in every run."""
-    found: dict[int, int] = {}
-    for mark, rows in marked:
-        for row in rows:
-            found[row] = hash((found.get(row, 0), mark))
-    digests = np.zeros(size, np.uint32)
-    digests[list(found)] = listed(found.values())
-    return digests
+def _checksum(entries: Iterable[Written]) -> int:
+    return checksum(tuple(map(tuple, entries)))
 
 
 def _asker(*question: object) -> int:
@@ -111,8 +137,4 @@ def _asker(*question: object) -> int:
 
 
 def _digest(values: object) -> int:
-    return _digest_of_bytes(json.dumps(values).encode())
-
-
-def _digest_of_bytes(data: bytes) -> int:
-    return int.from_bytes(blake2s(data, digest_size=6).digest())
+    return int.from_bytes(blake2s(json.dumps(values).encode(), digest_size=6).digest())

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...model.record import number_for
 from ...model.refs import Correction
-from ...model.written import Written
+from ...model.written import Changelogs
 from .. import touchpoints
 from ..columns import Array, among, column, flags, listed
 from ..link import Compare, Elsewhere, History, link
@@ -26,7 +26,7 @@ from .seeds import askers_of, changed_rows
 class Given(NamedTuple):
     """What linking goes by, besides the commits and the refs."""
 
-    entries: Sequence[Written]
+    changelogs: Changelogs
     advisories: Advisories
     compare: Compare
     corrections: Sequence[Correction]
@@ -58,7 +58,7 @@ def relink(structure: Structure, read: CommitTable, memory: Memory | None, given
     facts, roles, outcomes = Facts.of(structure), Roles.of(structure), Outcomes(structure)
     scheme = _scheme(structure)
     settings = [structure.project, structure.forge, given.is_alone]
-    people = {name: person for name, person in structure.census.people.items() if name != person}
+    people = structure.census.people
     if memory and memory.settings == settings and given.is_alone and memory.roles.named and roles.named:
         start = _resumed(structure, read, facts, roles, memory)
         start = _with_new_outcomes(start, outcomes) if scheme != memory.scheme else start
@@ -66,7 +66,7 @@ def relink(structure: Structure, read: CommitTable, memory: Memory | None, given
     else:
         size = len(structure.table.keys)
         start = _Start(np.ones(size, bool), Findings.none(size), Asked.of(structure.asks))
-    notes = find_notes(structure, given.entries, given.advisories, scheme, start.notes)
+    notes = find_notes(structure, given.changelogs, given.advisories, scheme, start.notes)
     has_other_entries = notes.digests != start.findings.entry_digests
     is_dirty = start.is_dirty | has_other_entries | flags(len(start.is_dirty), given.marked)
 
@@ -85,6 +85,7 @@ def relink(structure: Structure, read: CommitTable, memory: Memory | None, given
         settings,
         people,
         notes.by_asker,
+        notes.summary,
     )
     return Relinked(history, standings, outcomes, notes, memory)
 
@@ -102,14 +103,16 @@ def _resumed(structure: Structure, read: CommitTable, facts: Facts, roles: Roles
     partners = Partners(read, memory.roles, roles, partial(_old_mask, memory), ancestry.masks.__getitem__)
     changed = changed_rows(structure, facts, memory, partners)
     askers = askers_of(changed, read, facts, memory)
+    findings = memory.findings.for_rows(size)
     concerned_notes = set(askers[askers < 0].tolist())
     notes = Kept(
         {asker: found for asker, found in memory.notes.items() if asker not in concerned_notes},
         {ancestry.distinct_masks[number] for number in set(ancestry.mask_numbers[changed].tolist())},
+        None if concerned_notes else (memory.summary, findings.entry_digests),
     )
     standings = partners.translated(memory.standings)
     is_dirty = changed | flags(size, askers[askers >= 0])
-    return _Start(is_dirty, memory.findings.for_rows(size), memory.asked, notes, standings, memory.outcomes)
+    return _Start(is_dirty, findings, memory.asked, notes, standings, memory.outcomes)
 
 
 def _old_mask(memory: Memory, row: int) -> int:

@@ -109,7 +109,7 @@ def _publish(
             writer.save_source(now, blobs)
         else:
             updates = {each: SourceUpdate.of_stored(writer.snapshot, each) for each in sorted(group)}
-            refs = replace(updates[name].refs, corrections=corrections)
+            refs = updates[name].refs._replace(corrections=corrections)
             updates[name] = replace(updates[name], info=now, refs=refs, other_blobs=dict(blobs))
             link_and_write(writer, list(updates.values()), progress)
         writer.commit()
