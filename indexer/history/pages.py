@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..store.protocol import Blobs
 from .columns import Array, pack, unpack
 
 ReadBlob = Callable[[str], bytes]  # by name; empty for none
-Blobs = dict[str, bytes | None]  # by name. One that is None is deleted
 
 
 class Pages(NamedTuple):

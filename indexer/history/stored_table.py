@@ -7,9 +7,10 @@ from itertools import compress
 import numpy as np
 
 from ..parse.message.references import NO_REFERENCES, References
+from ..store.protocol import Blobs
 from .columns import Array, listed, pack
 from .keys import Keys
-from .pages import Blobs, Pages, ReadBlob
+from .pages import Pages, ReadBlob
 from .rows import Details
 from .table import EMPTY_TABLE, NUMBERS, CommitTable
 

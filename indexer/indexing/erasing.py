@@ -6,7 +6,7 @@ from ..errors import IndexUnavailableError
 from ..model.record import is_loose_entry, record_id
 from ..store.packs.pack import DiffState, Files, blobs_of
 from ..store.protocol import Snapshot, SourceInfo, Writer
-from .diffs import without_lost_commits
+from .packs import without_lost_commits
 from .source_update import SourceUpdate
 
 

@@ -61,7 +61,7 @@ def read(
     )
     entries = reading.entries
     if reading.folder:
-        entries = NoteReader(reading.folder, refs.chosen_changelogs).with_notes(entries)
+        entries = NoteReader(reading.folder, refs.chosen_changelogs, is_partial=refs.is_partial).with_notes(entries)
     first = [] if reading.whole else next(in_batches(entries), [])
     if reading.folder:
         refs = with_mailmap(reading.folder, refs, None if reading.whole else before, first)

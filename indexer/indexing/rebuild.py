@@ -15,7 +15,7 @@ from ..store.packs.pack import DiffState
 from ..store.protocol import ADVISORIES, Engine, Originals, StaleSnapshotError, Writer
 from ..types import Progress, Rebuilt
 from .collector import without_collector
-from .diffs import without_lost_commits
+from .packs import without_lost_commits
 from .related import related_group
 from .source_update import SourceUpdate
 from .write import link_and_write

@@ -19,8 +19,9 @@ from ..store.repositories import clone_folder
 from ..types import Progress, Removed, Updated
 from .choices import Choices
 from .collector import without_collector
-from .diffs import DiffChoices, NewCommits, Pace, update_diffs, with_diffs_of
+from .diffs import DiffChoices, NewCommits, update_diffs, with_diffs_of
 from .naming import known_source, name_for, require_valid
+from .packs import Pace
 from .related import claim_group, related_group, sharing_a_change
 
 if TYPE_CHECKING:

@@ -146,8 +146,9 @@ class OwnClone:
 
     def _update(self, known: SourceInfo | None, *, with_diffs: bool) -> list[str]:
         # Indexing is slow to load, and most commands find the index current.
-        from ..indexing.diffs import DiffChoices, Pace
+        from ..indexing.diffs import DiffChoices
         from ..indexing.naming import usable
+        from ..indexing.packs import Pace
         from ..indexing.update import UpdateRequest, update
 
         if with_diffs and known and not known.no_diffs:

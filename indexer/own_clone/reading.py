@@ -37,7 +37,8 @@ def _read_all(engine: Engine, source: str) -> None:
     """Goes round again if a refresh brought more commits meanwhile, or erased some."""
     from ..indexing.collector import without_collector
     from ..indexing.corrections.learn import learn  # slow to load, so not before the priority is low
-    from ..indexing.diffs import DiffChoices, Pace, update_diffs
+    from ..indexing.diffs import DiffChoices, update_diffs
+    from ..indexing.packs import Pace
 
     while engine.snapshot().sources[source].has_more_to_learn:
         try:

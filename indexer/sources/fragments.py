@@ -39,10 +39,11 @@ def _written(files: list[ChangedFile]) -> list[_Fragment]:
 
 
 class NoteReader:
-    def __init__(self, folder: Path, choice: str | None) -> None:
+    def __init__(self, folder: Path, choice: str | None, *, is_partial: bool) -> None:
         """`choice` names the changelogs, where the user did."""
         self._folder = folder
         self._choice = choice
+        self._is_partial = is_partial
         self._is_changelog = cache(partial(is_changelog, choice=choice))
         self._is_fragment = cache(is_fragment)
 
@@ -81,7 +82,8 @@ class NoteReader:
             commit: _written([file for file in files if self._is_fragment(file.path)])
             for commit, files in changed.items()
         }
-        blobs = list(present(self._folder, {blob for files in wanted.values() for _, blob, _ in files}))
+        named = {blob for files in wanted.values() for _, blob, _ in files}
+        blobs = list(present(self._folder, named) if self._is_partial else named)
         contents = zip(blobs, read_files(self._folder, blobs, limits.FRAGMENT_BYTES), strict=True)
         texts = {blob: decoded(data) for blob, data in contents if data is not None}
         return {

@@ -37,6 +37,8 @@ _DERIVED_BLOBS = frozenset(
 _PAGED_BLOBS = ("table", "memory")  # how the names of their pages start
 ADVISORIES = "advisories"  # the kind of a source, and the name of its blob
 
+Blobs = dict[str, bytes | None]  # by name. One that is None is deleted
+
 
 class IndexVersion(NamedTuple):
     """What decides whether an index's terms are the ones that this program would look for."""

@@ -14,7 +14,8 @@ from pathlib import Path
 import pytest
 
 from indexer import Index
-from indexer.indexing.diffs import DiffChoices, Pace, update_diffs
+from indexer.indexing.diffs import DiffChoices, update_diffs
+from indexer.indexing.packs import Pace
 from indexer.store import open_engine
 
 from ..processes import held_lock
@@ -142,9 +143,9 @@ def test_it_publishes_as_it_goes_and_outwaits_a_refresh(dex, repo, folder, monke
     monkeypatch.setattr("indexer.own_clone.reader.Reader._spawn", lambda *_, **__: None)  # this process is the reader
     index = Index.at_hand(background="attached")
     index.sources()
-    monkeypatch.setattr("indexer.indexing.diffs._FIRST_STEP_SECONDS", 0)
+    monkeypatch.setattr("indexer.indexing.packs._FIRST_STEP_SECONDS", 0)
     monkeypatch.setattr(
-        "indexer.indexing.diffs.time",
+        "indexer.indexing.packs.time",
         type("Clock", (), {"monotonic": time.monotonic, "sleep": lambda _: locks[0].close()}),
     )
     impatient = open_engine(str(folder), named=True, patient=False)

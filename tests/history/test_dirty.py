@@ -2,9 +2,11 @@
 
 import json
 import os
+from unittest.mock import Mock
 
 import pytest
 
+from indexer.history.dirty import notes
 from indexer.history.dirty.memory import Memory, memory_blobs
 from indexer.history.dirty.notes import Advisories
 from indexer.history.dirty.relink import Given, relink
@@ -56,8 +58,8 @@ class Follower:
         results = find_results({"harbour": linked})["harbour"]
         self.results = {key: result for key, result in self.results.items() if key in keys}
         self.results |= {table.keys[row]: json.loads(json.dumps(results.of(row)._asdict())) for row in results.rows}
-        self.blobs |= changed_pages(structure.table, self.blob)
-        self.blobs |= memory_blobs(linked.memory, memory, self.blob)
+        self.pages = changed_pages(structure.table, self.blob) | memory_blobs(linked.memory, memory, self.blob)
+        self.blobs |= self.pages
         self.blobs["presences"] = pack_presences("harbour", linked)
         self.corrections, self.linked_rows = set(refs.corrections), len(results.rows)
         self.flaws, self.noted = linked.notes.flaws or self.flaws, json.dumps(linked.notes.summary)
@@ -114,3 +116,50 @@ def test_a_tag_links_the_commits_that_it_is_the_first_to_have():
     history, follower = long_history()
     history.tags["v1.4.0"] = history.branches["main"]
     assert follower.follow(history).linked_rows == 49
+
+
+def test_a_commit_writes_only_the_last_pages(monkeypatch):
+    monkeypatch.setattr("indexer.history.stored_table.PAGES", Pages("table", 64))
+    monkeypatch.setattr("indexer.history.dirty.memory.PAGES", Pages("memory", 32))
+    history, follower = long_history()
+    history.add("Oil the winch", "main")
+    assert follower.follow(history).pages.keys() == {"table-3", "table-details-3", "memory", "memory-6"}
+
+
+def test_the_entries_are_left_alone_until_a_release_or_the_changelog_changes(monkeypatch):
+    history, follower = long_history()
+    monkeypatch.setattr(notes, "hand_out", handed_out := Mock(wraps=notes.hand_out))
+    steps = [history.write, lambda: history.add("Oil the winch", "main"), lambda: history.tags.pop("v1.3.0")]
+    for step, calls in zip(steps, [1, 1, 2], strict=True):
+        step()
+        follower.follow(history)
+        assert handed_out.call_count == calls
+
+
+def assert_follows(history, follower):
+    before = follower.results
+    assert follower.follow(history).known() == Follower().follow(history).known()
+    return {key for key in before if before[key] != follower.results[key]}
+
+
+def test_a_revert_concerns_an_earlier_commit_that_it_makes_a_second_landing():
+    history, follower = long_history()
+    history.add("Tighten the long rope", "main")
+    first = history.commits[history.branches["main"]]
+    again = history.branches["topic"] = history.commit([first.key], like=first)
+    follower.follow(history)
+    history.add(f"Undo it\n\nThis reverts commit {first.key}.", "main", first._replace(paths=["other.c"]))
+    history.branches["topic"] = history.commit([again, history.branches["main"]], "Merge branch 'main'")
+    assert_follows(history, follower)
+    presences = Presences(follower.blobs["presences"])
+    assert presences.of(number_for(record_id("harbour", first.key))).in_effect == presences.only("topic")
+
+
+def test_a_renamed_branch_concerns_the_twins_that_only_their_order_tells_apart():
+    history, follower = long_history()
+    one = history.commits[history.commit([history.branches["main"]], "Tighten the long rope")]
+    twin = history.commits["e" * 40] = one._replace(key="e" * 40)
+    history.branches |= {"a-topic": one.key, "m-topic": twin.key}
+    follower.follow(history)
+    history.branches["z-topic"] = history.branches.pop("a-topic")
+    assert assert_follows(history, follower) == {one.key, twin.key}

@@ -2,14 +2,18 @@
 
 import os
 import random
+import shutil
+from unittest.mock import Mock
 
 import pytest
 
 from indexer import Index
+from indexer.history.pages import Pages
 from indexer.indexing import comparing
 from indexer.model.written import Changelogs
+from indexer.sources import changelog_copies
 
-from ..support import DAY, everything
+from ..support import DAY, Repo, everything
 
 PEOPLE = ["Ida Wren <ida@example.org>", "ida wren <ida@example.org>", "Ida Wrenn <ida@example.org>", "Max <m@b.org>"]
 
@@ -236,7 +240,7 @@ def test_a_project_with_no_changelog_is_not_searched_for_one_again(repo, local_i
     start = repo.commit("Start")
     local_index.add(repo.path)
     stored = Changelogs.from_bytes(local_index._engine.snapshot().blob("harbour", "changelogs"))
-    assert (stored.entries, stored.remembered.ends) == ([], {start: []})
+    assert (list(stored.entries), stored.remembered.ends) == ([], {start: []})
 
 
 def test_a_new_rival_is_compared_without_reading_the_earlier_ones_again(repo, local_index, tmp_path, monkeypatch):
@@ -261,3 +265,29 @@ def test_a_new_rival_is_compared_without_reading_the_earlier_ones_again(repo, lo
     fresh = Index(tmp_path / "fresh")
     fresh.add(repo.path)
     assert everything(local_index) == everything(fresh)
+
+
+@pytest.mark.parametrize(("commits", "asks_git"), [(2, False), (3, True)])
+def test_commits_that_edit_no_changelog_spare_git_the_question(repo, local_index, monkeypatch, commits, asks_git):
+    repo.commit("Start", {"CHANGES.md": "## Unreleased\n\n- Paint the hull in a quieter colour\n"})
+    local_index.add(repo.path)
+    monkeypatch.setattr("indexer.history.noted.MOST_STEPS_BACK", 3)
+    monkeypatch.setattr(changelog_copies, "changed_files", asked := Mock(wraps=changelog_copies.changed_files))
+    repo.commits([f"Work {number}" for number in range(commits)])
+    local_index.add(repo.path)
+    assert asked.called == asks_git and local_index.search("hull")["total"] == 1
+
+
+def test_a_repository_may_be_replaced_by_one_with_longer_hashes(repo, local_index, monkeypatch):
+    monkeypatch.setattr("indexer.history.stored_table.PAGES", Pages("table", 2))
+    start = repo.commit("Start")
+    repo.commits([f"Work {number}" for number in range(5)])
+    local_index.add(repo.path)
+    repo.git("update-ref", "refs/heads/main", start)  # which leaves pages of blank rows
+    local_index.add(repo.path)
+    shutil.rmtree(repo.path)
+    modern = Repo(repo.path, "--object-format=sha256")
+    for title in ("Start anew", "Go on"):
+        commit = modern.commit(title)
+        local_index.add(repo.path)
+        assert local_index.has(commit, "main")["has"]

@@ -27,7 +27,7 @@ def random_history(tmp_path_factory, new_location):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(packs, "_MOST_LINES", 150)
         patch.setattr("indexer.sources.diffs._COMMITS_AT_ONCE", 4)
-        patch.setattr("indexer.indexing.diffs._SMALL_PACK", 0)
+        patch.setattr("indexer.indexing.packs._SMALL_PACK", 0)
         for step in range(40):
             lines = ("".join(dice.choices(PIECES, k=dice.randint(0, 4))) for _ in range(dice.randint(0, 30)))
             repo.commit(f"Step {step}", {f"f{dice.randrange(4)}": "".join(f"{line}\n" for line in lines)})

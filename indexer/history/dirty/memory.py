@@ -7,12 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.presence import Presences
+from ...store.protocol import Blobs
 from ..asks import Asks
 from ..census import Census
 from ..columns import Array, column, pack, padded, unpack
 from ..graph import Graph, positions_in
 from ..mailmap import parse_mailmap
-from ..pages import Blobs, Pages, ReadBlob
+from ..pages import Pages, ReadBlob
 from ..standings import Standing
 from ..structure import Outline, Structure
 from .notes import Summary
