@@ -16,6 +16,7 @@ from .support import everything
 
 def held_lock(folder):
     """Takes a writer's lock on an index. Closing the file gives it up."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
     file = Path(folder, "commitdex.lock").open("a")  # noqa: SIM115
     fcntl.flock(file, fcntl.LOCK_EX)
     return file

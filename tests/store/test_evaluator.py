@@ -86,20 +86,25 @@ def tuples(values, fewest, most):
     return st.lists(values, min_size=fewest, max_size=most).map(tuple)
 
 
+def nodes(node_class, *fields):
+    """`st.builds` would also draw the fields that have a default."""
+    return st.tuples(*fields).map(lambda values: node_class(*values))
+
+
 a_word = st.sampled_from([*WORDS, "absent"])
 a_day = st.integers(0, 800).map(lambda day: START + day * DAY)
 leaves = st.one_of(
-    st.builds(Terms, st.sampled_from(["text", "title", "body", "note"]), tuples(a_word, 0, 2)),
-    st.builds(Phrase, st.sampled_from(["title", "body", "note"]), tuples(a_word, 1, 4)),
-    st.builds(Terms, st.just("sig"), tuples(st.sampled_from(SIGS), 1, 2)),
-    st.builds(Prefix, st.just("hash"), st.sampled_from("0123456789abcdef")),
-    st.builds(Glob, st.just("word"), st.sampled_from(["*ck", "?ide", "*i*e", "z*"])),
-    st.builds(Between, a_day, a_day),
-    st.builds(Between, high=a_day),
+    nodes(Terms, st.sampled_from(["text", "title", "body", "note"]), tuples(a_word, 0, 2)),
+    nodes(Phrase, st.sampled_from(["title", "body", "note"]), tuples(a_word, 1, 4)),
+    nodes(Terms, st.just("sig"), tuples(st.sampled_from(SIGS), 1, 2)),
+    nodes(Prefix, st.just("hash"), st.sampled_from("0123456789abcdef")),
+    nodes(Glob, st.just("word"), st.sampled_from(["*ck", "?ide", "*i*e", "z*"])),
+    nodes(Between, a_day, a_day),
+    a_day.map(lambda day: Between(high=day)),
 )
 trees = st.recursive(
     leaves,
-    lambda inner: st.builds(Not, inner) | st.builds(And, tuples(inner, 0, 3)) | st.builds(Or, tuples(inner, 0, 3)),
+    lambda inner: nodes(Not, inner) | nodes(And, tuples(inner, 0, 3)) | nodes(Or, tuples(inner, 0, 3)),
     max_leaves=7,
 )
 
