@@ -222,7 +222,7 @@ def line_state(line: Line) -> str:
         case "shipped":
             return release
         case "unreleased":
-            return f"pre-release {release}" if release else "in no release yet"
+            return f"pre-release {release}" if release else "in no release of this line yet"
         case "partly":
             return f"partly, from {release}" if release else "partly"
         case "reverted":
