@@ -31,3 +31,8 @@ def try_lock(descriptor: int, seconds: float = 0) -> bool:
             time.sleep(_RETRY_SECONDS)
         else:
             return True
+
+
+def unlock(descriptor: int) -> None:
+    """Unlike closing it, this also ends the lock for a process that was forked meanwhile."""
+    fcntl.flock(descriptor, fcntl.LOCK_UN)

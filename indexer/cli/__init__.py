@@ -126,20 +126,20 @@ def commitdex() -> None:
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # else NumPy starts a thread for each core, all unused
     gc.set_threshold(300_000)  # imports make many objects and no garbage
-    statuses: list[int] = []
-    atexit.register(_leave_at_once, statuses)  # it comes first, so that it runs last
+    status: object = None
+    atexit.register(lambda: _leave_at_once(status))  # it comes first, so that it runs last
     try:
         commitdex(prog_name="git dex" if os.path.basename(sys.argv[0]) == "git-dex" else "commitdex")
     except SystemExit as stop:
-        if isinstance(stop.code, int):
-            statuses.append(stop.code)
+        status = stop.code
         raise
 
 
-def _leave_at_once(statuses: list[int]) -> None:
+def _leave_at_once(status: object) -> None:
     """Python would free every module and object first, which takes a seventh of a search."""
-    for status in statuses:
-        for stream in filter(None, (sys.stdout, sys.stderr)):
-            with suppress(OSError):
-                stream.flush()
-        os._exit(status)
+    if not isinstance(status, int):
+        return
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)

@@ -100,8 +100,8 @@ def _containing_masks(table: CommitTable, graph: Graph, bits: Mapping[int, int])
             if below < start or mask != from_the_spine:
                 handed[below] = handed.get(below, 0) | mask
                 is_pending[below] = True
-    ends, own = zip(*sorted(spine_numbers.items()), strict=True)
-    by_position = np.repeat(np.array(own, np.int32), np.diff(ends, prepend=-1))
+    ends, of_stretches = zip(*sorted(spine_numbers.items()), strict=True)
+    by_position = np.repeat(np.array(of_stretches, np.int32), np.diff(ends, prepend=-1))
     by_position[list(own_numbers)] = list(own_numbers.values())
     by_row = np.zeros(len(table.keys), np.int32)
     by_row[np.asarray(order)] = by_position

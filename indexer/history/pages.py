@@ -43,13 +43,18 @@ class Pages(NamedTuple):
         return {name: np.frombuffer(memoryview(joined[name]).toreadonly(), arrays[name].dtype) for name in joined}
 
     def changed(self, columns: Mapping[str, Array], stored: Mapping[str, Array], read: ReadBlob) -> Blobs:
-        """`stored` has the columns as they were read, or none of them. With no `columns`, every page is deleted."""
-        size = max(map(len, columns.values()), default=0)
-        blobs: Blobs = dict.fromkeys(map(self.blob_of, self.beyond(size, read)))
+        """`stored` has the columns as they were read, or none of them."""
+        size = max(map(len, columns.values()))
+        is_comparable = all(name in stored and stored[name].dtype == columns[name].dtype for name in columns)
+        blobs = self.deleted(read, keeping_rows=size)
         for page, rows in self.holding(range(0, size, self.page_rows), size).items():
-            if not (stored and all(np.array_equal(columns[name][rows], stored[name][rows]) for name in columns)):
-                blobs[self.blob_of(page)] = pack(None, {name: values[rows] for name, values in columns.items()})
+            own = {name: values[rows] for name, values in columns.items()}
+            if not (is_comparable and all(np.array_equal(own[name], stored[name][rows]) for name in own)):
+                blobs[self.blob_of(page)] = pack(None, own)
         return blobs
+
+    def deleted(self, read: ReadBlob, *, keeping_rows: int = 0) -> Blobs:
+        return dict.fromkeys(map(self.blob_of, self.beyond(keeping_rows, read)))
 
     def _stored(self, read: ReadBlob, first: int) -> Iterator[tuple[int, bytes]]:
         for page in count(first):

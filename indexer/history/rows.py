@@ -9,13 +9,12 @@ from array import array
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache, partial
-from itertools import islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..conventions.advisories import advisories_in, stances
 from ..conventions.forges import FORGES
-from ..conventions.paths import is_product, only_numbers_a_release
+from ..conventions.paths import only_numbers_a_release, product_files
 from ..conventions.pulls import merges_a_line
 from ..conventions.titles import SCOPED, bare_title, relanded_title
 from ..model.record import Entry, Json, number_for, record_id
@@ -90,15 +89,10 @@ class Row(NamedTuple):
 
 
 def to_rows(source: str, entries: Sequence[Entry], messages: Sequence[Message], packages: Packages) -> list[Row]:
-    products = list(map(_product_files, entries))
+    products = [product_files(entry.paths) for entry in entries]
     details = list(map(partial(_details, packages), entries, messages, products))
     shapes = list(map(_shape, entries, messages, products))
     return list(map(partial(_row, source), entries, messages, shapes, details))
-
-
-def _product_files(entry: Entry) -> list[str]:
-    """Gives no more than it takes to tell that there are very many."""
-    return list(islice(filter(is_product, entry.paths), MOST_FILES + 1))
 
 
 def _details(packages: Packages, entry: Entry, message: Message, product: Sequence[str]) -> Details:

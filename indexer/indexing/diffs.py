@@ -15,7 +15,7 @@ from ..store.packs.pack import DiffState
 from ..store.protocol import ADVISORIES, Engine, Snapshot, SourceInfo
 from ..store.repositories import folder_of
 from ..types import Progress
-from .packs import Pace, Packs, new_builder, stored_table
+from .packs import Pace, Packs, new_builder, table_of
 
 if TYPE_CHECKING:
     from ..history.table import CommitTable
@@ -122,7 +122,7 @@ def _apply_choices(packs: Packs, info: SourceInfo, choices: DiffChoices) -> None
 def _read_all(snapshot: Snapshot, info: SourceInfo, packs: Packs, progress: Progress) -> None:
     if packs.pace is Pace.IN_PASSING:
         return
-    table = stored_table(snapshot, info.name)
+    table = table_of(snapshot, info.name)
     packs.keep_only(table.live_serials())
     commits = _commits_with_diffs(table, snapshot.refs(info.name), table.keys.live_rows())
     _read(snapshot, info, packs, commits, None, progress)

@@ -128,10 +128,10 @@ class Packs:
         """Another writer may have erased a commit while its lines were read here."""
         if snapshot.sources[self._source].revision == self._revision:
             return False
-        return not stored_table(snapshot, self._source).live_serials().issuperset(serials)
+        return not table_of(snapshot, self._source).live_serials().issuperset(serials)
 
 
-def stored_table(snapshot: Snapshot, name: str) -> CommitTable:
+def table_of(snapshot: Snapshot, name: str) -> CommitTable:
     """It is empty for a source whose first update did not end."""
     from ..history.stored_table import read_table  # slow to load
 

@@ -1,13 +1,13 @@
 """The first step of an update: reads what is new in one source."""
 
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ..errors import SourceError
 from ..history.noted import ends_of_lines
@@ -23,9 +23,6 @@ from .choices import Choices
 from .comparing import answer
 from .source_update import SourceUpdate, in_batches
 from .stored import Stored
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
 _COUNTED_FROM, _LONG_READING = 1000, 5000
 
@@ -109,16 +106,20 @@ def _with_total(progress: Progress, count: Callable[[], int] | None) -> Progress
     """Only a long reading is worth the counting. It starts earlier, on another core, so that nobody waits for it."""
     if not count:
         return progress
+    total = None
 
-    @cache
-    def counting() -> "Future[int]":
-        from concurrent.futures import ThreadPoolExecutor  # slow to load
+    def find_total() -> None:
+        nonlocal total
+        with suppress(SourceError):  # the reading will tell
+            total = count()
 
-        return ThreadPoolExecutor(1).submit(count)
+    counting = threading.Thread(target=find_total, daemon=True)
 
     def with_total(name: str, stage: str, done: int, _: int | None) -> None:
-        if done >= _COUNTED_FROM:
-            counting()
-        progress(name, stage, done, counting().result() if done >= _LONG_READING else None)
+        if done >= _COUNTED_FROM and counting.ident is None:
+            counting.start()
+        if done >= _LONG_READING:
+            counting.join()
+        progress(name, stage, done, total if done >= _LONG_READING else None)
 
     return with_total

@@ -25,7 +25,7 @@ from ..model.record import Entry
 from ..model.refs import Comparisons, Refs
 from ..model.written import Changelogs
 from ..parse.message import Message
-from ..store.protocol import Originals, Snapshot, SourceInfo, state_of_databases
+from ..store.protocol import Blobs, Originals, Snapshot, SourceInfo, state_of_databases
 from ..types import Progress
 from .stored import Stored, stored_databases
 
@@ -40,7 +40,7 @@ class SourceUpdate:
     new_keys: list[str] = field(default_factory=list)
     spool: IO[bytes] | None = None  # the new entries; None for a source that is only linked again
     database: Database | None = None  # of a source of advisories
-    other_blobs: dict[str, bytes | None] = field(default_factory=dict)  # to be stored with it
+    other_blobs: Blobs = field(default_factory=dict)  # to be stored with it
     answer: Callable[[Structure, Questions, Comparisons], Comparisons] | None = None  # where the files are at hand
 
     @classmethod

@@ -47,7 +47,7 @@ class DiffReader:
     def read(self, commits: Sequence[str]) -> Generator[tuple[str, FileDiff | None], None, None]:
         """Each commit's files, and then the commit with None. One whose contents are missing is passed over."""
         with tempfile.TemporaryDirectory() as scratch:
-            attributes = cache(partial(Attributes, self._folder, self._head, [*ATTRIBUTES, "diff"], Path(scratch)))
+            attributes = cache(partial(Attributes, self._folder, self._head, Path(scratch)))
             reader = PatchReader(self._folder, Path(scratch))
             patches_of = partial(self._readable_patches, reader, cache(partial(_lacks_most_contents, reader, commits)))
             is_few = len(commits) <= _COMMITS_AT_ONCE
@@ -171,7 +171,7 @@ def _unspooled(file: IO[bytes]) -> Iterator[list[_Patch]]:
 def _reasons_to_leave_out(paths: set[str], attributes: Attributes, state: DiffState) -> dict[str, str | None]:
     """A path that is kept has None. The user's word wins over .gitattributes, and those over a file's name."""
     reasons = {path: kind_by_name(path) for path in paths}
-    for path, name, value in attributes.of(paths):
+    for path, name, value in attributes.of(paths, [*ATTRIBUTES, "diff"]):
         if name != "diff":
             reasons[path] = None if value in ("unset", "false") else ATTRIBUTES[name]
         elif value == "unset":

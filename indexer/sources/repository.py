@@ -55,6 +55,7 @@ class Repository:
 
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:
         self._commits = self._named_commits(earlier.heads if earlier else ())
+        self._main = self._main_branch()
         refs = self._refs(earlier)
         has_trees = self._state.has_trees
         if has_trees:
@@ -142,8 +143,7 @@ class Repository:
         kinds = dict(zip(unknown, kinds_of(self.folder, unknown) if unknown else (), strict=True))
         return {name: target for name, target in named.items() if kinds.get(target, "commit") == "commit"}
 
-    @cached_property
-    def _main(self) -> MainBranch:
+    def _main_branch(self) -> MainBranch:
         declared = self._state.default
         return MainBranch(declared) if declared in self._commits else find_main_branch(self.folder, self._commits)
 

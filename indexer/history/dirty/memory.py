@@ -149,6 +149,6 @@ class Memory(NamedTuple):
 def memory_blobs(memory: Memory | None, earlier: Memory | None, read: ReadBlob) -> Blobs:
     """Gives those that differ from the earlier one's. With no memory, all are deleted."""
     if not (memory and len(memory.facts.leads)):
-        return {PAGES.name: None, **PAGES.changed({}, {}, read)}
+        return {PAGES.name: None, **PAGES.deleted(read)}
     stored = earlier.columns() if earlier else {}
     return {PAGES.name: memory.to_bytes(), **PAGES.changed(memory.columns(), stored, read)}

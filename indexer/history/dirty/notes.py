@@ -20,6 +20,8 @@ from ..noted import Noted, hand_out, with_releases
 from ..rows import checksum
 from ..structure import Structure
 
+_NO_DIGESTS = np.zeros(0, np.uint32)
+
 
 class Advisories(NamedTuple):
     state: str  # of the databases, and all else that `join` goes by besides the history
@@ -49,24 +51,32 @@ class Notes(NamedTuple):
 class Kept(NamedTuple):
     by_asker: Mapping[int, str] = {}  # less those that looked for a changed row
     changed_masks: Set[int] = frozenset()  # of the changed rows
-    whole: tuple[Summary, Array] | None = None  # with the digests; None if any asker is left out
+    summary: Summary | None = None  # None if any asker is left out
+    digests: Array = _NO_DIGESTS
 
 
 def find_notes(
     structure: Structure, changelogs: Changelogs, advisories: Advisories, scheme: int, earlier: Kept
 ) -> Notes:
+    """Keeps the last result whole if it was for the same question, and no release has a row that changed."""
     question = _digest([changelogs.state, advisories.state, scheme])
 
     @cache
     def worked_out() -> Notes:
         return _notes(replace(structure, asks=Asks()), list(changelogs.entries), advisories, scheme, question, earlier)
 
-    if earlier.whole and not union(earlier.changed_masks) & structure.releases.release_mask:
-        summary, digests = earlier.whole
-        if summary.question == question:
-            kept = earlier.by_asker
-            return Notes(summary, digests, lambda: worked_out().noted(), None, kept, Asks(), kept.keys())
-    return worked_out()
+    touches_a_release = union(earlier.changed_masks) & structure.releases.release_mask
+    if touches_a_release or not earlier.summary or earlier.summary.question != question:
+        return worked_out()
+    return Notes(
+        earlier.summary,
+        earlier.digests,
+        noted=lambda: worked_out().noted(),
+        flaws=None,
+        by_asker=earlier.by_asker,
+        asks=Asks(),
+        kept=earlier.by_asker.keys(),
+    )
 
 
 def _notes(
@@ -128,6 +138,7 @@ def _joined(structure: Structure, advisories: Advisories, asker: int) -> Found:
 
 
 def _checksum(entries: Iterable[Written]) -> int:
+    """It tells a tuple from a list. Were a parser to give one, stored entries would be placed once more."""
     return checksum(tuple(map(tuple, entries)))
 
 

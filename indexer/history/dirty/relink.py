@@ -108,7 +108,8 @@ def _resumed(structure: Structure, read: CommitTable, facts: Facts, roles: Roles
     notes = Kept(
         {asker: found for asker, found in memory.notes.items() if asker not in concerned_notes},
         {ancestry.distinct_masks[number] for number in set(ancestry.mask_numbers[changed].tolist())},
-        None if concerned_notes else (memory.summary, findings.entry_digests),
+        None if concerned_notes else memory.summary,
+        findings.entry_digests,
     )
     standings = partners.translated(memory.standings)
     is_dirty = changed | flags(size, askers[askers >= 0])

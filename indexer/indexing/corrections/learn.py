@@ -12,7 +12,7 @@ from ...model.record import number_for, record_id
 from ...model.refs import Correction
 from ...store.packs.lines import Lines
 from ...store.packs.pack import DiffState, Files, blobs_of
-from ...store.protocol import LINE_KEYS, Engine, Snapshot, SourceInfo
+from ...store.protocol import LINE_KEYS, Blobs, Engine, Snapshot, SourceInfo
 from ...types import Progress
 from ..related import claim_group
 from ..source_update import SourceUpdate
@@ -80,7 +80,7 @@ def _pair(name: str, correction: Correction) -> Pair:
     return Pair(change, actor, correction.how == "undone")
 
 
-def _blobs(before: LineKeys, after: LineKeys) -> dict[str, bytes | None]:
+def _blobs(before: LineKeys, after: LineKeys) -> Blobs:
     settled = after.settled_count
     has_lost_none = np.array_equal(before.serials[:settled], after.serials[:settled])
     if settled and has_lost_none and len(after.serials) - settled <= _RECENT_SHARE * settled:

@@ -83,8 +83,8 @@ class FileReader:
             return
         is_generated = {file["path"]: kind_by_name(file["path"]) is not None for file in files}
         with tempfile.TemporaryDirectory(prefix="commitdex-") as scratch:
-            attributes = Attributes(self._folder, self._commit, list(ATTRIBUTES), Path(scratch))
-            for path, _, value in attributes.of(is_generated):
+            attributes = Attributes(self._folder, self._commit, Path(scratch))
+            for path, _, value in attributes.of(is_generated, ATTRIBUTES):
                 is_generated[path] = value not in ("unset", "false")
         for file in files:
             if is_generated[file["path"]]:

@@ -11,7 +11,7 @@ from pathlib import Path
 import zstandard
 
 from ...errors import IndexUnavailableError
-from ...locks import opened, try_lock
+from ...locks import opened, try_lock, unlock
 from ...model.record import Record
 from ...model.tree import EVERYTHING, Node, Terms, term
 from ..packs.lines import LINES_BLOB
@@ -71,6 +71,7 @@ def _locked(folder: Path, label: str, wait: float) -> Iterator[None]:
             yield
         finally:
             holder.unlink(missing_ok=True)
+            unlock(lock)
 
 
 def _clear_leftovers(folder: Path, current: manifest.Manifest) -> None:
