@@ -47,8 +47,6 @@ def _changed_file(facts: str, path: str) -> ChangedFile:
 
 def differing_files(folder: Path, one: str, other: str, *names: str) -> list[str]:
     """Gives the files of these names in which two commits differ. In a name, `*` stands for any text."""
-    if one == other:
-        return []
     patterns = (f":(top,glob)**/{name}" for name in names)
     listed = git.run(folder, "diff-tree", "-r", "-z", "--name-only", one, other, "--", *patterns)
     return listed.decode(errors="replace").split("\0")[:-1]

@@ -135,14 +135,15 @@ class CommitTable:
         same = [key for key in keys if is_hash(key) and (key.startswith(commit) or commit.startswith(key))]
         return self.keys.row(same[0]) if len(same) == 1 else -1
 
-    @cached_property
-    def touchpoint_rows(self) -> Array:
-        """Gives the row of each of `every_touchpoint`."""
-        return np.repeat(np.arange(len(self.keys), dtype=np.int32), self.numbers["touchpoint_counts"])
+    def touchpoints_of(self, is_chosen: Array) -> Array:
+        """Takes a Boolean for each row."""
+        found: Array = self.every_touchpoint[np.repeat(is_chosen, self.numbers["touchpoint_counts"])]
+        return found
 
     @cached_property
     def _lookup(self) -> Lookup:
-        return Lookup(self.every_touchpoint, self.touchpoint_rows)
+        rows = np.repeat(np.arange(len(self.keys), dtype=np.int32), self.numbers["touchpoint_counts"])
+        return Lookup(self.every_touchpoint, rows)
 
 
 EMPTY_TABLE = CommitTable(
@@ -192,7 +193,7 @@ def without_rows(table: CommitTable, rows: Iterable[int]) -> CommitTable:
     return CommitTable(
         table.keys.blanked(is_lost),
         numbers,
-        table.every_touchpoint[~is_lost[table.touchpoint_rows]],
+        table.touchpoints_of(~is_lost),
         {row: parents for row, parents in table.more_parents.items() if row not in blanks},
         {**table.unsaved, **blanks},
         table.read_saved,

@@ -6,7 +6,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from itertools import chain
 from pathlib import Path
 
 from ..errors import SourceError
@@ -21,7 +20,7 @@ from ..store.protocol import ADVISORIES, FORMAT, Snapshot, SourceInfo
 from ..types import Progress, Warn
 from .choices import Choices
 from .comparing import answer
-from .source_update import SourceUpdate, in_batches
+from .source_update import SourceUpdate
 from .stored import Stored
 
 _COUNTED_FROM, _LONG_READING = 1000, 5000
@@ -59,14 +58,12 @@ def read(
     entries = reading.entries
     if reading.folder:
         entries = NoteReader(reading.folder, refs.chosen_changelogs, is_partial=refs.is_partial).with_notes(entries)
-    first = [] if reading.whole else next(in_batches(entries), [])
-    if reading.folder:
-        refs = with_mailmap(reading.folder, refs, None if reading.whole else before, first)
+        refs = with_mailmap(reading.folder, refs, None if reading.whole else before, reading.newest)
     update = _starting_point(snapshot, info, before)
     update = replace(update, refs=refs, goes_on=not reading.whole)
     if reading.database:
         update.database = reading.database(Database.from_bytes(snapshot.blob(name, ADVISORIES) if earlier else b""))
-    with update.taking(chain(first, entries), workspace, _with_total(progress, reading.total)):
+    with update.taking(entries, workspace, _with_total(progress, reading.total)):
         if reading.folder:
             _read_contents(reading.folder, update, warn, progress)
         yield update

@@ -10,7 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO
 
-from ..batching import batches
 from ..history.copies.contents import Questions
 from ..history.dirty.memory import Memory
 from ..history.dirty.notes import Advisories
@@ -25,6 +24,7 @@ from ..model.record import Entry
 from ..model.refs import Comparisons, Refs
 from ..model.written import Changelogs
 from ..parse.message import Message
+from ..sources.protocol import in_batches
 from ..store.protocol import Blobs, Originals, Snapshot, SourceInfo, state_of_databases
 from ..types import Progress
 from .stored import Stored, stored_databases
@@ -120,7 +120,3 @@ class SourceUpdate:
             while self.spool.tell() < end:
                 entries, messages = pickle.load(self.spool)
                 yield zip(map(Entry._make, entries), map(Message._make, messages), strict=True)
-
-
-def in_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
-    return batches(entries, lambda entry: len(entry.message))

@@ -1,9 +1,10 @@
 """What ingesting needs of a source."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from ..batching import batches
 from ..model.advisory import Database
 from ..model.record import Entry
 from ..model.refs import Refs
@@ -21,6 +22,7 @@ class Reading(NamedTuple):
     whole: bool  # false when it holds only what the earlier refs did not reach
     folder: Path | None = None  # where git can read its files
     total: Callable[[], int] | None = None  # counts the entries, which takes a moment
+    newest: Sequence[Entry] = ()  # where it is not whole, the first few of the entries
     database: Callable[[Database], Database] | None = None  # reads its advisories, given the earlier ones
 
 
@@ -38,3 +40,7 @@ class Source(Protocol):
 
     def read(self, earlier: Refs | None, warn: Warn) -> Reading:
         """Comes after `inspect`, and reads the state that it saw."""
+
+
+def in_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    return batches(entries, lambda entry: len(entry.message))

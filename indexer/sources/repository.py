@@ -1,9 +1,11 @@
 """Reads a git repository, and never changes it."""
 
+import fnmatch
 import os
 from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from ..conventions.advisories import fixed_by_release
@@ -23,11 +25,12 @@ from ..types import Warn
 from .go_modules import go_roots
 from .manifests import published_packages
 from .owners_files import OwnersFiles
-from .protocol import Reading, State
+from .protocol import Reading, State, in_batches
 from .remotes import find_project
 
 _BRANCHES = ("refs/heads/", "refs/remotes/")
 _OWNERS = "OWNERS"
+_TELLING_FILES = (_OWNERS, "go.mod", *MANIFESTS)
 _TAGS = "refs/tags/"
 
 
@@ -58,19 +61,19 @@ class Repository:
         self._main = self._main_branch()
         refs = self._refs(earlier)
         has_trees = self._state.has_trees
+        gone_on_from = earlier.heads if earlier and _reads_alike(earlier, refs) else None
+        revisions = [*refs.heads, *(f"^{head}" for head in gone_on_from or ())]
+        entries = read_commits(self.folder, revisions, set(refs.shallow), warn, with_paths=has_trees)
+        if not refs.heads:
+            entries = iter(())
+        newest = [] if gone_on_from is None else next(in_batches(entries), [])
         if has_trees:
-            edited = self._edited_names(refs, earlier)
+            edited = self._edited_names(refs, earlier, newest)
             refs = self._with_packages(self._with_owners(refs, earlier, edited, warn), earlier, edited)
         else:
             warn("This clone has no trees, so path: finds nothing in it. Clone with --filter=blob:none instead.")
-        revisions = list(refs.heads)
-        is_whole = True
-        if earlier and _reads_alike(earlier, refs):
-            revisions += [f"^{head}" for head in earlier.heads]
-            is_whole = False
-        entries = read_commits(self.folder, revisions, set(refs.shallow), warn, with_paths=has_trees)
         count = partial(count_commits, self.folder, revisions)
-        return Reading(refs, entries if refs.heads else iter(()), is_whole, self.folder, count)
+        return Reading(refs, chain(newest, entries), gone_on_from is None, self.folder, count, newest)
 
     def _refs(self, earlier: Refs | None) -> Refs:
         commits = self._commits
@@ -100,13 +103,18 @@ class Repository:
         project = find_project(self._state.settings)
         return {tag: ids for tag, message in messages.items() if (ids := fixed_by_release(message, project))}
 
-    def _edited_names(self, refs: Refs, earlier: Refs | None) -> set[str] | None:
+    def _edited_names(self, refs: Refs, earlier: Refs | None, newest: Sequence[Entry]) -> set[str] | None:
         """Of the manifests and OWNERS files, the names of those that changed on the main line; None if unknown."""
-        if earlier and earlier.heads and refs.heads:
-            with suppress(SourceError):  # the earlier commit is gone
-                paths = differing_files(self.folder, earlier.heads[0], refs.heads[0], _OWNERS, "go.mod", *MANIFESTS)
-                return {path.rpartition("/")[2] for path in paths}
-        return None
+        if not (earlier and earlier.heads and refs.heads):
+            return None
+        paths = _paths_between(earlier.heads[0], refs.heads[0], newest)
+        if paths is None:
+            try:
+                paths = differing_files(self.folder, earlier.heads[0], refs.heads[0], *_TELLING_FILES)
+            except SourceError:  # the earlier commit is gone
+                return None
+        names = {path.rpartition("/")[2] for path in paths}
+        return {name for pattern in _TELLING_FILES for name in fnmatch.filter(names, pattern)}
 
     def _with_packages(self, refs: Refs, earlier: Refs | None, edited: set[str] | None) -> Refs:
         if not refs.heads:
@@ -154,20 +162,26 @@ def _may_keep_packages(refs: Refs, earlier: Refs) -> bool:
     return is_alike and earlier.published is not None
 
 
-def with_mailmap(folder: Path, refs: Refs, earlier: Refs | None, new: Sequence[Entry]) -> Refs:
+def with_mailmap(folder: Path, refs: Refs, earlier: Refs | None, newest: Sequence[Entry]) -> Refs:
     """Comes after the user's choices, which may name the main line. A partial clone may have fetched the file since."""
     tip = _main_tip(refs)
-    if earlier and not earlier.is_partial and _before_other_edits(tip, new) == _main_tip(earlier):
-        return refs._replace(mailmap=earlier.mailmap)
+    if earlier and not earlier.is_partial:
+        paths = _paths_between(_main_tip(earlier), tip, newest)
+        if paths is not None and MAILMAP not in paths:
+            return refs._replace(mailmap=earlier.mailmap)
     return refs._replace(mailmap=read_mailmap(folder, tip) if tip else "")
 
 
-def _before_other_edits(commit: str | None, new: Sequence[Entry]) -> str | None:
-    """Goes back over the new commits that leave the mailmap alone, so that an ordinary refresh need not ask git."""
-    parents = {each.key: each.parents[0] for each in new if each.parents and each.paths and MAILMAP not in each.paths}
-    while commit in parents:
-        commit = parents[commit]
-    return commit
+def _paths_between(base: str | None, tip: str | None, newest: Sequence[Entry]) -> list[str] | None:
+    """Gives what the first parents changed on the way, so that an ordinary refresh need not ask git; else None."""
+    known = {entry.key: entry for entry in newest if entry.parents and entry.paths}  # a lost tree gives no paths
+    paths: list[str] = []
+    while tip != base:
+        if tip not in known:
+            return None
+        paths += known[tip].paths
+        tip = known[tip].parents[0]
+    return paths
 
 
 def _main_tip(refs: Refs) -> str | None:

@@ -11,7 +11,7 @@ from indexer import Index
 from indexer.history.pages import Pages
 from indexer.indexing import comparing
 from indexer.model.written import Changelogs
-from indexer.sources import changelog_copies
+from indexer.sources import changelog_copies, repository
 
 from ..support import DAY, Repo, everything
 
@@ -291,3 +291,26 @@ def test_a_repository_may_be_replaced_by_one_with_longer_hashes(repo, local_inde
         commit = modern.commit(title)
         local_index.add(repo.path)
         assert local_index.has(commit, "main")["has"]
+
+
+@pytest.mark.parametrize(("files", "asks_git"), [({"deck.c": "1"}, False), ({}, True)])
+def test_the_new_commits_tell_which_files_changed_unless_one_has_no_paths(
+    repo, local_index, monkeypatch, files, asks_git
+):
+    repo.commit("Start", {"pkg/winch/a.go": "1"})
+    local_index.add(repo.path)
+    monkeypatch.setattr(repository, "differing_files", asked := Mock(wraps=repository.differing_files))
+    repo.commit("Own it", {"pkg/winch/OWNERS": "labels: [sig/deck]"})
+    repo.commit("Go on", files)
+    local_index.add(repo.path)
+    assert asked.called == asks_git and local_index.search("start")["hits"][0]["inferred_sigs"] == ["deck"]
+
+
+@pytest.mark.parametrize(("commits", "total"), [(4, None), (5, 5)])
+def test_only_a_long_reading_tells_its_total(repo, local_index, monkeypatch, commits, total):
+    monkeypatch.setattr("indexer.indexing.read._COUNTED_FROM", 2)
+    monkeypatch.setattr("indexer.indexing.read._LONG_READING", 5)
+    repo.commits([f"Work {number}" for number in range(commits)])
+    told = []
+    local_index.add(repo.path, progress=lambda _, *step: told.append(step))
+    assert ("reading", commits, total) in told

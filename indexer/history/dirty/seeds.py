@@ -57,16 +57,16 @@ def _reordered(old_order: Array, positions: Array) -> Array:
 def askers_of(changed: Array, table: CommitTable, facts: Facts, memory: Memory) -> Array:
     """Gives those who looked for a touchpoint of a changed row. The table still has the lost commits."""
     rows = np.flatnonzero(changed)
-    times = np.minimum(table.numbers["dates"], table.numbers["authored"])
-    is_changed = changed[table.touchpoint_rows]
-    timed = _concerned(memory.asked, table.every_touchpoint[is_changed], times[table.touchpoint_rows[is_changed]])
+    times = np.minimum(table.numbers["dates"][rows], table.numbers["authored"][rows])
+    counts = table.numbers["touchpoint_counts"][rows]
+    timed = _concerned(memory.asked, table.touchpoints_of(changed), np.repeat(times, counts))
     # What follows from the rest of the history is not among a row's own touchpoints.
     derived: set[int] = set()
     for own, chosen in ((facts, rows), (memory.facts, rows[rows < len(memory.facts.prs)])):
         derived.update(map(touchpoints.pull, set(own.prs[chosen].tolist()) - {0}))
         givers = own.title_rows[chosen]
         if len(givers := givers[givers != chosen]):
-            derived.update(table.every_touchpoint[flags(len(changed), givers)[table.touchpoint_rows]].tolist())
+            derived.update(table.touchpoints_of(flags(len(changed), givers)).tolist())
     concerned: Array = memory.asked.askers[timed | among(memory.asked.touchpoints, listed(derived))]
     return concerned
 

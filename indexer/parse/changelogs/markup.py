@@ -1,6 +1,5 @@
 """Chooses the reader for a file, and turns its inline markup into plain Markdown."""
 
-import html
 import re
 import string
 from collections.abc import Iterable, Iterator, Mapping
@@ -127,6 +126,8 @@ def _simplified(found: re.Match[str], links: Mapping[str, str]) -> str:
     if found["html"]:
         return " " if found["html"].startswith("<br") else ""
     if found["entity"]:
+        import html  # slow to load
+
         sign = html.unescape(found[0])
         if len(sign) == 1 and sign.isprintable():
             return f"\\{sign}" if sign in string.punctuation else sign
