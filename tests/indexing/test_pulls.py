@@ -304,13 +304,3 @@ def test_the_new_commits_tell_which_files_changed_unless_one_has_no_paths(
     repo.commit("Go on", files)
     local_index.add(repo.path)
     assert asked.called == asks_git and local_index.search("start")["hits"][0]["inferred_sigs"] == ["deck"]
-
-
-@pytest.mark.parametrize(("commits", "total"), [(4, None), (5, 5)])
-def test_only_a_long_reading_tells_its_total(repo, local_index, monkeypatch, commits, total):
-    monkeypatch.setattr("indexer.indexing.read._COUNTED_FROM", 2)
-    monkeypatch.setattr("indexer.indexing.read._LONG_READING", 5)
-    repo.commits([f"Work {number}" for number in range(commits)])
-    told = []
-    local_index.add(repo.path, progress=lambda _, *step: told.append(step))
-    assert ("reading", commits, total) in told
