@@ -114,7 +114,8 @@ def _branch_starts(table: CommitTable, graph: Graph) -> Array:
     spine = later[np.asarray(graph.mergers)[later] < 0]
     opens_one = np.ones(len(spine), bool)
     opens_one[1:] = table.numbers["first_parents"][spine[1:]] != spine[:-1]
-    starts = np.append(0, np.asarray(graph.positions)[spine[opens_one]] - np.asarray(graph.brought)[spine[opens_one]])
+    openers = spine[opens_one]
+    starts = np.concatenate([[0], np.asarray(graph.positions)[openers] - np.asarray(graph.brought)[openers]])
     return np.repeat(starts, np.diff(starts, append=len(graph.order)))
 
 
