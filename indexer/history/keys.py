@@ -1,7 +1,7 @@
 """The column of the commit table that has each row's key. A refresh asks for few, so no text is made of the others."""
 
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import count
 
 import numpy as np
@@ -12,16 +12,20 @@ from .columns import Array, Lookup
 class Keys:
     """A blank row has the empty key, by which it is not found."""
 
-    def __init__(self, texts: Array, sums: Array, known: Mapping[str, int] = {}) -> None:
-        """`sums` has a checksum of each text, and `known` the rows of any that need not be looked up."""
+    def __init__(self, texts: Array, sums: Array, unsaved: Sequence[str] = ()) -> None:
+        """`sums` has a checksum of each text. `unsaved` has the last keys, which are at hand and so are shared."""
         self.texts, self.sums = texts, sums
+        self._unsaved, self._first_unsaved = unsaved, len(texts) - len(unsaved)
         self._lookup = Lookup(sums, np.arange(len(sums), dtype=np.int32))
-        self._known = {**known, "": -1}
+        self._known = dict(zip(unsaved, count(self._first_unsaved)))
+        self._known[""] = -1
 
     def __len__(self) -> int:
         return len(self.texts)
 
     def __getitem__(self, row: int) -> str:
+        if row >= self._first_unsaved:
+            return self._unsaved[row - self._first_unsaved]
         text: bytes = self.texts.item(row)
         return text.decode()
 
@@ -51,13 +55,12 @@ class Keys:
     def followed_by(self, keys: Collection[str]) -> "Keys":
         texts = list(map(str.encode, keys))
         sums = np.fromiter(map(zlib.crc32, texts), np.uint32)
-        known = self._known | dict(zip(keys, count(len(self))))
-        return Keys(np.append(self.texts, texts), np.append(self.sums, sums), known)
+        return Keys(np.append(self.texts, texts), np.append(self.sums, sums), [*self._unsaved, *keys])
 
     def blanked(self, is_lost: Array) -> "Keys":
         """Takes a Boolean for each row."""
-        known = {key: row for key, row in self._known.items() if not is_lost[row]}
-        return Keys(np.where(is_lost, b"", self.texts), np.where(is_lost, 0, self.sums), known)
+        unsaved = ["" if is_lost[row] else key for row, key in enumerate(self._unsaved, self._first_unsaved)]
+        return Keys(np.where(is_lost, b"", self.texts), np.where(is_lost, 0, self.sums), unsaved)
 
 
 NO_KEYS = Keys(np.zeros(0, bytes), np.zeros(0, np.uint32))
