@@ -58,6 +58,12 @@ _ALIAS = lazy_pattern(rf"({_ID.pattern})\]? ?\(\[?({_ID.pattern})\]?\)", re.IGNO
 _VERSION = lazy_pattern(r"[0-9]\.[0-9]")
 _ADDRESS = lazy_pattern(r"https?://\S+")
 _ADVISORY_PAGE = lazy_pattern(r"https?://[^/\s]+/[^/\s]+/([^/\s]+)/security/advisories/")
+_OF_A_DEPENDENCY = lazy_pattern(
+    r"\b(?:vulnerable dep(?:endenc(?:y|ies)|s)?"
+    # These look only at what a project depends on.
+    r"|govulncheck|osv-scanner|dependabot|(?:p?npm|yarn|cargo|pip|bundler?|composer)[ -]audit|cargo[ -]deny)\b",
+    re.IGNORECASE,
+)
 _MOST_WORDS_OF_A_TRAILER = 4
 
 # `names` may be the fix, or a later commit that remembers it.
@@ -129,6 +135,12 @@ def of_other_projects(text: str, project: str | None) -> set[str]:
         if homes and (project or "").rpartition("/")[2].lower() not in homes:
             found.update(advisories_in(sentence))
     return found
+
+
+def blames_a_dependency(title: str, message: str, advisory: str) -> bool:
+    """Whether the title says so, or a sentence that names the advisory."""
+    naming = (sentence for sentence in _sentences(message) if advisory in advisories_in(sentence))
+    return any(map(_OF_A_DEPENDENCY.search, (title, *naming)))
 
 
 def _stance_of(sentence: str, *, is_headline: bool) -> Stance | None:

@@ -6,10 +6,11 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ... import deadline
-from ...conventions.advisories import of_other_projects, page_of
+from ...conventions.advisories import blames_a_dependency, of_other_projects, page_of
 from ...conventions.paths import is_a_bump, is_manifest
 from ...errors import QueryError
 from ...lookup.references import stance_of
+from ...lookup.relatives import relatives_of
 from ...model.record import Record, is_loose_entry
 from ...model.tree import all_of, term
 from ...store.cached import flaws_of, load_once, names_of, once
@@ -96,10 +97,17 @@ def _is_a_dependencys(snapshot: Snapshot, subject: Subject, name: str) -> bool:
         return True
     if subject.has_commits:
         is_through_a_manifest = all(any(map(is_manifest, part.entry.paths)) for part in subject.parts)
-        return is_through_a_manifest and _is_another_projects(snapshot, subject, name)
+        return is_through_a_manifest and (
+            _is_another_projects(snapshot, subject, name) or _is_blamed_on_a_dependency(snapshot, subject, name)
+        )
     # Unless a database knows this project, the other package may be this project under another name.
     knows_the_project = bool(flaws_of(snapshot, subject.parts[0].source).every)
     return knows_the_project and _is_another_projects(snapshot, subject, name)
+
+
+def _is_blamed_on_a_dependency(snapshot: Snapshot, subject: Subject, name: str) -> bool:
+    commits = (each for part in subject.parts for each in (part, *relatives_of(snapshot, part).commits))
+    return any(blames_a_dependency(each.title, each.entry.message, name) for each in commits)
 
 
 def _is_a_bump(fix: Record) -> bool:

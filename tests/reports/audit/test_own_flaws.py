@@ -105,3 +105,27 @@ def test_a_changelog_may_mistype_an_id(local_index, harbour, database, entries, 
     flaw = advisory(events=("introduced", "1.0.0", "fixed", "1.2.0"), aliases=["CVE-2099-0001"])
     own, _ = listed(local_index, harbour.path, database(flaw))
     assert sorted(own) == (["CVE-2099-0001"] if is_joined else ["CVE-2099-0001", CVE])
+
+
+@pytest.mark.parametrize(
+    ("message", "has_manifest", "is_own"),
+    [
+        (f"Drop rope to calm govulncheck\n\nFixes {CVE}.", True, False),
+        (f"Move to cable to resolve {CVE}\n\nRope is flagged by `cargo audit` as {CVE}.", True, False),
+        (f"Replace a vulnerable dependency ({CVE})", True, False),
+        (f"Replace a vulnerable dependency ({CVE})", False, True),
+        (f"Parse fares with cable ({CVE})", True, True),
+        (f"Parse fares with cable ({CVE})\n\nThe tests and govulncheck pass.", True, True),
+    ],
+)
+def test_a_dependency_may_be_dropped_or_replaced(local_index, harbour, message, has_manifest, is_own):
+    harbour.clock += 100 * DAY
+    harbour.commit(message, CODE | ({"go.mod": "require example.org/cable v1.0.0\n"} if has_manifest else {}))
+    assert listed(local_index, harbour.path) == (([CVE], []) if is_own else ([], [CVE]))
+
+
+def test_a_pull_request_may_leave_it_to_its_commit_to_say_so(local_index, harbour):
+    harbour.clock += 100 * DAY
+    files = CODE | {"go.mod": "require example.org/cable v1.0.0\n"}
+    harbour.pull(7, f"Move to cable ({CVE})", commits=[f"Use cable\n\ngovulncheck flags rope as {CVE}."], files=files)
+    assert listed(local_index, harbour.path) == ([], [CVE])
