@@ -1,6 +1,8 @@
 """Tells a commit that did a change over from one that took it back. After either, its places may read as before."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import product
 
 from ..conventions.advisories import stances
 from .comparison import Edit, Place, compare, to_edit
@@ -8,6 +10,7 @@ from .dependencies import lists_dependencies
 from .text import Code
 
 NEARBY = 40  # lines of code, which is about one function
+_AND_OR = re.compile(rb"\|\||&&|or|and")  # a line of code has no white space
 
 
 def is_reworked(
@@ -22,9 +25,11 @@ def is_reworked(
         if edit.path not in before or edit.path not in after or lists_dependencies(edit.path):
             continue
         later = to_edit(edit.path, before[edit.path], after[edit.path])
+        split = _split_checks(edit, later)
         for place in _places_that_undo(edit, later):
             is_replaced = had_moved and bool(_own_lines(edit, place))
-            outcomes.append(is_replaced or (are_both_fixes and _writes_nearby(edit, later, place)))
+            is_split = not split.isdisjoint([*place.old, *place.new])
+            outcomes.append(is_replaced or is_split or (are_both_fixes and _writes_nearby(edit, later, place)))
     return bool(outcomes) and all(outcomes)
 
 
@@ -44,6 +49,31 @@ def _places_that_undo(edit: Edit, later: Edit) -> Iterator[Place]:
     added = {run for place in edit.places for run in place.new}
     removed = {run for place in edit.places for run in place.old}
     return (place for place in later.places if added.intersection(place.old) or removed.intersection(place.new))
+
+
+def _split_checks(edit: Edit, later: Edit) -> set[bytes]:
+    """Finds each check that became two, one of which is a line that the change had removed. Gives it with that line."""
+    written = {run for place in later.places for run in place.new if b"\n" not in run}
+    restored = written.intersection(run for place in edit.places for run in place.old)
+    if not restored or restored == written:
+        return set()
+    found = set[bytes]()
+    for check in (run for place in later.places for run in place.old):
+        for halves in _halves(check, written):
+            first, second = map(later.after.lines.index, halves)
+            if len(back := restored.intersection(halves)) == 1 and abs(first - second) <= NEARBY:
+                found |= {check, *back}
+    return found
+
+
+def _halves(check: bytes, lines: Collection[bytes]) -> Iterator[tuple[bytes, bytes]]:
+    """For `if(a||b){`, yields `if(a){` and `if(b){` if both are among the lines."""
+    for sign in _AND_OR.finditer(check):
+        left, right = check[: sign.start()], check[sign.end() :]
+        firsts = [line for line in lines if line.startswith(left) and right.endswith(line.removeprefix(left))]
+        if firsts:
+            seconds = [line for line in lines if line.endswith(right) and left.startswith(line.removesuffix(right))]
+            yield from product(firsts, seconds)
 
 
 def _own_lines(edit: Edit, place: Place) -> list[bytes]:

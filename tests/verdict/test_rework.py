@@ -48,3 +48,37 @@ def test_a_fix_that_the_next_flaws_fix_took_the_place_of(repo, local_index, firs
     local_index.add(repo.path)
     assert state_by_all(local_index, fix, "main") == state
     assert any(last[:10] in each for each in local_index.has(fix, "main")["warnings"]) == (state == "present")
+
+
+def header(*conditions, form="    if ({}) {{\n        refuse(frame);\n    }}\n", apart=1):
+    between = "".join(f"    prepare({number});\n" for number in range(apart))
+    return f"    start(frame);\n{between.join(map(form.format, conditions))}    finish(frame);\n"
+
+
+@pytest.mark.parametrize(
+    ("conditions", "apart", "state"),
+    [
+        (["size < LEAST", "size > room"], 1, "present"),
+        (["size > room", "size < LEAST"], NEARBY - 2, "present"),
+        (["size > room", "size < LEAST"], NEARBY - 1, "reverted"),
+        (["kind < LEAST", "size > room"], 1, "reverted"),
+        (["size < LEAST && is_strict", "size > room"], 1, "reverted"),
+        (["size > room"], 1, "reverted"),
+    ],
+)
+def test_a_check_that_was_split_in_two(repo, local_index, conditions, apart, state):
+    repo.commit("Start", {"src/frame.c": header("size > room")})
+    fix = repo.commit("Refuse an empty header", {"src/frame.c": header("size <= 0 || size > room")})
+    repo.commit("Refuse a short header", {"src/frame.c": header("size < LEAST || size > room")})
+    repo.commit("Tidy the checks", {"src/frame.c": header(*conditions, apart=apart)})
+    local_index.add(repo.path)
+    assert local_index.has(fix, "main")["state"] == state
+
+
+def test_a_check_in_words_that_was_split_in_two(repo, index):
+    form = "    if {}:\n        refuse(frame)\n"
+    repo.commit("Start", {"src/frame.py": header("size > room", form=form)})
+    fix = repo.commit("Refuse a foreign port", {"src/frame.py": header("size > room or port.is_foreign", form=form)})
+    repo.commit("Tidy the checks", {"src/frame.py": header("size > room", "port.is_foreign", form=form)})
+    index.add(repo.path)
+    assert state_by_all(index, fix, "main") == "present"
