@@ -49,6 +49,8 @@ def audit_basis(audit: Audit) -> str:
 
 def remedy(advisory: AuditedAdvisory) -> str:
     """Where its fix is to be had."""
+    if advisory["state"] == "reverted" and not (advisory["upgrade"] or advisory["branches"]):
+        return "no later fix is known"
     if release := advisory["upgrade"] or next(iter(advisory["shipped_in"]), None):
         return f"fixed in {release}"
     return f"fixed on {advisory['branches'][0]}" if advisory["branches"] else "no fix is known"

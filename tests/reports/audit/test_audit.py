@@ -9,7 +9,7 @@ from webui.app import create_app
 
 from ...support import DAY, everything, titles
 from ...webui.conftest import visit
-from .conftest import FIXED, HOME, advisory
+from .conftest import FIXED, FLAWED, HOME, advisory
 
 RELEASES = ("v0.9.0", "v1.0.0", "v1.0.1", "v1.1.0")
 
@@ -98,6 +98,17 @@ def test_a_fix_that_was_undone_is_lacking_whatever_the_database_says(local_index
     [lacking] = added(local_index, harbour.path, database(flaw)).audit("v1.2.0")["advisories"]
     assert lacking["reason"] == "reverted"
     assert "The database calls v1.2.0 fixed" in lacking["warnings"][0]
+
+
+def test_an_earlier_release_is_no_remedy_for_a_reverted_fix(command, repo):
+    repo.commit("Start", {"src/moor.c": FLAWED})
+    fix = repo.commit("Bound the name (CVE-2099-0001)", {"src/moor.c": FIXED})
+    repo.tag("v1.0.0")
+    repo.commit(f"Go back\n\nThis reverts commit {fix}.", {"src/moor.c": FLAWED})
+    repo.tag("v1.1.0")
+    command("index", repo.path)
+    shown = command("audit", "1.1.0", status=1).stdout
+    assert "no later fix is known" in shown and "fixed in" not in shown
 
 
 @pytest.mark.parametrize(
