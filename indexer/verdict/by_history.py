@@ -112,7 +112,28 @@ class ByHistory:
         return (self.said_by_project() or self._last_within(flaw.fixed_in if flaw else ())) if self.has else None
 
     def upgrades(self, having: RefSet) -> list[Release]:
-        return [each for each in self._later_releases if each.stable and each.place in having]
+        """Those of the ref's own series come first."""
+        later = (*self._later_releases, *self._later_of_the_package())
+        return [each for each in later if each.stable and each.place in having]
+
+    @cached_property
+    def shipping_series(self) -> list[Series]:
+        """A database may know the package, where no commit tells it."""
+        return list(dict.fromkeys([*self.where.series, *self._package_of_the_flaw()]))
+
+    def _package_of_the_flaw(self) -> list[Series]:
+        """A range of commits speaks of every package, and so names none."""
+        fixed = set(self.subject.flaw.releases["fixed"] if self.subject.flaw else ())
+        packages = (each for each in self._presences.series if each.package)
+        named = [each for each in packages if any(release.name in fixed for release in each.releases)]
+        return named if len(named) == 1 else []
+
+    def _later_of_the_package(self) -> Sequence[Release]:
+        """A project that was tagged as a whole may have gone on to tag each package by itself."""
+        if not self._series or self._series[0].package:
+            return ()
+        packages = self._package_of_the_flaw() or [each for each in self.where.series if each.package]
+        return self._around(packages)[1] if len(packages) == 1 else ()
 
     def since(self) -> str | None:
         """Gives the first of the ref's stable releases from which all have it."""
@@ -152,7 +173,8 @@ class ByHistory:
         return sorted(lacking, key=lambda each: (each.seconds, each.depth))
 
     def _is_of_a_fixed_line(self, own: Release) -> bool:
-        return any(own.line == upgrade.line for upgrade in self.upgrades(self.having)[:1])
+        fixed = (each.line for each in self._later_releases if each.stable and each.place in self.having)
+        return next(fixed, None) == own.line
 
     def _last_release(self) -> Release | None:
         releases = self._series[0].releases if self._series else ()

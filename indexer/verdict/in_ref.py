@@ -90,7 +90,7 @@ def _shipped_in(hearing: Hearing, having: RefSet) -> list[str]:
     is_as_stored = len(subject.parts) == 1 and not (subject.said_fixed or subject.flaw) and having == history.having
     if is_as_stored:
         return list(history.record.shipped_in)
-    return [release.name for series in history.where.series for release in series.first_of_each_line(having.mask)]
+    return [release.name for series in history.shipping_series for release in series.first_of_each_line(having.mask)]
 
 
 def _reverted_commits(history: ByHistory) -> list[str]:
