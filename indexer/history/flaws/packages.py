@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ...conventions.ecosystems import go_module_in, package_name, project_of
 from ...conventions.forges import project_key
-from ...conventions.manifests import Published, spelled
+from ...conventions.manifests import NUMBERED_BY_THE_BUILD, Published, spelled
 from ...conventions.versions import version
 from ...model.advisory import Advisory, Affected
 from ...model.refs import Refs
@@ -38,6 +38,7 @@ class OwnPackages:
         self._name = package_name("", (self._project or name).rpartition("/")[2])
         self._go_roots = [*refs.go_roots, *filter(None, [self._project])]
         self._published = {(each.ecosystem, each.name): each for each in refs.published or ()}
+        self._groups = {name.partition(":")[0] for ecosystem, name in self._published if ecosystem == "Maven"}
         self._by_series = _by_series(structure.releases.series)
         self._by_folder = _by_folder(structure.releases.tags)
         self._own: dict[tuple[str, str], Tags] = {}
@@ -91,14 +92,31 @@ class OwnPackages:
 
     def _tags_of_published(self, advisory: Advisory, affected: Affected, owner: str | None) -> Tags | None:
         """Gives no tags for a package with numbers of its own that nobody tags. Its flaws are ours all the same."""
-        published = self._published.get((affected.ecosystem, spelled(affected.ecosystem, affected.package)))
+        published = self._manifest_of(advisory, affected)
         if not published:
             return None
-        tags = self._by_series.get(owner, {}) if owner or self._has_our_numbers(published) else {}
-        if self._project and any(f"//{self._project}/" in f"{url.lower()}/" for _, url in advisory.links):
+        tags = self._by_series.get(owner, {})
+        is_unnumbered = published.ecosystem in NUMBERED_BY_THE_BUILD and not published.version
+        if not (owner or self._has_our_numbers(published) or (is_unnumbered and _are_all_among(tags, affected.fixed))):
+            tags = {}
+        # An application or an example may bear the name of a stranger's package, but hardly its group too.
+        if published.ecosystem == "Maven" or self._links_here(advisory):
             return tags
-        # An application or an example may bear the name of a stranger's package.
-        return tags if tags and not self._is_at_home_elsewhere(advisory) else None
+        return tags if (tags or is_unnumbered) and not self._is_at_home_elsewhere(advisory) else None
+
+    def _manifest_of(self, advisory: Advisory, affected: Affected) -> Published | None:
+        name = spelled(affected.ecosystem, affected.package)
+        if affected.ecosystem != "Maven":
+            return self._published.get((affected.ecosystem, name))
+        # Gradle may set the group in another file, and put the project's name before that of a module's folder.
+        group, _, artifact = name.partition(":")
+        artifacts = [artifact, f"{artifact}-".removeprefix(f"{self._name}-")[:-1]]
+        groups = [group, ""] if group in self._groups or self._links_here(advisory) else [group]
+        found = (self._published.get(("Maven", f"{one}:{other}")) for one in groups for other in artifacts)
+        return next(filter(None, found), None)
+
+    def _links_here(self, advisory: Advisory) -> bool:
+        return bool(self._project) and any(f"//{self._project}/" in f"{url.lower()}/" for _, url in advisory.links)
 
     def _has_our_numbers(self, published: Published) -> bool:
         """Whether its version is on the line of the project's highest release, or is that of the top's manifest."""
@@ -181,7 +199,7 @@ def _shared_releases(project: Sequence[Release], package: Series) -> Iterator[Re
             continue
         for each in project:
             is_later = not previous or (each.date > previous.date and identity(each.name) > identity(previous.name))
-            if is_later and identity(each.name) < identity(release.name):
+            if is_later and each.place != release.place and identity(each.name) < identity(release.name):
                 yield each
 
 

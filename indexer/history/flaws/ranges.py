@@ -11,10 +11,11 @@ from typing import get_args
 from ...conventions.ecosystems import PSEUDO_VERSION, go_major
 from ...conventions.versions import version
 from ...model.advisory import Affected, Events, Status
+from ...model.series import Series
 from ..structure import Structure
 from .evaluation import Range, is_special
 from .joining import Joined
-from .ordering import identity, is_a_version, order_of, version_in
+from .ordering import Identity, identity, is_a_version, order_of, version_in
 from .packages import Package, Tags
 
 _WORST_FIRST: tuple[Status, ...] = get_args(Status)
@@ -42,6 +43,7 @@ class Judge:
         self._releases_at: dict[int, list[str]] = {}
         for release in self._releases:
             self._releases_at.setdefault(self._tag_rows[release.name], []).append(release.name)
+        self._twins = {tag: twins for series in structure.releases.series for tag, twins in _earlier_twins(series)}
 
     def statuses(self, joined: Joined) -> dict[str, Status]:
         """Gives a status by tag. One of which the advisory cannot be speaking is left out."""
@@ -109,8 +111,7 @@ class Judge:
         for events in filter(None, package.affected.ranges):
             yield from self._by_range(joined, package, events)
         for listed in package.affected.versions:
-            if tag := self._tag_named(listed, package.tags):
-                yield tag, "affected"
+            yield from ((tag, "affected") for tag in self._tags_named(listed, package.tags))
 
     def _by_range(self, joined: Joined, package: Package, events: Events) -> Iterator[tuple[str, Status]]:
         affected = package.affected
@@ -128,13 +129,17 @@ class Judge:
         uses_other_names = any(package.tags.get(identity(value)) in self._main_names for value in values)
         others = [tag for tag in package.tags.values() if tag in self._main_names]
         unused = {self._main_names[tag] for tag in others} if uses_other_names else set(others)
-        return [tag for tag in package.tags.values() if tag not in unused]
+        return [each for tag in package.tags.values() if tag not in unused for each in self._with_twins(tag)]
 
-    def _tag_named(self, listed: str, tags: Tags) -> str | None:
+    def _with_twins(self, tag: str) -> list[str]:
+        return [*self._twins.get(tag, ()), tag]
+
+    def _tags_named(self, listed: str, tags: Tags) -> list[str]:
         """Beside a git range, the versions are tags. One with a product's name in front stands only for itself."""
         if listed in self._tag_rows and version(listed).prefix:
-            return listed
-        return tags.get(identity(listed))
+            return [listed]
+        tag = tags.get(identity(listed))
+        return self._with_twins(tag) if tag else []
 
     def _in_range(self, versions: Range[str], tag: str, package: Package) -> Status | None:
         own = version_in(tag)
@@ -156,6 +161,15 @@ class Judge:
                 return datetime.strptime(pseudo[1], "%Y%m%d%H%M%S").replace(tzinfo=UTC).timestamp()
         tag = tags.get(identity(value))
         return self._date_of_tag(tag) if tag else 0
+
+
+def _earlier_twins(series: Series) -> Iterator[tuple[str, list[str]]]:
+    """Two commits may be tagged as one version, in two spellings. A package's tags have only the later."""
+    seen: dict[Identity, list[str]] = {}
+    for release in series.releases:
+        earlier = seen.get(identity(release.name), [])
+        seen[identity(release.name)] = [*earlier, release.name]
+        yield release.name, earlier
 
 
 def _is_past_what_is_known(versions: Range[str], own: str, affected: Affected) -> bool:
